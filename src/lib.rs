@@ -1,1 +1,3 @@
 //! mojiscope
+
+mod plausibility;

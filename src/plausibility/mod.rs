@@ -1,0 +1,69 @@
+//! How much a piece of decoded text looks like language. It knows nothing of encodings.
+//!
+//! [`score`] gives the **bits** that it takes to write the text down under one statistical model of all text: the
+//! negative log₂-likelihood. Fewer is more plausible.
+//!
+//! ```text
+//! score("Błąd: proszę sprawdzić").bits  <  score("B³¹d: proszê sprawdziæ").bits
+//! score("Błąd: proszę sprawdzić").language == Some("Polish")
+//! ```
+//!
+//! # Comparing readings
+//!
+//! - Compare the **totals** of readings of the **same bytes**, and do not divide by length. The total is the
+//!   probability of the whole text, so a CJK reading with half as many characters compares fairly with a single-byte
+//!   one. A difference of `d` bits is odds of 2^`d` to 1, so a prior for an encoding is added in bits too. The model is
+//!   somewhat too sure of itself: temper the difference before showing it as a confidence.
+//! - Give U+FFFD for bytes that do not decode. It costs 25 to 30 bits, as do C1 controls, private-use and unassigned
+//!   code points. Other controls cost about 20.
+//! - Text that all readings share adds much the same to each. Long ASCII stretches can be left out of a sample, but
+//!   keep whole words, and a few around them: they tell the language.
+//! - [`Score::bits_per_character`] says whether text is language at all: prose takes 3 to 5 in an alphabet and 7 to 12
+//!   in Chinese, Japanese or Korean; source code 4 to 7; random bytes in a code page over 10.
+//!
+//! # The model
+//!
+//! Words are priced by letter trigrams (bigrams for CJK) in 49 languages at once. A text may borrow a word or change
+//! language for a few bits, so English with foreign names, or code with comments, is no trouble. Each script also has a
+//! loose model for its other languages. Case, punctuation, symbols, box drawing and controls are priced by what they
+//! stand next to. Combining marks and half-width kana count as the letters that they spell.
+//!
+//! [`Scorer`] takes text in parts without allocating, can be cloned to branch, and shows its running cost, so that a
+//! hopeless reading can be dropped early.
+
+mod languages;
+mod scorer;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use scorer::Scorer;
+
+/// Costs are whole numbers of eighths of a bit.
+const BIT: i16 = 8;
+
+/// How plausible a text is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Score {
+    /// The negative log₂-likelihood of the whole text. Lower is more plausible.
+    pub bits: f64,
+    /// The code points scored.
+    pub characters: usize,
+    /// The English name of the language that fits best, with most weight on words outside ASCII. `None` if there are no
+    /// words, or if they fit none of the known languages well.
+    pub language: Option<&'static str>,
+}
+
+impl Score {
+    /// The mean cost of a character, or 0 for no text.
+    pub fn bits_per_character(&self) -> f64 {
+        self.bits / self.characters.max(1) as f64
+    }
+}
+
+/// Scores a whole text.
+pub(crate) fn score(text: &str) -> Score {
+    let mut scorer = Scorer::default();
+    scorer.push_str(text);
+    scorer.finish()
+}

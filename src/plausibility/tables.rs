@@ -1,0 +1,127 @@
+//! Reads the statistics in `assets/languages/` where they lie. Every cost is in eighths of a bit.
+
+include!("../../assets/languages/layout.rs");
+
+/// For each run of 64 code points, which block of `CHARACTERS` describes it.
+static BLOCKS: &[u8] = include_bytes!("../../assets/languages/blocks.bin");
+static CHARACTERS: &[u8] = include_bytes!("../../assets/languages/characters.bin");
+/// A hash table from bigrams and trigrams to offsets in `COSTS`: where each bucket starts, then the slots.
+static NGRAMS: &[u8] = include_bytes!("../../assets/languages/ngrams.bin");
+/// For each n-gram, its cost in each language of its script, then the cost of backing off from it as a context.
+static COSTS: &[u8] = include_bytes!("../../assets/languages/costs.bin");
+static TRANSITIONS: &[u8; SHAPES * SHAPES] = include_bytes!("../../assets/languages/shapes.bin");
+
+const BUCKET_BITS: u32 = 15;
+const SYMBOL_BITS: u32 = 14;
+const OFFSET_BITS: u32 = 22;
+
+/// The most languages that one script has.
+pub(super) const ROW: usize = 32;
+/// Scripts with letter frequencies but no n-grams. A letter's symbol says which of them it belongs to.
+pub(super) const OTHER_SCRIPT: u8 = SCRIPTS.len() as u8;
+pub(super) const NO_SCRIPT: u8 = OTHER_SCRIPT + 1;
+
+/// A writing system and the languages that use it.
+pub(super) struct Script {
+    /// Where its languages start, among those of all scripts.
+    pub first_lane: usize,
+    /// Whether it puts spaces between words.
+    pub spaced: bool,
+    trigrams: bool,
+    /// The symbol for the start and end of a word, and the first of the script's symbols.
+    pub edge: u16,
+    unigrams: usize,
+    /// An empty name stands for all the script's other languages.
+    pub languages: &'static [&'static str],
+    /// The cost of naming each language.
+    pub priors: &'static [i16],
+}
+
+/// What the statistics know of one code point.
+#[derive(Clone, Copy)]
+pub(super) struct Character {
+    /// The letter, whatever its case.
+    pub symbol: u16,
+    /// Its class: upper case, digit, dash, box corner and so on.
+    pub shape: u8,
+    pub script: u8,
+    /// The cost of this character among those with the same symbol and shape.
+    pub cost: u8,
+}
+
+impl Character {
+    #[inline]
+    pub fn of(c: char) -> Self {
+        let block = u16::from_le_bytes(BLOCKS.as_chunks().0[c as usize / 64]);
+        let entry = u32::from_le_bytes(CHARACTERS.as_chunks().0[usize::from(block) * 64 + c as usize % 64]);
+        Self {
+            symbol: (entry & ((1 << SYMBOL_BITS) - 1)) as u16,
+            shape: (entry >> SYMBOL_BITS & 0x3F) as u8,
+            script: (entry >> 20 & 0xF) as u8,
+            cost: (entry >> 24) as u8,
+        }
+    }
+}
+
+/// The cost of one shape after another.
+#[inline]
+pub(super) fn transition(from: u8, to: u8) -> u8 {
+    TRANSITIONS[usize::from(from) * SHAPES + usize::from(to)]
+}
+
+/// The last letters of a word.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Context {
+    symbols: u32,
+    /// Where the last two letters' costs are, if the model has them.
+    bigram: Option<u32>,
+}
+
+impl Script {
+    pub fn word_start(&self) -> Context {
+        Context { symbols: self.edge.into(), bigram: None }
+    }
+
+    /// Adds the cost of `symbol` in each language. Lanes past the script's languages receive rubbish.
+    #[inline]
+    pub fn add_letter(&self, context: &mut Context, symbol: u16, costs: &mut [i16; ROW]) {
+        let lanes = self.languages.len();
+        let unigram = |symbol: u16| self.unigrams + usize::from(symbol - self.edge) * 2 * lanes;
+        let mut add = |offset: usize| {
+            for (sum, &cost) in costs.iter_mut().zip(&COSTS[offset..offset + ROW]) {
+                *sum = sum.wrapping_add(cost.into());
+            }
+        };
+        let last = context.symbols & ((1 << SYMBOL_BITS) - 1);
+        let pair = last << SYMBOL_BITS | u32::from(symbol);
+        let bigram = find(pair.into());
+        let longer = context.bigram.filter(|_| self.trigrams);
+        if let Some(trigram) = longer.and_then(|_| find(u64::from(context.symbols) << SYMBOL_BITS | u64::from(symbol)))
+        {
+            add(trigram as usize);
+        } else {
+            if let Some(context) = longer {
+                add(context as usize + lanes);
+            }
+            if let Some(bigram) = bigram {
+                add(bigram as usize);
+            } else {
+                add(unigram(last as u16) + lanes);
+                add(unigram(symbol));
+            }
+        }
+        *context = Context { symbols: pair, bigram };
+    }
+}
+
+#[inline]
+fn find(key: u64) -> Option<u32> {
+    let (starts, slots) = NGRAMS.split_at(((1 << BUCKET_BITS) + 1) * 2);
+    let bucket = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - BUCKET_BITS)) as usize;
+    let start = |bucket: usize| usize::from(u16::from_le_bytes(starts.as_chunks().0[bucket]));
+    slots.as_chunks().0[start(bucket)..start(bucket + 1)]
+        .iter()
+        .map(|&slot| u64::from_le_bytes(slot))
+        .find(|slot| slot >> OFFSET_BITS == key)
+        .map(|slot| (slot & ((1 << OFFSET_BITS) - 1)) as u32)
+}
