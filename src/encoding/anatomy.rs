@@ -1,0 +1,95 @@
+//! The part that each byte and bit plays in its unit.
+
+use super::utf16::is_high_surrogate;
+use super::{ByteOrder, Codec, Encoding, State, Unit, UnitKind};
+
+/// What a byte is for. Each role has one style wherever it is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ByteRole {
+    /// Part of a printable ASCII character, in whatever encoding.
+    Ascii,
+    Control,
+    /// The first byte of any other character, or the only one.
+    Lead,
+    Continuation,
+    HighSurrogate,
+    LowSurrogate,
+    Bom,
+    Shift,
+    Malformed,
+    Skipped,
+}
+
+/// One code unit of a [`Unit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CodeUnit {
+    pub value: u32,
+    /// Its bytes, of which a cut one has too few.
+    pub len: usize,
+}
+
+impl std::fmt::Display for CodeUnit {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:01$X}", self.value, self.len * 2)
+    }
+}
+
+impl Encoding {
+    /// The role of byte `index` of `unit`.
+    #[inline]
+    pub(crate) fn byte_role(self, unit: &Unit, index: usize) -> ByteRole {
+        let char = match unit.kind {
+            UnitKind::Char(char) | UnitKind::TwoChars(char, _) => char,
+            UnitKind::Surrogate(half) if is_high_surrogate(half.into()) => return ByteRole::HighSurrogate,
+            UnitKind::Surrogate(_) => return ByteRole::LowSurrogate,
+            UnitKind::Shift => return ByteRole::Shift,
+            UnitKind::Malformed(_) => return ByteRole::Malformed,
+            UnitKind::Skipped => return ByteRole::Skipped,
+        };
+        match char {
+            ' '..='~' => ByteRole::Ascii,
+            '\0'..='\u{9F}' => ByteRole::Control,
+            '\u{FEFF}' => ByteRole::Bom,
+            '\u{10000}'.. if self.is_pair(unit) && index < unit.len / 2 => ByteRole::HighSurrogate,
+            '\u{10000}'.. if self.is_pair(unit) => ByteRole::LowSurrogate,
+            _ if index == 0 || self.code_unit_len() > 1 => ByteRole::Lead,
+            _ => ByteRole::Continuation,
+        }
+    }
+
+    /// Whether `unit` is written as two surrogates.
+    pub(crate) fn is_pair(self, unit: &Unit) -> bool {
+        matches!(unit.kind, UnitKind::Char('\u{10000}'..))
+            && match self.codec() {
+                Codec::Utf16 { .. } | Codec::Utf7 => true,
+                Codec::Utf8(_) => unit.len == 6,
+                _ => false,
+            }
+    }
+
+    /// The bits of byte `index` of `unit` that give structure, as against the payload that spells the code point.
+    pub(crate) fn marker_mask(self, unit: &Unit, index: usize, byte: u8) -> u8 {
+        match self.codec() {
+            _ if matches!(unit.kind, UnitKind::Skipped | UnitKind::Shift) => 0,
+            // The leading ones and the zero that ends them.
+            Codec::Utf8(_) => !(0x7Fu32 >> byte.leading_ones()) as u8,
+            Codec::Utf16 { order, .. } => {
+                let is_high_byte = (index % 2 == 1) == (order == ByteOrder::Little);
+                if is_high_byte && byte & 0xF8 == 0xD8 { 0xFC } else { 0 }
+            }
+            _ => 0,
+        }
+    }
+
+    /// The code units in the `bytes` of a unit.
+    pub(crate) fn code_units(self, bytes: &[u8]) -> impl Iterator<Item = CodeUnit> {
+        let order = self.byte_order().unwrap_or(ByteOrder::Big);
+        bytes.chunks(self.code_unit_len()).map(move |bytes| CodeUnit { value: order.read(bytes), len: bytes.len() })
+    }
+
+    /// The six bits of each byte, if `unit` is inside a base64 run of UTF-7.
+    pub(crate) fn sextets(self, unit: &Unit, bytes: &[u8]) -> Option<Vec<u8>> {
+        let sextets = bytes.iter().map(|byte| super::utf7::sextet(*byte));
+        matches!(unit.state, State::Base64 { .. }).then(|| sextets.collect()).flatten()
+    }
+}

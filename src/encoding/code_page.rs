@@ -1,0 +1,186 @@
+//! Single-byte character sets, and the mapping format in which both ours and users' are stored.
+
+use std::sync::OnceLock;
+
+use super::{Reason, Step};
+
+/// A mistake in a mapping table.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {fault}")]
+#[non_exhaustive]
+pub struct TableError {
+    /// Its line, counted from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub fault: String,
+}
+
+/// The character of each of the 256 bytes.
+#[derive(Debug)]
+pub(crate) struct CodePage {
+    chars: [Option<char>; 256],
+    /// Each character in UTF-8, and its length; 0 if the byte is unassigned.
+    utf8: [([u8; 4], u8); 256],
+    /// Indexed by code point. Holds 0 where no byte fits, so a hit is confirmed in `chars`.
+    bytes: OnceLock<Box<[u8]>>,
+}
+
+impl CodePage {
+    /// Reads unicode.org's format: `0xA3 0x0141 # comment`. A byte alone on its line, or not listed, is unassigned.
+    pub(super) fn parse(table: &str) -> Result<Self, TableError> {
+        let mut chars = [None; 256];
+        let mut defined_on = [0; 256];
+        // Some of unicode.org's DOS tables end with Ctrl-Z.
+        let table = table.trim_start_matches('\u{FEFF}').trim_end().trim_end_matches('\x1A');
+        for (line, text) in (1..).zip(table.lines()) {
+            let error = |fault| TableError { line, fault };
+            let Some((byte, char)) = parse_line(text).map_err(error)? else { continue };
+            let earlier = std::mem::replace(&mut defined_on[usize::from(byte)], line);
+            if earlier > 0 {
+                return Err(error(format!("byte 0x{byte:02X} is already mapped on line {earlier}")));
+            }
+            chars[usize::from(byte)] = char;
+        }
+        if chars.iter().all(Option::is_none) {
+            return Err(TableError {
+                line: 1,
+                fault: "the table maps no byte; expected lines like `0xA3 0x0141`".into(),
+            });
+        }
+        let utf8 = chars.map(|char| {
+            let mut bytes = [0; 4];
+            let len = char.map_or(0, |char: char| char.encode_utf8(&mut bytes).len());
+            (bytes, len as u8)
+        });
+        Ok(Self { chars, utf8, bytes: OnceLock::new() })
+    }
+
+    #[inline]
+    pub(crate) fn char(&self, byte: u8) -> Option<char> {
+        self.chars[usize::from(byte)]
+    }
+
+    /// The lowest byte that means `char`.
+    #[inline]
+    pub(crate) fn byte(&self, char: char) -> Option<u8> {
+        let byte = *self.bytes.get_or_init(|| self.reversed()).get(char as usize)?;
+        (self.char(byte) == Some(char)).then_some(byte)
+    }
+
+    fn reversed(&self) -> Box<[u8]> {
+        let highest = self.chars.iter().flatten().max().map_or(0, |char| *char as usize);
+        let mut bytes = vec![0; highest + 1];
+        for byte in (0..=255).rev() {
+            if let Some(char) = self.char(byte) {
+                bytes[char as usize] = byte;
+            }
+        }
+        bytes.into()
+    }
+
+    pub(super) fn keeps_ascii(&self) -> bool {
+        (0..0x80).all(|byte| self.char(byte) == Some(byte.into()))
+    }
+
+    #[inline]
+    pub(super) fn step(&self, bytes: &[u8]) -> Option<Step> {
+        let char = self.char(*bytes.first()?);
+        Some(char.map_or_else(|| Step::malformed(1, Reason::Unassigned), |char| Step::char(1, char)))
+    }
+
+    pub(super) fn decode_run(&self, bytes: &[u8], out: &mut String) -> usize {
+        const PIECE: usize = 256;
+        let mut buffer = [0; PIECE * 4];
+        let mut done = 0;
+        for piece in bytes.chunks(PIECE) {
+            let (mut read, mut written) = (0, 0);
+            for &byte in piece {
+                let (utf8, len @ 1..) = self.utf8[usize::from(byte)] else { break };
+                buffer[written..written + 4].copy_from_slice(&utf8);
+                written += usize::from(len);
+                read += 1;
+            }
+            out.push_str(super::utf8::valid_prefix(&buffer[..written]));
+            done += read;
+            if read < piece.len() {
+                break;
+            }
+        }
+        done
+    }
+
+    /// Returns how much of `text` was written.
+    pub(super) fn encode(&self, text: &str, out: &mut Vec<u8>) -> usize {
+        for (index, char) in text.char_indices() {
+            let Some(byte) = self.byte(char) else { return index };
+            out.push(byte);
+        }
+        text.len()
+    }
+}
+
+fn parse_line(line: &str) -> Result<Option<(u8, Option<char>)>, String> {
+    let mut fields = line.split('#').next().unwrap_or_default().split_whitespace();
+    let Some(byte) = fields.next() else { return Ok(None) };
+    let byte = parse_number(byte, "a byte such as 0xA3")?;
+    let byte = u8::try_from(byte).map_err(|_| format!("0x{byte:X} is not a single byte (0x00 to 0xFF)"))?;
+    let char = fields.next().map(parse_char).transpose()?;
+    match fields.next() {
+        Some(extra) => Err(format!("unexpected {} after the code point; comments start with #", quoted(extra))),
+        None => Ok(Some((byte, char))),
+    }
+}
+
+fn parse_char(field: &str) -> Result<char, String> {
+    // Apple's tables mark some characters with a direction: <LR>+0x0020.
+    let field = field.trim_start_matches("<LR>+").trim_start_matches("<RL>+");
+    let value = parse_number(field, "a code point such as 0x0141")?;
+    char::from_u32(value).ok_or_else(|| match value {
+        ..0x110000 => format!("0x{value:X} is a surrogate, not a character"),
+        _ => format!("0x{value:X} is past U+10FFFF"),
+    })
+}
+
+fn parse_number(field: &str, expected: &str) -> Result<u32, String> {
+    let digits = ["0x", "0X", "U+", "u+"].iter().find_map(|prefix| field.strip_prefix(prefix));
+    let value =
+        digits.filter(|digits| !digits.starts_with('+')).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    value.ok_or_else(|| format!("expected {expected}, found {}", quoted(field)))
+}
+
+fn quoted(field: &str) -> String {
+    format!("`{}`", crate::unicode::safe_excerpt(field, 24))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn takes_every_spelling_of_the_format() {
+        let page =
+            CodePage::parse("\u{FEFF}# toy\r\n0x01\t0x0041\r\n\r\n0Xa3  0x0141 # Ł\n0x04 0x43\n0x03 0x43\n0x05\t#\n");
+        let page = page.unwrap();
+        assert_eq!(
+            [1, 0xA3, 3, 4, 5, 6].map(|byte| page.char(byte)),
+            [Some('A'), Some('Ł'), Some('C'), Some('C'), None, None]
+        );
+        assert_eq!(['C', 'Ł', '\0', 'ż'].map(|char| page.byte(char)), [Some(3), Some(0xA3), None, None]);
+    }
+
+    #[test]
+    fn a_bad_line_gets_its_number_and_its_fault() {
+        for (line, fault) in [
+            ("0x100 0x41", "0x100 is not a single byte (0x00 to 0xFF)"),
+            ("A3 0x41", "expected a byte such as 0xA3, found `A3`"),
+            ("0x02 \x1Bq", "expected a code point such as 0x0141, found `␛q`"),
+            ("0x02 0xD800", "0xD800 is a surrogate, not a character"),
+            ("0x02 0x110000", "0x110000 is past U+10FFFF"),
+            ("0x01 0x42", "byte 0x01 is already mapped on line 1"),
+            ("0x02 0x42 B", "unexpected `B` after the code point; comments start with #"),
+        ] {
+            let error = CodePage::parse(&format!("0x01 0x41\n{line}\n")).unwrap_err();
+            assert_eq!((error.line, error.fault.as_str()), (2, fault));
+        }
+    }
+}

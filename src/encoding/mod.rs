@@ -1,0 +1,55 @@
+//! The encodings: a registry, and for each family one decoding step and one encoder. No I/O.
+//!
+//! ```
+//! use mojiscope::encoding::{Encoding, Reason, UnitKind};
+//!
+//! let latin2: Encoding = "latin2".parse()?;
+//! assert_eq!(latin2.name(), "ISO-8859-2");
+//! assert_eq!(latin2.decode(b"\xA3\xF3d\xBC")?, "Łódź");
+//! assert_eq!(Encoding::UTF_16BE.encode("💩")?, [0xD8, 0x3D, 0xDC, 0xA9]);
+//!
+//! // Decoding goes on after a fault, and every fault has a span and a reason.
+//! let units: Vec<_> = Encoding::UTF_8.units(b"a\xE2\x82z").collect();
+//! assert_eq!(units[1].span(), 1..3);
+//! assert_eq!(units[1].fault().map(|fault| fault.reason()), Some(Reason::Truncated));
+//! assert_eq!(units[2].kind, UnitKind::Char('z'));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod anatomy;
+mod anchor;
+mod cjk;
+mod code_page;
+mod decode;
+mod encode;
+mod fault;
+mod iso2022jp;
+mod names;
+mod registry;
+mod unit;
+mod utf16;
+mod utf32;
+mod utf7;
+mod utf8;
+
+#[cfg(test)]
+pub(crate) mod samples;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use anatomy::{ByteRole, CodeUnit};
+pub(crate) use anchor::ANCHOR_CONTEXT;
+pub(crate) use cjk::Cjk;
+pub(crate) use code_page::CodePage;
+pub use code_page::TableError;
+pub use decode::{DecodeError, Units};
+pub use encode::{EncodeError, Encoder};
+pub use fault::{Fault, Reason};
+pub(crate) use iso2022jp::Charset;
+pub use names::UnknownEncoding;
+pub use registry::Encoding;
+pub(crate) use registry::{Codec, Group};
+pub use unit::{ByteOrder, Unit, UnitKind};
+pub(crate) use unit::{MAX_UNIT_LEN, State, Step};
+pub(crate) use utf8::Dialect;
+pub(crate) use utf16::{join_surrogates, split_surrogates};

@@ -1,0 +1,72 @@
+//! Inputs for property tests: text in an encoding, damaged with the bytes that matter to some decoder.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::Encoding;
+
+const TEXT: &str = "aZ09 +-\\\n\r\0éąЖ€¥表能あｶ丂許한\u{FEFF}\u{FFFD}\u{301}💩𦓻";
+const TELLING: &[&[u8]] = &[
+    b"\x80",
+    b"\x81",
+    b"\x8E",
+    b"\x8F",
+    b"\xA4",
+    b"\xBF",
+    b"\xC0",
+    b"\xC0\x80",
+    b"\xD8",
+    b"\xDC",
+    b"\xE0",
+    b"\xED",
+    b"\xF0",
+    b"\xF4",
+    b"\xF8",
+    b"\xFC",
+    b"\xFE",
+    b"\xFF",
+    b"0",
+    b"+",
+    b"-",
+    b"\0",
+    b"\x1B",
+    b"\x1B$",
+    b"\x1B$B",
+    b"\x1B(B",
+    b"\x1B(I",
+    b"\x1B(J",
+    b"\xED\xA0\xBD",
+    b"\xED\xB2\xA9",
+    b"\x88\x62",
+    b"\x81\x30",
+    b"+2D3",
+    b"\xD8\xD8",
+];
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(0x1F4A9), failure_persistence: None, ..Config::default() }
+}
+
+/// Bytes for `encoding`, sound in places and damaged in others.
+pub(crate) fn bytes_for(encoding: Encoding) -> impl Strategy<Value = Vec<u8>> {
+    let fitting: Vec<char> = TEXT.chars().filter(|char| encoding.encode_char(*char).is_ok()).collect();
+    let text = prop::collection::vec(prop::sample::select(fitting), 1..9);
+    let piece = prop_oneof![
+        3 => text.prop_map(move |chars| encoding.encode(&String::from_iter(chars)).unwrap()),
+        4 => prop::sample::select(TELLING).prop_map(<[u8]>::to_vec),
+        1 => prop::collection::vec(any::<u8>(), 1..4),
+    ];
+    prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
+}
+
+/// Runs `check` on samples for every encoding. Code pages share one decoder, so each needs few.
+pub(crate) fn for_every_encoding(check: impl Fn(Encoding, &[u8])) {
+    for encoding in Encoding::all() {
+        let cases = if encoding.code_page().is_some() { 8 } else { 300 };
+        let outcome = proptest::test_runner::TestRunner::new(seeded(cases)).run(&bytes_for(encoding), |bytes| {
+            check(encoding, &bytes);
+            Ok(())
+        });
+        outcome.unwrap_or_else(|failure| panic!("{encoding}: {failure:02X?}"));
+    }
+}

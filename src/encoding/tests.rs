@@ -1,0 +1,148 @@
+use super::samples::for_every_encoding;
+use super::*;
+
+/// Each unit as its length and its character, `shift`, or its fault in words.
+fn read(encoding: Encoding, bytes: &[u8]) -> String {
+    let describe = |unit: Unit| match unit.kind {
+        UnitKind::Shift => format!("{} shift", unit.len),
+        UnitKind::Malformed(fault) => format!("{} {fault}", unit.len),
+        UnitKind::Surrogate(half) => format!("{} {half:X}", unit.len),
+        _ => format!("{} {}", unit.len, String::from_iter(unit.chars())),
+    };
+    encoding.units(bytes).map(describe).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn every_fault_has_a_span_and_a_reason() {
+    let stray = "1 stray continuation byte";
+    for (encoding, bytes, expected) in [
+        (Encoding::UTF_8, &b"\xE2\x82a"[..], "2 cut after 2 of 3 bytes, 1 a".to_owned()),
+        (Encoding::UTF_8, b"\xC0\xAF", format!("1 overlong form of U+002F, {stray}")),
+        (Encoding::UTF_8, b"\xE0\x84\x85", format!("1 overlong form of U+0105, {stray}, {stray}")),
+        (Encoding::UTF_8, b"\xED\xA0\xBD", format!("1 encoded surrogate U+D83D, {stray}, {stray}")),
+        (Encoding::UTF_8, b"\xF4\x90\x80\x80", format!("1 110000 is past U+10FFFF, {stray}, {stray}, {stray}")),
+        (Encoding::UTF_8, b"\xF8\x88", format!("1 obsolete 5-byte form, {stray}")),
+        (Encoding::UTF_8, b"\xFCa", "1 byte that starts no character, 1 a".into()),
+        (
+            Encoding::UTF_16LE,
+            b"\x3D\xD8a\0\0\xDC!",
+            "2 lone high surrogate D83D, 2 a, 2 lone low surrogate DC00, 1 half a code unit".into(),
+        ),
+        (Encoding::UTF_16BE, b"\xD8\x3D\xDC", "3 cut after 3 of 4 bytes".into()),
+        (Encoding::UCS_2BE, b"\xD8\x3D\xDC\xA9", "2 encoded surrogate U+D83D, 2 encoded surrogate U+DCA9".into()),
+        (Encoding::UTF_32BE, b"\0\x11\0\0\0", "4 110000 is past U+10FFFF, 1 only 1 of a code unit's 4 bytes".into()),
+        (Encoding::WINDOWS_1252, b"\x80\x81", "1 €, 1 unassigned in this code page".into()),
+        (
+            Encoding::SHIFT_JIS,
+            b"\x95\x5C\x95 \x95",
+            "2 表, 1 lead byte that 20 cannot follow, 1  , 1 cut after 1 of 2 bytes".into(),
+        ),
+        (Encoding::ISO_2022_JP, b"\x1B(x", "1 invalid escape or shift sequence, 1 (, 1 x".into()),
+        (
+            Encoding::UTF_7,
+            b"+AQ-+AQZ-",
+            "1 shift, 2 cut after 2 of 3 bytes, 1 shift, 1 shift, 3 invalid escape or shift sequence, 1 shift".into(),
+        ),
+    ] {
+        assert_eq!(read(encoding, bytes), expected, "{encoding} {bytes:02X?}");
+    }
+}
+
+#[test]
+fn each_family_reads_its_own_forms() {
+    for (encoding, bytes, expected) in [
+        (Encoding::CESU_8, &b"\xED\xA0\xBD\xED\xB2\xA9"[..], "6 💩"),
+        (Encoding::MUTF_8, b"\xC0\x80", "2 \0"),
+        (Encoding::WTF_8, b"\xED\xA0\xBD\xF0\x9F\x92\xA9", "3 D83D, 4 💩"),
+        (Encoding::BIG5, b"\x88\x62", "2 Ê\u{304}"),
+        (Encoding::GB18030, b"\x94\x39\xDA\x33", "4 💩"),
+        (Encoding::UTF_7, b"+ZeVnLIqe-+-", "1 shift, 3 日, 3 本, 2 語, 1 shift, 2 +"),
+        (Encoding::ISO_2022_JP, b"\x1B(B\x1B$BF|\nK\\\x1B(B", "3 shift, 3 shift, 2 日, 1 \n, 2 本, 3 shift"),
+        (Encoding::IBM1047, b"\xAD\xBD", "1 [, 1 ]"),
+    ] {
+        assert_eq!(read(encoding, bytes), expected, "{encoding}");
+    }
+}
+
+#[test]
+fn writes_the_textbook_bytes() {
+    for (encoding, text, bytes) in [
+        (Encoding::UTF_16BE, "𦓻", &b"\xD8\x59\xDC\xFB"[..]),
+        (Encoding::UTF_32LE, "ą", b"\x05\x01\0\0"),
+        (Encoding::MUTF_8, "\0💩", b"\xC0\x80\xED\xA0\xBD\xED\xB2\xA9"),
+        (Encoding::UTF_7, "Ćma 1+1 é.", b"+AQY-ma 1+-1 +AOk."),
+        (Encoding::ISO_2022_JP, "a日", b"a\x1B$BF|\x1B(B"),
+        (Encoding::EUC_JP, "é", b"\x8F\xAB\xB1"),
+    ] {
+        assert_eq!(encoding.encode(text).unwrap(), bytes, "{encoding}");
+    }
+    assert_eq!(Encoding::ISO_8859_1.encode("aą").unwrap_err().to_string(), "U+0105 ą is not in ISO-8859-1");
+}
+
+#[test]
+fn no_encoder_substitutes_a_look_alike() {
+    let text: String = ('\0'..='\u{FFFF}').chain('\u{1F4A9}'..='\u{1F4AF}').collect();
+    for encoding in Encoding::all().filter(|encoding| encoding.code_page().is_none()) {
+        let (mut encoder, mut bytes, mut fitting, mut rest) = (encoding.encoder(), Vec::new(), String::new(), &*text);
+        while let Err(error) = encoder.encode(rest, &mut bytes) {
+            fitting += &rest[..error.index];
+            rest = &rest[error.index + error.char.len_utf8()..];
+        }
+        encoder.finish(&mut bytes);
+        fitting += rest;
+        let back = encoding.decode(&bytes).unwrap();
+        assert_eq!(fitting.chars().zip(back.chars()).find(|(sent, got)| sent != got), None, "{encoding}");
+        assert_eq!(fitting.len(), back.len(), "{encoding}");
+    }
+}
+
+#[test]
+fn units_tile_the_input() {
+    for_every_encoding(|encoding, bytes| {
+        let mut end = 0;
+        for unit in encoding.units(bytes) {
+            assert!(unit.offset == end && (1..=MAX_UNIT_LEN).contains(&unit.len));
+            end = unit.end();
+        }
+        assert_eq!(end, bytes.len() as u64);
+    });
+}
+
+#[test]
+fn a_step_on_a_prefix_waits_or_is_final() {
+    for_every_encoding(|encoding, bytes| {
+        for unit in encoding.units(bytes) {
+            let rest = &bytes[unit.offset as usize..];
+            for len in 0..=rest.len().min(MAX_UNIT_LEN) {
+                match encoding.step(unit.state, &rest[..len], false) {
+                    Some(step) => assert_eq!(step.at(unit.offset, unit.state), unit),
+                    None => assert!(len < MAX_UNIT_LEN),
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn the_bulk_path_agrees_with_stepping() {
+    for_every_encoding(|encoding, bytes| {
+        let (mut text, mut faults) = (String::new(), Vec::new());
+        encoding.decode_marking(&mut State::Initial, bytes, true, &mut text, |_, unit| faults.push(unit));
+        assert_eq!(text, encoding.units(bytes).flat_map(|unit| unit.lossy_chars()).collect::<String>());
+        assert_eq!(faults, encoding.units(bytes).filter(|unit| unit.fault().is_some()).collect::<Vec<_>>());
+    });
+}
+
+#[test]
+fn utf8_faults_split_as_the_standard_library_splits_them() {
+    for_every_encoding(|_, bytes| assert_eq!(Encoding::UTF_8.decode_lossy(bytes), String::from_utf8_lossy(bytes)));
+}
+
+#[test]
+fn plain_names_follow_the_bom() {
+    assert_eq!(Encoding::UTF_16.resolve(b"\xFE\xFF"), Encoding::UTF_16BE);
+    assert_eq!(Encoding::UTF_16.resolve(b"\xFF\xFE\0\0"), Encoding::UTF_16LE);
+    assert_eq!(Encoding::UTF_32.resolve(b"a\0\0\0"), Encoding::UTF_32LE);
+    assert_eq!(Encoding::UTF_16LE.resolve(b"\xFE\xFF"), Encoding::UTF_16LE);
+    assert_eq!(Encoding::from_bom(b"\xFF\xFE\0\0"), Some((Encoding::UTF_32LE, 4)));
+}

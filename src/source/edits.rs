@@ -1,0 +1,68 @@
+//! A piece table: edits that cost only their own size, on top of stored bytes of any size.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Neighbouring insertions are joined up to this size, so that typing does not make a piece for each key.
+const JOINED_LEN: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub(super) enum Piece {
+    Stored(Range<u64>),
+    Added(Arc<[u8]>),
+}
+
+impl Piece {
+    fn len(&self) -> u64 {
+        match self {
+            Self::Stored(range) => range.end - range.start,
+            Self::Added(bytes) => bytes.len() as u64,
+        }
+    }
+
+    fn slice(&self, part: Range<u64>) -> Self {
+        match self {
+            _ if part == (0..self.len()) => self.clone(),
+            Self::Stored(range) => Self::Stored(range.start + part.start..range.start + part.end),
+            Self::Added(bytes) => Self::Added(bytes[part.start as usize..part.end as usize].into()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Edits(Arc<[Piece]>);
+
+impl Edits {
+    pub(super) fn none(stored_len: u64) -> Self {
+        Self([Piece::Stored(0..stored_len)].into())
+    }
+
+    /// Each piece with the offsets that it covers.
+    pub(super) fn placed(&self) -> impl Iterator<Item = (Range<u64>, &Piece)> {
+        self.0.iter().scan(0, |end, piece| {
+            let start = std::mem::replace(end, *end + piece.len());
+            Some((start..*end, piece))
+        })
+    }
+
+    fn within(&self, wanted: Range<u64>) -> impl Iterator<Item = Piece> {
+        self.placed().filter_map(move |(range, piece)| {
+            let (start, end) = (range.start.max(wanted.start), range.end.min(wanted.end));
+            (start < end).then(|| piece.slice(start - range.start..end - range.start))
+        })
+    }
+
+    pub(super) fn replaced(&self, range: Range<u64>, bytes: &[u8]) -> Self {
+        let added = (!bytes.is_empty()).then(|| Piece::Added(bytes.into()));
+        let mut pieces = Vec::new();
+        for piece in self.within(0..range.start).chain(added).chain(self.within(range.end..u64::MAX)) {
+            match (pieces.last_mut(), &piece) {
+                (Some(Piece::Added(last)), Piece::Added(next)) if last.len() + next.len() <= JOINED_LEN => {
+                    *last = [&last[..], next].concat().into();
+                }
+                _ => pieces.push(piece),
+            }
+        }
+        Self(pieces.into())
+    }
+}

@@ -1,0 +1,104 @@
+//! Opening a path or standard input, and telling what can be seeked from what can only be streamed.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+
+use super::Source;
+use super::snapshot::read_file_at;
+
+pub(crate) enum Input {
+    /// A regular file, a block device or memory.
+    Seekable(Source),
+    /// A pipe, a character device, or a file whose size is a fiction, as in /proc and /sys.
+    Stream { peeked: Vec<u8>, rest: Box<dyn Read + Send> },
+}
+
+impl Input {
+    /// Opens read-only.
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        Self::from_file(File::open(path)?)
+    }
+
+    pub(crate) fn stdin() -> io::Result<Self> {
+        #[cfg(unix)]
+        return Self::from_file(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into());
+        #[cfg(not(unix))]
+        Ok(Self::stream(io::stdin()))
+    }
+
+    pub(crate) fn stream(reader: impl Read + Send + 'static) -> Self {
+        Self::Stream { peeked: Vec::new(), rest: Box::new(reader) }
+    }
+
+    fn from_file(mut file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        #[cfg(unix)]
+        let is_block_device = std::os::unix::fs::FileTypeExt::is_block_device(&metadata.file_type());
+        #[cfg(not(unix))]
+        let is_block_device = false;
+        let has_byte = |file: &File, offset| read_file_at(file, offset, &mut [0]).ok().map(|count| count == 1);
+        let size_is_true = |file: &File| match metadata.len() {
+            0 => has_byte(file, 0) == Some(false),
+            len => has_byte(file, len - 1) == Some(true),
+        };
+        let is_seekable = is_block_device || metadata.is_file() && size_is_true(&file);
+        // Standard input that was partly read goes on from there.
+        if is_seekable && (cfg!(windows) || file.stream_position()? == 0) {
+            Source::from_file(file).map(Self::Seekable)
+        } else {
+            Ok(Self::stream(file))
+        }
+    }
+
+    pub(crate) fn len(&self) -> Option<u64> {
+        if let Self::Seekable(source) = self { Some(source.len()) } else { None }
+    }
+
+    /// The first `count` bytes, or all if there are fewer, without using them up. A stream may give more, if it has
+    /// them at hand.
+    pub(crate) fn peek(&mut self, count: usize) -> io::Result<Cow<'_, [u8]>> {
+        let (peeked, rest) = match self {
+            Self::Seekable(source) => return source.read(0..count as u64).map(Cow::Owned),
+            Self::Stream { peeked, rest } => (peeked, rest),
+        };
+        let mut buffer = vec![0; 64 << 10];
+        while peeked.len() < count {
+            match rest.read(&mut buffer) {
+                Ok(0) => {
+                    // A terminal would wait for a second Ctrl-D.
+                    *rest = Box::new(io::empty());
+                    break;
+                }
+                Ok(read) => peeked.extend_from_slice(&buffer[..read]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Cow::Borrowed(peeked))
+    }
+
+    /// All of it, from the first byte.
+    pub(crate) fn into_reader(self) -> Box<dyn Read + Send> {
+        match self {
+            Self::Seekable(source) => Box::new(source.reader(0..source.len())),
+            Self::Stream { peeked, rest } => Box::new(io::Cursor::new(peeked).chain(rest)),
+        }
+    }
+}
+
+/// The cause of an I/O error, without its number: "no such file or directory".
+pub(crate) fn describe_io_error(error: &io::Error) -> String {
+    let message = error.to_string();
+    let mut words = message.split(" (os error").next().unwrap_or_default().to_owned();
+    if error.raw_os_error().is_some()
+        && let Some(initial) = words.get_mut(..1)
+    {
+        initial.make_ascii_lowercase();
+    }
+    words
+}

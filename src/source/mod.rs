@@ -1,0 +1,12 @@
+//! Bytes at an offset: of a file, a pipe or memory, with edits on top. Nothing here knows about text.
+//!
+//! Files are read with positioned reads and never mapped, because a mapped file that is truncated raises SIGBUS.
+
+mod edits;
+mod input;
+mod snapshot;
+mod spool;
+
+pub(crate) use input::{Input, describe_io_error};
+pub(crate) use snapshot::{Source, SourceReader};
+pub(crate) use spool::{SPOOL_CAP, SpoolStatus};

@@ -1,0 +1,184 @@
+//! A stream of bytes as chunks of decoded text, in bounded memory.
+
+use std::io::{self, Read};
+
+use super::Boundary;
+use crate::encoding::{Encoding, Unit, Units};
+
+const CHUNK_LEN: usize = 64 << 10;
+
+/// A malformed unit, and the index of the U+FFFD that stands for it in a chunk's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hole {
+    pub index: usize,
+    pub unit: Unit,
+}
+
+/// Whole units, and their text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chunk<'a> {
+    pub encoding: Encoding,
+    pub start: Boundary,
+    pub bytes: &'a [u8],
+    /// With U+FFFD for each hole. A BOM is kept.
+    pub text: &'a str,
+    pub holes: &'a [Hole],
+    /// The bytes that were read after `bytes`, which the last units may have looked at.
+    ahead: &'a [u8],
+    at_eof: bool,
+}
+
+impl<'a> Chunk<'a> {
+    pub(crate) fn end(&self) -> u64 {
+        self.start.offset + self.bytes.len() as u64
+    }
+
+    fn units_and_ahead(&self) -> Units<'a> {
+        self.encoding.units_from(self.start.offset, self.start.state, self.ahead, self.at_eof)
+    }
+
+    /// Its units, by stepping.
+    pub(crate) fn units(&self) -> impl Iterator<Item = Unit> + use<'a> {
+        let end = self.end();
+        self.units_and_ahead().take_while(move |unit| unit.offset < end)
+    }
+
+    pub(crate) fn bytes_of(&self, unit: &Unit) -> &'a [u8] {
+        &self.bytes[(unit.offset - self.start.offset) as usize..][..unit.len]
+    }
+
+    /// Turns indexes of `text` into offsets of the input. Asked in rising order, it steps through the chunk once.
+    pub(crate) fn offsets(&self) -> Offsets<'a> {
+        Offsets { chunk: *self, units: self.units_and_ahead(), index: 0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Offsets<'a> {
+    chunk: Chunk<'a>,
+    units: Units<'a>,
+    index: usize,
+}
+
+impl Offsets<'_> {
+    /// The offset just past the text before `index`. Shift sequences between two characters come after it.
+    pub(crate) fn end_of(&mut self, index: usize) -> u64 {
+        if std::ptr::eq(self.chunk.text.as_bytes(), self.chunk.bytes) {
+            return self.chunk.start.offset + index as u64;
+        }
+        if index < self.index {
+            *self = self.chunk.offsets();
+        }
+        while self.index < index
+            && let Some(unit) = self.units.next()
+        {
+            self.index += unit.lossy_chars().map(char::len_utf8).sum::<usize>();
+        }
+        self.units.position().0
+    }
+
+    /// The offset of the unit whose text starts at `index`, or the end of the chunk.
+    pub(crate) fn start_of(&mut self, index: usize) -> u64 {
+        let end_of_previous = self.end_of(index);
+        if std::ptr::eq(self.chunk.text.as_bytes(), self.chunk.bytes) {
+            return end_of_previous;
+        }
+        let with_text = self.units.clone().find(|unit| unit.lossy_chars().next().is_some());
+        with_text.map_or(u64::MAX, |unit| unit.offset).min(self.chunk.end())
+    }
+}
+
+/// Decodes a reader a chunk at a time. Sound UTF-8 is not copied.
+pub(crate) struct Chunks<R> {
+    reader: R,
+    encoding: Encoding,
+    next: Boundary,
+    buffer: Vec<u8>,
+    /// The part of `buffer` that is read and not yet decoded.
+    pending: std::ops::Range<usize>,
+    at_eof: bool,
+    whole_lines: bool,
+    text: String,
+    holes: Vec<Hole>,
+}
+
+impl<R: Read> Chunks<R> {
+    /// Each chunk holds what one read gave, so a slow pipe is passed on as it arrives.
+    pub(crate) fn new(reader: R, encoding: Encoding) -> Self {
+        Self {
+            reader,
+            encoding,
+            next: Boundary::default(),
+            buffer: vec![0; CHUNK_LEN],
+            pending: 0..0,
+            at_eof: false,
+            whole_lines: false,
+            text: String::new(),
+            holes: Vec::new(),
+        }
+    }
+
+    /// For a reader whose first byte stands at `start` of the input.
+    pub(crate) fn starting_at(self, start: Boundary) -> Self {
+        Self { next: start, ..self }
+    }
+
+    /// Chunks end after an LF, unless a line is longer than a chunk, and do not depend on the sizes of reads.
+    pub(crate) fn in_whole_lines(self) -> Self {
+        Self { whole_lines: true, ..self }
+    }
+
+    /// Where the next chunk starts.
+    pub(crate) fn position(&self) -> Boundary {
+        self.next
+    }
+
+    fn fill(&mut self) -> io::Result<()> {
+        self.buffer.copy_within(self.pending.clone(), 0);
+        self.pending = 0..self.pending.len();
+        while !self.at_eof && self.pending.end < self.buffer.len() {
+            match self.reader.read(&mut self.buffer[self.pending.end..]) {
+                Ok(count) => (self.pending.end, self.at_eof) = (self.pending.end + count, count == 0),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) => return Err(error),
+            }
+            let has_a_unit =
+                || self.encoding.step(self.next.state, &self.buffer[self.pending.clone()], false).is_some();
+            if !self.whole_lines && has_a_unit() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The next chunk, which has at least one unit, or `None` at the end.
+    pub(crate) fn next_chunk(&mut self) -> io::Result<Option<Chunk<'_>>> {
+        self.fill()?;
+        let Self { encoding, at_eof, next: start, .. } = *self;
+        let ahead = &self.buffer[self.pending.clone()];
+        if ahead.is_empty() {
+            return Ok(None);
+        }
+        let line_end = (self.whole_lines && !at_eof).then(|| encoding.last_line_end(ahead)).flatten();
+        let wanted = &ahead[..line_end.unwrap_or(ahead.len())];
+        self.holes.clear();
+        let is_all = |text: &&str| {
+            let rest = &wanted[text.len()..];
+            encoding.step(start.state, rest, at_eof).is_none()
+        };
+        let (used, text) = if let Some(text) = encoding.borrow_text(wanted).filter(is_all) {
+            (text.len(), text)
+        } else {
+            self.text.clear();
+            let used =
+                encoding.decode_marking(&mut self.next.state, wanted, at_eof, &mut self.text, |index, mut unit| {
+                    unit.offset += start.offset;
+                    self.holes.push(Hole { index, unit });
+                });
+            (used, self.text.as_str())
+        };
+        self.pending.start += used;
+        self.next.offset += used as u64;
+        Ok(Some(Chunk { encoding, start, bytes: &ahead[..used], text, holes: &self.holes, ahead, at_eof }))
+    }
+}

@@ -1,0 +1,21 @@
+//! Decoded text over a source.
+//!
+//! [`Chunks`] streams a whole input through the bulk path. [`Text`] finds the units at any offset, forwards and
+//! backwards, and stores nothing for each byte.
+
+mod checkpoints;
+mod chunks;
+pub(crate) mod notation;
+mod position;
+mod random_access;
+pub(crate) mod unescape;
+mod window;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use checkpoints::Boundary;
+pub(crate) use chunks::{Chunk, Chunks, Hole, Offsets};
+pub(crate) use position::{Lengths, Position};
+pub(crate) use random_access::Text;
+pub(crate) use window::{Cluster, Window};
