@@ -1,3 +1,18 @@
-//! mojiscope
+//! The core of mojiscope, a hex and encoding inspector.
 
+#![warn(missing_docs, unreachable_pub)]
+#![deny(unsafe_code)]
+
+pub mod encoding;
+
+mod cli;
 mod plausibility;
+mod source;
+mod text;
+mod theme;
+mod unicode;
+mod view;
+
+/// The program's entry point, which is no part of the library's interface.
+#[doc(hidden)]
+pub use cli::run as run_program;

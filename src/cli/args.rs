@@ -1,0 +1,114 @@
+//! The command line as a whole, and the arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+/// A hex and encoding inspector: bytes, bits and code points under a live encoding switch
+#[derive(Debug, Parser)]
+#[command(name = "mojiscope", version, max_term_width = 100)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub global: GlobalArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// List the encodings and their aliases
+    Encodings(super::encodings::EncodingsArgs),
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(super) struct GlobalArgs {
+    /// When to use colours
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", alias = "colour")]
+    pub color: ColorChoice,
+    /// Draw with ASCII alone
+    #[arg(long, global = true)]
+    pub ascii: bool,
+    /// Load a single-byte character set (lines like `0xA3 0x0141`). It is the input's encoding unless another is
+    /// named, and is itself named `table`
+    #[arg(long, global = true, value_name = "FILE")]
+    pub table: Option<PathBuf>,
+}
+
+/// Input typed on the command line, in place of a path.
+#[derive(Debug, Default, Args)]
+#[group(id = "typed", multiple = false)]
+pub(super) struct TypedArgs {
+    /// Take this text as the input, written in the input's encoding or UTF-8
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Take these bytes as the input: 'C4 86', c486, '0xC4, 0x86'
+    #[arg(long, value_name = "HEX")]
+    pub hex: Option<String>,
+    /// Take an escaped string as the input: "b'\xc4\x86'", %C4%86, =C4=86, '\u0106', '&#262;'
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
+    pub escaped: Option<String>,
+}
+
+/// One input.
+#[derive(Debug, Default, Args)]
+pub(super) struct InputArgs {
+    /// A file, or - for standard input
+    #[arg(value_name = "INPUT", conflicts_with = "typed")]
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    pub typed: TypedArgs,
+}
+
+/// Any number of inputs.
+#[derive(Debug, Args)]
+pub(super) struct InputsArgs {
+    /// Files, or - for standard input
+    #[arg(value_name = "INPUT", conflicts_with = "typed")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub typed: TypedArgs,
+}
+
+/// Where one input comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Origin<'a> {
+    Stdin,
+    Path(&'a Path),
+    Text(&'a str),
+    Hex(&'a str),
+    Escaped(&'a str),
+}
+
+impl<'a> Origin<'a> {
+    fn of_path(path: &'a Path) -> Self {
+        if path.as_os_str() == "-" { Self::Stdin } else { Self::Path(path) }
+    }
+}
+
+impl TypedArgs {
+    fn origin(&self) -> Option<Origin<'_>> {
+        let text = self.text.as_deref().map(Origin::Text);
+        text.or(self.hex.as_deref().map(Origin::Hex)).or(self.escaped.as_deref().map(Origin::Escaped))
+    }
+}
+
+impl InputArgs {
+    /// `None` if no input is named at all.
+    pub(super) fn named_origin(&self) -> Option<Origin<'_>> {
+        self.path.as_deref().map(Origin::of_path).or(self.typed.origin())
+    }
+
+    pub(super) fn origin(&self) -> Origin<'_> {
+        self.named_origin().unwrap_or(Origin::Stdin)
+    }
+}
+
+impl InputsArgs {
+    pub(super) fn origins(&self) -> Vec<Origin<'_>> {
+        match self.paths.as_slice() {
+            [] => vec![self.typed.origin().unwrap_or(Origin::Stdin)],
+            paths => paths.iter().map(|path| Origin::of_path(path)).collect(),
+        }
+    }
+}

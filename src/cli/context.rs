@@ -1,0 +1,70 @@
+//! The options of every command, resolved once.
+
+use std::io::{IsTerminal, Read};
+use std::path::Path;
+
+use clap::ColorChoice;
+
+use super::Failure;
+use super::args::GlobalArgs;
+use crate::encoding::Encoding;
+use crate::theme::{Printer, Theme};
+use crate::unicode::{Repertoire, safe_path};
+
+const MAX_TABLE_LEN: u64 = 1 << 20;
+
+pub(super) struct Context {
+    color: ColorChoice,
+    pub repertoire: Repertoire,
+    /// The encoding that `--table` loaded.
+    pub table: Option<Encoding>,
+}
+
+impl Context {
+    pub(super) fn new(args: &GlobalArgs) -> Result<Self, Failure> {
+        let repertoire = if args.ascii { Repertoire::Ascii } else { Repertoire::Unicode };
+        Ok(Self { color: args.color, repertoire, table: args.table.as_deref().map(load_table).transpose()? })
+    }
+
+    /// Whether to write colours to `stream`.
+    pub(super) fn colors(&self, stream: &impl IsTerminal) -> bool {
+        match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto if anstyle_query::no_color() => false,
+            ColorChoice::Auto => {
+                anstyle_query::clicolor_force()
+                    || stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+            }
+        }
+    }
+
+    /// Prints lines to `stream` as the options ask.
+    pub(super) fn printer(&self, stream: &impl IsTerminal) -> Printer {
+        Printer { theme: self.colors(stream).then_some(Theme::default()), repertoire: self.repertoire }
+    }
+
+    /// The encoding with this name. The loaded table goes by `table` and by its file's stem.
+    pub(super) fn encoding(&self, name: &str) -> Result<Encoding, Failure> {
+        let table = self.table.filter(|table| name.eq_ignore_ascii_case("table") || name == table.name());
+        table.map_or_else(|| name.parse().map_err(Failure::new), Ok)
+    }
+
+    /// The encoding that the user chose for the input: by `-e` or `-f`, or else by `--table`.
+    pub(super) fn input_encoding(&self, name: Option<&str>) -> Result<Option<Encoding>, Failure> {
+        Ok(name.map(|name| self.encoding(name)).transpose()?.or(self.table))
+    }
+}
+
+fn load_table(path: &Path) -> Result<Encoding, Failure> {
+    let shown = safe_path(path);
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_TABLE_LEN + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| Failure::io(&shown, &error))? as u64 > MAX_TABLE_LEN {
+        return Err(Failure::new(format_args!("{shown}: a table may have at most 1 MiB")));
+    }
+    // Comments may be in any encoding, and Notepad may have saved the whole as UTF-16.
+    let table = Encoding::from_bom(&bytes).map_or(Encoding::UTF_8, |(encoding, _)| encoding).decode_lossy(&bytes);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    Encoding::from_table(&name, &table).map_err(|error| Failure::new(format_args!("{shown}: {error}")))
+}

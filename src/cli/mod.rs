@@ -1,0 +1,42 @@
+//! Arguments in; text or JSON and an exit code out. Each command has a file, with its own arguments.
+
+mod args;
+mod context;
+mod encodings;
+mod failure;
+mod reading;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+use context::Context;
+use failure::{Failure, Outcome, Status};
+
+/// Runs the `mojiscope` program on the arguments of this process.
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Status::Fine) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(Status::DataErrors) => ExitCode::from(1),
+        Ok(Status::Incomplete) => ExitCode::from(2),
+        Err(Failure::CannotRun(message)) => {
+            note(message);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Outcome {
+    let context = Context::new(&cli.global)?;
+    match cli.command {
+        None => Err(Failure::new("name a command")),
+        Some(Command::Encodings(args)) => encodings::run(&args, &context),
+    }
+}
+
+/// One line on standard error. Unlike `eprintln!`, it does not panic when that is closed.
+fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "mojiscope: {}", crate::unicode::safe(&message.to_string()));
+}

@@ -1,0 +1,79 @@
+//! Opening an input, and settling the encoding in which a command reads it.
+
+use std::io::Read;
+
+use super::Failure;
+use super::args::Origin;
+use crate::encoding::Encoding;
+use crate::source::{Input, Source};
+use crate::text::Chunks;
+use crate::text::notation::parse_hex;
+use crate::text::unescape::unescape;
+use crate::unicode::safe_path;
+
+impl Origin<'_> {
+    /// What messages call it. It is safe to print.
+    pub(super) fn name(self) -> String {
+        match self {
+            Self::Stdin => "(standard input)".into(),
+            Self::Path(path) => safe_path(path),
+            Self::Text(_) => "--text".into(),
+            Self::Hex(_) => "--hex".into(),
+            Self::Escaped(_) => "--escaped".into(),
+        }
+    }
+
+    /// The `path` field in JSON, whose own escapes keep it exact.
+    pub(super) fn json_path(self) -> String {
+        match self {
+            Self::Path(path) => path.to_string_lossy().into_owned(),
+            _ => "-".into(),
+        }
+    }
+
+    /// Typed text is written in `named`, or in UTF-8.
+    pub(super) fn open(self, named: Option<Encoding>) -> Result<Input, Failure> {
+        let written_in = named.unwrap_or(Encoding::UTF_8);
+        let typed = match self {
+            Self::Stdin => return Input::stdin().map_err(|error| Failure::io(self.name(), &error)),
+            Self::Path(path) => return Input::open(path).map_err(|error| Failure::io(self.name(), &error)),
+            Self::Text(text) => {
+                let bom = if written_in.writes_bom() && !text.starts_with('\u{FEFF}') { "\u{FEFF}" } else { "" };
+                written_in.encode(&format!("{bom}{text}")).map_err(|error| error.to_string())
+            }
+            Self::Hex(hex) => parse_hex(hex).map_err(|error| error.0),
+            Self::Escaped(escaped) => unescape(escaped, written_in).map_err(|error| error.0),
+        };
+        let bytes = typed.map_err(|cause| Failure::new(format_args!("{}: {cause}", self.name())))?;
+        Ok(Input::Seekable(Source::from_bytes(bytes)))
+    }
+}
+
+/// An open input and its encoding.
+pub(super) struct Reading {
+    /// Safe to print.
+    pub name: String,
+    pub input: Input,
+    /// Never plain `utf-16` or `utf-32`.
+    pub encoding: Encoding,
+}
+
+impl Reading {
+    pub(super) fn open(origin: Origin<'_>, named: Option<Encoding>) -> Result<Self, Failure> {
+        let (name, mut input) = (origin.name(), origin.open(named)?);
+        let encoding = match named {
+            Some(named) if !named.writes_bom() => named,
+            _ => {
+                let start = input.peek(4).map_err(|error| Failure::io(&name, &error))?;
+                let by_bom = || Encoding::from_bom(&start).map_or(Encoding::UTF_8, |(encoding, _)| encoding);
+                named.map_or_else(by_bom, |named| named.resolve(&start))
+            }
+        };
+        Ok(Self { name, input, encoding })
+    }
+
+    /// The whole input. Take the encoding from each chunk, since a pipe's may be settled late.
+    pub(super) fn chunks(self) -> Chunks<Box<dyn Read + Send>> {
+        Chunks::new(self.input.into_reader(), self.encoding)
+    }
+}

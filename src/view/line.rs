@@ -1,0 +1,233 @@
+//! One row of text in pieces, each with its look. Whatever goes in is made safe to draw.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Look, Marks, Role};
+use crate::unicode::{Glyph, safe};
+
+/// Where the rows of the byte views go: into a [`Line`], or straight into the output of `dump`.
+pub(crate) trait Canvas {
+    /// ASCII of our own making. `offset` is the byte that a click on it means.
+    fn ascii(&mut self, text: &[u8], look: Look, offset: Option<u64>);
+
+    fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>);
+
+    fn spaces(&mut self, count: usize) {
+        const SPACES: [u8; 64] = [b' '; 64];
+        (0..count).step_by(64).for_each(|done| self.ascii(&SPACES[..(count - done).min(64)], Look::default(), None));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub text: String,
+    pub look: Look,
+    /// The byte that a click on it means.
+    pub offset: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Line {
+    spans: Vec<Span>,
+    width: usize,
+}
+
+/// The columns that safe text takes. Every cluster gets one or two.
+pub(crate) fn width_of(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(|cluster| cluster.width().clamp(1, 2)).sum() }
+}
+
+impl Line {
+    pub(crate) fn new() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn of(text: impl AsRef<str>, look: impl Into<Look>) -> Self {
+        Self::new().then(text, look)
+    }
+
+    pub(crate) fn plain(text: impl AsRef<str>) -> Self {
+        Self::of(text, Role::Plain)
+    }
+
+    pub(crate) fn then(mut self, text: impl AsRef<str>, look: impl Into<Look>) -> Self {
+        self.push(text, look);
+        self
+    }
+
+    pub(crate) fn push(&mut self, text: impl AsRef<str>, look: impl Into<Look>) {
+        self.push_safe(safe(text.as_ref()).into_owned(), look.into(), None);
+    }
+
+    fn push_safe(&mut self, text: String, look: Look, offset: Option<u64>) {
+        if !text.is_empty() {
+            self.width += width_of(&text);
+            self.spans.push(Span { text, look, offset });
+        }
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.width += other.width;
+        self.spans.extend(other.spans);
+    }
+
+    pub(crate) fn followed_by(mut self, other: Self) -> Self {
+        self.append(other);
+        self
+    }
+
+    /// Adds spaces up to `column`.
+    pub(crate) fn pad_to(&mut self, column: usize) {
+        self.spaces(column.saturating_sub(self.width));
+    }
+
+    /// Exactly `width` columns: padded, or cut with an ellipsis.
+    pub(crate) fn fitted(self, width: usize) -> Self {
+        let mut line = self.cut(width);
+        line.pad_to(width);
+        line
+    }
+
+    /// At most `width` columns, with an ellipsis if something was cut.
+    pub(crate) fn cut(self, width: usize) -> Self {
+        if self.width <= width {
+            return self;
+        }
+        let mut line = Self::new();
+        for span in &self.spans {
+            for cluster in span.text.graphemes(true) {
+                if line.width + width_of(cluster) >= width {
+                    line.push(if width > 0 { "…" } else { "" }, span.look);
+                    return line;
+                }
+                line.push_safe(cluster.to_owned(), span.look, span.offset);
+            }
+        }
+        line
+    }
+
+    /// Broken at spaces into lines of at most `width` columns. Those after the first start with `indent` spaces.
+    pub(crate) fn wrapped(self, width: usize, indent: usize) -> Vec<Self> {
+        if self.width <= width || width < indent + 4 {
+            return vec![self];
+        }
+        let mut words = vec![Self::new()];
+        for span in &self.spans {
+            for piece in span.text.split_inclusive(' ') {
+                let last = words.len() - 1;
+                words[last].push_safe(piece.to_owned(), span.look, span.offset);
+                words.extend(piece.ends_with(' ').then(Self::new));
+            }
+        }
+        let (mut lines, mut line) = (Vec::new(), Self::new());
+        let mut break_if = |line: &mut Self, needed: bool| {
+            if needed {
+                lines.push(std::mem::take(line));
+                line.spaces(indent);
+            }
+        };
+        for word in words {
+            let inked = width_of(word.to_string().trim_end());
+            let fits_on_the_next = line.width + inked > width && indent + inked <= width;
+            break_if(&mut line, inked > 0 && fits_on_the_next);
+            for span in word.spans {
+                for cluster in span.text.graphemes(true) {
+                    let overflows = line.width + width_of(cluster) > width;
+                    if !(overflows && cluster == " ") {
+                        break_if(&mut line, overflows);
+                        line.push_safe(cluster.to_owned(), span.look, span.offset);
+                    }
+                }
+            }
+        }
+        lines.push(line);
+        lines
+    }
+
+    /// With `marks` on every piece.
+    pub(crate) fn marked(mut self, marks: Marks) -> Self {
+        self.spans.iter_mut().for_each(|span| span.look.marks = span.look.marks | marks);
+        self
+    }
+
+    pub(crate) fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+}
+
+impl Canvas for Line {
+    fn ascii(&mut self, text: &[u8], look: Look, offset: Option<u64>) {
+        self.push_safe(String::from_utf8_lossy(text).into_owned(), look, offset);
+    }
+
+    fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>) {
+        self.push_safe(glyph.to_string(), look, offset);
+    }
+}
+
+/// The bare text.
+impl std::fmt::Display for Line {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.spans.iter().try_for_each(|span| out.write_str(&span.text))
+    }
+}
+
+/// Safe text in ASCII of the same width, for `--ascii`.
+pub(crate) fn asciified(text: &str) -> Cow<'_, str> {
+    let replacement = |cluster| match cluster {
+        "─" | "−" | "–" | "—" | "·" => "-",
+        "━" | "═" => "=",
+        "│" | "┃" => "|",
+        "┌" | "┐" | "└" | "┘" | "╭" | "╮" | "╰" | "╯" | "├" | "┤" | "┬" | "┴" | "┼" | "✓" => {
+            "+"
+        }
+        "→" | "›" | "▸" => ">",
+        "←" | "‹" => "<",
+        "↑" | "▲" => "^",
+        "↓" | "▼" => "v",
+        "×" => "x",
+        "✗" => "!",
+        "…" => "~",
+        "•" | "●" => "*",
+        "█" | "■" => "#",
+        "░" | "␀" | "␉" | "␊" | "␍" | "␛" => ".",
+        "“" | "”" => "\"",
+        "‘" | "’" => "'",
+        _ if str::is_ascii(cluster) => cluster,
+        _ => &"??"[..width_of(cluster)],
+    };
+    if text.is_ascii() { text.into() } else { text.graphemes(true).map(replacement).collect::<String>().into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_between_wide_characters() {
+        let line = Line::plain("a日本").then("語\x1B", Role::Error);
+        assert_eq!(
+            [8, 5, 4, 1, 0].map(|width| line.clone().fitted(width).to_string()),
+            ["a日本語␛", "a日… ", "a日…", "…", ""]
+        );
+    }
+
+    #[test]
+    fn wraps_at_spaces_and_inside_long_words() {
+        let line = Line::plain("one two").then(", three 日本語日本語日本語", Role::Strong);
+        let lines: Vec<_> = line.wrapped(9, 2).iter().map(|line| line.to_string().trim_end().to_owned()).collect();
+        assert_eq!(lines, ["one two,", "  three", "  日本語", "  日本語", "  日本語"]);
+    }
+
+    #[test]
+    fn ascii_keeps_the_width() {
+        assert_eq!(asciified("é → 日 · x"), "? > ?? - x");
+    }
+}

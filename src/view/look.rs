@@ -1,0 +1,92 @@
+//! What a piece of a row means. A theme decides how that looks.
+
+use crate::encoding::ByteRole;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Plain,
+    /// A byte, or what it decodes to.
+    Byte(ByteRole),
+    /// Bits that give structure, as against the payload, which has the role of its byte.
+    Marker,
+    /// A symbol in place of a character that cannot be seen.
+    StandIn,
+    /// Labels, offsets, rules and whatever else is only scaffolding.
+    Faint,
+    /// Headings and results.
+    Strong,
+    /// A key to press, or something to type.
+    Key,
+    /// The header and the status line.
+    Bar,
+    Good,
+    Warning,
+    Error,
+}
+
+/// Highlights on top of a role. They combine with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Marks(u16);
+
+impl Marks {
+    pub(crate) const NONE: Self = Self(0);
+    /// Every second multi-byte character, so that boundaries can be seen.
+    pub(crate) const TINT: Self = Self(1);
+    /// The character that holds the cursor, or the chosen row of a list.
+    pub(crate) const CURRENT: Self = Self(1 << 1);
+    /// The byte at the cursor.
+    pub(crate) const CURSOR: Self = Self(1 << 2);
+    pub(crate) const SELECTED: Self = Self(1 << 3);
+    /// A search match, or a place where two readings differ.
+    pub(crate) const MATCH: Self = Self(1 << 4);
+    pub(crate) const WARNING: Self = Self(1 << 5);
+    pub(crate) const ERROR: Self = Self(1 << 6);
+    pub(crate) const EDITED: Self = Self(1 << 7);
+
+    pub(crate) fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// These marks if `condition` holds, else none.
+    pub(crate) fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+
+    /// The marks that both have.
+    pub(crate) fn shared_with(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl std::ops::BitOr for Marks {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Look {
+    pub role: Role,
+    pub marks: Marks,
+}
+
+impl Role {
+    pub(crate) fn with(self, marks: Marks) -> Look {
+        Look { role: self, marks }
+    }
+}
+
+impl From<Role> for Look {
+    fn from(role: Role) -> Self {
+        role.with(Marks::NONE)
+    }
+}
+
+impl From<ByteRole> for Look {
+    fn from(role: ByteRole) -> Self {
+        Role::Byte(role).into()
+    }
+}

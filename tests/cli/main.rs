@@ -1,0 +1,4 @@
+//! Tests through the real binary.
+
+mod encodings;
+mod support;
