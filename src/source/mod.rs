@@ -4,9 +4,11 @@
 
 mod edits;
 mod input;
+mod output;
 mod snapshot;
 mod spool;
 
 pub(crate) use input::{Input, describe_io_error};
+pub(crate) use output::{Output, is_same_file};
 pub(crate) use snapshot::{Source, SourceReader};
 pub(crate) use spool::{SPOOL_CAP, SpoolStatus};
