@@ -6,6 +6,7 @@
 pub mod encoding;
 
 mod cli;
+mod explain;
 mod plausibility;
 mod source;
 mod text;

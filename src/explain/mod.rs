@@ -1,0 +1,4 @@
+//! Worked explanations of characters and text, as plain values.
+
+pub(crate) mod arithmetic;
+pub(crate) mod literals;
