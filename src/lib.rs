@@ -7,6 +7,7 @@ pub mod encoding;
 
 mod cli;
 mod explain;
+mod mojibake;
 mod plausibility;
 mod source;
 mod text;

@@ -54,7 +54,7 @@ impl Languages {
     }
 
     /// What is expected of the next text, after this one: much the same language, but any other within `limit` bits.
-    pub fn loosened(&self, limit: i16) -> Self {
+    pub(crate) fn loosened(&self, limit: i16) -> Self {
         Self { behind: std::array::from_fn(|lane| self.behind[lane].min(PRIORS[lane] + limit * BIT)) }
     }
 }
@@ -64,7 +64,7 @@ impl Languages {
 pub(super) struct Tally([u32; LANES]);
 
 impl Tally {
-    pub const EMPTY: Self = Self([0; LANES]);
+    pub(super) const EMPTY: Self = Self([0; LANES]);
 
     #[inline]
     fn add(&mut self, costs: &[i16; LANES], borrowed: i16, weight: u32) {
@@ -73,7 +73,7 @@ impl Tally {
         }
     }
 
-    pub fn best(&self) -> Option<&'static str> {
+    pub(super) fn best(&self) -> Option<&'static str> {
         let names = SCRIPTS.iter().flat_map(|script| script.languages);
         let ranked = names.zip(self.0).zip(PRIORS).filter(|((_, saved), _)| *saved > 0);
         let ((name, _), _) = ranked.max_by_key(|&((_, saved), prior)| i64::from(saved) - 2 * i64::from(prior))?;

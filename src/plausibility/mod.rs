@@ -37,6 +37,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use languages::Languages;
 pub(crate) use scorer::Scorer;
 
 /// Costs are whole numbers of eighths of a bit.
@@ -56,7 +57,7 @@ pub(crate) struct Score {
 
 impl Score {
     /// The mean cost of a character, or 0 for no text.
-    pub fn bits_per_character(&self) -> f64 {
+    pub(crate) fn bits_per_character(&self) -> f64 {
         self.bits / self.characters.max(1) as f64
     }
 }

@@ -60,7 +60,7 @@ impl Default for Scorer {
 
 impl Scorer {
     /// Starts at a line's start, with an idea of the language from other text.
-    pub fn expecting(languages: Languages) -> Self {
+    pub(crate) fn expecting(languages: Languages) -> Self {
         Self {
             cost: 0,
             characters: 0,
@@ -81,8 +81,13 @@ impl Scorer {
     }
 
     /// Adds text. A letter and its combining marks should come in one call.
-    pub fn push_str(&mut self, text: &str) {
-        let mut chars = text.chars().peekable();
+    pub(crate) fn push_str(&mut self, text: &str) {
+        self.push_chars(text.chars());
+    }
+
+    /// The same, for text that is not in a string.
+    pub(crate) fn push_chars(&mut self, chars: impl Iterator<Item = char>) {
+        let mut chars = chars.peekable();
         while let Some(c) = chars.next() {
             if chars.peek().is_some_and(|&next| combines(next)) {
                 let marks = std::iter::from_fn(|| chars.next_if(|&next| combines(next))).take(2);
@@ -110,7 +115,7 @@ impl Scorer {
 
     /// Adds one character, as it stands.
     #[inline]
-    pub fn push(&mut self, c: char) {
+    pub(crate) fn push(&mut self, c: char) {
         if is_half_width(c) {
             self.push_cluster(c, std::iter::empty());
         } else {
@@ -121,7 +126,7 @@ impl Scorer {
     }
 
     /// Stands for text that is known to be missing, at no cost: the word goes on, from no particular letter.
-    pub fn push_gap(&mut self) {
+    pub(crate) fn push_gap(&mut self) {
         if self.script < OTHER_SCRIPT {
             self.settle();
         }
@@ -241,17 +246,17 @@ impl Scorer {
     }
 
     /// The cost so far, in bits, without the word that is still open. It never falls.
-    pub fn bits(&self) -> f64 {
+    pub(crate) fn bits(&self) -> f64 {
         self.cost as f64 / f64::from(BIT)
     }
 
     /// Which languages the text so far has ended in.
-    pub fn languages(&self) -> Languages {
+    pub(crate) fn languages(&self) -> Languages {
         self.languages
     }
 
     /// Ends the last word and gives the result.
-    pub fn finish(mut self) -> Score {
+    pub(crate) fn finish(mut self) -> Score {
         self.end_word();
         Score { bits: self.bits(), characters: self.characters, language: self.tally.best() }
     }

@@ -51,7 +51,7 @@ pub(super) struct Character {
 
 impl Character {
     #[inline]
-    pub fn of(c: char) -> Self {
+    pub(super) fn of(c: char) -> Self {
         let block = u16::from_le_bytes(BLOCKS.as_chunks().0[c as usize / 64]);
         let entry = u32::from_le_bytes(CHARACTERS.as_chunks().0[usize::from(block) * 64 + c as usize % 64]);
         Self {
@@ -78,13 +78,13 @@ pub(super) struct Context {
 }
 
 impl Script {
-    pub fn word_start(&self) -> Context {
+    pub(super) fn word_start(&self) -> Context {
         Context { symbols: self.edge.into(), bigram: None }
     }
 
     /// Adds the cost of `symbol` in each language. Lanes past the script's languages receive rubbish.
     #[inline]
-    pub fn add_letter(&self, context: &mut Context, symbol: u16, costs: &mut [i16; ROW]) {
+    pub(super) fn add_letter(&self, context: &mut Context, symbol: u16, costs: &mut [i16; ROW]) {
         let lanes = self.languages.len();
         let unigram = |symbol: u16| self.unigrams + usize::from(symbol - self.edge) * 2 * lanes;
         let mut add = |offset: usize| {

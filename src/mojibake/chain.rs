@@ -1,0 +1,201 @@
+//! What happened to a text, as data that can be told, replayed and turned into a command.
+
+use std::fmt;
+
+use super::misreader::Misreader;
+use super::{HOLE, MAX_LAYERS};
+use crate::encoding::Encoding;
+
+const ESC: u8 = 0x1B;
+
+/// Text was written in one encoding and read in another. ISO-2022-JP read as US-ASCII also lost its ESC bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layer {
+    pub written: Encoding,
+    pub read: Encoding,
+    /// No-break spaces then became plain ones.
+    pub flattened_spaces: bool,
+    /// The reader replaced or dropped bytes that it could not decode.
+    pub lossy: bool,
+}
+
+/// One or more layers of damage.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Chain {
+    layers: [Layer; MAX_LAYERS],
+    len: u8,
+}
+
+/// One layer at work: `before` was written as `bytes`, and those were read as `after`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Stage {
+    pub layer: Layer,
+    pub before: String,
+    /// Without the bytes of lost characters, which nobody knows.
+    pub bytes: Vec<u8>,
+    pub after: String,
+}
+
+impl Layer {
+    pub(super) const fn new(written: Encoding, read: Encoding) -> Self {
+        Self { written, read, flattened_spaces: false, lossy: false }
+    }
+
+    /// The same mix-up, whatever else befell the text.
+    pub(super) fn plain(self) -> Self {
+        Self::new(if self.written == Encoding::CESU_8 { Encoding::UTF_8 } else { self.written }, self.read)
+    }
+
+    pub(super) fn lost_escapes(self) -> bool {
+        self.written == Encoding::ISO_2022_JP
+    }
+
+    /// Whether ASCII passes through it unharmed.
+    pub(super) fn keeps_ascii(self) -> bool {
+        let is_wide = |encoding: Encoding| encoding.code_unit_len() > 1;
+        let is_ebcdic = |encoding: Encoding| encoding.group() == crate::encoding::Group::Ebcdic;
+        ![self.written, self.read].into_iter().any(|encoding| is_wide(encoding) || is_ebcdic(encoding))
+    }
+
+    /// Undoes the layer if every character goes back without a guess or a loss.
+    fn undo_exactly(self, text: &str) -> Option<String> {
+        let bytes = match Misreader::of(self.read) {
+            Some(misreader) => misreader.bytes_of(text)?,
+            None if self.lost_escapes() => return None,
+            None => self.read.encode(text).ok()?,
+        };
+        self.written.decode(&bytes).ok()
+    }
+
+    fn replay(self, before: &str) -> Stage {
+        let (mut bytes, mut after) = (Vec::new(), String::new());
+        let lost = |c: char| c == HOLE && (self.lossy || !self.written.is_unicode());
+        for (index, part) in before.split(lost).enumerate() {
+            after.extend((index > 0).then_some(HOLE));
+            let written = self.written.encode(part).unwrap_or_default();
+            let kept: Vec<u8> = written.iter().copied().filter(|&byte| byte != ESC || !self.lost_escapes()).collect();
+            after +=
+                &Misreader::of(self.read).map_or_else(|| self.read.decode_lossy(&kept), |read| read.text_of(&kept));
+            bytes.extend(written);
+        }
+        if self.flattened_spaces {
+            after = after.replace('\u{A0}', " ");
+        }
+        Stage { layer: self, before: before.to_owned(), bytes, after }
+    }
+}
+
+impl Chain {
+    /// From the layers in the order in which they are undone, outermost first. Keeps the first [`MAX_LAYERS`].
+    pub(super) fn undone_by(undone: impl IntoIterator<Item = Layer>) -> Self {
+        let mut chain = Self { layers: [Layer::new(Encoding::UTF_8, Encoding::UTF_8); MAX_LAYERS], len: 0 };
+        for (slot, layer) in chain.layers.iter_mut().zip(undone) {
+            *slot = layer;
+            chain.len += 1;
+        }
+        chain.layers[..usize::from(chain.len)].reverse();
+        chain
+    }
+
+    /// In the order in which they happened.
+    pub(crate) fn layers(&self) -> &[Layer] {
+        &self.layers[..usize::from(self.len)]
+    }
+
+    /// The same mix-ups, without the losses on the way: what the spans of one file have in common.
+    pub(crate) fn plain(&self) -> Self {
+        Self::undone_by(self.layers().iter().rev().map(|layer| layer.plain()))
+    }
+
+    /// Damages `original` again, a layer at a time. Any part of a reading's text will do, such as one letter.
+    pub(crate) fn replay(&self, original: &str) -> Vec<Stage> {
+        let mut stages: Vec<Stage> = Vec::new();
+        for layer in self.layers() {
+            stages.push(layer.replay(stages.last().map_or(original, |stage| &stage.after)));
+        }
+        stages
+    }
+
+    pub(super) fn undo_exactly(&self, text: &str) -> Option<String> {
+        let (outermost, inner) = self.layers().split_last()?;
+        inner.iter().rev().try_fold(outermost.undo_exactly(text)?, |text, layer| layer.undo_exactly(&text))
+    }
+
+    /// A shell pipeline, or else a Python expression on `text`, that turns `damaged` into `repaired`. There is none where
+    /// bytes were lost or changed on the way. It holds nothing from the text itself.
+    pub(crate) fn command(&self, damaged: &str, repaired: &str) -> Option<String> {
+        let (mut text, mut iconv, mut python) = (damaged.to_owned(), Some(Vec::new()), Some("text".to_owned()));
+        for layer in self.layers().iter().rev() {
+            let strict = layer.read.encode(&text).is_ok();
+            iconv = iconv.filter(|_| strict).and_then(|calls| layer.after_iconv(calls));
+            python = python.and_then(|code| Some(code + &layer.in_python(strict)?));
+            text = layer.undo_exactly(&text)?;
+        }
+        iconv.map(|calls| calls.join(" | ")).or(python).filter(|_| text == repaired)
+    }
+}
+
+impl Layer {
+    fn after_iconv(self, mut calls: Vec<String>) -> Option<Vec<String>> {
+        calls.push(format!("iconv -f UTF-8 -t {}", self.read.iconv_name()?));
+        if self.written != Encoding::UTF_8 {
+            calls.push(format!("iconv -f {} -t UTF-8", self.written.iconv_name()?));
+        }
+        Some(calls)
+    }
+
+    fn in_python(self, strict: bool) -> Option<String> {
+        let read = self.read.python_name()?;
+        let encode = if strict {
+            format!(".encode('{read}')")
+        } else {
+            // Python's code pages refuse C1 controls; `surrogateescape` turns U+DC80 and up into the bare bytes.
+            self.read.code_page()?;
+            format!(".translate({{c: 0xDC00 + c for c in range(128, 160)}}).encode('{read}', 'surrogateescape')")
+        };
+        Some(if self.written == Encoding::CESU_8 {
+            encode + ".decode('utf-8', 'surrogatepass').encode('utf-16', 'surrogatepass').decode('utf-16')"
+        } else {
+            format!("{encode}.decode('{}')", self.written.python_name()?)
+        })
+    }
+}
+
+impl fmt::Display for Layer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.lost_escapes() {
+            write!(out, "{} that lost its ESC bytes", self.written)?;
+        } else if self.written.flipped() == Some(self.read) {
+            write!(out, "UTF-16 read in the wrong byte order")?;
+        } else {
+            write!(out, "{} read as {}", self.written, self.read)?;
+        }
+        match (self.flattened_spaces, self.lossy) {
+            (false, false) => Ok(()),
+            (false, true) => write!(out, " (some bytes were lost)"),
+            (true, false) => write!(out, " (no-break spaces became plain ones)"),
+            (true, true) => write!(out, " (no-break spaces became plain ones, and some bytes were lost)"),
+        }
+    }
+}
+
+/// In words, such as "windows-1250 read as windows-1252, then UTF-8 read as windows-1252, twice".
+impl fmt::Display for Chain {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, run) in self.layers().chunk_by(|a, b| a == b).enumerate() {
+            write!(out, "{}{}", if index > 0 { ", then " } else { "" }, run[0])?;
+            match run.len() {
+                1 => {}
+                2 => write!(out, ", twice")?,
+                times => write!(out, ", {times} times")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Chain {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}

@@ -1,0 +1,119 @@
+//! A line with some layers undone, in which each character remembers where it came from.
+
+use std::ops::Range;
+
+use super::{Layer, MAX_LAYERS};
+
+/// What one layer did to a character.
+pub(super) const UNDONE: u8 = 1;
+pub(super) const FLATTENED_SPACE: u8 = 2;
+pub(super) const LOST: u8 = 4;
+pub(super) const SURROGATES: u8 = 8;
+
+/// One character of a draft.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell {
+    pub c: char,
+    /// The offset in the line of the first character that went into it.
+    pub from: u16,
+    /// For each layer, outermost first. One more than is ever applied, to notice that there are too many.
+    pub marks: [u8; MAX_LAYERS + 1],
+}
+
+impl Cell {
+    /// The character that undoing layer `depth` makes of a run that starts with this one.
+    pub(super) fn becomes(mut self, c: char, depth: usize, marks: u8) -> Self {
+        self.c = c;
+        self.marks[depth] = UNDONE | marks;
+        self
+    }
+
+    /// Which layers changed it.
+    pub(super) fn undone(&self) -> [bool; MAX_LAYERS + 1] {
+        self.marks.map(|marks| marks != 0)
+    }
+
+    /// ASCII that is part of no multi-byte character in any encoding, and stands for no lost byte.
+    pub(super) fn is_separator(&self) -> bool {
+        is_separator(self.c)
+    }
+}
+
+pub(super) fn is_separator(c: char) -> bool {
+    matches!(c, '\0'..='/' | ':'..='>')
+}
+
+pub(super) fn cells_of(line: &str) -> Vec<Cell> {
+    line.char_indices().map(|(from, c)| Cell { c, from: from as u16, marks: [0; MAX_LAYERS + 1] }).collect()
+}
+
+pub(super) fn same_text(a: &[Cell], b: &[Cell]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.c == b.c)
+}
+
+/// A word or less that a layer can undo. Each can be taken or left on its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub old: Range<usize>,
+    /// In the patch's cells.
+    pub new: Range<usize>,
+    /// For what had to be assumed, such as a lost byte.
+    pub bits: f32,
+}
+
+/// All that one layer can undo in a draft.
+pub(crate) struct Patch {
+    pub layer: Layer,
+    pub pieces: Vec<Piece>,
+    pub cells: Vec<Cell>,
+}
+
+impl Patch {
+    pub(super) fn new(layer: Layer) -> Self {
+        Self { layer, pieces: Vec::new(), cells: Vec::new() }
+    }
+
+    /// Makes the cells pushed since the last piece stand for `old`.
+    pub(super) fn close_piece(&mut self, old: Range<usize>, bits: f32) {
+        self.pieces.push(Piece { old, new: self.closed()..self.cells.len(), bits });
+    }
+
+    /// Forgets the cells pushed since the last piece.
+    pub(super) fn drop_piece(&mut self) {
+        self.cells.truncate(self.closed());
+    }
+
+    fn closed(&self) -> usize {
+        self.pieces.last().map_or(0, |piece| piece.new.end)
+    }
+
+    /// The draft with the pieces that `taken` picks.
+    pub(super) fn apply(&self, old: &[Cell], taken: impl Fn(usize) -> bool) -> Vec<Cell> {
+        let (mut cells, mut done) = (Vec::with_capacity(old.len()), 0);
+        for (_, piece) in self.pieces.iter().enumerate().filter(|&(index, _)| taken(index)) {
+            cells.extend_from_slice(&old[done..piece.old.start]);
+            cells.extend_from_slice(&self.cells[piece.new.clone()]);
+            done = piece.old.end;
+        }
+        cells.extend_from_slice(&old[done..]);
+        cells
+    }
+}
+
+/// One account of a whole line.
+#[derive(Clone, Debug)]
+pub(super) struct Draft {
+    pub cells: Vec<Cell>,
+    /// Outermost first.
+    pub layers: Vec<Layer>,
+    /// For all that the account assumes, other than the chain itself.
+    pub assumed: f32,
+    /// For the text, the chain and the assumptions together. Lower is better.
+    pub bits: f32,
+}
+
+impl Draft {
+    pub(super) fn text(&self) -> String {
+        self.cells.iter().map(|cell| cell.c).collect()
+    }
+}

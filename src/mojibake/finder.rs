@@ -1,0 +1,273 @@
+//! Walks a file's text, and decides how closely to look at each line.
+
+use std::ops::Range;
+
+use super::draft::is_separator;
+use super::evidence::Evidence;
+use super::familiar::Familiar;
+use super::judge::Judge;
+use super::search::{Effort, Node, Search};
+use super::undo::unusual::jis_run;
+use super::{Chain, Damage, Reading, spans};
+
+/// A longer line is judged in parts of at most this many bytes.
+const WINDOW: usize = 2048;
+/// How far from a window's end it may be cut, and how much context a window gets before its first odd character.
+const MARGIN: usize = 512;
+/// The most bytes of a sample that are surveyed.
+const SURVEY: usize = 32 * 1024;
+/// Skimmed text counts as a sound line for this many characters outside ASCII.
+const CHARACTERS_PER_LINE: f32 = 16.0;
+
+/// This many full searches may find nothing before a line must be odd to earn one.
+const FREE_SEARCHES: f32 = 24.0;
+/// Each further one raises the oddness needed by a bit, and this many bytes of text take that back.
+const BYTES_PER_SEARCH: f32 = 64.0 * 1024.0;
+/// A line this odd is always searched for misread UTF-8.
+const ODD: f32 = 2.0;
+/// A reading this many bits short of the line as it stands still hints at its chain.
+const NEAR_MISS: f32 = 7.0;
+/// A repair this many bits ahead counts as a whole line of evidence.
+const CERTAIN: f32 = 16.0;
+/// How many bits the language of the lines before may weigh.
+const LANGUAGE_MEMORY: i16 = 3;
+
+/// Finds the damage in one file. See the [module's guide](super).
+pub(crate) struct Finder {
+    evidence: Evidence,
+    familiar: Familiar,
+    judge: Judge,
+    /// Recent full searches that found nothing.
+    fruitless: f32,
+}
+
+impl Default for Finder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Finder {
+    pub(crate) fn new() -> Self {
+        Self { evidence: Evidence::default(), familiar: Familiar::new(), judge: Judge::default(), fruitless: 0.0 }
+    }
+
+    /// Gathers evidence from a sample of the file's lines, such as its first chunk, without reporting anything.
+    pub(crate) fn survey(&mut self, sample: &str) {
+        let start = sample.bytes().position(|byte| !byte.is_ascii()).unwrap_or(sample.len());
+        let start = sample[..start].rfind(['\n', '\r']).map_or(0, |end| end + 1).max(start.saturating_sub(MARGIN));
+        let end = sample.floor_char_boundary(start + SURVEY);
+        self.walk(&sample[start..end], end == sample.len());
+    }
+
+    /// The damage in the next lines of the file.
+    pub(crate) fn find(&mut self, text: &str) -> Vec<Damage> {
+        self.walk(text, true).0
+    }
+
+    /// Like `find`, for text whose last line goes on. Also gives how many bytes it dealt with, which is all but the last
+    /// 2 KiB at most: pass the rest again at the start of the next piece.
+    pub(crate) fn find_in_unfinished(&mut self, text: &str) -> (Vec<Damage>, usize) {
+        self.walk(text, false)
+    }
+
+    /// The damage in a few lines, with every alternative. It uses the evidence so far and adds none.
+    pub(crate) fn examine(&self, text: &str) -> Vec<Damage> {
+        let (mut found, mut start) = (Vec::new(), 0);
+        while start < text.len() {
+            let (end, next) = self.window(text, start);
+            let root = self.search().as_it_stands(&text[start..end]);
+            let nodes = self.search().run(&root, Effort::Full);
+            found.extend(damage_at(text, start..end, &root, &nodes));
+            start = next;
+        }
+        found
+    }
+
+    fn search(&self) -> Search<'_> {
+        Search { judge: self.judge, evidence: &self.evidence }
+    }
+
+    fn walk(&mut self, text: &str, finished: bool) -> (Vec<Damage>, usize) {
+        let (mut found, mut start) = (Vec::new(), 0);
+        let mut jis = next_jis_run(text, 0);
+        while start < text.len() {
+            let from = start;
+            if jis < start {
+                jis = next_jis_run(text, start);
+            }
+            if !self.evidence.is_alarming() {
+                let (stranger, passed) = self.familiar.first_stranger(text, start..jis);
+                self.evidence.add_sound((passed as f32 / CHARACTERS_PER_LINE).floor());
+                start = window_start(text, start..stranger.unwrap_or(jis));
+                if finished && stranger.is_none() && jis == text.len() {
+                    self.fruitless = (self.fruitless - (jis - from) as f32 / BYTES_PER_SEARCH).max(0.0);
+                    break;
+                }
+            }
+            let (end, next) = self.window(text, start);
+            if end == text.len() && !finished {
+                return (found, start);
+            }
+            self.fruitless = (self.fruitless - (next - from) as f32 / BYTES_PER_SEARCH).max(0.0);
+            if jis < end {
+                self.look_closely(text, start..end, Some(Effort::Full), &mut found);
+            } else if !text[start..end].is_ascii() {
+                self.look(text, start..end, &mut found);
+            }
+            start = next;
+        }
+        (found, text.len())
+    }
+
+    /// Where the window that starts at `start` ends, and where the next one starts.
+    fn window(&self, text: &str, start: usize) -> (usize, usize) {
+        let limit = text.floor_char_boundary(start + WINDOW);
+        if let Some(len) = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..limit]) {
+            return (start + len, start + len + 1);
+        }
+        let end = if limit == text.len() { limit } else { start + self.cut(&text[start..limit]) };
+        (end, end)
+    }
+
+    /// Where to end a window in mid-line, so that no damaged character is cut in two.
+    fn cut(&self, window: &str) -> usize {
+        let earliest = window.floor_char_boundary(window.len() - MARGIN);
+        let tail = &window[earliest..];
+        // A space after anything but ASCII may stand for a byte.
+        let is_safe = |pair: &[u8]| is_separator(pair[1].into()) && (pair[0].is_ascii() || pair[1] != b' ');
+        let safe = tail.as_bytes().windows(2).rposition(is_safe).map(|at| at + 1);
+        if let Some(at) = safe.or_else(|| tail.rfind(' ')) {
+            return earliest + at + 1;
+        }
+        if self.familiar.knows(window, 0..window.len()) {
+            return window.len();
+        }
+        let mut ends = tail.char_indices().rev().take(16).map(|(at, _)| earliest + at);
+        let exact = |chain: Chain| ends.find(|&end| chain.undo_exactly(&window[..end]).is_some());
+        self.evidence.usual().and_then(exact).unwrap_or_else(|| {
+            let root = self.search().as_it_stands(window);
+            let nodes = self.search().run(&root, self.effort(&root).unwrap_or(Effort::Light));
+            let cells = nodes.first().filter(|best| best.draft.bits < root.draft.bits).map(|best| &best.draft.cells);
+            // The last character that was undone in full. Those after it may lack their ends.
+            let in_tail = cells.into_iter().flatten().filter(|cell| usize::from(cell.from) >= earliest);
+            let deepest = in_tail.max_by_key(|cell| (cell.c != super::HOLE, cell.undone()));
+            deepest.map_or(window.len(), |cell| cell.from.into())
+        })
+    }
+
+    /// Settles a line by the file's usual chain where that is plainly right.
+    fn look(&mut self, text: &str, range: Range<usize>, found: &mut Vec<Damage>) {
+        let Some(chain) = self.evidence.usual() else { return self.look_closely(text, range, None, found) };
+        let line = &text[range.clone()];
+        let is_familiar = self.familiar.knows(text, range.clone());
+        match chain.undo_exactly(line) {
+            // The chain spares this line, so it is evidence of nothing.
+            Some(undone) if undone == line && is_familiar => {}
+            None if is_familiar => self.evidence.add_sound(1.0),
+            Some(undone) if !is_familiar && undone != line && self.familiar.knows(&undone, 0..undone.len()) => {
+                self.evidence.add_damaged(chain, 1.0);
+                found.push(exact_damage(line, range.start, undone, chain));
+            }
+            _ => self.look_closely(text, range, None, found),
+        }
+    }
+
+    /// How hard to search a line, if at all.
+    fn effort(&self, node: &Node) -> Option<Effort> {
+        let oddness = node.verdict.oddness(|_| true);
+        if oddness >= self.fruitless - FREE_SEARCHES {
+            Some(Effort::Full)
+        } else {
+            (oddness >= ODD || self.evidence.is_alarming()).then_some(Effort::Light)
+        }
+    }
+
+    fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
+        let (search, line) = (self.search(), &text[range.clone()]);
+        let root = search.as_it_stands(line);
+        let usual = self.evidence.usual();
+        let followed = usual.and_then(|chain| search.follow(&root, chain.layers().iter().rev().copied()));
+        let is_plain = |node: &Node| node.draft.bits + CERTAIN < root.draft.bits && node.is_clean();
+        let (nodes, searched) = match followed.filter(is_plain) {
+            Some(node) => (vec![node], None),
+            None => {
+                let effort = effort.or_else(|| self.effort(&root));
+                (effort.map(|effort| search.run(&root, effort)).unwrap_or_default(), effort)
+            }
+        };
+        let best = nodes.first();
+        let gain = best.map_or(f32::MIN, |best| root.draft.bits - best.draft.bits);
+        let chain = best.map(|best| Chain::undone_by(best.draft.layers.iter().copied()));
+        if searched == Some(Effort::Full) && (gain < 0.0 || chain == usual) {
+            self.fruitless += 1.0;
+        }
+        found.extend(damage_at(text, range.clone(), &root, &nodes));
+
+        let was_alarming = self.evidence.is_alarming();
+        match best.zip(chain) {
+            Some((best, chain)) if gain > -NEAR_MISS => {
+                self.evidence.add_damaged(chain, ((gain + NEAR_MISS) / (CERTAIN + NEAR_MISS)).min(1.0));
+                if gain >= spans::CLOSE {
+                    let repaired = best.draft.text();
+                    self.familiar.learn(&repaired, 0..repaired.len());
+                    self.judge.languages = best.verdict.languages.loosened(LANGUAGE_MEMORY);
+                }
+            }
+            _ => {
+                let is_spared =
+                    usual.is_some_and(|chain| chain.undo_exactly(line).is_some_and(|undone| undone == line));
+                self.evidence.add_sound(if is_spared { 0.0 } else { 1.0 });
+                self.familiar.learn(text, range);
+                self.judge.languages = root.verdict.languages.loosened(LANGUAGE_MEMORY);
+            }
+        }
+        // What passed for sound before the damage came to light may not have been.
+        if !was_alarming && self.evidence.is_alarming() {
+            self.familiar.clear();
+        }
+    }
+}
+
+fn damage_at(text: &str, line: Range<usize>, root: &Node, nodes: &[Node]) -> Vec<Damage> {
+    if nodes.first().is_none_or(|best| best.draft.bits >= root.draft.bits) {
+        return Vec::new();
+    }
+    let drafts: Vec<_> = nodes.iter().map(|node| &node.draft).collect();
+    let mut found = spans::damage(&text[line.clone()], &drafts, root.draft.bits);
+    for damage in &mut found {
+        damage.span = line.start + damage.span.start..line.start + damage.span.end;
+    }
+    found
+}
+
+/// The damage in a line, found at `offset`, that `chain` turns into `undone` as a whole.
+fn exact_damage(line: &str, offset: usize, mut undone: String, chain: Chain) -> Damage {
+    // Between code pages each character stands alone. Otherwise only ASCII does, if anything.
+    let stands_alone =
+        chain.layers().iter().all(|layer| layer.written.code_page().is_some() && layer.read.code_page().is_some());
+    let keeps_ascii = chain.layers().iter().all(|layer| layer.keeps_ascii());
+    let is_kept = |&(old, new): &(char, char)| old == new && (stands_alone || (keeps_ascii && old.is_ascii()));
+    let head: usize = line.chars().zip(undone.chars()).take_while(is_kept).map(|(c, _)| c.len_utf8()).sum();
+    let ends = line[head..].chars().rev().zip(undone[head..].chars().rev());
+    let tail: usize = ends.take_while(is_kept).map(|(c, _)| c.len_utf8()).sum();
+    undone.truncate(undone.len() - tail);
+    undone.drain(..head);
+    let readings = vec![Reading { text: undone, chain, bits: CERTAIN }];
+    Damage { span: offset + head..offset + line.len() - tail, readings, doubt: None }
+}
+
+/// Where to start looking for the sake of the character at the end of `skimmed`: at its line's start, if that is near.
+fn window_start(text: &str, skimmed: Range<usize>) -> usize {
+    let earliest = text.floor_char_boundary(skimmed.end.saturating_sub(MARGIN)).max(skimmed.start);
+    let before = &text.as_bytes()[earliest..skimmed.end];
+    let word_start = || memchr::memchr(b' ', before).filter(|_| earliest > skimmed.start);
+    memchr::memrchr2(b'\n', b'\r', before).or_else(word_start).map_or(earliest, |at| earliest + at + 1)
+}
+
+/// The offset of the next ISO-2022-JP that lost its escapes, or the end. It is plain ASCII, so the gate cannot see it.
+fn next_jis_run(text: &str, from: usize) -> usize {
+    let rest = &text.as_bytes()[from..];
+    let mut dollars = memchr::memchr_iter(b'$', rest);
+    dollars.find(|&at| jis_run(rest[at..].iter().map(|&byte| byte.into())).is_some()).map_or(text.len(), |at| from + at)
+}

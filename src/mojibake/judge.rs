@@ -1,0 +1,131 @@
+//! Asks the plausibility measure about drafts: their cost, the cost of their parts, and how odd they are.
+
+use std::ops::Range;
+
+use super::draft::Cell;
+use super::{HOLE, leeway};
+use crate::plausibility::{Languages, Scorer};
+
+/// A lost character costs the same in every reading, and about what any character does.
+const HOLE_BITS: f32 = 6.0;
+/// What a word may cost beyond the usual for its characters without being odd: a capital, a rare stem, another language.
+const WORD_ALLOWANCE: f32 = 10.0;
+
+/// Scores with an idea of the file's language.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Judge {
+    pub languages: Languages,
+}
+
+/// A word with something outside ASCII in it.
+pub(super) struct Word {
+    pub cells: Range<usize>,
+    /// Its cost beyond what is allowed for such characters. Negative for most sound words.
+    pub excess: f32,
+}
+
+pub(super) struct Verdict {
+    pub bits: f32,
+    pub words: Vec<Word>,
+    pub languages: Languages,
+}
+
+impl Verdict {
+    /// How far the words that `counts` picks are from being language.
+    pub(super) fn oddness(&self, counts: impl Fn(&Word) -> bool) -> f32 {
+        self.words.iter().filter(|word| counts(word)).map(|word| word.excess.max(0.0)).sum()
+    }
+}
+
+/// A score in progress.
+#[derive(Clone)]
+pub(super) struct Tab {
+    scorer: Scorer,
+    holes: f32,
+}
+
+impl Tab {
+    pub(super) fn push(&mut self, cells: &[Cell]) {
+        for (index, part) in cells.split(|cell| cell.c == HOLE).enumerate() {
+            if index > 0 {
+                self.scorer.push_gap();
+                self.holes += HOLE_BITS;
+            }
+            self.scorer.push_chars(part.iter().map(|cell| cell.c));
+        }
+    }
+
+    /// Ends the word, as a space does.
+    pub(super) fn push_space(&mut self) {
+        self.scorer.push(' ');
+    }
+
+    /// Without the open word.
+    pub(super) fn bits(&self) -> f32 {
+        self.scorer.bits() as f32 + self.holes
+    }
+
+    /// As if a space came next.
+    pub(super) fn bits_if_ended(&self) -> f32 {
+        let mut ended = self.clone();
+        ended.push_space();
+        ended.bits()
+    }
+
+    pub(super) fn languages(&self) -> Languages {
+        self.scorer.languages()
+    }
+}
+
+impl Judge {
+    pub(super) fn start(&self) -> Tab {
+        Tab { scorer: Scorer::expecting(self.languages), holes: 0.0 }
+    }
+
+    pub(super) fn bits(&self, cells: &[Cell]) -> f32 {
+        let mut tab = self.start();
+        tab.push(cells);
+        tab.bits_if_ended()
+    }
+
+    /// `None` as soon as the cost passes `limit`.
+    pub(super) fn verdict(&self, cells: &[Cell], limit: f32) -> Option<Verdict> {
+        let (mut tab, mut words, mut start) = (self.start(), Vec::new(), 0);
+        let mut forgiven = 0.0;
+        for word in cells.split_inclusive(Cell::is_separator) {
+            let before = tab.bits();
+            tab.push(word);
+            let closed = word.last().is_some_and(Cell::is_separator);
+            if !closed {
+                tab.push_space();
+            }
+            if word.iter().any(|cell| !cell.c.is_ascii()) {
+                let allowed = WORD_ALLOWANCE + word.iter().map(|cell| usual_bits(cell.c)).sum::<f32>();
+                let (letters, cost) = (&word[..word.len() - usize::from(closed)], tab.bits() - before);
+                words.push(Word { cells: start..start + letters.len(), excess: cost - allowed });
+                if cost > allowed - WORD_ALLOWANCE / 2.0 && letters.iter().all(|cell| !cell.undone().contains(&true)) {
+                    forgiven +=
+                        (cost - leeway::most_for_word(letters) - usual_bits(word[word.len() - 1].c).min(3.0)).max(0.0);
+                }
+            }
+            if tab.bits() - forgiven > limit {
+                return None;
+            }
+            start += word.len();
+        }
+        Some(Verdict { bits: tab.bits() - forgiven, words, languages: tab.languages() })
+    }
+}
+
+/// What a character of its kind costs in sound text, with a little to spare.
+fn usual_bits(c: char) -> f32 {
+    match c {
+        ' ' => 1.0,
+        'a'..='z' | 'A'..='Z' => 3.8,
+        HOLE => HOLE_BITS + 6.0,
+        '\0'..='\x7F' => 6.5,
+        '\u{80}'..='\u{8FF}' | '\u{E00}'..='\u{E7F}' | '\u{1E00}'..='\u{1FFF}' => 4.5,
+        '\u{900}'..='\u{1DFF}' | '\u{3040}'..='\u{30FF}' | '\u{FF61}'..='\u{FF9F}' => 6.5,
+        _ => 9.0,
+    }
+}

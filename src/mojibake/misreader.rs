@@ -1,0 +1,133 @@
+//! The encodings that text gets misread in, as real programs decode them, and the way back from text to bytes.
+
+use std::sync::{LazyLock, OnceLock};
+
+use super::HOLE;
+use crate::encoding::{CodePage, Codec, Encoding, Group};
+
+/// Where Windows, or a strict JIS table, reads bytes as another character than our tables do.
+const VARIANTS: [(Encoding, &[(char, u16)]); 4] = [
+    (
+        Encoding::SHIFT_JIS,
+        &[
+            ('\u{F8F0}', 0xA0),
+            ('〜', 0x8160),
+            ('‖', 0x8161),
+            ('−', 0x817C),
+            ('¢', 0x8191),
+            ('£', 0x8192),
+            ('¬', 0x81CA),
+        ],
+    ),
+    (Encoding::EUC_JP, &[('〜', 0xA1C1), ('‖', 0xA1C2), ('−', 0xA1DD), ('¢', 0xA1F1), ('£', 0xA1F2), ('¬', 0xA2CC)]),
+    (Encoding::GBK, &[('€', 0x80), ('\u{E76C}', 0xA2E3), ('\u{E5E5}', 0xA3A0)]),
+    (Encoding::BIG5, &[('•', 0xA145), ('､', 0xA14E), ('‾', 0xA1C2), ('∼', 0xA1E3), ('\u{80}', 0x80)]),
+];
+
+/// A legacy encoding that keeps ASCII.
+pub(crate) struct Misreader {
+    pub encoding: Encoding,
+    page: Option<&'static CodePage>,
+    /// A byte that a strict decoder of a code page refuses.
+    pub gap: Option<u8>,
+    /// For a multi-byte encoding, the one or two bytes of each BMP character, or 0.
+    pairs: OnceLock<Box<[u16]>>,
+}
+
+pub(super) static MISREADERS: LazyLock<Vec<Misreader>> = LazyLock::new(|| {
+    let misreader = |encoding: Encoding| {
+        let page = encoding.code_page();
+        let gap = page.and_then(|page| (0x80..=0xFF).find(|&byte| page.char(byte).is_none()));
+        Misreader { encoding, page, gap, pairs: OnceLock::new() }
+    };
+    // GB18030 reads what GBK reads, and its longer forms hardly arise by accident.
+    let distinct = |encoding: &Encoding| ![Encoding::ASCII, Encoding::GB18030].contains(encoding);
+    Encoding::all()
+        .filter(|encoding| !encoding.is_unicode() && encoding.keeps_ascii())
+        .filter(distinct)
+        .map(misreader)
+        .collect()
+});
+
+impl Misreader {
+    pub(super) fn of(encoding: Encoding) -> Option<&'static Self> {
+        MISREADERS.iter().find(|misreader| misreader.encoding == encoding)
+    }
+
+    pub(super) fn is_multi_byte(&self) -> bool {
+        self.page.is_none()
+    }
+
+    /// The byte, or the two bytes, that it reads as `c`.
+    #[inline]
+    pub(super) fn code(&self, c: char) -> Option<u16> {
+        match self.page {
+            _ if c.is_ascii() => Some(c as u16),
+            Some(page) => page.byte(c).or_else(|| self.passed_through(page, c)).map(u16::from),
+            None => self.pairs.get_or_init(|| self.read_all_pairs()).get(c as usize).copied().filter(|&code| code != 0),
+        }
+    }
+
+    /// Windows reads unassigned bytes as C1 controls. Programs also mix windows-1252 up with Latin-1, which has them all.
+    fn passed_through(&self, page: &CodePage, c: char) -> Option<u8> {
+        let byte = u8::try_from(c).ok()?;
+        let unassigned = page.char(byte).is_none() && self.encoding.group() == Group::Windows;
+        (unassigned || (byte < 0xA0 && self.encoding == Encoding::WINDOWS_1252)).then_some(byte)
+    }
+
+    fn read_all_pairs(&self) -> Box<[u16]> {
+        let mut pairs = vec![0; 0x10000];
+        let Codec::Cjk(cjk) = self.encoding.codec() else { return pairs.into() };
+        let codes = (0x80..=0xFF_u8).flat_map(|lead| match cjk.is_lead(lead) {
+            true => u16::from_be_bytes([lead, 0x40])..=u16::from_be_bytes([lead, 0xFE]),
+            false => lead.into()..=lead.into(),
+        });
+        let mut bytes = Vec::new();
+        for code in codes.clone() {
+            push_code(code, &mut bytes);
+            bytes.push(b'\n');
+        }
+        let text = self.encoding.decode_lossy(&bytes);
+        // Of two codes for one character the lower is the usual one, except in Big5, where the extensions come first.
+        let is_extension = |code: u16| self.encoding == Encoding::BIG5 && code < 0xA140;
+        for (code, read) in codes.zip(text.split('\n')) {
+            let mut chars = read.chars();
+            if let (Some(c), None) = (chars.next(), chars.next())
+                && let Some(slot) = pairs.get_mut(c as usize)
+                && c != HOLE
+                && (*slot == 0 || is_extension(*slot))
+            {
+                *slot = code;
+            }
+        }
+        for (_, variants) in VARIANTS.iter().filter(|(encoding, _)| *encoding == self.encoding) {
+            variants.iter().for_each(|&(c, code)| pairs[c as usize] = code);
+        }
+        pairs.into()
+    }
+
+    /// The bytes that it reads as `text`.
+    pub(super) fn bytes_of(&self, text: &str) -> Option<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(text.len());
+        for c in text.chars() {
+            push_code(self.code(c)?, &mut bytes);
+        }
+        Some(bytes)
+    }
+
+    /// What it reads `bytes` as.
+    pub(super) fn text_of(&self, bytes: &[u8]) -> String {
+        let Some(page) = self.page else { return self.encoding.decode_lossy(bytes) };
+        let passed = |byte: u8| self.passed_through(page, byte.into()).map(char::from);
+        bytes.iter().map(|&byte| page.char(byte).or_else(|| passed(byte)).unwrap_or(HOLE)).collect()
+    }
+}
+
+#[inline]
+pub(super) fn push_code(code: u16, bytes: &mut Vec<u8>) {
+    let [lead, last] = code.to_be_bytes();
+    if lead != 0 {
+        bytes.push(lead);
+    }
+    bytes.push(last);
+}

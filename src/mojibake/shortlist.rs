@@ -1,0 +1,163 @@
+//! Picks, from the two thousand ways to read one legacy encoding as another, the few worth trying on a whole line.
+//!
+//! Each is tried on the line's oddest words alone, and dropped as soon as it falls behind.
+
+use std::ops::Range;
+
+use super::Layer;
+use super::draft::{Cell, Patch};
+use super::judge::{Judge, Verdict};
+use super::misreader::{MISREADERS, Misreader};
+use super::undo::legacy::Bytes;
+
+/// How many words, and how much of each, the trial uses.
+const TRIAL_WORDS: usize = 4;
+const TRIAL_CELLS: usize = 30;
+const WORD_CELLS: usize = 16;
+/// How far behind the best a layer may be in the trial, in bits.
+const SPREAD: f32 = 12.0;
+const LENGTH: usize = 48;
+
+/// The layers that make the trial words more plausible, best first. `odds` gives the bits for each.
+pub(super) fn legacy_layers(
+    cells: &[Cell],
+    verdict: &Verdict,
+    judge: &Judge,
+    odds: impl Fn(Layer) -> f32,
+) -> Vec<Layer> {
+    let words = trial_words(cells, verdict);
+    let outside_ascii = |cells: &[Cell]| cells.iter().filter(|cell| !cell.c.is_ascii()).count() as f32;
+    // The rest of the line will help to pay for the layer.
+    let share =
+        (words.iter().map(|word| outside_ascii(&cells[word.clone()])).sum::<f32>() / outside_ascii(cells)).max(0.3);
+    let trial = Trial { cells, words, judge: judge_of_ascii(cells, judge) };
+    let as_it_stands = trial.bits_as_it_stands();
+
+    let mut ranked: Vec<(f32, Layer)> = Vec::new();
+    let mut limit = as_it_stands + SPREAD / 4.0;
+    for (readers, bytes) in trial.distinct_bytes() {
+        for writer in MISREADERS.iter() {
+            let layers = readers.iter().map(|reader| Layer::new(writer.encoding, reader.encoding));
+            let priced = layers.filter(|layer| layer.written != layer.read).map(|layer| (odds(layer) * share, layer));
+            let cheapest = priced.clone().map(|(bits, _)| bits).fold(f32::INFINITY, f32::min);
+            if let Some(bits) = trial.bits(&bytes, writer, limit - cheapest) {
+                limit = limit.min(bits + cheapest + SPREAD);
+                ranked.extend(priced.map(|(odds, layer)| (bits + odds, layer)));
+            }
+        }
+    }
+    ranked.retain(|&(bits, _)| bits <= limit);
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.into_iter().take(LENGTH).map(|(_, layer)| layer).collect()
+}
+
+fn trial_words(cells: &[Cell], verdict: &Verdict) -> Vec<Range<usize>> {
+    let mut words: Vec<_> = verdict.words.iter().collect();
+    words.sort_by(|a, b| b.excess.total_cmp(&a.excess));
+    // Where one word stands out, the others are likely sound and would only speak against its repair.
+    let least = words.first().map_or(0.0, |oddest| if oddest.excess > SPREAD { 0.0 } else { f32::MIN });
+    let mut room = TRIAL_CELLS;
+    let clipped = words.into_iter().take(TRIAL_WORDS).filter(|word| word.excess >= least).map_while(|word| {
+        let first = word.cells.clone().find(|&index| !cells[index].c.is_ascii())?;
+        let start = first.saturating_sub(WORD_CELLS / 2).max(word.cells.start);
+        let len = (word.cells.end - start).min(if word.cells.len() > TRIAL_CELLS { TRIAL_CELLS } else { WORD_CELLS });
+        (room > 0).then(|| {
+            room = room.saturating_sub(len);
+            start..start + len
+        })
+    });
+    clipped.collect()
+}
+
+/// The words that no layer changes say which language to expect.
+fn judge_of_ascii(cells: &[Cell], judge: &Judge) -> Judge {
+    let mut tab = judge.start();
+    for word in cells.split(Cell::is_separator).filter(|word| word.iter().all(|cell| cell.c.is_ascii())).take(16) {
+        tab.push(word);
+        tab.push_space();
+    }
+    Judge { languages: tab.languages().loosened(6) }
+}
+
+struct Trial<'a> {
+    cells: &'a [Cell],
+    words: Vec<Range<usize>>,
+    judge: Judge,
+}
+
+/// For each trial word, the bytes of its longest part that a reader can have produced.
+type TrialBytes = Vec<Bytes>;
+
+impl Trial<'_> {
+    fn bits_as_it_stands(&self) -> f32 {
+        let mut tab = self.judge.start();
+        for word in &self.words {
+            tab.push(&self.cells[word.clone()]);
+            tab.push_space();
+        }
+        tab.bits()
+    }
+
+    /// The readers that can have produced the oddest word, grouped by the bytes that they give for all.
+    fn distinct_bytes(&self) -> Vec<(Vec<&'static Misreader>, TrialBytes)> {
+        let has_wide = self.words.iter().any(|word| self.cells[word.clone()].iter().any(|cell| is_wide(cell.c)));
+        let mut groups: Vec<(Vec<&Misreader>, TrialBytes)> = Vec::new();
+        for reader in MISREADERS.iter().filter(|reader| has_wide || !reader.is_multi_byte()) {
+            let bytes: TrialBytes = self.words.iter().map(|word| self.longest_part(word.clone(), reader)).collect();
+            let same =
+                |other: &TrialBytes| other.iter().zip(&bytes).all(|(a, b)| a.bytes == b.bytes && a.owners == b.owners);
+            match groups.iter_mut().find(|(_, other)| same(other)) {
+                Some((readers, _)) => readers.push(reader),
+                None => groups.push((vec![reader], bytes)),
+            }
+        }
+        // A reader that explains less of the words than another is not the one.
+        let covered =
+            |bytes: &TrialBytes| bytes.iter().filter_map(|part| Some(part.owners.last()? + 1 - part.owners[0])).sum();
+        let most: usize = groups.iter().map(|(_, bytes)| covered(bytes)).max().unwrap_or(0);
+        groups.retain(|(_, bytes)| !bytes[0].bytes.is_ascii() && covered(bytes) * 4 >= most * 3);
+        groups
+    }
+
+    fn longest_part(&self, mut word: Range<usize>, reader: &Misreader) -> Bytes {
+        let mut longest = Bytes::default();
+        while word.len() > longest.bytes.len() / 2 && !word.is_empty() {
+            let mut part = Bytes::default();
+            word.start = part.take_word(self.cells, word.clone(), reader) + 1;
+            if part.bytes.len() > longest.bytes.len() && !part.bytes.is_ascii() {
+                longest = part;
+            }
+        }
+        longest
+    }
+
+    /// The cost of the words if `writer` wrote them, unless that is over `limit` or changes nothing.
+    fn bits(&self, bytes: &TrialBytes, writer: &Misreader, limit: f32) -> Option<f32> {
+        let (mut tab, mut assumed) = (self.judge.start(), 0.0);
+        let mut patch = Patch::new(Layer::new(writer.encoding, writer.encoding));
+        let mut changed = false;
+        for (word, bytes) in self.words.iter().zip(bytes) {
+            if tab.bits() + assumed > limit {
+                return None;
+            }
+            patch.pieces.clear();
+            patch.cells.clear();
+            bytes.decode_into(&mut patch, self.cells, writer.encoding, 0);
+            let old = patch.pieces.first().map_or(word.start..word.start, |piece| piece.old.clone());
+            changed |= !super::draft::same_text(&self.cells[old.clone()], &patch.cells);
+            if patch.pieces.is_empty() && !changed {
+                return None;
+            }
+            assumed += patch.pieces.first().map_or(0.0, |piece| piece.bits);
+            for part in [&self.cells[word.start..old.start], &patch.cells, &self.cells[old.end..word.end]] {
+                tab.push(part);
+            }
+            tab.push_space();
+        }
+        Some(tab.bits() + assumed).filter(|&bits| changed && bits <= limit)
+    }
+}
+
+fn is_wide(c: char) -> bool {
+    c >= '\u{2E80}' && c != super::HOLE
+}

@@ -1,0 +1,158 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::encoding::Encoding;
+
+fn chain(layers: &[(&str, &str)]) -> Chain {
+    Chain::undone_by(
+        layers.iter().rev().map(|(written, read)| Layer::new(written.parse().unwrap(), read.parse().unwrap())),
+    )
+}
+
+fn damaged(text: &str, layers: &[(&str, &str)]) -> String {
+    chain(layers).replay(text).pop().unwrap().after
+}
+
+fn mended(text: &str, found: &[Damage]) -> String {
+    let mut text = text.to_owned();
+    for damage in found.iter().rev().filter(|damage| damage.is_sure()) {
+        text.replace_range(damage.span.clone(), &damage.best().text);
+    }
+    text
+}
+
+fn fixed(text: &str) -> String {
+    let mut finder = Finder::new();
+    finder.survey(text);
+    mended(text, &finder.find(text))
+}
+
+fn only_damage(text: &str) -> Damage {
+    let mut found = Finder::new().examine(text);
+    assert_eq!(found.len(), 1, "{found:?}");
+    found.remove(0)
+}
+
+const UTF8_AS_1252: (&str, &str) = ("utf-8", "cp1252");
+
+#[test]
+fn undoes_utf8_read_as_any_code_page() {
+    let text = "Счёт für Zoë: 12 €, 配達済み";
+    let mut tried = 0;
+    for page in Encoding::all().filter(|encoding| encoding.code_page().is_some()) {
+        let bad = damaged(text, &[("utf-8", page.name())]);
+        if !bad.contains([HOLE, '\n', '\r']) {
+            assert_eq!(fixed(&bad), text, "{page}");
+            tried += 1;
+        }
+    }
+    assert!(tried > 30);
+}
+
+#[test]
+fn names_and_undoes_each_kind_of_chain() {
+    let cases: [(_, &[_], _); 13] = [
+        ("配送地址已经更新", &[("utf-8", "gbk")], "UTF-8 read as GBK"),
+        ("Przesyłka już dotarła, dziękuję", &[("cp1250", "cp1252")], "windows-1250 read as windows-1252"),
+        ("Zásilka už čeká ve výdejně, děkujeme", &[("cp852", "cp1250")], "IBM852 read as windows-1250"),
+        ("Sąsiad odebrał książki w środę", &[("latin2", "cp1250")], "ISO-8859-2 read as windows-1250"),
+        ("Посылка уже в пути", &[("koi8-r", "cp1251")], "KOI8-R read as windows-1251"),
+        ("Посылка уже в пути", &[("cp866", "cp437")], "IBM866 read as IBM437"),
+        ("包裹已经送到门口", &[("gbk", "cp1252")], "GBK read as windows-1252"),
+        ("荷物は明日届きます", &[("sjis", "gbk")], "Shift_JIS read as GBK"),
+        ("Größe und Gewicht für März", &[("macintosh", "cp1252")], "macintosh read as windows-1252"),
+        ("parcel Łódź 配達", &[("utf-16be", "utf-16le")], "UTF-16 read in the wrong byte order"),
+        ("Fwd: 荷物は明日届きます", &[("iso-2022-jp", "ascii")], "ISO-2022-JP that lost its ESC bytes"),
+        ("déjà livré", &[UTF8_AS_1252; 4], "UTF-8 read as windows-1252, 4 times"),
+        (
+            "Посылка уже в пути",
+            &[("cp1251", "cp1252"), UTF8_AS_1252],
+            "windows-1251 read as windows-1252, then UTF-8 read as windows-1252",
+        ),
+    ];
+    for (text, layers, words) in cases {
+        let bad = damaged(text, layers);
+        assert_eq!(fixed(&bad), text);
+        assert_eq!(only_damage(&bad).best().chain.to_string(), words);
+    }
+}
+
+#[test]
+fn mends_spans_and_leaves_the_rest() {
+    let line = "Zoë, KrakÃ³w, Ã…rhus, Köln, SÃƒÂ£o Paulo";
+    let found = Finder::new().find(line);
+    let spans: Vec<_> =
+        found.iter().map(|damage| (&line[damage.span.clone()], damage.best().chain.layers().len())).collect();
+    assert_eq!(spans, [("Ã³w, Ã…", 1), ("ÃƒÂ£", 2)]);
+    assert_eq!(mended(line, &found), "Zoë, Kraków, Århus, Köln, São Paulo");
+    assert_eq!(fixed("Ваша ïîñûëêà уже в пути"), "Ваша посылка уже в пути");
+}
+
+#[test]
+fn undoes_surrogates_and_flattened_spaces() {
+    assert_eq!(
+        only_damage(&damaged("sent 🚚", &[("cesu-8", "cp1252")])).best().chain.to_string(),
+        "CESU-8 read as windows-1252"
+    );
+    assert_eq!(fixed("dÃ©jÃ  livrÃ© Ã  Paris"), "déjà livré à Paris");
+    assert_eq!(fixed("livrÃ© Ã domicile"), "livré à domicile");
+    assert_eq!(fixed("Ð Ð¸Ð³Ð°"), "Рига");
+}
+
+#[test]
+fn marks_holes_and_invents_nothing() {
+    let damage = only_damage("he said â€œfineâ€\u{FFFD} and left");
+    assert_eq!((damage.best().text.as_str(), damage.best().holes().collect()), ("“fine\u{FFFD}", vec![7]));
+    assert_eq!(fixed("he said â€œfineâ€? and left"), "he said “fine\u{FFFD} and left");
+    assert_eq!(fixed("名称：锟斤拷锟斤拷"), "名称：\u{FFFD}\u{FFFD}\u{FFFD}\u{FFFD}");
+    assert_eq!(fixed(&damaged("文件已保存", &[("utf-8", "gbk")])), "文件已保\u{FFFD}");
+}
+
+#[test]
+fn replays_and_gives_a_command() {
+    let twice = chain(&[UTF8_AS_1252; 2]);
+    let stages: Vec<_> = twice.replay("é").into_iter().map(|stage| (stage.bytes, stage.after)).collect();
+    assert_eq!(stages, [(vec![0xC3, 0xA9], "Ã©".into()), (vec![0xC3, 0x83, 0xC2, 0xA9], "ÃƒÂ©".into())]);
+    assert_eq!(twice.command("ÃƒÂ©", "é").unwrap().matches("iconv -f UTF-8 -t ").count(), 2);
+    assert!(chain(&[UTF8_AS_1252]).command("â€\u{9D}", "”").unwrap().starts_with("text.translate("));
+    assert_eq!(chain(&[UTF8_AS_1252]).command("â€\u{FFFD}", "\u{FFFD}"), None);
+}
+
+#[test]
+fn too_many_layers_are_reported_and_left() {
+    let five = damaged(&damaged("déjà livré", &[UTF8_AS_1252; 4]), &[UTF8_AS_1252]);
+    assert_eq!(only_damage(&five).doubt, Some(Doubt::TooDeep));
+}
+
+#[test]
+fn an_endless_line_is_cut_between_characters() {
+    for (text, layers) in
+        [("配送地址已经更新。", [UTF8_AS_1252; 2].as_slice()), ("包裹已经送到门口。", &[("gbk", "cp1252")])]
+    {
+        let text = text.repeat(200);
+        let bad = damaged(&text, layers);
+        assert_eq!(fixed(&bad), text);
+
+        let (mut finder, cut) = (Finder::new(), bad.floor_char_boundary(bad.len() / 2 + 7));
+        let (found, used) = finder.find_in_unfinished(&bad[..cut]);
+        assert_eq!(mended(&bad[..used], &found) + &mended(&bad[used..], &finder.find(&bad[used..])), text);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn spans_are_in_order_and_a_second_repair_changes_nothing(text in "([ÃÂâ€©Ð¿Ñ锟斤拷縺�?$B( a\n]|\\PC){0,24}") {
+        let found = Finder::new().examine(&text);
+        prop_assert!(found.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+        prop_assert!(found.iter().all(|damage| text.get(damage.span.clone()).is_some_and(|old| old != damage.best().text)));
+        let once = fixed(&text);
+        prop_assert_eq!(fixed(&once), once);
+    }
+}

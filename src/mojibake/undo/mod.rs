@@ -1,0 +1,23 @@
+//! Undoing one layer: from a draft's characters back to bytes, and on to what those bytes meant.
+
+pub(super) mod legacy;
+pub(super) mod unusual;
+pub(super) mod utf8;
+
+use super::Layer;
+use super::draft::{Cell, Patch};
+use super::misreader::Misreader;
+use crate::encoding::Encoding;
+
+/// Bits for each byte that is known but belongs to a lost character: a hole must not be a cheap way to drop text.
+const SWALLOWED_BYTE: f32 = 7.0;
+
+/// What undoing `layer` would change. `depth` is the number of layers undone before.
+pub(super) fn patch(cells: &[Cell], layer: Layer, depth: usize) -> Patch {
+    match Misreader::of(layer.read).filter(|_| layer.keeps_ascii()) {
+        Some(misreader) if layer.written == Encoding::UTF_8 => utf8::patch(cells, misreader, depth),
+        Some(misreader) => legacy::patch(cells, layer.written, misreader, depth),
+        None if layer.lost_escapes() => unusual::lost_escapes(cells, depth),
+        None => unusual::transcoded(cells, layer, depth, std::iter::once(0..cells.len())),
+    }
+}

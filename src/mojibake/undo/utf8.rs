@@ -1,0 +1,190 @@
+//! UTF-8 that was read in a legacy encoding.
+
+use super::SWALLOWED_BYTE;
+use crate::encoding::Encoding;
+use crate::mojibake::draft::{Cell, FLATTENED_SPACE, LOST, Patch, SURROGATES};
+use crate::mojibake::misreader::Misreader;
+use crate::mojibake::{HOLE, Layer};
+
+/// Bits for taking a space for a no-break space, a question mark for a lost byte, and nothing at all for one.
+const SPACE: f32 = 2.0;
+const QUESTION_MARK: f32 = 8.0;
+pub(crate) const DROPPED_BYTE: f32 = 12.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Value {
+    Byte(u8),
+    /// The reader put U+FFFD, or its own stand-in, for a byte or two.
+    Lost,
+    /// A character that the reader cannot have produced.
+    Foreign,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    value: Value,
+    cell: u16,
+    starts_cell: bool,
+}
+
+/// One character's worth of bytes.
+struct Sequence {
+    c: char,
+    len: usize,
+    marks: u8,
+    bits: f32,
+}
+
+/// A quick test, without which `patch` would find nothing.
+pub(crate) fn may_apply(cells: &[Cell], misreader: &Misreader) -> bool {
+    if misreader.is_multi_byte() {
+        return cells.iter().any(|cell| cell.c >= '\u{2E80}' && cell.c != HOLE);
+    }
+    cells.windows(2).any(|pair| {
+        !pair[0].c.is_ascii()
+            && (!pair[1].c.is_ascii() || matches!(pair[1].c, ' ' | '?'))
+            && matches!(misreader.code(pair[0].c), Some(0xC2..=0xF4))
+            && (pair[1].c == HOLE || matches!(misreader.code(pair[1].c), Some(..=0xBF)))
+    })
+}
+
+pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patch {
+    let parser = Parser {
+        slots: slots_of(cells, misreader),
+        multi_byte: misreader.is_multi_byte(),
+        loses_bytes: misreader.is_multi_byte() || misreader.gap.is_some(),
+        no_break_space: misreader.code('\u{A0}').and_then(|code| u8::try_from(code).ok()).filter(|&byte| byte < 0xC0),
+    };
+    let slots = &parser.slots;
+    let cell_at = |at: usize| slots.get(at).map_or(cells.len(), |slot| slot.cell.into());
+    let mut patch = Patch::new(Layer::new(Encoding::UTF_8, misreader.encoding));
+    let mut start = 0;
+    while start < slots.len() {
+        // A piece must end where a character of the draft does, which a multi-byte reader may put off for long.
+        let (mut at, mut bits) = (start, 0.0);
+        let mut settled = (start, patch.cells.len(), 0.0);
+        while let Some(sequence) = parser.sequence(at) {
+            patch.cells.push(cells[cell_at(at)].becomes(sequence.c, depth, sequence.marks));
+            (at, bits) = (at + sequence.len, bits + sequence.bits);
+            if slots.get(at).is_none_or(|slot| slot.starts_cell) {
+                settled = (at, patch.cells.len(), bits);
+            }
+        }
+        let (end, kept, bits) = settled;
+        patch.cells.truncate(kept);
+        if end > start {
+            patch.close_piece(cell_at(start)..cell_at(end), bits);
+        }
+        start = (end.max(start + 1)..).find(|&at| slots.get(at).is_none_or(|slot| slot.starts_cell)).unwrap_or(end);
+    }
+    patch
+}
+
+fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
+    // Windows puts a middle dot for what is no Shift_JIS.
+    let stand_in = if misreader.encoding == Encoding::SHIFT_JIS { '・' } else { HOLE };
+    let mut slots = Vec::with_capacity(cells.len() * 2);
+    for (cell, &Cell { c, .. }) in (0..).zip(cells) {
+        let mut push = |value, starts_cell| slots.push(Slot { value, cell, starts_cell });
+        match misreader.code(c).map(u16::to_be_bytes) {
+            _ if c == HOLE || c == stand_in => push(Value::Lost, true),
+            None => push(Value::Foreign, true),
+            Some([0, byte]) => push(Value::Byte(byte), true),
+            Some([lead, trail]) => {
+                push(Value::Byte(lead), true);
+                push(Value::Byte(trail), false);
+            }
+        }
+    }
+    slots
+}
+
+struct Parser {
+    slots: Vec<Slot>,
+    multi_byte: bool,
+    loses_bytes: bool,
+    /// Its byte, if that can continue a sequence.
+    no_break_space: Option<u8>,
+}
+
+impl Parser {
+    fn value(&self, at: usize) -> Value {
+        self.slots.get(at).map_or(Value::Foreign, |slot| slot.value)
+    }
+
+    fn continuations(&self, at: usize, most: usize) -> usize {
+        (at..at + most).take_while(|&at| matches!(self.value(at), Value::Byte(0x80..=0xBF))).count()
+    }
+
+    fn sequence(&self, at: usize) -> Option<Sequence> {
+        match self.value(at) {
+            Value::Byte(byte @ ..0x80) if !self.slots[at].starts_cell => {
+                Some(Sequence { c: byte.into(), len: 1, marks: 0, bits: 0.0 })
+            }
+            Value::Byte(lead @ 0xC2..=0xF4) => self.after_lead(at, lead),
+            Value::Lost => self.after_lost_lead(at, 0.0),
+            Value::Byte(b'?') if self.multi_byte => self.after_lost_lead(at, QUESTION_MARK),
+            _ => None,
+        }
+    }
+
+    fn after_lost_lead(&self, at: usize, bits: f32) -> Option<Sequence> {
+        let orphans = self.continuations(at + 1, 3);
+        (orphans > 0).then(|| hole(1 + orphans, orphans, bits))
+    }
+
+    fn after_lead(&self, at: usize, lead: u8) -> Option<Sequence> {
+        let (code, sequence) = self.code_point(at, lead)?;
+        match code {
+            0xD800..0xDC00 if self.value(at + 3) == Value::Byte(0xED) => {
+                let (low @ 0xDC00..0xE000, second) = self.code_point(at + 3, 0xED)? else { return None };
+                let c = char::decode_utf16([code as u16, low as u16]).next()?.ok()?;
+                let (marks, bits) = (SURROGATES | sequence.marks | second.marks, sequence.bits + second.bits);
+                Some(Sequence { c, len: 6, marks, bits })
+            }
+            _ => Some(Sequence { c: char::from_u32(code)?, ..sequence }),
+        }
+    }
+
+    /// The value that starts with `lead`, which may be a surrogate.
+    fn code_point(&self, at: usize, lead: u8) -> Option<(u32, Sequence)> {
+        let len = lead.leading_ones() as usize;
+        let (mut code, mut marks, mut bits) = (u32::from(lead) & (0x7F >> len), 0, 0.0);
+        for index in 1..len {
+            let byte = match (self.value(at + index), self.no_break_space) {
+                (Value::Byte(byte @ 0x80..=0xBF), _) => byte,
+                (Value::Byte(b' '), Some(byte)) if marks == 0 || len == 4 || index == 2 => {
+                    (marks, bits) = (FLATTENED_SPACE, bits + SPACE);
+                    byte
+                }
+                _ => return self.broken(at, index, len).filter(|_| marks == 0).map(|lost| (HOLE.into(), lost)),
+            };
+            code = code << 6 | u32::from(byte & 0x3F);
+        }
+        let shortest = [0x80, 0x800, 0x10000][len - 2];
+        (code >= shortest).then_some((code, Sequence { c: HOLE, len, marks, bits }))
+    }
+
+    /// A sequence of which only the first `known` of `len` bytes are in order.
+    fn broken(&self, at: usize, known: usize, len: usize) -> Option<Sequence> {
+        let bits = match self.value(at + known) {
+            Value::Lost => 0.0,
+            Value::Byte(b'?') => QUESTION_MARK,
+            _ if self.loses_bytes && (known >= 2 || self.multi_byte) => return Some(hole(known, known, DROPPED_BYTE)),
+            _ => return None,
+        };
+        let stand_in = self.value(at + known);
+        let (mut taken, mut swallowed) = (known + 1, known);
+        while taken < len && (self.value(at + taken) == stand_in || self.continuations(at + taken, 1) == 1) {
+            swallowed += self.continuations(at + taken, 1);
+            taken += 1;
+        }
+        // A multi-byte reader may have lost the next character's lead too.
+        let orphans = if self.multi_byte { self.continuations(at + taken, 3) } else { 0 };
+        (self.multi_byte || taken == len).then(|| hole(taken + orphans, swallowed + orphans, bits))
+    }
+}
+
+fn hole(len: usize, swallowed: usize, bits: f32) -> Sequence {
+    Sequence { c: HOLE, len, marks: LOST, bits: bits + SWALLOWED_BYTE * swallowed as f32 }
+}
