@@ -16,6 +16,8 @@ pub(super) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
+    /// Work out the bytes of a character or a string, as a handout
+    Explain(super::explain::ExplainArgs),
     /// List the encodings and their aliases
     Encodings(super::encodings::EncodingsArgs),
 }

@@ -3,6 +3,7 @@
 mod args;
 mod context;
 mod encodings;
+mod explain;
 mod failure;
 mod reading;
 
@@ -32,6 +33,7 @@ fn dispatch(cli: Cli) -> Outcome {
     let context = Context::new(&cli.global)?;
     match cli.command {
         None => Err(Failure::new("name a command")),
+        Some(Command::Explain(args)) => explain::run(&args, &context),
         Some(Command::Encodings(args)) => encodings::run(&args, &context),
     }
 }

@@ -1,4 +1,8 @@
 //! Worked explanations of characters and text, as plain values.
 
 pub(crate) mod arithmetic;
+pub(crate) mod handout;
 pub(crate) mod literals;
+mod misreading;
+pub(crate) mod query;
+mod remarks;

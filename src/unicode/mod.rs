@@ -1,13 +1,17 @@
 //! Facts about a code point or a cluster, and text that is safe to show. No bytes, no I/O.
 
+mod blocks;
 mod cluster;
 mod facts;
 mod glyph;
+mod name_search;
 mod names;
 mod safe;
 
+pub(crate) use blocks::BlockRange;
 pub(crate) use cluster::ClusterBreaker;
 pub(crate) use facts::{Facts, Plane, is_invisible};
 pub(crate) use glyph::{Glyph, Repertoire};
+pub(crate) use name_search::{Closeness, search_names};
 pub(crate) use names::{abbreviation, by_name, label, name};
 pub(crate) use safe::{mention, safe, safe_excerpt, safe_path, shell_quote};

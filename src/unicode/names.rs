@@ -104,7 +104,7 @@ const ABBREVIATIONS: [(u32, &str); 26] = [
     (0xFE0F, "VS16"),
 ];
 
-fn control(code_point: u32) -> Option<(&'static str, &'static str)> {
+pub(super) fn control(code_point: u32) -> Option<(&'static str, &'static str)> {
     match code_point {
         ..0x20 => Some(CONTROLS[code_point as usize]),
         0x7F..=0x9F => Some(CONTROLS[code_point as usize - 0x7F + 0x20]),

@@ -1,5 +1,6 @@
 //! Rows of cells with roles, shared by the screen and the commands. No colours, no terminal.
 
+pub(crate) mod handout;
 mod line;
 mod look;
 

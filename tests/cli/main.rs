@@ -1,4 +1,5 @@
 //! Tests through the real binary.
 
 mod encodings;
+mod explain;
 mod support;

@@ -1,0 +1,132 @@
+//! `mojiscope explain`.
+
+use std::io::{self, Write};
+
+use serde_json::{Map, Value, json};
+
+use super::{Context, Failure, Outcome, Status, note};
+use crate::explain::handout::{Character, Handout};
+use crate::explain::query::{Query, QueryError};
+use crate::unicode::{BlockRange, Facts, name};
+use crate::view::Line;
+use crate::view::handout::{handout_lines, named};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct ExplainArgs {
+    /// Text (Ćma), code points (U+1F4A9) or a name (pile of poo). Several words are joined with spaces
+    #[arg(value_name = "TEXT|U+XXXX|NAME", required = true)]
+    words: Vec<String>,
+    /// Take it as text, even if it is a name or a code point
+    #[arg(long, conflicts_with = "name")]
+    text: bool,
+    /// Take it as a name, and list near names if there is none
+    #[arg(long)]
+    name: bool,
+    /// Print one line of JSON, with nothing shortened
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &ExplainArgs, context: &Context) -> Outcome {
+    let typed = args.words.join(" ");
+    let query = match (args.text, args.name) {
+        (true, _) => Query::of_text(&typed),
+        (_, true) => Query::of_name(&typed),
+        _ => Query::guess(&typed),
+    };
+    let query = match query {
+        Ok(query) => query,
+        Err(error) => return refuse(&error, context),
+    };
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let printer = context.printer(&io::stdout());
+    for (index, handout) in Handout::all_for(&query).enumerate() {
+        if args.json {
+            writeln!(out, "{}", record(&query, &handout))?;
+            continue;
+        }
+        for line in (index > 0).then(Line::new).into_iter().chain(handout_lines(&query, &handout)) {
+            printer.print(&mut out, &line)?;
+        }
+    }
+    out.flush()?;
+    Ok(Status::Fine)
+}
+
+fn refuse(error: &QueryError, context: &Context) -> Outcome {
+    let near = match error {
+        QueryError::UnknownName { near, .. } if !near.is_empty() => near,
+        _ => return Err(Failure::new(error)),
+    };
+    note(format_args!("{error}; the nearest names are:"));
+    let printer = context.printer(&io::stderr());
+    for char in near {
+        printer.print(&mut io::stderr(), &Line::plain("  ").followed_by(named(*char)))?;
+    }
+    Ok(Status::Incomplete)
+}
+
+fn compact_hex(bytes: &[u8]) -> String {
+    crate::text::notation::hex(bytes).replace(' ', "").to_ascii_lowercase()
+}
+
+/// An object whose keys are names as the handout prints them: `upper case` becomes `upper_case`.
+fn keyed<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> Map<String, Value> {
+    entries.into_iter().map(|(key, value)| (key.to_ascii_lowercase().replace(' ', "_"), value.into())).collect()
+}
+
+fn record(query: &Query, handout: &Handout) -> Value {
+    let lengths = handout.lengths();
+    let lengths = json!({
+        "bytes": lengths.utf8_bytes, "code_units": lengths.utf16_units,
+        "code_points": lengths.code_points, "graphemes": lengths.graphemes,
+    });
+    let code_points: Vec<u32> = match &handout.character {
+        Some(character) => vec![character.code_point],
+        None => handout.graphemes().flat_map(str::chars).map(u32::from).collect(),
+    };
+    let legacy = handout.legacy.iter().flat_map(|(bytes, holders)| holders.iter().map(move |holder| (holder, bytes)));
+    let encodings = handout.forms.iter().map(|(encoding, bytes)| (encoding, bytes)).chain(legacy);
+    let encodings = encodings.map(|(encoding, bytes)| (encoding.name().to_owned(), compact_hex(bytes).into()));
+    let misreadings = handout.misreadings.iter().map(|wrong| {
+        json!({ "written": wrong.written.name(), "read": wrong.read.name(), "times": wrong.times, "text": wrong.text })
+    });
+    let near = query.near.iter().map(|char| json!({ "code_point": u32::from(*char), "name": name((*char).into()) }));
+    json!({
+        "reading": query.reading.code(),
+        "text": handout.text,
+        "code_points": code_points,
+        "character": handout.character.as_ref().map(character_record),
+        "lengths": handout.text.is_some().then_some(lengths),
+        "graphemes": handout.graphemes().collect::<Vec<_>>(),
+        "normalization": handout.text.is_some().then(|| keyed(handout.normal_forms())),
+        "encodings": encodings.collect::<Map<_, _>>(),
+        "escapes": keyed(handout.escapes.iter().map(|(syntax, escaped)| (syntax.name(), escaped.clone()))),
+        "misreadings": misreadings.collect::<Vec<_>>(),
+        "near_names": near.collect::<Vec<_>>(),
+    })
+}
+
+fn character_record(character: &Character) -> Value {
+    let facts = Facts(character.code_point);
+    let utf8 =
+        character.utf8.bytes.iter().map(
+            |byte| json!({ "hex": compact_hex(&[byte.0]), "template": byte.template(), "payload": byte.payload() }),
+        );
+    let pair = character.pair.map(|pair| {
+        json!({ "offset": pair.offset, "top": pair.top, "bottom": pair.bottom, "high": pair.high, "low": pair.low })
+    });
+    json!({
+        "name": name(character.code_point),
+        "category": facts.category_code(),
+        "block": BlockRange::holding(character.code_point).map(BlockRange::name),
+        "plane": facts.plane().0,
+        "script": facts.script_name(),
+        "direction": facts.direction_code(),
+        "width": facts.width_name(),
+        "remark": character.remark,
+        "related": keyed(character.relatives.iter().cloned()),
+        "utf8": utf8.collect::<Vec<_>>(),
+        "surrogates": pair,
+    })
+}

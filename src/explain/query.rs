@@ -1,0 +1,136 @@
+//! What someone meant by the words after `explain`: code points, a name, or the text itself.
+
+use crate::unicode::{Closeness, by_name, safe_excerpt, search_names};
+
+/// How many near names are offered.
+const MAX_NEAR_NAMES: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reading {
+    Text,
+    Name,
+    CodePoints,
+}
+
+impl Reading {
+    /// Its name in JSON.
+    pub(crate) fn code(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Name => "name",
+            Self::CodePoints => "code-points",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum QueryError {
+    #[error("there is nothing to explain; give some text, a code point such as U+1F4A9, or a name")]
+    Empty,
+    #[error("{0} is past U+10FFFF, the last code point: a surrogate pair can reach no further")]
+    OutOfRange(String),
+    #[error("no character is named '{name}'")]
+    UnknownName { name: String, near: Vec<char> },
+}
+
+/// What is to be explained.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Query {
+    pub reading: Reading,
+    /// At least one. Surrogates stand here only when they have no partner.
+    pub code_points: Vec<u32>,
+    /// Whether a high and a low surrogate were typed, and are taken together.
+    pub joined_a_pair: bool,
+    /// For text that may have been meant as a name: the characters with names like it.
+    pub near: Vec<char>,
+}
+
+impl Query {
+    /// Code points if `typed` is nothing else, then a name if there is one, and otherwise text.
+    pub(crate) fn guess(typed: &str) -> Result<Self, QueryError> {
+        let words = typed.split([' ', ',']).filter(|word| !word.is_empty());
+        if let Some(digits) = words.map(hex_digits).collect::<Option<Vec<_>>>().filter(|digits| !digits.is_empty()) {
+            return Self::of_code_points(&digits);
+        }
+        // One letter, or text with spaces around it, is surely meant as it stands.
+        let may_be_name = typed.len() > 1 && typed.trim() == typed;
+        if let Some(char) = by_name(typed).filter(|_| may_be_name) {
+            return Ok(Self::new(Reading::Name, vec![char.into()]));
+        }
+        let found = (may_be_name && typed.len() > 3).then(|| search_names(typed));
+        let near = found.filter(|found| found.closeness < Closeness::SomeWords).unwrap_or_default().chars;
+        Ok(Self { near: near.into_iter().take(MAX_NEAR_NAMES).collect(), ..Self::of_text(typed)? })
+    }
+
+    pub(crate) fn of_text(typed: &str) -> Result<Self, QueryError> {
+        let query = Self::new(Reading::Text, typed.chars().map(u32::from).collect());
+        if typed.is_empty() { Err(QueryError::Empty) } else { Ok(query) }
+    }
+
+    pub(crate) fn of_name(typed: &str) -> Result<Self, QueryError> {
+        by_name(typed).map(|char| Self::new(Reading::Name, vec![char.into()])).ok_or_else(|| {
+            let near = search_names(typed).chars.into_iter().take(MAX_NEAR_NAMES).collect();
+            QueryError::UnknownName { name: safe_excerpt(typed, 90), near }
+        })
+    }
+
+    fn of_code_points(digits: &[&str]) -> Result<Self, QueryError> {
+        let mut query = Self::new(Reading::CodePoints, Vec::new());
+        for digits in digits {
+            let value = u32::from_str_radix(digits, 16).ok().filter(|value| *value <= char::MAX.into());
+            let value = value.ok_or_else(|| QueryError::OutOfRange(format!("U+{}", safe_excerpt(digits, 16))))?;
+            let pair = |high: &u32| crate::encoding::join_surrogates((*high).try_into().ok()?, value.try_into().ok()?);
+            let joined = query.code_points.last().and_then(pair);
+            query.code_points.truncate(query.code_points.len() - usize::from(joined.is_some()));
+            query.code_points.push(joined.map_or(value, u32::from));
+            query.joined_a_pair |= joined.is_some();
+        }
+        Ok(query)
+    }
+
+    fn new(reading: Reading, code_points: Vec<u32>) -> Self {
+        Self { reading, code_points, joined_a_pair: false, near: Vec::new() }
+    }
+}
+
+/// The digits of `U+1F4A9`.
+fn hex_digits(word: &str) -> Option<&str> {
+    let digits = word.strip_prefix(['U', 'u'])?.strip_prefix('+')?;
+    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(digits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_code_points_names_and_text_apart() {
+        for (typed, reading, code_points) in [
+            ("U+1F4A9", Reading::CodePoints, &[0x1F4A9][..]),
+            ("u+65, u+301", Reading::CodePoints, &[0x65, 0x301]),
+            ("U+D83D U+DCA9 U+DCA9", Reading::CodePoints, &[0x1F4A9, 0xDCA9]),
+            ("Dollar Sign", Reading::Name, &[0x24]),
+            ("zwj", Reading::Name, &[0x200D]),
+            ("U+", Reading::Text, &[0x55, 0x2B]),
+            (" ", Reading::Text, &[0x20]),
+            ("ox ", Reading::Text, &[0x6F, 0x78, 0x20]),
+        ] {
+            let query = Query::guess(typed).unwrap();
+            assert_eq!((query.reading, query.code_points.as_slice()), (reading, code_points), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_mistyped_name_gets_near_ones() {
+        assert_eq!(Query::guess("dolar sign").unwrap().near[0], '$');
+        assert!(Query::guess("good morning, Vienna").unwrap().near.is_empty());
+        assert!(matches!(Query::of_name("snowmen"), Err(QueryError::UnknownName { near, .. }) if near[0] == '☃'));
+    }
+
+    #[test]
+    fn refuses_what_is_no_code_point() {
+        assert_eq!(Query::guess("U+110000"), Err(QueryError::OutOfRange("U+110000".into())));
+        assert!(matches!(Query::guess("U+FFFFFFFFFF"), Err(QueryError::OutOfRange(_))));
+        assert_eq!(Query::guess(""), Err(QueryError::Empty));
+    }
+}

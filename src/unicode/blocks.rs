@@ -1,0 +1,82 @@
+//! The named blocks and where they lie.
+
+use std::sync::LazyLock;
+
+use icu_properties::CodePointMapData;
+use icu_properties::props::{Block, GeneralCategory};
+
+use super::{Facts, Plane};
+
+/// The code points of one block, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BlockRange {
+    pub first: u32,
+    pub last: u32,
+}
+
+static BLOCKS: LazyLock<Vec<BlockRange>> = LazyLock::new(|| {
+    let between_blocks = Facts(0xD0000).block();
+    let blocks = CodePointMapData::<Block>::new().iter_ranges().filter(|run| run.value != between_blocks);
+    blocks.map(|run| BlockRange { first: *run.range.start(), last: *run.range.end() }).collect()
+});
+
+impl BlockRange {
+    /// Every block, in order.
+    pub(crate) fn all() -> &'static [Self] {
+        &BLOCKS
+    }
+
+    /// `None` between blocks.
+    pub(crate) fn holding(code_point: u32) -> Option<Self> {
+        let next = BLOCKS.get(BLOCKS.partition_point(|block| block.last < code_point))?;
+        (next.first <= code_point).then_some(*next)
+    }
+
+    pub(crate) fn name(self) -> String {
+        Facts(self.first).block_name()
+    }
+
+    /// Its characters, which may leave gaps. Surrogates and private use are none.
+    pub(crate) fn characters(self) -> impl Iterator<Item = char> {
+        let is_character = |char: &char| {
+            !matches!(Facts((*char).into()).category(), GeneralCategory::Unassigned | GeneralCategory::PrivateUse)
+        };
+        (self.first..=self.last).filter_map(char::from_u32).filter(is_character)
+    }
+}
+
+/// `U+0100–U+017F`.
+impl std::fmt::Display for BlockRange {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(&format!("U+{:04X}–U+{:04X}", self.first, self.last))
+    }
+}
+
+impl Plane {
+    pub(crate) const COUNT: u32 = 17;
+
+    pub(crate) fn blocks(self) -> &'static [BlockRange] {
+        let before = |plane: u32| BLOCKS.partition_point(|block| block.first >> 16 < plane);
+        &BLOCKS[before(self.0)..before(self.0 + 1)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_block_of_a_code_point() {
+        let latin = BlockRange::holding(0x105).unwrap();
+        assert_eq!(format!("{latin} {}", latin.name()), "U+0100–U+017F Latin Extended-A");
+        assert_eq!(latin.characters().count(), 128);
+        assert_eq!([0x2FE0, 0x50000, 0x110000].map(BlockRange::holding), [None; 3]);
+    }
+
+    #[test]
+    fn the_planes_share_out_the_blocks() {
+        let by_plane = (0..Plane::COUNT).flat_map(|plane| Plane(plane).blocks());
+        assert!(by_plane.eq(BlockRange::all()));
+        assert!((0..Plane::COUNT).map(Plane).all(|plane| plane.blocks().is_empty() == plane.names().is_none()));
+    }
+}

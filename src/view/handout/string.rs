@@ -1,0 +1,78 @@
+//! The lengths, the characters and the normal forms of a string.
+
+use super::board::Board;
+use super::{EXCERPT, bytes_in, named};
+use crate::encoding::Encoding;
+use crate::explain::handout::Handout;
+use crate::text::notation::{counted, grouped};
+use crate::unicode::safe_excerpt;
+use crate::view::{Line, Role};
+
+/// How many code points are listed one by one.
+const MAX_LISTED: usize = 24;
+
+pub(super) fn draw(board: &mut Board, handout: &Handout, reading: &str) {
+    let text = handout.text.as_deref().unwrap_or_default();
+    let shown = Line::of(safe_excerpt(text, EXCERPT), Role::Strong).cut(78);
+    board.title(Line::of("“", Role::Faint).followed_by(shown).then("”", Role::Faint), reading);
+    lengths(board, handout);
+    characters(board, handout);
+    normal_forms(board, handout, text);
+}
+
+fn lengths(board: &mut Board, handout: &Handout) {
+    let lengths = handout.lengths();
+    let width = grouped(lengths.utf8_bytes).len();
+    board.heading("Four lengths");
+    for (label, count, counted_by) in [
+        ("bytes", lengths.utf8_bytes, "in UTF-8: len() in Rust and Go, strlen in C"),
+        ("code units", lengths.utf16_units, "in UTF-16: length in JavaScript, Java and C#"),
+        ("code points", lengths.code_points, "len() in Python"),
+        ("graphemes", lengths.graphemes, "what a reader counts, and count in Swift"),
+    ] {
+        let count = Line::of(format!("{:>width$}   ", grouped(count)), Role::Strong);
+        board.row(label, count.then(counted_by, Role::Plain));
+    }
+}
+
+fn characters(board: &mut Board, handout: &Handout) {
+    let bracketed = handout.graphemes().flat_map(|cluster| {
+        cluster.char_indices().map(move |(index, char)| match (index == 0, index + char.len_utf8() == cluster.len()) {
+            (true, true) => (" ", char),
+            (true, false) => ("┌", char),
+            (false, false) => ("│", char),
+            (false, true) => ("└", char),
+        })
+    });
+    let listed: Vec<_> = bracketed.take(MAX_LISTED).collect();
+    let has_brackets = listed.iter().any(|(bracket, _)| *bracket != " ");
+    board.heading(if has_brackets { "Code points in UTF-8, with graphemes bracketed" } else { "Code points in UTF-8" });
+    for (bracket, char) in &listed {
+        let bytes = bytes_in(Encoding::UTF_8, char.to_string().as_bytes()).fitted(Board::LABEL - 2);
+        board.line(bytes.then(format!("{bracket} "), Role::Faint).followed_by(named(*char)));
+    }
+    if let rest @ 1.. = handout.lengths().code_points - listed.len() as u64 {
+        board.line(Line::of(format!("… and {} more; --json has everything in full", grouped(rest)), Role::Faint));
+    }
+}
+
+fn normal_forms(board: &mut Board, handout: &Handout, text: &str) {
+    let forms = handout.normal_forms();
+    board.heading("Normalization");
+    if forms.iter().all(|(_, form)| form == text) {
+        return board.paragraph("NFC and NFD are both the text as it stands.");
+    }
+    for (name, form) in forms {
+        let sizes = [counted(form.chars().count() as u64, "code point"), counted(form.len() as u64, "byte")].join(", ");
+        let same = if form == text { ": the text as given" } else { "" };
+        let shown = Line::of(safe_excerpt(&form, EXCERPT), Role::Strong).cut(20);
+        board.row(name, shown.then(format!("   {sizes}{same}"), Role::Faint));
+        let mut numbers = Line::new();
+        for char in form.chars().take(EXCERPT) {
+            // What normalizing brought in stands out.
+            numbers
+                .push(format!("U+{:04X} ", u32::from(char)), if text.contains(char) { Role::Plain } else { Role::Key });
+        }
+        board.long_row("", numbers);
+    }
+}

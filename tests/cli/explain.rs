@@ -1,0 +1,78 @@
+use serde_json::json;
+
+use crate::support::run;
+
+fn handout(args: &[&str]) -> String {
+    let ran = run(&[&["explain"], args].concat(), "");
+    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
+    ran.text().to_owned()
+}
+
+#[test]
+fn works_a_character_out_as_on_a_blackboard() {
+    insta::assert_snapshot!(handout(&["U+1F4A9"]));
+}
+
+#[test]
+fn measures_a_string_four_ways() {
+    insta::assert_snapshot!(handout(&["Ćme\u{301}💩"]));
+}
+
+#[test]
+fn says_which_reading_it_took() {
+    let reading = |args: &[&str]| handout(args).lines().nth(1).unwrap().to_owned();
+    assert!(reading(&["pile", "of", "poo"]).starts_with("Read as a name."));
+    assert_eq!(reading(&["--text", "cat"]), "Read as text.");
+    assert_eq!(reading(&["--text", "U+41"]), "Read as text.");
+    assert!(handout(&["U+D83D", "U+DCA9"]).contains("PILE OF POO"));
+}
+
+#[test]
+fn explains_what_is_no_character() {
+    for (query, words) in [
+        ("U+D83D", "first half of a UTF-16 pair"),
+        ("U+DCA9", "= 10FCA9"),
+        ("U+FFFF", "66 noncharacters"),
+        ("U+50000", "No character has this number yet"),
+        ("U+E000", "private agreement"),
+    ] {
+        assert!(handout(&[query]).contains(words), "{query}");
+    }
+    let ran = run(&["explain", "U+110000"], "");
+    assert!(ran.code == 2 && ran.stderr.contains("past U+10FFFF"));
+}
+
+#[test]
+fn an_unknown_name_gets_near_matches() {
+    assert!(handout(&["dolar sign"]).contains("U+0024   DOLLAR SIGN"));
+    let ran = run(&["explain", "--name", "snowmen"], "");
+    assert!(ran.code == 2 && ran.stdout.is_empty());
+    assert!(ran.stderr.starts_with("mojiscope: no character is named 'snowmen'") && ran.stderr.contains("SNOWMAN"));
+}
+
+#[test]
+fn long_and_hostile_text_stays_on_the_page() {
+    for text in [
+        "Zażółć 日本語 ".repeat(500),
+        "é".repeat(3000),
+        format!("e{}", "\u{301}".repeat(3000)),
+        "\x1B[2J\u{202E}\n".into(),
+    ] {
+        let page = handout(&["--ascii", &text]);
+        assert!(page.lines().count() < 130, "{page}");
+        assert!(page.lines().all(|line| line.len() <= 80 && line.bytes().all(|byte| matches!(byte, b' '..=b'~'))));
+    }
+}
+
+#[test]
+fn json_has_the_same_facts() {
+    let record = run(&["explain", "--json", "ą"], "").records().remove(0);
+    assert_eq!((&record["reading"], &record["code_points"]), (&json!("text"), &json!([0x105])));
+    assert_eq!(record["character"]["block"], "Latin Extended-A");
+    assert_eq!(record["character"]["utf8"][0], json!({ "hex": "c4", "template": "110xxxxx", "payload": "00100" }));
+    assert_eq!(
+        (&record["encodings"]["UTF-32LE"], &record["encodings"]["ISO-8859-2"]),
+        (&json!("05010000"), &json!("b1"))
+    );
+    assert_eq!((&record["escapes"]["url"], &record["normalization"]["nfd"]), (&json!("%C4%85"), &json!("a\u{328}")));
+}
