@@ -18,6 +18,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Work out the bytes of a character or a string, as a handout
     Explain(super::explain::ExplainArgs),
+    /// Print bytes beside the characters that they decode to
+    Dump(super::dump::DumpArgs),
     /// List the encodings and their aliases
     Encodings(super::encodings::EncodingsArgs),
 }

@@ -2,9 +2,11 @@
 
 mod args;
 mod context;
+mod dump;
 mod encodings;
 mod explain;
 mod failure;
+mod place;
 mod reading;
 
 use std::io::Write;
@@ -34,6 +36,7 @@ fn dispatch(cli: Cli) -> Outcome {
     match cli.command {
         None => Err(Failure::new("name a command")),
         Some(Command::Explain(args)) => explain::run(&args, &context),
+        Some(Command::Dump(args)) => dump::run(&args, &context),
         Some(Command::Encodings(args)) => encodings::run(&args, &context),
     }
 }

@@ -15,9 +15,22 @@ pub(crate) trait Canvas {
 
     fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>);
 
-    fn spaces(&mut self, count: usize) {
+    /// One space between bytes, which may carry their highlight across.
+    #[inline]
+    fn gap(&mut self, look: Look) {
+        self.ascii(b" ", look, None);
+    }
+
+    /// Spaces on which a click means `offset`.
+    #[inline]
+    fn blank(&mut self, count: usize, offset: Option<u64>) {
         const SPACES: [u8; 64] = [b' '; 64];
-        (0..count).step_by(64).for_each(|done| self.ascii(&SPACES[..(count - done).min(64)], Look::default(), None));
+        (0..count).step_by(64).for_each(|done| self.ascii(&SPACES[..(count - done).min(64)], Look::default(), offset));
+    }
+
+    #[inline]
+    fn spaces(&mut self, count: usize) {
+        self.blank(count, None);
     }
 }
 
@@ -59,13 +72,13 @@ impl Line {
     }
 
     pub(crate) fn push(&mut self, text: impl AsRef<str>, look: impl Into<Look>) {
-        self.push_safe(safe(text.as_ref()).into_owned(), look.into(), None);
+        self.push_safe(&safe(text.as_ref()), look.into(), None);
     }
 
-    fn push_safe(&mut self, text: String, look: Look, offset: Option<u64>) {
+    pub(super) fn push_safe(&mut self, text: &str, look: Look, offset: Option<u64>) {
         if !text.is_empty() {
-            self.width += width_of(&text);
-            self.spans.push(Span { text, look, offset });
+            self.width += width_of(text);
+            self.spans.push(Span { text: text.to_owned(), look, offset });
         }
     }
 
@@ -103,7 +116,7 @@ impl Line {
                     line.push(if width > 0 { "…" } else { "" }, span.look);
                     return line;
                 }
-                line.push_safe(cluster.to_owned(), span.look, span.offset);
+                line.push_safe(cluster, span.look, span.offset);
             }
         }
         line
@@ -118,7 +131,7 @@ impl Line {
         for span in &self.spans {
             for piece in span.text.split_inclusive(' ') {
                 let last = words.len() - 1;
-                words[last].push_safe(piece.to_owned(), span.look, span.offset);
+                words[last].push_safe(piece, span.look, span.offset);
                 words.extend(piece.ends_with(' ').then(Self::new));
             }
         }
@@ -138,7 +151,7 @@ impl Line {
                     let overflows = line.width + width_of(cluster) > width;
                     if !(overflows && cluster == " ") {
                         break_if(&mut line, overflows);
-                        line.push_safe(cluster.to_owned(), span.look, span.offset);
+                        line.push_safe(cluster, span.look, span.offset);
                     }
                 }
             }
@@ -164,11 +177,11 @@ impl Line {
 
 impl Canvas for Line {
     fn ascii(&mut self, text: &[u8], look: Look, offset: Option<u64>) {
-        self.push_safe(String::from_utf8_lossy(text).into_owned(), look, offset);
+        self.push_safe(&String::from_utf8_lossy(text), look, offset);
     }
 
     fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>) {
-        self.push_safe(glyph.to_string(), look, offset);
+        self.push_safe(&glyph.to_string(), look, offset);
     }
 }
 

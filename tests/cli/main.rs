@@ -1,5 +1,6 @@
 //! Tests through the real binary.
 
+mod dump;
 mod encodings;
 mod explain;
 mod support;

@@ -1,0 +1,95 @@
+//! Gathering a stream of units into the rows of a view.
+
+use super::DumpView;
+use super::ink::Ink;
+use crate::encoding::{Encoding, Unit};
+use crate::unicode::ClusterBreaker;
+use crate::view::characters::{self, Columns, Joins};
+use crate::view::{Format, NoHighlights, Row, grid, tracks};
+
+/// Holds what is not yet printed: an unfinished row, or a character that may be joined by the next.
+pub(super) struct Rows {
+    view: DumpView,
+    columns: usize,
+    format: Format,
+    encoding: Encoding,
+    bytes: Vec<u8>,
+    units: Vec<Unit>,
+    breaker: ClusterBreaker,
+    joins_previous: bool,
+}
+
+impl Rows {
+    pub(super) fn new(view: DumpView, columns: Option<usize>, format: Format) -> Self {
+        Self {
+            view,
+            columns: columns.unwrap_or(if view == DumpView::Bits { 6 } else { 16 }),
+            format,
+            encoding: Encoding::UTF_8,
+            bytes: Vec::new(),
+            units: Vec::new(),
+            breaker: ClusterBreaker::default(),
+            joins_previous: false,
+        }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, ink: &mut Ink, encoding: Encoding, unit: Unit, bytes: &[u8]) {
+        if self.view == DumpView::Chars {
+            let joins = !unit.starts_cluster(&mut self.breaker);
+            self.print_character(ink, joins);
+        }
+        self.encoding = encoding;
+        self.units.push(unit);
+        bytes.iter().for_each(|byte| self.bytes.push(*byte));
+        while self.view != DumpView::Chars && self.bytes.len() >= self.columns {
+            self.print_row(ink, self.columns);
+        }
+    }
+
+    pub(super) fn finish(&mut self, ink: &mut Ink) {
+        match self.view {
+            DumpView::Chars => self.print_character(ink, false),
+            _ if self.bytes.is_empty() => {}
+            _ => self.print_row(ink, self.bytes.len()),
+        }
+    }
+
+    fn row(&self, len: usize) -> Row<'_> {
+        let end = self.units.last().map_or(0, Unit::end);
+        Row {
+            encoding: self.encoding,
+            start: end - self.bytes.len() as u64,
+            bytes: &self.bytes[..len],
+            units: &self.units,
+        }
+    }
+
+    fn print_row(&mut self, ink: &mut Ink, len: usize) {
+        let row = self.row(len);
+        if self.view == DumpView::Grid {
+            grid::paint(ink, &row, self.columns, self.format, &NoHighlights);
+            ink.end_line();
+        } else {
+            for track in tracks::BITS_VIEW {
+                tracks::paint_bits_view(ink, &row, track, self.format, &NoHighlights);
+                ink.end_line();
+            }
+        }
+        self.bytes.drain(..len);
+        // Only the last unit can reach into the next row.
+        self.units.drain(..self.units.len() - usize::from(!self.bytes.is_empty()));
+    }
+
+    fn print_character(&mut self, ink: &mut Ink, joins_next: bool) {
+        if !self.units.is_empty() {
+            let joins = Joins { previous: self.joins_previous, next: joins_next };
+            let columns = Columns::fitting(self.encoding, self.format, usize::MAX);
+            characters::paint(ink, &self.row(self.bytes.len()), joins, columns, self.format, &NoHighlights);
+            ink.end_line();
+        }
+        self.joins_previous = joins_next;
+        self.bytes.clear();
+        self.units.clear();
+    }
+}

@@ -1,0 +1,69 @@
+//! Getting to the place where a dump starts, in a file or in a pipe.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+
+use crate::cli::Failure;
+use crate::cli::place::{Start, check_within};
+use crate::cli::reading::Reading;
+use crate::source::Input;
+use crate::text::notation::size;
+use crate::text::{Boundary, Chunks, Text};
+
+/// The end of a pipe is only known afterwards, so what may be wanted has to be kept in memory.
+const MAX_PIPE_TAIL: u64 = 16 << 20;
+
+type AnyChunks = Chunks<Box<dyn Read + Send>>;
+
+/// Chunks that start at or before the wanted byte, and that byte's offset.
+pub(super) fn seek(reading: Reading, origin: u64, start: Start) -> Result<(AnyChunks, u64), Failure> {
+    let (name, encoding) = (reading.name.clone(), reading.encoding);
+    let failure = |error: io::Error| Failure::io(&name, &error);
+    let chunks = match &reading.input {
+        Input::Seekable(source) => {
+            let start = start.within(source.len()).max(origin);
+            check_within(&name, "origin", origin, source.len())?;
+            check_within(&name, "offset", start, source.len())?;
+            let boundary = Text::new(source.clone(), encoding, origin).settle(start, || true).map_err(failure)?;
+            let boundary = boundary.unwrap_or_default();
+            let reader: Box<dyn Read + Send> = Box::new(source.reader(boundary.offset..source.len()));
+            return Ok((Chunks::new(reader, encoding).starting_at(boundary), start));
+        }
+        Input::Stream { .. } if origin == 0 => reading.chunks(),
+        Input::Stream { .. } => {
+            let mut reader = reading.input.into_reader();
+            let skipped = io::copy(&mut reader.by_ref().take(origin), &mut io::sink()).map_err(failure)?;
+            check_within(&name, "origin", origin, skipped)?;
+            Chunks::new(reader, encoding).starting_at(Boundary::initial(origin))
+        }
+    };
+    match start {
+        Start::At(offset) => Ok((chunks, offset.max(origin))),
+        Start::BeforeEnd(count) if count > MAX_PIPE_TAIL => Err(Failure::new(format_args!(
+            "{name} cannot be seeked, so -s reaches back at most {}; save it to a file first",
+            size(MAX_PIPE_TAIL)
+        ))),
+        Start::BeforeEnd(count) => tail(chunks, count).map_err(failure),
+    }
+}
+
+fn tail(mut chunks: AnyChunks, count: u64) -> io::Result<(AnyChunks, u64)> {
+    let (mut kept, mut first) = (VecDeque::new(), chunks.position());
+    let mut encoding = crate::encoding::Encoding::UTF_8;
+    // Only the starts of large pieces are noted, so that a trickle of small reads takes no more memory.
+    let mut starts: VecDeque<Boundary> = VecDeque::new();
+    while let Some(chunk) = chunks.next_chunk()? {
+        encoding = chunk.encoding;
+        kept.extend(chunk.bytes);
+        if starts.back().is_none_or(|last| chunk.start.offset - last.offset >= 4096) {
+            starts.push_back(chunk.start);
+        }
+        while let Some(start) = starts.pop_front_if(|start| start.offset + count <= chunk.end()) {
+            kept.drain(..(start.offset - first.offset) as usize);
+            first = start;
+        }
+    }
+    let start = chunks.position().offset.saturating_sub(count).max(first.offset);
+    let reader: Box<dyn Read + Send> = Box::new(kept);
+    Ok((Chunks::new(reader, encoding).starting_at(first), start))
+}

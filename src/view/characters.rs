@@ -1,0 +1,103 @@
+//! The Characters view: one unit a row, with grapheme clusters bracketed.
+
+use super::tracks::char_label;
+use super::{Canvas, Format, Highlights, Marks, Role, Row, glyph_role};
+use crate::encoding::{Codec, Encoding, UnitKind};
+use crate::unicode::{Glyph, label};
+
+/// Whether a unit is in one cluster with the unit before it, and with the one after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Joins {
+    pub previous: bool,
+    pub next: bool,
+}
+
+/// How many bytes each column has room for. A longer unit pushes the rest of its row to the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Columns {
+    hex: usize,
+    bits: usize,
+}
+
+const CODE_POINT_WIDTH: usize = 8;
+const LEAST_NAME_WIDTH: usize = 24;
+
+impl Columns {
+    pub(crate) fn fitting(encoding: Encoding, format: Format, width: usize) -> Self {
+        let hex = match encoding.codec() {
+            Codec::SingleByte => 1,
+            Codec::Cjk(_) | Codec::Iso2022Jp if encoding != Encoding::GB18030 => 3,
+            _ => 4,
+        };
+        let fixed = format.digits + 3 + hex * 3 + 1 + code_units_width(encoding) + CODE_POINT_WIDTH + 4;
+        Self { hex, bits: (width.saturating_sub(fixed + LEAST_NAME_WIDTH) / 9).clamp(encoding.code_unit_len(), hex) }
+    }
+}
+
+/// Code units of one byte are the hex again, so they get no column.
+fn code_units_width(encoding: Encoding) -> usize {
+    if encoding.code_unit_len() > 1 { 11 } else { 0 }
+}
+
+/// `row` holds exactly one unit.
+pub(crate) fn paint(
+    canvas: &mut impl Canvas,
+    row: &Row,
+    joins: Joins,
+    columns: Columns,
+    format: Format,
+    highlights: &impl Highlights,
+) {
+    let Some(unit) = row.units.first() else { return };
+    let (at, part, marks) = (Some(unit.offset), row.part(unit), highlights.within(unit.span()));
+    let is_current = marks.has(Marks::CURRENT);
+    format.paint_offset(canvas, unit.offset, if is_current { Role::Strong } else { Role::Faint });
+    let bracket = match (joins.previous, joins.next) {
+        (false, false) => ' ',
+        (false, true) => format.repertoire.pick('┌', '/'),
+        (true, true) => format.repertoire.pick('│', '|'),
+        (true, false) => format.repertoire.pick('└', '\\'),
+    };
+    canvas.spaces(1);
+    canvas.glyph(Glyph::stand_in(bracket), Role::Strong.into(), at);
+    for offset in part.clone() {
+        let opens = is_current && offset == part.start;
+        canvas.ascii(if opens { b"[" } else { b" " }, Role::Strong.into(), at);
+        row.paint_hex(canvas, offset, row.look(unit, offset, highlights).role.with(highlights.at(offset)));
+    }
+    canvas.ascii(if is_current { b"]" } else { b" " }, Role::Strong.into(), at);
+    canvas.blank(columns.hex.saturating_sub(unit.len) * 3 + 1, at);
+
+    let mut room = code_units_width(row.encoding);
+    for (index, code_unit) in
+        row.encoding.code_units(row.bytes).enumerate().filter(|_| row.encoding.code_unit_len() > 1)
+    {
+        let text = format!("{code_unit} ");
+        canvas.ascii(text.as_bytes(), row.encoding.byte_role(unit, index * code_unit.len).into(), at);
+        room = room.saturating_sub(text.len());
+    }
+    canvas.blank(room, at);
+
+    let glyph = format.glyph(unit);
+    let role = glyph_role(row.encoding, unit, glyph);
+    let code_points = char_label(unit, CODE_POINT_WIDTH);
+    canvas.ascii(code_points.as_bytes(), role.into(), at);
+    canvas.blank(CODE_POINT_WIDTH.saturating_sub(code_points.len()) + 1, at);
+    canvas.glyph(glyph, (if glyph.stands_in { role } else { Role::Plain }).with(marks), at);
+    canvas.blank(3 - glyph.width, at);
+
+    for offset in part {
+        row.paint_bits(canvas, unit, offset, row.look(unit, offset, highlights));
+        canvas.blank(1, Some(offset));
+    }
+    canvas.blank(columns.bits.saturating_sub(unit.len) * 9, at);
+
+    let (name, role) = match unit.kind {
+        UnitKind::Malformed(fault) => (fault.to_string(), Role::Error),
+        UnitKind::Shift => ("switches the mode".into(), Role::Faint),
+        UnitKind::Skipped => ("before the origin".into(), Role::Faint),
+        _ if unit.is_bom() => ("BYTE ORDER MARK".into(), Role::Plain),
+        _ => (unit.code_points().map(label).collect::<Vec<_>>().join(" + "), Role::Plain),
+    };
+    canvas.ascii(name.as_bytes(), (if is_current && role == Role::Plain { Role::Strong } else { role }).into(), at);
+}

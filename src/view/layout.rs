@@ -1,0 +1,182 @@
+//! The four views behind one face: which bytes are on which row, and the lines of those rows.
+
+use std::io;
+use std::ops::Range;
+
+use super::characters::{self, Columns, Joins};
+use super::{Format, Highlights, Line, Role, Row, grid, prose, tracks};
+use crate::encoding::MAX_UNIT_LEN;
+use crate::text::{Text, Window};
+
+/// Bytes before the first row that are read to know whether it continues a cluster.
+const CLUSTER_CONTEXT: u64 = 256;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum View {
+    #[default]
+    Grid,
+    Bits,
+    #[serde(alias = "chars")]
+    Characters,
+    Text,
+}
+
+impl View {
+    pub(crate) const ALL: [Self; 4] = [Self::Grid, Self::Bits, Self::Characters, Self::Text];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["Grid", "Bits", "Characters", "Text"][self as usize]
+    }
+
+    pub(crate) fn lines_per_row(self) -> usize {
+        if self == Self::Bits { tracks::BITS_VIEW.len() } else { 1 }
+    }
+}
+
+/// A view at a width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub view: View,
+    pub format: Format,
+    pub width: usize,
+    /// Bytes a row, in the views that have a fixed number.
+    pub columns: usize,
+}
+
+impl Layout {
+    /// With `wanted` bytes a row if they fit, or else the largest round number that does.
+    pub(crate) fn new(view: View, format: Format, width: usize, wanted: Option<usize>) -> Self {
+        let fits = |columns: &usize| match view {
+            View::Bits => tracks::bits_view_width(format, *columns) <= width,
+            _ => grid::width(format, *columns) <= width,
+        };
+        let round: &[usize] = if view == View::Bits { &[16, 12, 8, 6, 4, 2] } else { &[64, 48, 32, 24, 16, 8, 4, 2] };
+        Self { view, format, width, columns: wanted.into_iter().chain(round.iter().copied()).find(fits).unwrap_or(1) }
+    }
+
+    fn prose_width(self) -> usize {
+        self.width.saturating_sub(self.format.digits + 2).max(4)
+    }
+
+    /// The row that holds `offset`, with up to `before` rows before it and `after` after it, and its index in them.
+    pub(crate) fn rows_around(
+        self,
+        text: &Text,
+        offset: u64,
+        before: usize,
+        after: usize,
+    ) -> io::Result<(Vec<Range<u64>>, usize)> {
+        let offset = offset.min(text.len().saturating_sub(1));
+        let reach = |rows: usize, bytes_a_row: u64| (rows as u64 + 1) * bytes_a_row;
+        let mut bytes_a_row = if self.view == View::Text { 64 } else { MAX_UNIT_LEN as u64 };
+        loop {
+            let range = offset.saturating_sub(reach(before, bytes_a_row))..offset + reach(after, bytes_a_row);
+            let mut rows: Vec<Range<u64>> = match self.view {
+                View::Grid | View::Bits => {
+                    let (columns, row) = (self.columns as u64, offset / self.columns as u64);
+                    let starts = (row.saturating_sub(before as u64)..=row + after as u64).map(|row| row * columns);
+                    starts
+                        .filter(|start| *start < text.len())
+                        .map(|start| start..text.len().min(start + columns))
+                        .collect()
+                }
+                View::Characters => text.window(range.clone())?.units.iter().map(|unit| unit.span()).collect(),
+                View::Text => {
+                    let window = text.window(prose::context_start(range.start)..range.end)?;
+                    let mut rows = prose::rows(&window, self.format, self.prose_width());
+                    rows.retain(|row| row.end > range.start);
+                    // The window may end inside its last row.
+                    rows.truncate(rows.len().saturating_sub(usize::from(range.end < text.len())));
+                    rows
+                }
+            };
+            let index = rows.partition_point(|row| row.end <= offset);
+            let is_short = index < before && range.start > 0 || rows.len() <= index + after && range.end < text.len();
+            if self.view != View::Text || !is_short || bytes_a_row > 4096 {
+                rows.truncate(index + after + 1);
+                return Ok((rows.split_off(index.saturating_sub(before)), index.min(before)));
+            }
+            bytes_a_row *= 3;
+        }
+    }
+
+    /// The lines that show `rows`, and whether their alignment is exact.
+    pub(crate) fn lines(
+        self,
+        text: &Text,
+        rows: &[Range<u64>],
+        highlights: &impl Highlights,
+    ) -> io::Result<(Vec<Line>, bool)> {
+        let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok((Vec::new(), true)) };
+        let context = if self.view == View::Characters { CLUSTER_CONTEXT } else { 0 };
+        let window = text.window(first.start.saturating_sub(context)..last.end + 1)?;
+        let painted = |paint: &dyn Fn(&mut Line)| {
+            let mut line = Line::new();
+            paint(&mut line);
+            line
+        };
+        let Self { format, columns, .. } = self;
+        let rows = rows.iter().map(|range| Row::of(&window, range.clone()));
+        let lines = match self.view {
+            View::Grid => {
+                rows.map(|row| painted(&|line| grid::paint(line, &row, columns, format, highlights))).collect()
+            }
+            View::Bits => rows
+                .flat_map(|row| {
+                    tracks::BITS_VIEW
+                        .map(|track| painted(&|line| tracks::paint_bits_view(line, &row, track, format, highlights)))
+                })
+                .collect(),
+            View::Characters => {
+                let (clusters, columns) = (window.clusters(), Columns::fitting(window.encoding, format, self.width));
+                let paint = |row: Row| {
+                    let joins = joins(&window, &clusters, row.start);
+                    painted(&|line| characters::paint(line, &row, joins, columns, format, highlights))
+                };
+                rows.map(paint).collect()
+            }
+            View::Text => rows
+                .map(|row| {
+                    let offset =
+                        painted(&|line| format.paint_offset(line, row.start, Role::Faint)).then("  ", Role::Plain);
+                    let own = Window::new(row.encoding, row.start, row.bytes.to_vec(), row.units.to_vec(), true);
+                    offset.followed_by(prose::line(&own, format, highlights))
+                })
+                .collect(),
+        };
+        Ok((lines, window.exact))
+    }
+}
+
+fn joins(window: &Window, clusters: &[Range<usize>], offset: u64) -> Joins {
+    let index = window.index_at(offset).unwrap_or_default();
+    let cluster = clusters.get(clusters.partition_point(|cluster| cluster.end <= index));
+    cluster.map(|cluster| Joins { previous: index > cluster.start, next: index + 1 < cluster.end }).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::encoding::Encoding;
+    use crate::source::Source;
+    use crate::unicode::Repertoire;
+    use crate::view::Radix;
+
+    #[test]
+    fn rows_tile_the_input_from_wherever_they_are_asked_for() {
+        let prose =
+            format!("short\r\n{}\n\n{}e{}\tend", "日本語 word ".repeat(700), "x".repeat(5000), "\u{301}".repeat(3000));
+        let text = Text::new(Source::from_bytes(prose.as_bytes()), Encoding::UTF_8, 0);
+        for view in View::ALL {
+            let layout = Layout::new(view, Format::new(Radix::Hex, 0, Repertoire::Unicode), 78, None);
+            let (all, _) = layout.rows_around(&text, 0, 0, 30_000).unwrap();
+            assert!(all.windows(2).all(|pair| pair[0].end == pair[1].start) && all[all.len() - 1].end == text.len());
+            for offset in (0..text.len()).step_by(509) {
+                let (rows, index) = layout.rows_around(&text, offset, 3, 3).unwrap();
+                let holder = all.partition_point(|row| row.end <= offset);
+                assert_eq!(rows, all[holder - index..all.len().min(holder + 4)], "{view:?} at {offset}");
+            }
+        }
+    }
+}

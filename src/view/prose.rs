@@ -1,0 +1,118 @@
+//! The Text view: lines as an editor would show them, wrapped, with invisible characters marked.
+
+use std::ops::Range;
+
+use super::{Canvas, Format, Highlights, Line, Look, Role, glyph_role, width_of};
+use crate::encoding::{Encoding, Unit, UnitKind};
+use crate::text::Window;
+use crate::unicode::{Repertoire, safe};
+
+/// A line that is longer is also broken at multiples of this, so that a row never depends on bytes far away.
+const BLOCK: u64 = 2048;
+const TAB_STOP: usize = 4;
+
+/// Where a window has to start for the rows from `offset` on to be right.
+pub(crate) fn context_start(offset: u64) -> u64 {
+    (offset.saturating_sub(crate::encoding::MAX_UNIT_LEN as u64) / BLOCK).saturating_sub(1) * BLOCK
+}
+
+/// What takes one place in a row: a cluster, or a unit that has to be shown on its own.
+#[derive(Clone, Debug)]
+struct Cell {
+    units: Range<usize>,
+    /// Only for a cluster of several characters.
+    joined: Option<String>,
+    width: usize,
+}
+
+/// The cells of the units in `window`. An invisible character inside a cluster splits it, so that it shows.
+fn cells(window: &Window, format: Format) -> Vec<Cell> {
+    let mut cells = Vec::with_capacity(window.units.len());
+    for cluster in window.clusters() {
+        let units = &window.units[cluster.clone()];
+        if units.len() > 1 && format.repertoire == Repertoire::Unicode {
+            let text: String = units.iter().flat_map(Unit::chars).collect();
+            let shown = safe(&text);
+            if text.starts_with(shown.trim_start_matches('◌')) {
+                cells.push(Cell { units: cluster, width: width_of(&shown), joined: Some(shown.into_owned()) });
+                continue;
+            }
+        }
+        let alone = |index: usize| Cell {
+            units: index..index + 1,
+            joined: None,
+            width: format.glyph(&window.units[index]).width,
+        };
+        cells.extend(cluster.map(alone));
+    }
+    cells
+}
+
+fn advance(cell: &Cell, unit: &Unit, column: usize) -> usize {
+    if unit.kind == UnitKind::Char('\t') { TAB_STOP - column % TAB_STOP } else { cell.width }
+}
+
+/// The bytes of each row. Unless `window` starts at 0 or at a [`context_start`], the first rows may be wrong.
+pub(crate) fn rows(window: &Window, format: Format, width: usize) -> Vec<Range<u64>> {
+    let Some(first) = window.units.first() else { return Vec::new() };
+    let (mut rows, mut row_start, mut line_start, mut column) = (Vec::new(), first.offset, first.offset, 0);
+    // Just after the last space in the row, and the column there.
+    let mut word_start = None;
+    let mut block = first.end().saturating_sub(1) / BLOCK;
+    for cell in cells(window, format) {
+        for (index, unit) in window.units[cell.units.clone()].iter().enumerate() {
+            let enters_block = unit.offset / BLOCK > block;
+            block = block.max(unit.offset / BLOCK);
+            let is_forced = enters_block && line_start + BLOCK <= block * BLOCK && unit.offset > row_start;
+            let overflows = index == 0 && column > 0 && column + advance(&cell, unit, column) > width;
+            if is_forced || overflows {
+                let (cut, cut_column) = word_start.take().filter(|_| !is_forced).unwrap_or((unit.offset, column));
+                rows.push(row_start..cut);
+                (row_start, column) = (cut, column - cut_column);
+            }
+            column += if index == 0 || is_forced { advance(&cell, unit, column) } else { 0 };
+            let next = window.units.get(cell.units.start + index + 1).map(|next| next.kind);
+            match unit.kind {
+                UnitKind::Char('\r') if next == Some(UnitKind::Char('\n')) => {}
+                UnitKind::Char('\n' | '\r') => {
+                    rows.push(row_start..unit.end());
+                    (row_start, line_start, column, word_start) = (unit.end(), unit.end(), 0, None);
+                }
+                UnitKind::Char(' ' | '\t') => word_start = Some((unit.end(), column)),
+                _ => {}
+            }
+        }
+    }
+    let end = window.units[window.units.len() - 1].end();
+    rows.extend((row_start < end).then_some(row_start..end));
+    rows
+}
+
+fn look(encoding: Encoding, unit: &Unit, format: Format) -> Role {
+    let glyph = format.glyph(unit);
+    match unit.kind {
+        UnitKind::Char('\n' | '\r' | '\t') => Role::Faint,
+        _ if glyph.stands_in => glyph_role(encoding, unit, glyph),
+        _ => Role::Plain,
+    }
+}
+
+/// All of `window` on one line.
+pub(crate) fn line(window: &Window, format: Format, highlights: &impl Highlights) -> Line {
+    let mut line = Line::new();
+    for cell in cells(window, format) {
+        let units = &window.units[cell.units.clone()];
+        let (unit, at) = (&units[0], Some(units[0].offset));
+        let marks = highlights.within(unit.offset..units[units.len() - 1].end());
+        let look: Look = look(window.encoding, unit, format).with(marks);
+        match &cell.joined {
+            Some(cluster) => line.push_safe(cluster, look, at),
+            None if unit.kind == UnitKind::Char('\t') => {
+                let arrow = format!("{:1$}", format.repertoire.pick('→', '>'), advance(&cell, unit, line.width()));
+                line.push_safe(&arrow, look, at);
+            }
+            None => line.glyph(format.glyph(unit), look, at),
+        }
+    }
+    line
+}

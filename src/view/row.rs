@@ -1,0 +1,163 @@
+//! What the byte views have in common: a run of bytes, the units over them, and how each is shown.
+
+use std::ops::Range;
+
+use super::{Canvas, Look, Marks, Role};
+use crate::encoding::{ByteRole, Encoding, Unit, UnitKind};
+use crate::text::Window;
+use crate::unicode::{Glyph, Repertoire};
+
+/// Stands for bytes that failed to decode. A U+FFFD that the file holds is drawn as itself.
+pub(crate) const MALFORMED: char = '✗';
+pub(crate) const SHIFT: char = '⇧';
+
+/// The highlights of each byte.
+pub(crate) trait Highlights {
+    fn at(&self, offset: u64) -> Marks;
+
+    /// Those of any byte in `span`, for a glyph that stands for all of them.
+    fn within(&self, span: Range<u64>) -> Marks {
+        span.fold(Marks::NONE, |marks, offset| marks | self.at(offset))
+    }
+}
+
+pub(crate) struct NoHighlights;
+
+impl Highlights for NoHighlights {
+    #[inline]
+    fn at(&self, _: u64) -> Marks {
+        Marks::NONE
+    }
+
+    #[inline]
+    fn within(&self, _: Range<u64>) -> Marks {
+        Marks::NONE
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Radix {
+    #[default]
+    Hex,
+    Decimal,
+}
+
+/// How rows are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Format {
+    pub radix: Radix,
+    /// The least number of digits in an offset.
+    pub digits: usize,
+    pub repertoire: Repertoire,
+}
+
+const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+
+impl Format {
+    /// With room for every offset in `len` bytes.
+    pub(crate) fn new(radix: Radix, len: u64, repertoire: Repertoire) -> Self {
+        let needed = len.max(1).ilog(if radix == Radix::Hex { 16 } else { 10 }) as usize + 1;
+        Self { radix, digits: needed.max(8), repertoire }
+    }
+
+    #[inline]
+    pub(super) fn paint_offset(self, canvas: &mut impl Canvas, offset: u64, role: Role) {
+        let (mut text, mut start, mut rest) = ([b'0'; 20], 20, offset);
+        while rest > 0 {
+            start -= 1;
+            (text[start], rest) = match self.radix {
+                Radix::Hex => (DIGITS[(rest % 16) as usize], rest / 16),
+                Radix::Decimal => (DIGITS[(rest % 10) as usize], rest / 10),
+            };
+        }
+        canvas.ascii(&text[start.min(20 - self.digits)..], role.into(), Some(offset));
+    }
+
+    /// The one glyph that shows `unit`.
+    #[inline]
+    pub(crate) fn glyph(self, unit: &Unit) -> Glyph {
+        let symbol = |unicode, ascii| Glyph::stand_in(self.repertoire.pick(unicode, ascii));
+        match unit.kind {
+            UnitKind::Char(char) => Glyph::of(char, self.repertoire),
+            UnitKind::TwoChars(base, mark) => {
+                Glyph { mark: self.repertoire.pick(Some(mark), None), ..Glyph::of(base, self.repertoire) }
+            }
+            UnitKind::Surrogate(_) => symbol(Glyph::NO_GLYPH, '?'),
+            UnitKind::Shift => symbol(SHIFT, '^'),
+            UnitKind::Malformed(_) => symbol(MALFORMED, '!'),
+            UnitKind::Skipped => symbol('░', '-'),
+        }
+    }
+}
+
+/// The role of the glyph of `unit`: that of its first byte, unless it stands in for something unseen.
+#[inline]
+pub(crate) fn glyph_role(encoding: Encoding, unit: &Unit, glyph: Glyph) -> Role {
+    match encoding.byte_role(unit, 0) {
+        ByteRole::Lead if glyph.stands_in => Role::StandIn,
+        role => Role::Byte(role),
+    }
+}
+
+/// Bytes that are shown together. The first and last unit may reach beyond them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row<'a> {
+    pub encoding: Encoding,
+    pub start: u64,
+    pub bytes: &'a [u8],
+    pub units: &'a [Unit],
+}
+
+impl<'a> Row<'a> {
+    pub(crate) fn of(window: &'a Window, range: Range<u64>) -> Self {
+        let first = window.units.partition_point(|unit| unit.end() <= range.start);
+        let count = window.units[first..].partition_point(|unit| unit.offset < range.end);
+        let units = &window.units[first..first + count];
+        Self { encoding: window.encoding, start: range.start, bytes: window.bytes(range), units }
+    }
+
+    /// The offsets of the bytes of `unit` that are in this row.
+    #[inline]
+    pub(super) fn part(&self, unit: &Unit) -> Range<u64> {
+        unit.offset.max(self.start)..unit.end().min(self.start + self.bytes.len() as u64)
+    }
+
+    #[inline]
+    pub(super) fn byte(&self, offset: u64) -> u8 {
+        self.bytes[(offset - self.start) as usize]
+    }
+
+    #[inline]
+    pub(super) fn look(&self, unit: &Unit, offset: u64, highlights: &impl Highlights) -> Look {
+        // Parity by position needs no count from the start, and neighbours of one length always differ.
+        let is_odd = match unit.len {
+            1 => false,
+            2 => unit.offset & 2 != 0,
+            3 => unit.offset / 3 % 2 == 1,
+            _ => unit.offset & 4 != 0,
+        };
+        let role = self.encoding.byte_role(unit, (offset - unit.offset) as usize);
+        Role::Byte(role).with(highlights.at(offset) | Marks::TINT.when(is_odd))
+    }
+
+    #[inline]
+    pub(super) fn paint_hex(&self, canvas: &mut impl Canvas, offset: u64, look: Look) {
+        let byte = usize::from(self.byte(offset));
+        canvas.ascii(&[DIGITS[byte >> 4], DIGITS[byte & 15]], look, Some(offset));
+    }
+
+    /// Eight bits, the markers apart from the payload.
+    pub(super) fn paint_bits(&self, canvas: &mut impl Canvas, unit: &Unit, offset: u64, look: Look) {
+        let byte = self.byte(offset);
+        let bits: [u8; 8] = std::array::from_fn(|index| b'0' + (byte >> (7 - index) & 1));
+        let mask = self.encoding.marker_mask(unit, (offset - unit.offset) as usize, byte);
+        let (marker, payload) = bits.split_at(mask.count_ones() as usize);
+        // Underlined payload would pass for markers.
+        let marks = look.marks.shared_with(Marks::SELECTED | Marks::MATCH);
+        if !marker.is_empty() {
+            canvas.ascii(marker, Role::Marker.with(marks), Some(offset));
+        }
+        canvas.ascii(payload, look.role.with(marks), Some(offset));
+    }
+}
