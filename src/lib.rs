@@ -3,6 +3,7 @@
 #![warn(missing_docs, unreachable_pub)]
 #![deny(unsafe_code)]
 
+pub mod detect;
 pub mod encoding;
 
 mod cli;

@@ -16,6 +16,8 @@ pub(super) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
+    /// Name the encoding of each input, with its rivals and the evidence
+    Detect(super::detect::DetectArgs),
     /// Work out the bytes of a character or a string, as a handout
     Explain(super::explain::ExplainArgs),
     /// Print bytes beside the characters that they decode to

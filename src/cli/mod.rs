@@ -3,6 +3,7 @@
 mod args;
 mod context;
 mod dump;
+mod detect;
 mod encodings;
 mod explain;
 mod failure;
@@ -35,6 +36,7 @@ fn dispatch(cli: Cli) -> Outcome {
     let context = Context::new(&cli.global)?;
     match cli.command {
         None => Err(Failure::new("name a command")),
+        Some(Command::Detect(args)) => detect::run(&args, &context),
         Some(Command::Explain(args)) => explain::run(&args, &context),
         Some(Command::Dump(args)) => dump::run(&args, &context),
         Some(Command::Encodings(args)) => encodings::run(&args, &context),

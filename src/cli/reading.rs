@@ -1,9 +1,10 @@
 //! Opening an input, and settling the encoding in which a command reads it.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use super::Failure;
 use super::args::Origin;
+use crate::detect::{Detection, Late, detect_source, detect_stream};
 use crate::encoding::Encoding;
 use crate::source::{Input, Source};
 use crate::text::Chunks;
@@ -56,24 +57,41 @@ pub(super) struct Reading {
     pub input: Input,
     /// Never plain `utf-16` or `utf-32`.
     pub encoding: Encoding,
+    /// `None` if the encoding was named, or the input is typed text.
+    pub detection: Option<Detection>,
+    /// Overrules `detection` if that saw only ASCII and [`Self::chunks`] then meets other bytes. Clone it beforehand.
+    pub late: Late,
 }
 
 impl Reading {
     pub(super) fn open(origin: Origin<'_>, named: Option<Encoding>) -> Result<Self, Failure> {
-        let (name, mut input) = (origin.name(), origin.open(named)?);
-        let encoding = match named {
-            Some(named) if !named.writes_bom() => named,
-            _ => {
-                let start = input.peek(4).map_err(|error| Failure::io(&name, &error))?;
-                let by_bom = || Encoding::from_bom(&start).map_or(Encoding::UTF_8, |(encoding, _)| encoding);
-                named.map_or_else(by_bom, |named| named.resolve(&start))
-            }
-        };
-        Ok(Self { name, input, encoding })
+        let (name, input) = (origin.name(), origin.open(named)?);
+        let named = named.or(matches!(origin, Origin::Text(_)).then_some(Encoding::UTF_8));
+        let (input, encoding, detection) = settle(input, named).map_err(|error| Failure::io(&name, &error))?;
+        Ok(Self { name, input, encoding, detection, late: Late::default() })
     }
 
-    /// The whole input. Take the encoding from each chunk, since a pipe's may be settled late.
+    /// The whole input. Take the encoding from each chunk: after plain ASCII it may change, once.
     pub(super) fn chunks(self) -> Chunks<Box<dyn Read + Send>> {
-        Chunks::new(self.input.into_reader(), self.encoding)
+        let (reader, late) = (self.input.into_reader(), self.late);
+        if !self.detection.is_some_and(|detection| detection.is_open()) {
+            return Chunks::new(reader, self.encoding);
+        }
+        Chunks::new(late.watching(reader), self.encoding).settled_by(move || late.get().map(Detection::encoding))
     }
+}
+
+fn settle(mut input: Input, named: Option<Encoding>) -> io::Result<(Input, Encoding, Option<Detection>)> {
+    if let Some(named) = named {
+        let encoding = if named.writes_bom() { named.resolve(&input.peek(4)?) } else { named };
+        return Ok((input, encoding, None));
+    }
+    let (detection, input) = match input {
+        Input::Seekable(ref source) => (detect_source(source)?, input),
+        Input::Stream { .. } => {
+            let (detection, reader) = detect_stream(input.into_reader())?;
+            (detection, Input::stream(reader))
+        }
+    };
+    Ok((input, detection.encoding(), Some(detection)))
 }

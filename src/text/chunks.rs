@@ -92,6 +92,7 @@ impl Offsets<'_> {
 pub(crate) struct Chunks<R> {
     reader: R,
     encoding: Encoding,
+    late_encoding: Option<Box<dyn Fn() -> Option<Encoding> + Send>>,
     next: Boundary,
     buffer: Vec<u8>,
     /// The part of `buffer` that is read and not yet decoded.
@@ -108,6 +109,7 @@ impl<R: Read> Chunks<R> {
         Self {
             reader,
             encoding,
+            late_encoding: None,
             next: Boundary::default(),
             buffer: vec![0; CHUNK_LEN],
             pending: 0..0,
@@ -128,6 +130,11 @@ impl<R: Read> Chunks<R> {
         Self { whole_lines: true, ..self }
     }
 
+    /// Asks `late_encoding` after each read, until it answers. All that was read before must mean the same in both.
+    pub(crate) fn settled_by(self, late_encoding: impl Fn() -> Option<Encoding> + Send + 'static) -> Self {
+        Self { late_encoding: Some(Box::new(late_encoding)), ..self }
+    }
+
     /// Where the next chunk starts.
     pub(crate) fn position(&self) -> Boundary {
         self.next
@@ -141,6 +148,9 @@ impl<R: Read> Chunks<R> {
                 Ok(count) => (self.pending.end, self.at_eof) = (self.pending.end + count, count == 0),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Err(error) => return Err(error),
+            }
+            if let Some(encoding) = self.late_encoding.as_ref().and_then(|ask| ask()) {
+                (self.encoding, self.late_encoding) = (encoding, None);
             }
             let has_a_unit =
                 || self.encoding.step(self.next.state, &self.buffer[self.pending.clone()], false).is_some();

@@ -1,0 +1,219 @@
+//! `mojiscope detect`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::args::{InputsArgs, Origin};
+use super::{Context, Failure, Outcome, Status, note};
+use crate::detect::{Basis, Candidate, Declaration, Detection, detect_source, drain_stream};
+use crate::source::Input;
+use crate::view::{Line, Marks, Role};
+
+const WIDTH: usize = 80;
+const INDENT: usize = 2;
+/// Unlikely candidates are shown only up to this many rows.
+const USUAL_ROWS: usize = 3;
+const LIKELY: f64 = 0.01;
+const BAR_WIDTH: usize = 5;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct DetectArgs {
+    #[command(flatten)]
+    inputs: InputsArgs,
+    /// Print only the verdict, one input a line
+    #[arg(short, long, conflicts_with = "json")]
+    brief: bool,
+    /// Print JSON Lines, one input a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let printer = context.printer(&io::stdout());
+    let (mut status, mut needs_gap) = (Status::Fine, false);
+    for origin in args.inputs.origins() {
+        let detection = match examine(origin) {
+            Ok(detection) => detection,
+            Err(Failure::CannotRun(message)) => {
+                note(message);
+                status = Status::Incomplete;
+                continue;
+            }
+            Err(failure) => return Err(failure),
+        };
+        if args.json {
+            serde_json::to_writer(&mut out, &Record::of(origin, &detection)).map_err(io::Error::from)?;
+            writeln!(out)?;
+        } else if args.brief {
+            printer.print(&mut out, &verdict(&origin.name(), &detection))?;
+        } else {
+            out.write_all(if std::mem::replace(&mut needs_gap, true) { b"\n" } else { b"" })?;
+            report(&origin.name(), &detection).iter().try_for_each(|line| printer.print(&mut out, line))?;
+        }
+        out.flush()?;
+    }
+    Ok(status)
+}
+
+fn examine(origin: Origin<'_>) -> Result<Detection, Failure> {
+    let detection = match origin.open(None)? {
+        Input::Seekable(source) => detect_source(&source),
+        stream @ Input::Stream { .. } => drain_stream(stream.into_reader()),
+    };
+    detection.map_err(|error| Failure::io(origin.name(), &error))
+}
+
+fn verdict(name: &str, detection: &Detection) -> Line {
+    let line = Line::of(name, Role::Strong).then(": ", Role::Plain);
+    let best = &detection.candidates[0];
+    if detection.is_binary {
+        return line.then("binary", Role::Warning);
+    }
+    if detection.is_tie {
+        let names: Vec<_> = detection.leaders().iter().map(|candidate| candidate.name).collect();
+        return line.then(names.join(" or "), Role::Key).then("  a tie", Role::Warning);
+    }
+    let how = match detection.basis {
+        _ if detection.is_ascii => "plain ASCII".into(),
+        Basis::Bom => "from its BOM".into(),
+        Basis::Structure => "from its structure".into(),
+        Basis::Declaration => "as declared".into(),
+        Basis::Statistics => format!("a guess, {} sure", percentage(best.confidence)),
+    };
+    let language = best.language.map(|language| format!(" · looks like {language}")).unwrap_or_default();
+    line.then(best.name, Role::Key).then(format!("  {how}{language}"), Role::Faint)
+}
+
+fn percentage(confidence: f64) -> String {
+    match confidence * 100.0 {
+        ..1.0 => "<1%".into(),
+        percent => format!("{:.0}%", percent.min(99.0)),
+    }
+}
+
+fn report(name: &str, detection: &Detection) -> Vec<Line> {
+    let mut lines = verdict(name, detection).wrapped(WIDTH, INDENT);
+    let is_shown = |(rank, candidate): &(usize, &Candidate)| *rank < USUAL_ROWS || candidate.confidence >= LIKELY;
+    let shown: Vec<_> = detection.candidates.iter().enumerate().take_while(is_shown).map(|(_, it)| it).collect();
+    match shown[..] {
+        [only] if detection.is_binary || only.preview.is_empty() => {}
+        [only] => lines.push(label("text").then(&only.preview, Role::Plain).cut(WIDTH)),
+        _ => lines.extend(table(&shown, detection.leaders().len())),
+    }
+    let mut add = |name: &str, text: &str, role: Role| {
+        let label = label(name);
+        let indent = label.width();
+        lines.extend(label.then(text, role).wrapped(WIDTH, indent));
+    };
+    add("why", &detection.evidence, Role::Plain);
+    let equivalents: Vec<_> = detection.candidates[0].equivalents.iter().map(|encoding| encoding.name()).collect();
+    if !equivalents.is_empty() {
+        add("same", &format!("the text is the same in {}", equivalents.join(", ")), Role::Plain);
+    }
+    if let Some(Declaration { form, name, span, is_contradicted, encoding }) = &detection.declaration {
+        let says = format!("the {form} says {name} at byte {}", span.start);
+        if *is_contradicted {
+            add("note", &format!("{says}, but the bytes contradict it"), Role::Warning);
+        } else if encoding.is_none() {
+            add("note", &format!("{says}, which is no encoding that mojiscope knows"), Role::Warning);
+        }
+    }
+    if detection.is_sampled && !detection.is_binary && detection.basis != Basis::Bom {
+        add("note", "this rests on a sample; `mojiscope check` reads every byte", Role::Faint);
+    }
+    lines
+}
+
+fn label(name: &str) -> Line {
+    Line::of(format!("{:INDENT$}{name:6}", ""), Role::Faint)
+}
+
+/// A row for each candidate. What its preview has that the best one's lacks is marked, and the other way round.
+fn table(candidates: &[&Candidate], leaders: usize) -> Vec<Line> {
+    let name_width = candidates.iter().map(|candidate| candidate.name.len()).max().unwrap_or_default();
+    let row = |(rank, candidate): (usize, &&Candidate)| {
+        let filled = (candidate.confidence * BAR_WIDTH as f64).round() as usize;
+        let is_leader = rank < leaders;
+        let mut line = Line::plain(" ".repeat(INDENT))
+            .then("█".repeat(filled), if leaders > 1 { Role::Warning } else { Role::Good })
+            .then("░".repeat(BAR_WIDTH - filled), Role::Faint)
+            .then(
+                format!(" {:>3}  ", percentage(candidate.confidence)),
+                if is_leader { Role::Plain } else { Role::Faint },
+            )
+            .then(format!("{:name_width$}  ", candidate.name), if is_leader { Role::Key } else { Role::Plain });
+        let other = &candidates[usize::from(rank == 0)].preview;
+        for cluster in unicode_segmentation::UnicodeSegmentation::graphemes(candidate.preview.as_str(), true) {
+            let differs = !cluster.is_ascii() && !other.contains(cluster);
+            line.push(cluster, if differs { Role::Strong.with(Marks::WARNING) } else { Role::Plain.into() });
+        }
+        line.cut(WIDTH)
+    };
+    candidates.iter().enumerate().map(row).collect()
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    path: String,
+    binary: bool,
+    basis: &'static str,
+    candidates: Vec<CandidateRecord<'a>>,
+    tie: bool,
+    ascii: bool,
+    sampled: bool,
+    evidence: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    declaration: Option<DeclarationRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct CandidateRecord<'a> {
+    encoding: &'static str,
+    confidence: f64,
+    preview: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    equivalents: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+struct DeclarationRecord<'a> {
+    offset: u64,
+    length: u64,
+    name: &'a str,
+    encoding: Option<&'static str>,
+    contradicted: bool,
+}
+
+impl<'a> Record<'a> {
+    fn of(origin: Origin<'_>, detection: &'a Detection) -> Self {
+        let candidate = |candidate: &'a Candidate| CandidateRecord {
+            encoding: candidate.name,
+            confidence: (candidate.confidence * 1000.0).round() / 1000.0,
+            preview: crate::unicode::safe(&candidate.preview).into_owned(),
+            language: candidate.language,
+            equivalents: candidate.equivalents.iter().map(|encoding| encoding.name()).collect(),
+        };
+        let declaration = |declaration: &'a Declaration| DeclarationRecord {
+            offset: declaration.span.start,
+            length: declaration.span.end - declaration.span.start,
+            name: &declaration.name,
+            encoding: declaration.encoding.map(|encoding| encoding.name()),
+            contradicted: declaration.is_contradicted,
+        };
+        Self {
+            path: origin.json_path(),
+            binary: detection.is_binary,
+            basis: detection.basis.code(),
+            candidates: detection.candidates.iter().map(candidate).collect(),
+            tie: detection.is_tie,
+            ascii: detection.is_ascii,
+            sampled: detection.is_sampled,
+            evidence: &detection.evidence,
+            declaration: detection.declaration.as_ref().map(declaration),
+        }
+    }
+}

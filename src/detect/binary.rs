@@ -1,0 +1,107 @@
+//! Telling data from text, once UTF-16 and UTF-32 are ruled out.
+
+use super::sample::Sample;
+
+/// Formats that may hold so much text, or be so short, that counting controls would miss them.
+const SIGNATURES: &[(usize, &[u8], &str)] = &[
+    (0, b"\x89PNG\r\n", "a PNG image"),
+    (0, b"\xFF\xD8\xFF", "a JPEG image"),
+    (0, b"GIF87a", "a GIF image"),
+    (0, b"GIF89a", "a GIF image"),
+    (0, b"II*\0", "a TIFF image"),
+    (0, b"MM\0*", "a TIFF image"),
+    (0, b"RIFF", "a RIFF container (WAV, AVI, WebP)"),
+    (4, b"ftyp", "an MP4 container"),
+    (0, b"OggS\0", "an Ogg stream"),
+    (0, b"fLaC", "FLAC audio"),
+    (0, b"ID3", "MP3 audio"),
+    (0, b"%PDF-", "a PDF document"),
+    (0, b"\xD0\xCF\x11\xE0", "an OLE document"),
+    (0, b"PK\x03\x04", "a ZIP archive"),
+    (0, b"PK\x05\x06", "a ZIP archive"),
+    (0, b"\x1F\x8B\x08", "gzip data"),
+    (4, b"1AY&SY", "bzip2 data"),
+    (0, b"\xFD7zXZ\0", "xz data"),
+    (0, b"\x28\xB5\x2F\xFD", "Zstandard data"),
+    (0, b"\x04\x22\x4D\x18", "LZ4 data"),
+    (0, b"7z\xBC\xAF\x27\x1C", "a 7-Zip archive"),
+    (0, b"Rar!\x1A\x07", "a RAR archive"),
+    (257, b"ustar\0", "a tar archive"),
+    (257, b"ustar  \0", "a tar archive"),
+    (0, b"!<arch>\n", "an ar archive"),
+    (0, b"\x7FELF", "an ELF program or library"),
+    (0, b"MZ\x90\0", "a Windows program or library"),
+    (0, b"\xCF\xFA\xED\xFE", "a Mach-O program or library"),
+    (0, b"\xCA\xFE\xBA\xBE", "a Java class or a Mach-O bundle"),
+    (0, b"\0asm", "a WebAssembly module"),
+    (0, b"SQLite format 3\0", "an SQLite database"),
+    (0, b"\xDE\x12\x04\x95", "a gettext catalogue"),
+    (0, b"\x95\x04\x12\xDE", "a gettext catalogue"),
+    (0, b"\x93NUMPY", "a NumPy array"),
+    (0, b"PAR1\x15", "a Parquet table"),
+    (0, b"bplist00", "a binary property list"),
+    (0, b"wOFF", "a web font"),
+    (0, b"wOF2", "a web font"),
+];
+
+/// A control that neither text nor a terminal's output has much use for. Bell, backspace, shifts and escape have one.
+#[inline]
+pub(super) fn is_odd_control(byte: u8) -> bool {
+    (byte < 0x07) | (byte.wrapping_sub(0x10) < 0x10) & (byte != 0x1B)
+}
+
+/// The evidence, if the input starts as a known format does.
+pub(super) fn by_signature(sample: &Sample) -> Option<String> {
+    let head = sample.head();
+    let is_at = |offset: usize, signature| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
+    let (_, signature, format) = SIGNATURES.iter().find(|(offset, signature, _)| is_at(*offset, signature))?;
+    // A text may begin with the word RIFF.
+    let could_be_text = signature.iter().all(u8::is_ascii_alphanumeric) && sample.find(is_odd_control).is_none();
+    (!could_be_text).then(|| format!("it starts with the signature of {format}"))
+}
+
+/// The odd controls in a sample.
+pub(super) struct Controls {
+    count: usize,
+    nuls: usize,
+    /// How many different ones there are.
+    kinds: usize,
+    seen: usize,
+}
+
+impl Controls {
+    pub(super) fn of(sample: &Sample) -> Option<Self> {
+        sample.find(is_odd_control)?;
+        let counts = (0..0x20).filter(|&byte| is_odd_control(byte)).map(|byte| sample.counts()[usize::from(byte)]);
+        let (count, kinds) = (counts.clone().sum(), counts.filter(|&count| count > 0).count());
+        Some(Self { count, kinds, nuls: sample.counts()[0], seen: sample.seen as usize })
+    }
+
+    /// Text has a stray control, a stretch of padding, or one or two controls as separators. Data has all sorts.
+    pub(super) fn rule_out_text(&self, sample: &Sample, is_utf8: bool) -> bool {
+        let others = self.count - self.nuls;
+        let rest = self.seen - self.nuls;
+        let is_varied = match self.kinds {
+            ..3 => false,
+            3..6 if is_utf8 && self.nuls == 0 => others * 6 > rest,
+            3..6 => self.count > 3 && self.count * 40 > self.seen,
+            6..16 => self.count * 200 > self.seen,
+            _ => self.count * 1000 > self.seen,
+        };
+        let is_padded = || nul_runs(sample) * 64 <= rest && self.nuls < rest * 16;
+        is_varied || others * 3 > rest || self.nuls * 4 > self.seen && !is_padded()
+    }
+
+    pub(super) fn evidence(&self) -> String {
+        let share = |count: usize| (count * 100 / self.seen).max(1);
+        match self.count - self.nuls {
+            0 => format!("{}% of the bytes are NUL, and not as in UTF-16 or UTF-32", share(self.nuls)),
+            _ => format!("{}% of the bytes are controls that text does not use", share(self.count)),
+        }
+    }
+}
+
+fn nul_runs(sample: &Sample) -> usize {
+    let starts = |bytes: &[u8]| bytes.windows(2).filter(|pair| pair[0] != 0 && pair[1] == 0).count();
+    sample.pieces.iter().map(|piece| starts(&piece.bytes)).sum::<usize>().max(1)
+}

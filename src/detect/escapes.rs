@@ -1,0 +1,56 @@
+//! The 7-bit encodings, which look like ASCII until their escapes are read.
+
+use super::sample::Sample;
+use crate::encoding::{Encoding, State, UnitKind};
+use crate::plausibility::score;
+
+/// How much of the start is read to judge.
+const REACH: usize = 4 << 10;
+/// What reading `+…-` as UTF-7 must save, in all and for each byte, so that `Alt+Esc` and base64 stay ASCII.
+const UTF7_BITS: f64 = 12.0;
+const UTF7_BITS_PER_BYTE: f64 = 2.5;
+
+/// Where the first escape to a Japanese character set is. `ESC ( B` does not count: terminals use it too.
+fn first_shift(bytes: &[u8]) -> Option<usize> {
+    let is_shift = |&index: &usize| matches!(bytes[index + 1..], [b'$', b'B' | b'@', ..] | [b'(', b'I' | b'J', ..]);
+    memchr::memchr_iter(0x1B, bytes).find(is_shift)
+}
+
+pub(super) fn has_shift(bytes: &[u8]) -> bool {
+    first_shift(bytes).is_some()
+}
+
+/// The offset of the first escape, if this is ISO-2022-JP.
+pub(super) fn iso_2022_jp(sample: &Sample) -> Option<u64> {
+    let (piece, start) = sample.pieces.iter().find_map(|piece| Some((piece, first_shift(&piece.bytes)?)))?;
+    let bytes = &piece.bytes[start..piece.bytes.len().min(start + REACH)];
+    let (mut japanese, mut faults) = (0, 0);
+    for unit in Encoding::ISO_2022_JP.units_from(0, State::Initial, bytes, false) {
+        japanese += unit.chars().filter(|char| !char.is_ascii()).count();
+        faults += usize::from(unit.fault().is_some());
+    }
+    (japanese > faults * 2).then_some(piece.offset + start as u64)
+}
+
+/// The offset of the first base64 run, if this ASCII is UTF-7.
+pub(super) fn utf7(sample: &Sample) -> Option<u64> {
+    let head = &sample.head()[..sample.head().len().min(REACH)];
+    memchr::memchr(b'+', head)?;
+    let at_eof = sample.pieces[0].at_eof && head.len() == sample.head().len();
+    let (mut text, mut shifted, mut first, mut used) = (String::new(), 0, None, 0);
+    for unit in Encoding::UTF_7.units_from(0, State::Initial, head, at_eof) {
+        match unit.kind {
+            UnitKind::Malformed(_) => return None,
+            UnitKind::Char(char) if !char.is_ascii() => {
+                shifted += unit.len;
+                first = first.or(memchr::memrchr(b'+', &head[..unit.offset as usize]));
+            }
+            _ => {}
+        }
+        text.extend(unit.chars());
+        used = unit.end() as usize;
+    }
+    let first = first? as u64;
+    let saved = score(&String::from_utf8_lossy(&head[..used])).bits - score(&text).bits;
+    (saved > UTF7_BITS + UTF7_BITS_PER_BYTE * shifted as f64).then_some(first)
+}

@@ -1,0 +1,132 @@
+//! The few bytes of a sample that are worth scoring in every encoding.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::sample::{Piece, Sample};
+
+/// An input this short is scored whole.
+const WHOLE_LEN: usize = 256;
+/// Up to this length every new word outside ASCII is taken. After it, only words with a byte that is still rare.
+const PLAIN_LEN: usize = 1200;
+const MAX_LEN: usize = 6 << 10;
+/// A byte is rare until it has been taken this often.
+const RARE: u8 = 3;
+/// The bytes before and after a word that may come with it, to tell the language.
+const CONTEXT: usize = 20;
+/// Text without spaces is cut here.
+const MAX_WORD_LEN: usize = 512;
+
+/// Bytes that start on a character in every 8-bit encoding.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Snippet<'a> {
+    pub offset: u64,
+    pub bytes: &'a [u8],
+    /// Whether they also end on one.
+    pub is_closed: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Excerpt<'a> {
+    pub snippets: Vec<Snippet<'a>>,
+}
+
+/// No multi-byte encoding has a trail byte below `0`.
+pub(super) fn is_break(byte: u8) -> bool {
+    byte < b'0'
+}
+
+impl<'a> Excerpt<'a> {
+    pub(super) fn whole(bytes: &'a [u8], is_closed: bool) -> Self {
+        Self { snippets: vec![Snippet { offset: 0, bytes, is_closed }] }
+    }
+
+    /// Words outside ASCII with their neighbours. A word counts once, so that a repeated one does not settle it alone.
+    pub(super) fn of(sample: &'a Sample) -> Self {
+        if let [piece] = sample.pieces.as_slice()
+            && piece.bytes.len() <= WHOLE_LEN
+        {
+            return Self::whole(&piece.bytes, piece.at_eof);
+        }
+        let mut picker = Picker { excerpt: Self::default(), len: 0, taken: [0; 256], words: HashSet::new() };
+        sample.pieces.iter().for_each(|piece| picker.pick_from(piece));
+        picker.excerpt
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.snippets.iter().map(|snippet| snippet.bytes.len()).sum()
+    }
+}
+
+struct Picker<'a> {
+    excerpt: Excerpt<'a>,
+    len: usize,
+    taken: [u8; 256],
+    words: HashSet<&'a [u8]>,
+}
+
+impl<'a> Picker<'a> {
+    fn pick_from(&mut self, piece: &'a Piece) {
+        let bytes = piece.bytes.as_slice();
+        // A piece may start inside a character. Its first word is taken only for want of any other.
+        let first_break = bytes.iter().position(|&byte| is_break(byte) || piece.offset == 0);
+        let mut done = first_break.or(Some(0).filter(|_| self.len == 0)).unwrap_or(bytes.len());
+        let mut open: Option<Range<usize>> = None;
+        while self.len < MAX_LEN
+            && let Some(found) = bytes[done..].iter().position(|&byte| byte >= 0x80)
+        {
+            let word = word_around(bytes, done, done + found);
+            done = word.end + bytes[word.end..].iter().take_while(|&&byte| !is_break(byte)).count();
+            if !self.wants(&bytes[word.clone()]) {
+                continue;
+            }
+            let wider = with_context(bytes, word);
+            match &mut open {
+                Some(open) if wider.start <= open.end && open.len() < WHOLE_LEN / 2 => {
+                    self.len += wider.end.saturating_sub(open.end);
+                    open.end = open.end.max(wider.end);
+                }
+                _ => {
+                    let start = open.as_ref().map_or(0, |open| open.end).max(wider.start);
+                    self.len += wider.end.saturating_sub(start);
+                    self.close(piece, open.replace(start..wider.end.max(start)));
+                }
+            }
+        }
+        self.close(piece, open);
+    }
+
+    fn wants(&mut self, word: &'a [u8]) -> bool {
+        let is_telling = self.len < PLAIN_LEN || word.iter().any(|&byte| self.taken[usize::from(byte)] < RARE);
+        if !is_telling {
+            return false;
+        }
+        word.iter().for_each(|&byte| self.taken[usize::from(byte)] = self.taken[usize::from(byte)].saturating_add(1));
+        self.words.insert(word)
+    }
+
+    fn close(&mut self, piece: &'a Piece, range: Option<Range<usize>>) {
+        if let Some(range) = range.filter(|range| !range.is_empty()) {
+            let is_closed = piece.bytes.get(range.end).map_or(piece.at_eof, |&next| is_break(next));
+            let offset = piece.offset + range.start as u64;
+            self.excerpt.snippets.push(Snippet { offset, bytes: &piece.bytes[range], is_closed });
+        }
+    }
+}
+
+/// The word that holds `index`, the first byte outside ASCII since `floor`.
+fn word_around(bytes: &[u8], floor: usize, index: usize) -> Range<usize> {
+    let before = bytes[floor..index].iter().rev().take(CONTEXT).take_while(|&&byte| !is_break(byte)).count();
+    let after = bytes[index..].iter().take(MAX_WORD_LEN).take_while(|&&byte| !is_break(byte)).count();
+    index - before..index + after
+}
+
+/// Widened by whole words.
+fn with_context(bytes: &[u8], word: Range<usize>) -> Range<usize> {
+    let start = match word.start.checked_sub(CONTEXT) {
+        Some(from) => (from..word.start).find(|&index| is_break(bytes[index])),
+        None => (0..word.start).find(|&index| is_break(bytes[index]) || bytes[..word.start].is_ascii()),
+    };
+    let end = (word.end..bytes.len().min(word.end + CONTEXT)).rfind(|&index| is_break(bytes[index]));
+    start.unwrap_or(word.start)..end.unwrap_or(word.end)
+}

@@ -1,0 +1,149 @@
+//! Which encoding some bytes are in, how sure that is, and why.
+//!
+//! ```
+//! use mojiscope::detect::{Basis, detect};
+//!
+//! let detection = detect(b"\x8Cwi\xEAta sp\xEAdz\xB9 w g\xF3rach, a p\xF3\x9Fniej wr\xF3c\xB9.");
+//! assert_eq!(detection.encoding().name(), "windows-1250");
+//! assert_eq!(detection.basis, Basis::Statistics);
+//! assert_eq!(detection.candidates[0].preview, "Święta spędzą w górach, a później wrócą.");
+//! assert!(detection.candidates[0].confidence > 0.9 && !detection.is_tie);
+//!
+//! assert!(detect(b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR").is_binary);
+//! ```
+
+mod binary;
+mod contest;
+mod declaration;
+mod escapes;
+mod evidence;
+mod excerpt;
+mod naming;
+mod sample;
+mod stages;
+mod stream;
+mod utf8;
+mod wide;
+
+#[cfg(test)]
+mod tests;
+
+use std::io;
+
+pub use declaration::Declaration;
+pub(crate) use declaration::{DECLARATION_REACH, find_declaration};
+use sample::Sample;
+pub(crate) use stream::{Late, detect_stream, drain_stream};
+
+use crate::encoding::Encoding;
+use crate::source::Source;
+
+/// What told the encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// A byte order mark.
+    Bom,
+    /// The form of the bytes: valid UTF-8, 16-bit units, escape sequences, plain ASCII or binary data.
+    Structure,
+    /// The text names its encoding, and the bytes agree.
+    Declaration,
+    /// This reading looks most like language.
+    Statistics,
+}
+
+impl Basis {
+    /// Its name in JSON: `bom`, `structure`, `declaration` or `statistics`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Bom => "bom",
+            Self::Structure => "structure",
+            Self::Declaration => "declaration",
+            Self::Statistics => "statistics",
+        }
+    }
+}
+
+/// One way to read the bytes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The commonest of the encodings that give this text.
+    pub encoding: Encoding,
+    /// The encoding's name, or its alias (`cp932`) if the text uses extensions that other programs know only by that.
+    pub name: &'static str,
+    /// The chance that this is the right text, from 0 to 1.
+    pub confidence: f64,
+    /// Part of a line, at a place where the candidates differ. It may hold control characters.
+    pub preview: String,
+    /// The English name of the language that it looks like, if statistics were needed and one fits.
+    pub language: Option<&'static str>,
+    /// Other encodings that give the same text.
+    pub equivalents: Vec<Encoding>,
+}
+
+/// The result of [`detect`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Detection {
+    /// What told the encoding.
+    pub basis: Basis,
+    /// The bytes are no text. The one candidate is then UTF-8, with a confidence of 0.
+    pub is_binary: bool,
+    /// The second candidate gives another text and is about as likely as the first.
+    pub is_tie: bool,
+    /// All that was seen is plain ASCII, which is reported as UTF-8.
+    pub is_ascii: bool,
+    /// Only a part of the input was seen.
+    pub is_sampled: bool,
+    /// At least one, best first. No two give the same text.
+    pub candidates: Vec<Candidate>,
+    /// The deciding evidence, as a sentence without a capital or a full stop. It is safe to print.
+    pub evidence: String,
+    /// What the text says of its own encoding.
+    pub declaration: Option<Declaration>,
+}
+
+impl Detection {
+    /// The best candidate's encoding.
+    pub fn encoding(&self) -> Encoding {
+        self.candidates.first().map_or(Encoding::UTF_8, |best| best.encoding)
+    }
+
+    /// The candidates that tie for first place, or the best alone.
+    pub(crate) fn leaders(&self) -> &[Candidate] {
+        let is_close = |candidate: &&Candidate| contest::is_tie(self.candidates[0].confidence, candidate.confidence);
+        &self.candidates[..if self.is_tie { self.candidates.iter().take_while(is_close).count() } else { 1 }]
+    }
+
+    /// Whether bytes that were not seen may yet decide the encoding.
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_ascii && self.is_sampled
+    }
+}
+
+/// Detects the encoding of a whole input. A large one is sampled, so the time has a bound.
+pub fn detect(bytes: &[u8]) -> Detection {
+    stages::decide(&Sample::of_bytes(bytes))
+}
+
+/// [`detect`] for a file.
+pub(crate) fn detect_source(source: &Source) -> io::Result<Detection> {
+    Ok(stages::decide(&Sample::of_source(source)?))
+}
+
+/// Every encoding, likeliest first. Those that [`detect`] does not name have a confidence of 0, and those that give
+/// the same text share one. It takes a few milliseconds.
+pub(crate) fn rank_all(bytes: &[u8]) -> Vec<Candidate> {
+    stages::rank_all(&Sample::of_bytes(bytes))
+}
+
+/// [`rank_all`] for a file.
+pub(crate) fn rank_source(source: &Source) -> io::Result<Vec<Candidate>> {
+    Ok(stages::rank_all(&Sample::of_source(source)?))
+}
+
+/// The legacy encoding in which a few bytes, such as a line, read best. It takes about 0.1 ms.
+pub(crate) fn best_legacy(bytes: &[u8]) -> Candidate {
+    stages::best_legacy(&Sample::of_bytes(bytes))
+}

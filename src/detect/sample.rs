@@ -1,0 +1,169 @@
+//! The parts of an input that detection looks at.
+
+use std::cell::OnceCell;
+use std::io::{self, Read};
+
+use super::binary::is_odd_control;
+use super::escapes::has_shift;
+use crate::source::Source;
+
+/// A multiple of every code unit's length, so that windows stay aligned.
+const WINDOW: usize = 16 << 10;
+/// An input of up to this many windows is read whole.
+const MIN_WINDOWS: u64 = 8;
+/// How far the search for bytes outside ASCII goes: 16 MiB.
+const MAX_WINDOWS: u64 = 1024;
+const MAX_WINDOWS_KEPT: usize = 32;
+/// This many bytes outside plain ASCII are enough to go by.
+pub(super) const ENOUGH_EVIDENCE: usize = 1024;
+
+/// Bytes that follow one another in the input.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub offset: u64,
+    pub bytes: Vec<u8>,
+    pub at_eof: bool,
+}
+
+impl Piece {
+    pub(super) fn end(&self) -> u64 {
+        self.offset + self.bytes.len() as u64
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Sample {
+    /// In order. The first starts the input. Later windows of plain ASCII are left out.
+    pub pieces: Vec<Piece>,
+    /// The bytes looked at, with those left out.
+    pub seen: u64,
+    pub is_whole: bool,
+    counts: OnceCell<[usize; 256]>,
+}
+
+/// How many bytes say something about the encoding.
+pub(super) fn evidence_in(bytes: &[u8]) -> usize {
+    // Sums that fit a byte become vector code.
+    let in_block = |block: &[u8]| block.iter().map(|&byte| u8::from((byte >= 0x80) | is_odd_control(byte))).sum::<u8>();
+    bytes.chunks(128).map(|block| usize::from(in_block(block))).sum::<usize>()
+        + if has_shift(bytes) { ENOUGH_EVIDENCE / 8 } else { 0 }
+}
+
+/// Which of `count` windows to read: the first two, the last, then ever finer steps between them.
+fn visiting_order(count: u64) -> impl Iterator<Item = u64> {
+    let ends = [0, 1, count.saturating_sub(1).max(2)].into_iter().filter(move |&index| index < count.max(1));
+    let inner = count.saturating_sub(3);
+    let slots = inner.min(MAX_WINDOWS);
+    let spread = (0..MAX_WINDOWS).map(|step| step.reverse_bits() >> (64 - MAX_WINDOWS.ilog2()));
+    // With fewer slots than steps, each slot is taken by the first step that falls in it.
+    let mut taken = vec![false; slots as usize];
+    let fresh = spread.map(move |step| step * slots / MAX_WINDOWS);
+    let fresh = fresh.filter(move |&slot| taken.get_mut(slot as usize).is_some_and(|it| !std::mem::replace(it, true)));
+    ends.chain(fresh.map(move |slot| 2 + slot * inner / slots))
+}
+
+impl Sample {
+    pub(super) fn of_bytes(bytes: &[u8]) -> Self {
+        let read_at = |offset: u64, buffer: &mut [u8]| (&bytes[offset as usize..]).read(buffer);
+        Self::gather(bytes.len() as u64, read_at).expect("memory can be read")
+    }
+
+    pub(super) fn of_source(source: &Source) -> io::Result<Self> {
+        Self::gather(source.len(), |offset, buffer| source.read_at(offset, buffer))
+    }
+
+    /// `bytes` at `offset` of a stream that began with `head` and was plain ASCII up to them.
+    pub(super) fn of_stream(head: &[u8], offset: u64, bytes: &[u8], at_eof: bool) -> Self {
+        let mut sample = Self::of_bytes(bytes);
+        for piece in &mut sample.pieces {
+            piece.offset += offset;
+            piece.at_eof &= at_eof;
+        }
+        let head = Piece { offset: 0, bytes: head[..offset.min(head.len() as u64) as usize].to_vec(), at_eof: false };
+        let pieces = joined(std::iter::once(head).chain(sample.pieces));
+        Self { pieces, seen: sample.seen + offset, is_whole: sample.is_whole && at_eof, counts: OnceCell::new() }
+    }
+
+    fn gather(len: u64, mut read_at: impl FnMut(u64, &mut [u8]) -> io::Result<usize>) -> io::Result<Self> {
+        let count = len.div_ceil(WINDOW as u64);
+        let mut buffer = vec![0; len.min(WINDOW as u64) as usize];
+        let (mut windows, mut seen, mut evidence) = (Vec::new(), 0, 0);
+        for (visited, index) in (1..).zip(visiting_order(count)) {
+            let offset = index * WINDOW as u64;
+            let read = read_at(offset, &mut buffer)?;
+            let found = evidence_in(&buffer[..read]);
+            if found > 0 || index == 0 || count <= MIN_WINDOWS {
+                windows.push(Piece { offset, bytes: buffer[..read].to_vec(), at_eof: index + 1 >= count });
+            }
+            (seen, evidence) = (seen + read as u64, evidence + found);
+            if visited >= MIN_WINDOWS && evidence >= ENOUGH_EVIDENCE || windows.len() == MAX_WINDOWS_KEPT {
+                break;
+            }
+        }
+        windows.sort_by_key(|window| window.offset);
+        Ok(Self { pieces: joined(windows), seen, is_whole: seen == len, counts: OnceCell::new() })
+    }
+
+    /// The same places with other bytes.
+    pub(super) fn edited(&self, edit: impl FnMut(&mut Piece)) -> Self {
+        let mut pieces = self.pieces.clone();
+        pieces.iter_mut().for_each(edit);
+        Self { pieces, counts: OnceCell::new(), ..*self }
+    }
+
+    pub(super) fn head(&self) -> &[u8] {
+        &self.pieces[0].bytes
+    }
+
+    pub(super) fn is_ascii(&self) -> bool {
+        self.pieces.iter().all(|piece| piece.bytes.is_ascii())
+    }
+
+    /// How often each byte occurs in the pieces.
+    pub(super) fn counts(&self) -> &[usize; 256] {
+        self.counts.get_or_init(|| {
+            let mut counts = [0; 256];
+            for piece in &self.pieces {
+                piece.bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+            }
+            counts
+        })
+    }
+
+    /// The first byte that `wanted` accepts: its piece, and its index there.
+    pub(super) fn find(&self, wanted: impl Fn(u8) -> bool) -> Option<(&Piece, usize)> {
+        let has_one = |block: &[u8]| block.iter().fold(false, |found, &byte| found | wanted(byte));
+        self.pieces.iter().find_map(|piece| {
+            let start = 64 * piece.bytes.chunks(64).position(has_one)?;
+            Some((piece, start + piece.bytes[start..].iter().position(|&byte| wanted(byte))?))
+        })
+    }
+}
+
+fn joined(windows: impl IntoIterator<Item = Piece>) -> Vec<Piece> {
+    let mut pieces: Vec<Piece> = Vec::new();
+    for window in windows {
+        match pieces.last_mut() {
+            Some(last) if last.end() == window.offset => {
+                last.bytes.extend_from_slice(&window.bytes);
+                last.at_eof = window.at_eof;
+            }
+            _ => pieces.push(window),
+        }
+    }
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn visits_no_window_twice_and_all_that_it_can_afford() {
+        for count in [1, 2, 3, 4, 9, 700, MAX_WINDOWS + 3, 5000, 1 << 49] {
+            let visited: std::collections::BTreeSet<_> = visiting_order(count).collect();
+            assert_eq!(visited.len(), visiting_order(count).count());
+            assert_eq!((visited.len() as u64, visited.last()), (count.min(MAX_WINDOWS + 3), Some(&(count - 1))));
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The order in which the evidence is heard.
+
+use super::binary::{self, Controls};
+use super::contest::{Entrant, Standing, chances, is_tie, race};
+use super::evidence::{differences, parting, preview};
+use super::excerpt::Excerpt;
+use super::naming::portable_name;
+use super::sample::Sample;
+use super::utf8::{Census, has_utf8_lines};
+use super::{Basis, Candidate, Declaration, Detection, escapes, find_declaration, wide};
+use crate::encoding::Encoding;
+
+const MAX_CANDIDATES: usize = 5;
+/// Statistics never prove anything.
+const MAX_GUESS: f64 = 0.999;
+/// How far a declaration tilts the odds, in bits: in all, and for each character that is in dispute.
+const DECLARED_BITS: f64 = 8.0;
+const DECLARED_BITS_PER_DIFFERENCE: f64 = 1.0;
+/// With a control in it, and a best reading that costs more than this, an input is data.
+const MAX_BITS_PER_BYTE: f64 = 8.5;
+/// How many bytes order the encodings that detection does not name.
+const RANKED_LEN: usize = 512;
+
+pub(super) fn decide(sample: &Sample) -> Detection {
+    let mut detection = by_bom(sample).unwrap_or_else(|| without_bom(sample));
+    if detection.declaration.is_none() && !detection.is_binary {
+        let encoding = detection.encoding();
+        detection.declaration = find_declaration(sample.head(), encoding).map(|declaration| {
+            let reads_ascii = |declared: Encoding| declared.keeps_ascii() || declared == Encoding::ISO_2022_JP;
+            let is_harmless = detection.is_ascii && declaration.encoding.is_some_and(reads_ascii);
+            Declaration { is_contradicted: !is_harmless && !declaration.names(encoding), ..declaration }
+        });
+    }
+    detection
+}
+
+fn by_bom(sample: &Sample) -> Option<Detection> {
+    let head = sample.head();
+    let (encoding, len) = match Encoding::from_bom(head) {
+        // It is also UTF-16LE's mark and a NUL.
+        Some((encoding, _)) if encoding == Encoding::UTF_32LE && !starts_soundly(encoding, head) => {
+            (Encoding::UTF_16LE, 2)
+        }
+        Some(found) => found,
+        None if head.starts_with(b"\x84\x31\x95\x33") => (Encoding::GB18030, 4),
+        None if head.starts_with(b"+/v8-") => (Encoding::UTF_7, 5),
+        None => return None,
+    };
+    let hex: Vec<_> = head[..len].iter().map(|byte| format!("{byte:02X}")).collect();
+    let evidence = format!("it starts with {}, the byte order mark of {encoding}", hex.join(" "));
+    Some(Detection { basis: Basis::Bom, ..by_structure(sample, encoding, 0, evidence) })
+}
+
+fn starts_soundly(encoding: Encoding, head: &[u8]) -> bool {
+    let units = encoding.units(head).take(16);
+    units.clone().filter(|unit| unit.fault().is_some()).count() * 2 < units.count()
+}
+
+fn without_bom(sample: &Sample) -> Detection {
+    if let Some(evidence) = binary::by_signature(sample) {
+        return as_binary(sample, evidence);
+    }
+    let census = Census::of(sample);
+    let controls = Controls::of(sample);
+    if controls.is_some()
+        && let Some((offset, rest)) = wide::without_utf16_part(sample)
+    {
+        let detection = without_bom(&rest);
+        let evidence = format!("{}; a part in UTF-16 starts at byte {offset}", detection.evidence);
+        return if detection.is_binary { detection } else { Detection { evidence, is_ascii: false, ..detection } };
+    }
+    let is_settled = census.is_valid() && (controls.is_none() || census.sound >= 8 && sample.counts()[0] == 0);
+    if !is_settled && let Some(standings) = wide::standings(sample) {
+        return as_wide(sample, &standings);
+    }
+    if let Some(controls) = controls.as_ref().filter(|controls| controls.rule_out_text(sample, census.is_valid())) {
+        return as_binary(sample, controls.evidence());
+    }
+    if census.sound == 0
+        && let Some(offset) = escapes::iso_2022_jp(sample)
+    {
+        let evidence = format!("byte {offset} starts an escape sequence that shifts to Japanese");
+        return by_structure(sample, Encoding::ISO_2022_JP, offset, evidence);
+    }
+    if sample.is_ascii() {
+        return as_7_bit(sample);
+    }
+    if census.is_valid() || census.is_plainly_utf8() || census.sound > 0 && has_utf8_lines(sample) {
+        return as_utf8(sample, &census);
+    }
+    by_statistics(sample, &census, controls.as_ref())
+}
+
+fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: String) -> Detection {
+    Detection {
+        basis: Basis::Structure,
+        is_binary: false,
+        is_tie: false,
+        is_ascii: false,
+        is_sampled: !sample.is_whole,
+        candidates: vec![candidate(sample, &Standing::certain(encoding), 1.0, shown)],
+        evidence,
+        declaration: None,
+    }
+}
+
+fn candidate(sample: &Sample, standing: &Standing, confidence: f64, shown: u64) -> Candidate {
+    Candidate {
+        encoding: standing.encoding,
+        name: portable_name(standing.encoding, sample),
+        confidence,
+        preview: preview(sample, shown, standing.encoding),
+        language: standing.language,
+        equivalents: standing.equivalents.clone(),
+    }
+}
+
+/// The best of `standings`, with previews at `shown`.
+fn ranked(sample: &Sample, standings: &[Standing], shown: u64, evidence: String) -> Detection {
+    let chances = chances(standings);
+    let best = standings.iter().zip(&chances).take(MAX_CANDIDATES);
+    Detection {
+        is_tie: chances.get(1).is_some_and(|&second| is_tie(chances[0], second)),
+        candidates: best.map(|(standing, chance)| candidate(sample, standing, chance * MAX_GUESS, shown)).collect(),
+        ..by_structure(sample, standings[0].encoding, shown, evidence)
+    }
+}
+
+fn first_non_ascii(sample: &Sample) -> u64 {
+    sample.find(|byte| byte >= 0x80).map_or(0, |(piece, index)| piece.offset + index as u64)
+}
+
+fn as_binary(sample: &Sample, evidence: String) -> Detection {
+    let mut detection = Detection { is_binary: true, ..by_structure(sample, Encoding::UTF_8, 0, evidence) };
+    detection.candidates[0].confidence = 0.0;
+    detection
+}
+
+fn as_wide(sample: &Sample, standings: &[Standing]) -> Detection {
+    let encoding = standings[0].encoding;
+    let bits = encoding.code_unit_len() * 8;
+    let order = encoding.byte_order().map_or("", |order| order.name());
+    let evidence = match wide::ascii_units(encoding, sample.head()) {
+        (ascii, all) if ascii * 2 > all => format!("no BOM, but the NUL bytes fall as in {bits}-bit {order} units"),
+        _ => format!("no BOM, but it reads as text only in {bits}-bit {order} units"),
+    };
+    let likely = chances(standings).iter().take_while(|&&chance| chance >= 0.001).count();
+    ranked(sample, &standings[..likely], 0, evidence)
+}
+
+fn as_7_bit(sample: &Sample) -> Detection {
+    if let Some(offset) = escapes::utf7(sample) {
+        let evidence = format!("the + at byte {offset} starts base64 that reads as text, and every other + fits");
+        return ranked(sample, &[Standing::certain(Encoding::UTF_7)], offset, evidence);
+    }
+    let evidence = match sample.seen {
+        0 => "it is empty",
+        _ if sample.is_whole => "it is plain ASCII, which is also UTF-8",
+        _ => "all that was sampled is plain ASCII, which is also UTF-8",
+    };
+    Detection { is_ascii: true, ..by_structure(sample, Encoding::UTF_8, 0, evidence.into()) }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn utf8_evidence(census: &Census) -> String {
+    let sound = counted(census.sound, "multi-byte character");
+    match census.first_fault {
+        None => format!("it is valid UTF-8, with {sound}"),
+        Some((offset, fault)) => {
+            let faults = counted(census.faults + census.kindred, "fault");
+            format!("it is damaged UTF-8, with {sound} and {faults}, the first at byte {offset}: {fault}")
+        }
+    }
+}
+
+fn as_utf8(sample: &Sample, census: &Census) -> Detection {
+    let mut detection = by_structure(sample, Encoding::UTF_8, first_non_ascii(sample), utf8_evidence(census));
+    // Legacy text forms one sound sequence by chance now and then, and several hardly ever.
+    let doubt = if census.is_valid() { 0.1_f64.powi(census.sound.min(8) as i32 + 1) } else { 0.01 };
+    detection.candidates[0].confidence = 1.0 - doubt;
+    detection
+}
+
+fn by_statistics(sample: &Sample, census: &Census, controls: Option<&Controls>) -> Detection {
+    let excerpt = Excerpt::of(sample);
+    let damaged_utf8 = census.could_be_utf8().then(|| Entrant::new(Encoding::UTF_8));
+    let mut standings = race(Entrant::legacy(sample).chain(damaged_utf8), &excerpt);
+    if let Some(controls) = controls.filter(|_| standings[0].bits > MAX_BITS_PER_BYTE * excerpt.len() as f64) {
+        return as_binary(sample, controls.evidence());
+    }
+    let mut declaration = find_declaration(sample.head(), standings[0].encoding);
+    if let Some(declaration) = &mut declaration {
+        weigh(declaration, &mut standings, &excerpt);
+    }
+    let best = standings[0].encoding;
+    let parting = standings[1..].iter().find_map(|rival| parting(&excerpt, best, rival.encoding));
+    let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
+    let (basis, evidence) = match &declaration {
+        _ if best == Encoding::UTF_8 => (Basis::Structure, utf8_evidence(census)),
+        Some(declared) if declared.encoding.is_some() && !declared.is_contradicted => {
+            let Declaration { form, name, span, .. } = declared;
+            (Basis::Declaration, format!("the {form} says {name} at byte {}, and the bytes agree", span.start))
+        }
+        _ => (Basis::Statistics, parting.map_or_else(|| "no other reading differs".into(), |it| it.sentence)),
+    };
+    Detection { basis, declaration, ..ranked(sample, &standings, shown, evidence) }
+}
+
+/// Lets a declaration tilt the odds. If that does not put it first, it is contradicted.
+fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Excerpt<'_>) {
+    let Some(declared) = declaration.encoding else { return };
+    let is_named =
+        |standing: &Standing| declaration.names(standing.encoding) || standing.equivalents.contains(&declared);
+    let best = standings[0].encoding;
+    if let Some(named) = standings.iter_mut().find(|standing| is_named(standing)) {
+        let disputed = differences(excerpt, best, declared);
+        let (mut count, mut is_readable) = (0.0, true);
+        for (_, _, unit) in disputed {
+            count += 1.0;
+            is_readable &= unit.fault().is_none() && !unit.chars().any(char::is_control);
+        }
+        named.odds -= if is_readable { DECLARED_BITS + DECLARED_BITS_PER_DIFFERENCE * count } else { 0.0 };
+        if let Some(equivalent) = named.equivalents.iter_mut().find(|equivalent| **equivalent == declared) {
+            std::mem::swap(equivalent, &mut named.encoding);
+        }
+    }
+    standings.sort_by(|one, other| one.odds.total_cmp(&other.odds));
+    declaration.is_contradicted = !is_named(&standings[0]);
+}
+
+pub(super) fn best_legacy(sample: &Sample) -> Candidate {
+    let standings = race(Entrant::legacy(sample), &Excerpt::of(sample));
+    candidate(sample, &standings[0], chances(&standings)[0] * MAX_GUESS, first_non_ascii(sample))
+}
+
+pub(super) fn rank_all(sample: &Sample) -> Vec<Candidate> {
+    let shown = first_non_ascii(sample);
+    let mut all = Vec::new();
+    for named in decide(sample).candidates {
+        let same = |&encoding: &Encoding| Candidate {
+            encoding,
+            name: encoding.name(),
+            equivalents: Vec::new(),
+            ..named.clone()
+        };
+        let equivalents: Vec<_> = named.equivalents.iter().map(same).collect();
+        all.extend(std::iter::once(named).chain(equivalents));
+    }
+    let (piece, index) = sample.find(|byte| byte >= 0x80).unwrap_or((&sample.pieces[0], 0));
+    let from = &piece.bytes[index.saturating_sub(RANKED_LEN / 8) & !3..];
+    let excerpt = Excerpt::whole(&from[..from.len().min(RANKED_LEN)], piece.at_eof && from.len() <= RANKED_LEN);
+    let others = Encoding::all().filter(|&encoding| all.iter().all(|named| named.encoding != encoding));
+    let standings = race(others.map(Entrant::new), &excerpt);
+    all.extend(standings.iter().map(|standing| candidate(sample, standing, 0.0, shown)));
+    all
+}

@@ -1,0 +1,94 @@
+//! Whether bytes are UTF-8, damaged UTF-8, or only like it by chance.
+
+use super::contest::{Entrant, race};
+use super::excerpt::Excerpt;
+use super::sample::{Piece, Sample};
+use crate::encoding::{Encoding, Fault, Reason, State};
+
+/// Counting stops here, since more faults tell nothing new.
+const MAX_FAULTS: usize = 512;
+/// How much of the lines that are valid UTF-8 is weighed.
+const SOUND_LINES_LEN: usize = 512;
+
+#[derive(Debug, Default)]
+pub(super) struct Census {
+    /// Sound multi-byte sequences.
+    pub sound: usize,
+    /// Encoded surrogates and Java's NUL, which only UTF-8's kin write.
+    pub kindred: usize,
+    /// Faulty sequences, without the kindred.
+    pub faults: usize,
+    /// Faults in which a continuation follows a lead.
+    pub near_misses: usize,
+    pub first_fault: Option<(u64, Fault)>,
+}
+
+/// Where the first whole character of a piece can start.
+fn first_boundary(piece: &Piece) -> usize {
+    if piece.offset == 0 { 0 } else { piece.bytes.iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count() }
+}
+
+fn leads(bytes: &[u8]) -> usize {
+    bytes.chunks(128).map(|block| usize::from(block.iter().map(|&byte| u8::from(byte >= 0xC0)).sum::<u8>())).sum()
+}
+
+impl Census {
+    pub(super) fn of(sample: &Sample) -> Self {
+        let mut census = Self::default();
+        sample.pieces.iter().for_each(|piece| census.add(piece));
+        census
+    }
+
+    fn add(&mut self, piece: &Piece) {
+        let mut done = first_boundary(piece);
+        while self.faults + self.kindred < MAX_FAULTS {
+            let valid = Encoding::UTF_8.borrow_text(&piece.bytes[done..]).unwrap_or_default();
+            self.sound += leads(valid.as_bytes());
+            done += valid.len();
+            let rest = &piece.bytes[done..];
+            let Some(unit) = Encoding::UTF_8.units_from(0, State::Initial, rest, piece.at_eof).next() else { return };
+            let Some(fault) = unit.fault() else { return };
+            let len = fault.sequence_len(unit.len).min(rest.len());
+            if fault.reason() == Reason::EncodedSurrogate && len == 3 || rest.starts_with(b"\xC0\x80") {
+                self.kindred += 1;
+            } else {
+                self.faults += 1;
+                self.near_misses += usize::from(len > 1);
+            }
+            self.first_fault.get_or_insert((piece.offset + done as u64, fault));
+            done += len;
+        }
+    }
+
+    pub(super) fn is_valid(&self) -> bool {
+        self.first_fault.is_none()
+    }
+
+    /// No legacy text has this many sound sequences for each fault.
+    pub(super) fn is_plainly_utf8(&self) -> bool {
+        self.sound >= 8 + 4 * self.faults || self.faults == 0 && self.sound + self.kindred > 0
+    }
+
+    /// Whether UTF-8 deserves a place among the legacy encodings.
+    pub(super) fn could_be_utf8(&self) -> bool {
+        (self.sound + self.kindred + self.near_misses) * 4 >= self.faults
+    }
+}
+
+/// Whether a fair share of the lines outside ASCII are UTF-8, however many faults the other lines have.
+pub(super) fn has_utf8_lines(sample: &Sample) -> bool {
+    let lines = sample.pieces.iter().flat_map(|piece| piece.bytes.split_inclusive(|&byte| byte == b'\n'));
+    let (mut sound, mut sound_lines, mut all_lines) = (Vec::new(), 0, 0);
+    for line in lines.filter(|line| !line.is_ascii()).take(MAX_FAULTS) {
+        all_lines += 1;
+        if simdutf8::basic::from_utf8(line).is_ok() {
+            sound_lines += 1;
+            sound.extend_from_slice(if sound.len() < SOUND_LINES_LEN { line } else { b"" });
+        }
+    }
+    sound_lines > 0 && sound_lines * 4 >= all_lines && {
+        let sample = Sample::of_bytes(&sound);
+        let entrants = Entrant::legacy(&sample).chain([Entrant::new(Encoding::UTF_8)]);
+        race(entrants, &Excerpt::of(&sample))[0].encoding == Encoding::UTF_8
+    }
+}

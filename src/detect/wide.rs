@@ -1,0 +1,100 @@
+//! UTF-16 and UTF-32 without a byte order mark.
+
+use super::binary::is_odd_control;
+use super::contest::{Entrant, Standing, race};
+use super::excerpt::Excerpt;
+use super::sample::Sample;
+use crate::encoding::{ByteOrder, Encoding, State};
+
+/// How many bytes are weighed as language.
+const WINDOW: usize = 384;
+/// How many bytes of each piece must be free of faults and controls.
+const CHECKED: usize = 2 << 10;
+/// Above this a code unit is likelier to be a number than a character.
+const MAX_BITS_PER_UNIT: f64 = 15.0;
+/// Allowed on top, since the first characters also pay for the script and the language.
+const OPENING_BITS: f64 = 12.0;
+
+const WIDE: [Encoding; 4] = [Encoding::UTF_32LE, Encoding::UTF_32BE, Encoding::UTF_16LE, Encoding::UTF_16BE];
+
+/// Whether nearly all units are characters that text uses. NULs that pad the end do not count.
+fn is_well_formed(encoding: Encoding, bytes: &[u8]) -> bool {
+    let len = bytes.iter().take(CHECKED).rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let bytes = &bytes[..len.next_multiple_of(encoding.code_unit_len()).min(bytes.len())];
+    let mut allowed = bytes.len() / encoding.code_unit_len() / 16 + usize::from(bytes.len() >= 12);
+    let is_odd = |char: char| u8::try_from(char).is_ok_and(is_odd_control) || char == '\u{FFFF}';
+    for unit in encoding.units_from(0, State::Initial, bytes, false) {
+        if unit.lossy_chars().any(|char| is_odd(char) || unit.fault().is_some()) {
+            let Some(left) = allowed.checked_sub(1) else { return false };
+            allowed = left;
+        }
+    }
+    true
+}
+
+/// How many units are printable ASCII or white space, and how many there are.
+pub(super) fn ascii_units(encoding: Encoding, bytes: &[u8]) -> (usize, usize) {
+    let order = encoding.byte_order().unwrap_or(ByteOrder::Little);
+    let units = bytes[..bytes.len().min(WINDOW)].chunks_exact(encoding.code_unit_len());
+    (units.clone().filter(|unit| matches!(order.read(unit), 0x09..=0x0D | 0x20..=0x7E)).count(), units.len())
+}
+
+/// Latin text in UTF-16, even if a lost or added byte has turned some of it round. The start gives the byte order.
+fn latin_utf16(bytes: &[u8]) -> Option<Encoding> {
+    let [little, big] = [Encoding::UTF_16LE, Encoding::UTF_16BE];
+    let ((in_little, all), (in_big, _)) = (ascii_units(little, bytes), ascii_units(big, bytes));
+    let at_start = |encoding| ascii_units(encoding, &bytes[..bytes.len().min(8)]).0;
+    let encoding = if (at_start(big), in_big) > (at_start(little), in_little) { big } else { little };
+    (all >= 4 && (in_little + in_big) * 10 >= all * 9).then_some(encoding)
+}
+
+/// The wide encodings in which the sample is text, best first, if one reads better than any 8-bit encoding.
+pub(super) fn standings(sample: &Sample) -> Option<Vec<Standing>> {
+    let head = sample.head();
+    let is_sound = |&encoding: &Encoding| {
+        let sound = sample.pieces.iter().filter(|piece| is_well_formed(encoding, &piece.bytes)).count();
+        head.len() >= encoding.code_unit_len() && is_well_formed(encoding, head) && sound * 4 > sample.pieces.len() * 3
+    };
+    if let Some(encoding) = latin_utf16(head).filter(is_sound) {
+        return Some(vec![Standing::certain(encoding)]);
+    }
+    let window = &head[..head.len().min(WINDOW)];
+    let unpadded = window.iter().rposition(|&byte| byte != 0)? + 1;
+    let window = &window[..unpadded.next_multiple_of(4).min(window.len())];
+    let excerpt = Excerpt::whole(window, sample.pieces[0].at_eof && window.len() == head.len());
+    let wide: Vec<_> = WIDE.into_iter().filter(is_sound).map(Entrant::new).collect();
+    let best = race(wide.iter().cloned(), &excerpt).into_iter().next()?;
+    let units = window.len() / best.encoding.code_unit_len();
+    if best.bits > MAX_BITS_PER_UNIT * units as f64 + OPENING_BITS {
+        return None;
+    }
+    let narrow = Sample::of_bytes(window);
+    let all = race(wide.into_iter().chain([Entrant::new(Encoding::UTF_8)]).chain(Entrant::legacy(&narrow)), &excerpt);
+    all[0].encoding.byte_order().map(|_| all)
+}
+
+/// If lines of 8-bit text are followed by UTF-16: where that starts, and the sample with such lines made blank.
+pub(super) fn without_utf16_part(sample: &Sample) -> Option<(u64, Sample)> {
+    let (piece, nul) = sample.find(|byte| byte == 0)?;
+    let start = memchr::memrchr(b'\n', &piece.bytes[..nul]).map_or(0, |newline| newline + 1);
+    let (before, part) = piece.bytes.split_at(start);
+    let offset = piece.offset + start as u64;
+    // A line feed is also half of many UTF-16 units.
+    let is_8_bit = |bytes: &[u8]| !bytes.iter().any(|&byte| is_odd_control(byte)) && !is_wide(bytes);
+    if offset < 2 || !is_8_bit(&sample.head()[..sample.head().len().min(offset as usize)]) {
+        return None;
+    }
+    let line_len = memchr::memchr(b'\n', part).map_or(part.len(), |newline| part.len().min(newline + 2));
+    let is_utf16 = Encoding::from_bom(part).is_some() || latin_utf16(&part[..line_len]).is_some() || is_wide(part);
+    let could_be_one_text = !before.is_ascii() && piece.offset == 0 && start < 16 && is_wide(&piece.bytes);
+    let blank_lines = |piece: &mut super::sample::Piece| {
+        let lines = piece.bytes.split_mut(|&byte| byte == b'\n');
+        lines.filter(|line| line.contains(&0)).for_each(|line| line.fill(b' '));
+    };
+    (is_utf16 && !could_be_one_text && sample.find(is_odd_control).is_some())
+        .then(|| (offset, sample.edited(blank_lines)))
+}
+
+fn is_wide(bytes: &[u8]) -> bool {
+    standings(&Sample::of_bytes(&bytes[..bytes.len().min(CHECKED)])).is_some()
+}
