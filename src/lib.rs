@@ -7,9 +7,11 @@ pub mod detect;
 pub mod encoding;
 
 mod cli;
+mod convert;
 mod explain;
 mod mojibake;
 mod plausibility;
+mod search;
 mod source;
 mod text;
 mod theme;

@@ -18,6 +18,10 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Name the encoding of each input, with its rivals and the evidence
     Detect(super::detect::DetectArgs),
+    /// Convert text to another encoding, with no silent substitution
+    Convert(super::convert::ConvertArgs),
+    /// Find text, bytes or kinds of characters, in any encoding
+    Search(super::search::SearchArgs),
     /// Work out the bytes of a character or a string, as a handout
     Explain(super::explain::ExplainArgs),
     /// Print bytes beside the characters that they decode to

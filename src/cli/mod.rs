@@ -2,13 +2,19 @@
 
 mod args;
 mod context;
-mod dump;
+mod convert;
 mod detect;
+mod dump;
+mod encodings;
 mod encodings;
 mod explain;
+mod explain;
+mod failure;
 mod failure;
 mod place;
+mod progress;
 mod reading;
+mod search;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -37,6 +43,8 @@ fn dispatch(cli: Cli) -> Outcome {
     match cli.command {
         None => Err(Failure::new("name a command")),
         Some(Command::Detect(args)) => detect::run(&args, &context),
+        Some(Command::Convert(args)) => convert::run(&args, &context),
+        Some(Command::Search(args)) => search::run(&args, &context),
         Some(Command::Explain(args)) => explain::run(&args, &context),
         Some(Command::Dump(args)) => dump::run(&args, &context),
         Some(Command::Encodings(args)) => encodings::run(&args, &context),

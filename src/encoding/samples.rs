@@ -43,6 +43,16 @@ const TELLING: &[&[u8]] = &[
     b"\xD8\xD8",
 ];
 
+/// Gives at most so many bytes for each read.
+pub(crate) struct Paged<'a>(pub &'a [u8], pub usize);
+
+impl std::io::Read for Paged<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let len = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..len])
+    }
+}
+
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0x1F4A9), failure_persistence: None, ..Config::default() }
 }

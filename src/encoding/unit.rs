@@ -104,6 +104,15 @@ impl ByteOrder {
         }
     }
 
+    /// The bytes of a 16-bit code unit.
+    #[inline]
+    pub(crate) fn write(self, unit: u16) -> [u8; 2] {
+        match self {
+            Self::Little => unit.to_le_bytes(),
+            Self::Big => unit.to_be_bytes(),
+        }
+    }
+
     /// The number that up to four bytes spell.
     #[inline]
     pub(crate) fn read(self, bytes: &[u8]) -> u32 {

@@ -110,6 +110,11 @@ pub(super) fn decode_run(dialect: Dialect, bytes: &[u8], out: &mut String) -> us
     valid.len()
 }
 
+/// The three bytes that a surrogate would have if it were a character.
+pub(crate) fn surrogate_in_utf8(half: u16) -> [u8; 3] {
+    [0xED, 0x80 | (half >> 6 & 0x3F) as u8, 0x80 | (half & 0x3F) as u8]
+}
+
 pub(super) fn encode(dialect: Dialect, text: &str, out: &mut Vec<u8>) {
     if matches!(dialect, Dialect::Standard | Dialect::Wtf) {
         return out.extend_from_slice(text.as_bytes());
@@ -121,7 +126,7 @@ pub(super) fn encode(dialect: Dialect, text: &str, out: &mut Vec<u8>) {
             out.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes());
         } else {
             for &mut half in char.encode_utf16(&mut [0; 2]) {
-                out.extend([0xED, 0x80 | (half >> 6 & 0x3F) as u8, 0x80 | (half & 0x3F) as u8]);
+                out.extend(surrogate_in_utf8(half));
             }
         }
     }

@@ -34,13 +34,32 @@ pub(crate) fn size(bytes: u64) -> String {
 
 /// Reads `C4 86`, `c486`, `0xC4, 0x86`, `\xC4\x86`, `C4:86`, `[c4, 86]` and their like.
 pub(crate) fn parse_hex(typed: &str) -> Result<Vec<u8>, NotationError> {
+    hex_pairs(typed, |char| char.is_ascii_hexdigit()).map(|pairs| pairs.into_iter().map(hex_value).collect())
+}
+
+/// As [`parse_hex`], with `?` for any digit. Each byte comes with the mask of the bits that were given.
+pub(crate) fn parse_hex_with_wildcards(typed: &str) -> Result<Vec<(u8, u8)>, NotationError> {
+    let masked = |pair: &str| {
+        let [least, most] = ["0", "F"].map(|digit| hex_value(&pair.replace('?', digit)));
+        (least, !(least ^ most))
+    };
+    hex_pairs(typed, |char| char.is_ascii_hexdigit() || char == '?')
+        .map(|pairs| pairs.into_iter().map(masked).collect())
+}
+
+fn hex_value(pair: &str) -> u8 {
+    u8::from_str_radix(pair, 16).unwrap_or_default()
+}
+
+/// The digits of each byte.
+fn hex_pairs(typed: &str, is_digit: fn(char) -> bool) -> Result<Vec<&str>, NotationError> {
     let is_separator = |char: char| char.is_whitespace() || ",:;-_.|[]{}()<>'\"\\%$#=".contains(char);
     let mut bytes = Vec::new();
     for word in typed.split(is_separator).filter(|word| !word.is_empty()) {
         let column = |index: usize| typed[..word.as_ptr().addr() - typed.as_ptr().addr() + index].chars().count() + 1;
         let prefix = ["0x", "0X", "x"].into_iter().find(|prefix| word.starts_with(prefix)).map_or(0, str::len);
         let digits = word[prefix..].strip_suffix(['h', 'H']).unwrap_or(&word[prefix..]);
-        if let Some((index, char)) = digits.char_indices().find(|(_, char)| !char.is_ascii_hexdigit()) {
+        if let Some((index, char)) = digits.char_indices().find(|(_, char)| !is_digit(*char)) {
             let char = crate::unicode::safe(char.encode_utf8(&mut [0; 4])).into_owned();
             return Err(NotationError(format!("'{char}' at column {} is not a hex digit", column(prefix + index))));
         }
@@ -50,7 +69,7 @@ pub(crate) fn parse_hex(typed: &str) -> Result<Vec<u8>, NotationError> {
             return Err(NotationError(format!("'{word}' at column {} needs two hex digits for each byte", column(0))));
         }
         let pairs = (0..digits.len()).step_by(2).map(|start| &digits[start..digits.len().min(start + 2)]);
-        bytes.extend(pairs.filter_map(|pair| u8::from_str_radix(pair, 16).ok()));
+        bytes.extend(pairs);
     }
     Ok(bytes)
 }

@@ -1,24 +1,10 @@
-use std::io::{self, Read};
-
 use super::*;
-use crate::encoding::samples::for_every_encoding;
+use crate::encoding::samples::{Paged, for_every_encoding};
 use crate::encoding::{Encoding, Unit, UnitKind};
 use crate::source::Source;
 
 fn text(encoding: Encoding, bytes: &[u8], origin: u64) -> Text {
     Text::new(Source::from_bytes(bytes), encoding, origin)
-}
-
-/// Gives at most `page` bytes for each read.
-struct Paged<'a> {
-    bytes: &'a [u8],
-    page: usize,
-}
-
-impl Read for Paged<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.bytes.read(&mut buffer[..self.page])
-    }
 }
 
 #[test]
@@ -56,7 +42,7 @@ fn page_sizes_of_one_to_seven_bytes_change_nothing() {
     for_every_encoding(|encoding, bytes| {
         let expected: Vec<Unit> = encoding.units(bytes).collect();
         for page in 1..=7 {
-            let mut chunks = Chunks::new(Paged { bytes, page }, encoding);
+            let mut chunks = Chunks::new(Paged(bytes, page), encoding);
             let (mut text, mut units, mut faults) = (String::new(), Vec::new(), Vec::new());
             while let Some(chunk) = chunks.next_chunk().unwrap() {
                 text += chunk.text;

@@ -36,7 +36,7 @@ impl std::fmt::Display for Plane {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Facts(pub u32);
 
-fn long_name<P: NamedEnumeratedProperty>(value: P) -> String {
+pub(crate) fn long_name<P: NamedEnumeratedProperty>(value: P) -> String {
     PropertyNamesLong::<P>::new().get(value).unwrap_or("Unknown").replace('_', " ")
 }
 

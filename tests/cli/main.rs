@@ -1,6 +1,8 @@
 //! Tests through the real binary.
 
+mod convert;
 mod dump;
 mod encodings;
 mod explain;
+mod search;
 mod support;

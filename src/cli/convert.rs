@@ -1,0 +1,165 @@
+//! `mojiscope convert`.
+
+use std::path::{Path, PathBuf};
+
+use super::args::InputArgs;
+use super::progress::Progress;
+use super::reading::Reading;
+use super::{Context, Failure, Outcome, Status, encodings, note};
+use crate::convert::{self, Bom, Cause, Error, OnError, Options, Problem, Report};
+use crate::encoding::Encoding;
+use crate::source::Output;
+use crate::text::notation::grouped;
+use crate::unicode::safe_path;
+
+const EXAMPLES: &str = "\
+Examples:
+  mojiscope convert old.txt -t utf-8 -o new.txt           detect the encoding
+  mojiscope convert a.csv -f cp1250 -t utf-8 -o a.csv     in place, all or nothing
+  mojiscope convert a.csv -t utf-8 --bom add -o excel.csv
+  mojiscope convert -f utf-8 -t latin1 --on-error replace < in > out
+
+Exit status: 0 if all was converted, 1 if something was not (also when it was replaced or skipped), 2 if the command \
+could not run.";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct ConvertArgs {
+    #[command(flatten)]
+    input: InputArgs,
+    /// The input's encoding [default: detected]
+    #[arg(short, long, value_name = "ENC", short_alias = 'e', aliases = ["from-code", "encoding"])]
+    from: Option<String>,
+    /// The output's encoding. ENC//IGNORE means --on-error skip
+    #[arg(short, long, value_name = "ENC", alias = "to-code", required_unless_present = "list")]
+    to: Option<String>,
+    /// Write to this file, which may be the input. It changes only once all is written
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Whether the output starts with a byte order mark
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    bom: BomArg,
+    /// What becomes of malformed bytes, and of characters that the output's encoding lacks [default: fail]
+    #[arg(long, value_name = "HOW")]
+    on_error: Option<OnErrorArg>,
+    /// The same as --on-error skip, as in iconv
+    #[arg(short = 'c', conflicts_with = "on_error")]
+    skip: bool,
+    /// List the encodings, as in iconv
+    #[arg(short, long)]
+    list: bool,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum BomArg {
+    /// Only for plain utf-16, utf-32 and utf-8-sig
+    Auto,
+    /// Also if the input has one
+    Keep,
+    /// Always
+    Add,
+    /// Never
+    Strip,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum OnErrorArg {
+    /// Stop, and name the place
+    Fail,
+    /// Write U+FFFD, or ? if that does not fit
+    Replace,
+    /// Leave them out
+    Skip,
+}
+
+/// A name without iconv's suffixes, and whether they have `//IGNORE`.
+fn without_suffixes(name: &str) -> Result<(&str, bool), Failure> {
+    let (name, suffixes) = name.split_once("//").unwrap_or((name, ""));
+    let mut suffixes = suffixes.split(['/', ',']).filter(|suffix| !suffix.is_empty());
+    match suffixes.clone().find(|suffix| !suffix.eq_ignore_ascii_case("ignore")) {
+        Some(suffix) if suffix.eq_ignore_ascii_case("translit") => Err(Failure::new(
+            "//TRANSLIT is not supported, since no look-alike is ever substituted; try --on-error replace",
+        )),
+        Some(suffix) => Err(Failure::new(format_args!("unknown suffix //{suffix}; only //IGNORE is known"))),
+        None => Ok((name, suffixes.next().is_some())),
+    }
+}
+
+impl ConvertArgs {
+    fn options(&self, context: &Context) -> Result<Options, Failure> {
+        let (name, ignores) = without_suffixes(self.to.as_deref().unwrap_or_default())?;
+        let on_error = match self.on_error {
+            None if self.skip || ignores => OnError::Skip,
+            None | Some(OnErrorArg::Fail) => OnError::Fail,
+            Some(OnErrorArg::Replace) => OnError::Replace,
+            Some(OnErrorArg::Skip) => OnError::Skip,
+        };
+        let bom = match self.bom {
+            BomArg::Auto => Bom::Auto,
+            BomArg::Keep => Bom::Keep,
+            BomArg::Add => Bom::Add,
+            BomArg::Strip => Bom::Strip,
+        };
+        Ok(Options { target: context.encoding(name)?, bom, on_error })
+    }
+
+    /// A table that is named as the target is not the input's encoding as well.
+    fn named_source(&self, target: Encoding, context: &Context) -> Result<Option<Encoding>, Failure> {
+        let name = self.from.as_deref().map(without_suffixes).transpose()?.map(|(name, _)| name);
+        Ok(context.input_encoding(name)?.filter(|_| name.is_some() || context.table != Some(target)))
+    }
+
+    fn output_path(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+}
+
+pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
+    if args.list {
+        return encodings::run(&Default::default(), context);
+    }
+    let options = args.options(context)?;
+    let reading = Reading::open(args.input.origin(), args.named_source(options.target, context)?)?;
+    let input_name = reading.name.clone();
+    let output_name = args.output_path().map_or_else(|| "standard output".into(), safe_path);
+    let cannot_write = |error| Failure::io(&output_name, &error);
+    let mut output = Output::create_or_stdout(args.output_path()).map_err(cannot_write)?;
+
+    let mut progress = Progress::new(reading.input.len(), output.is_terminal(), context);
+    let converted = convert::convert(&mut reading.chunks(), options, &mut output, |chunk| progress.reach(chunk.end()));
+    drop(progress);
+    match converted {
+        Ok(report) => {
+            output.commit().map_err(cannot_write)?;
+            Ok(tell_losses(&report, &input_name))
+        }
+        Err(Error::Stopped(problem)) => {
+            note(format_args!("{input_name}: {problem}"));
+            let untouched = if output.is_atomic() { format!("{output_name} was not written; ") } else { String::new() };
+            note(format_args!("{untouched}{}", advice(&problem)));
+            Ok(Status::DataErrors)
+        }
+        Err(error @ Error::NoBom(_)) => Err(Failure::new(format_args!("--bom add: {error}"))),
+        Err(Error::Read(error)) => Err(Failure::io(&input_name, &error)),
+        Err(Error::Write(error)) => Err(cannot_write(error)),
+    }
+}
+
+fn advice(problem: &Problem) -> &'static str {
+    match problem.cause {
+        Cause::Malformed { .. } => "name another encoding with -f, or go on with --on-error replace or skip",
+        Cause::Unencodable(_) => "go on with --on-error replace or skip",
+    }
+}
+
+fn tell_losses(report: &Report, name: &str) -> Status {
+    let Some(losses) = report.losses() else { return Status::Fine };
+    for problem in &report.first_problems {
+        note(format_args!("{name}: {problem}"));
+    }
+    match report.problem_count() - report.first_problems.len() as u64 {
+        0 => note(format_args!("{name}: {losses}")),
+        unlisted => note(format_args!("{name}: and {} more; {losses}", grouped(unlisted))),
+    }
+    Status::DataErrors
+}

@@ -1,0 +1,50 @@
+//! A progress bar on standard error, for runs that turn out to be long.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Context;
+use crate::unicode::Repertoire;
+
+/// A shorter run shows nothing.
+const DELAY: Duration = Duration::from_millis(500);
+
+/// The bar is erased when this is dropped.
+pub(super) struct Progress {
+    /// `None` if it must never show.
+    due: Option<Instant>,
+    len: Option<u64>,
+    repertoire: Repertoire,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    /// `len` is in bytes, if known. A bar would garble output that goes to the terminal too.
+    pub(super) fn new(len: Option<u64>, output_is_terminal: bool, context: &Context) -> Self {
+        let due = (io::stderr().is_terminal() && !output_is_terminal).then(|| Instant::now() + DELAY);
+        Self { due, len, repertoire: context.repertoire, bar: None }
+    }
+
+    pub(super) fn reach(&mut self, offset: u64) {
+        if let Some(bar) = &self.bar {
+            bar.set_position(offset);
+        } else if self.due.is_some_and(|due| Instant::now() >= due) {
+            self.bar = Some(self.bar_at(offset));
+        }
+    }
+
+    fn bar_at(&self, offset: u64) -> ProgressBar {
+        let (bar, template) = match self.len {
+            Some(len) => (ProgressBar::new(len), "{percent:>3}% {wide_bar} {bytes} of {total_bytes}, {eta} left "),
+            None => (ProgressBar::no_length(), "{bytes} read, {binary_bytes_per_sec}"),
+        };
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = style.progress_chars(if self.repertoire == Repertoire::Ascii { "#-" } else { "█░" });
+        let bar = bar.with_style(style).with_position(offset).with_finish(ProgressFinish::AndClear);
+        // What was done before the bar came would count as done in no time.
+        bar.reset_eta();
+        bar
+    }
+}

@@ -1,0 +1,125 @@
+//! A text in whichever encoding: the bytes that it has in each one are searched for, and a hit is then confirmed.
+
+use std::cmp::Reverse;
+use std::ops::ControlFlow;
+
+use memchr::memmem::Finder;
+
+use super::bytes::Block;
+use super::{Content, Event, Listener, Match};
+use crate::encoding::{ANCHOR_CONTEXT, Codec, Encoding, State};
+
+/// How far before a hit an anchor is looked for, from which to check that the hit starts a character.
+const LOOK_BACK: usize = 512;
+/// The bytes around a hit that confirming it may read.
+pub(super) const MARGIN: usize = LOOK_BACK + ANCHOR_CONTEXT;
+
+/// Bytes, and the encodings in which they are the text.
+#[derive(Clone, Debug)]
+struct Spelling {
+    finder: Finder<'static>,
+    encodings: Vec<Encoding>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Spellings {
+    text: String,
+    spellings: Vec<Spelling>,
+}
+
+impl Spellings {
+    pub(super) fn new(text: &str, encodings: impl Iterator<Item = Encoding>) -> Self {
+        let mut spellings: Vec<Spelling> = Vec::new();
+        for encoding in encodings {
+            for bytes in bytes_amid_other_text(text, encoding) {
+                match spellings.iter_mut().find(|known| known.finder.needle() == bytes) {
+                    Some(known) => known.encodings.push(encoding),
+                    None => {
+                        spellings
+                            .push(Spelling { finder: Finder::new(&bytes).into_owned(), encodings: vec![encoding] });
+                    }
+                }
+            }
+        }
+        Self { text: text.into(), spellings }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn max_len(&self) -> usize {
+        self.spellings.iter().map(|spelling| spelling.finder.needle().len()).max().unwrap_or_default()
+    }
+
+    pub(super) fn find(
+        &self,
+        block: &Block<'_>,
+        current: Encoding,
+        origin: u64,
+        listener: &mut impl Listener,
+    ) -> ControlFlow<()> {
+        let mut hits = Vec::new();
+        for Spelling { finder, encodings } in &self.spellings {
+            let preferred = encodings.iter().filter(|encoding| **encoding == current).chain(encodings).copied();
+            hits.extend(block.occurrences(finder, 0).filter_map(|index| {
+                let encoding = preferred.clone().find(|encoding| self.confirms(*encoding, block, index, origin))?;
+                Some((index, finder.needle().len(), encoding))
+            }));
+        }
+        // One match for each start. `a` in UTF-32LE is `a` in UTF-16LE and in ASCII too, but the longest says most.
+        hits.sort_by_key(|&(index, len, encoding)| (index, encoding != current, Reverse(len)));
+        hits.dedup_by_key(|(index, ..)| *index);
+        hits.into_iter().try_for_each(|(index, len, encoding)| {
+            let found = Match { span: block.span(index, len), encoding: Some(encoding) };
+            listener(Event::Found(found, Content::Text(&self.text)))
+        })
+    }
+
+    fn confirms(&self, encoding: Encoding, block: &Block<'_>, index: usize, origin: u64) -> bool {
+        match encoding.codec() {
+            Codec::SingleByte | Codec::Utf8(_) => true,
+            Codec::Utf16 { .. } | Codec::Utf32 { .. } => !self.is_echo(encoding, block, index, origin),
+            Codec::Cjk(_) | Codec::Iso2022Jp | Codec::Utf7 => self.decodes_at(encoding, block.bytes, index),
+        }
+    }
+
+    /// Latin text in UTF-16LE is also in UTF-16BE one byte earlier. Wide text may well stand at an odd offset, as in a
+    /// program, so a hit there is dropped only if it is such an echo of an aligned one.
+    fn is_echo(&self, encoding: Encoding, block: &Block<'_>, index: usize, origin: u64) -> bool {
+        let unit_len = encoding.code_unit_len();
+        let excess = (block.offset + index as u64).wrapping_sub(origin) as usize % unit_len;
+        let flipped = self.spellings.iter().find(|other| other.encodings.iter().any(|e| e.flipped() == Some(encoding)));
+        let is_flipped_at = |start: usize| {
+            let bytes = block.bytes.get(start..).unwrap_or_default();
+            flipped.is_some_and(|flipped| bytes.starts_with(flipped.finder.needle()))
+        };
+        excess > 0 && (index.checked_sub(excess).is_some_and(is_flipped_at) || is_flipped_at(index + unit_len - excess))
+    }
+
+    fn decodes_at(&self, encoding: Encoding, bytes: &[u8], index: usize) -> bool {
+        let floor = index.saturating_sub(LOOK_BACK);
+        let anchor = encoding.last_anchor(bytes, floor..=index).unwrap_or(if floor == 0 { 0 } else { index });
+        let units = encoding.units_from(anchor as u64, State::Initial, &bytes[anchor..], true);
+        let mut units = units.skip_while(|unit| unit.offset < index as u64).peekable();
+        let starts_a_unit = units.peek().is_some_and(|unit| unit.offset == index as u64);
+        let mut chars = units.take(self.text.len() * 3).flat_map(|unit| unit.lossy_chars());
+        starts_a_unit && self.text.chars().all(|char| chars.next() == Some(char))
+    }
+}
+
+/// The bytes of `text` that do not depend on its neighbours. In UTF-7 its first bit may fall in three places.
+fn bytes_amid_other_text(text: &str, encoding: Encoding) -> Vec<Vec<u8>> {
+    let after = |lead_in: &str| {
+        let mut bytes = Vec::new();
+        encoding.encoder().encode(&format!("{lead_in}{text}"), &mut bytes).ok()?;
+        let closed = encoding.encode(&format!("{lead_in}{text}")).ok()?;
+        let first =
+            encoding.units(&closed).filter(|unit| unit.chars().next().is_some()).nth(lead_in.chars().count())?;
+        Some(bytes.split_off(first.offset as usize))
+    };
+    let lead_ins: &[&str] = if encoding.codec() == Codec::Utf7 { &["", "é", "éé"] } else { &[""] };
+    let mut spellings: Vec<_> = lead_ins.iter().copied().filter_map(after).collect();
+    spellings.dedup();
+    spellings
+}

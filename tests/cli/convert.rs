@@ -1,0 +1,72 @@
+use std::fs;
+
+use crate::support::{Scratch, run};
+
+#[test]
+fn takes_the_habits_of_iconv() {
+    assert_eq!(run(&["convert", "-f", "LATIN2//", "-t", "UTF-16"], b"\xA3").stdout, b"\xFF\xFE\x41\x01");
+    assert!(run(&["convert", "-l"], "").text().contains("Shift_JIS"));
+    for skipping in [&["-c", "-t", "ascii"][..], &["--to-code=ASCII//IGNORE"]] {
+        let ran = run(&[&["convert", "--from-code=utf-8"], skipping].concat(), "ząb");
+        assert_eq!((ran.code, ran.text()), (1, "zb"));
+        assert!(ran.stderr.ends_with("skipped 1 unencodable character\n"), "{}", ran.stderr);
+    }
+    let ran = run(&["convert", "-t", "ascii//TRANSLIT"], "ząb");
+    assert!(ran.code == 2 && ran.stderr.contains("--on-error replace"));
+}
+
+#[test]
+fn a_failure_leaves_the_output_as_it_was() {
+    let scratch = Scratch::new();
+    let output = scratch.file("out.txt", "precious");
+    let ran = run(&["convert", "-f", "utf-8", "-t", "latin1", "-o", &output], "one\ntwo ą");
+    assert!(ran.stderr.contains("byte 8 (0x8), line 2, column 5: U+0105 ą is not in ISO-8859-1\n"), "{}", ran.stderr);
+    assert_eq!((ran.code, fs::read_to_string(&output).unwrap().as_str()), (1, "precious"));
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn converts_in_place() {
+    let scratch = Scratch::new();
+    let path = scratch.file("a.txt", b"\xB9".repeat(100_000));
+    let ran = run(&["convert", &path, "-f", "cp1250", "-t", "utf-8", "-o", &path], "");
+    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "ą".repeat(100_000));
+}
+
+#[test]
+fn what_is_replaced_is_reported() {
+    let ran = run(&["convert", "-f", "utf-8", "-t", "utf-8", "--on-error", "replace"], [0xFF; 12]);
+    assert_eq!((ran.code, ran.text()), (1, "\u{FFFD}".repeat(12).as_str()));
+    assert!(ran.stderr.ends_with("and 2 more; replaced 12 malformed sequences with U+FFFD\n"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_table_can_be_the_source_or_the_target() {
+    let scratch = Scratch::new();
+    let table = scratch.file("toy.txt", "0x01 0x0041\n0x02 0x0042\n");
+    assert_eq!(run(&["convert", "--table", &table, "-t", "utf-8"], [1, 2]).text(), "AB");
+    assert_eq!(run(&["convert", "--table", &table, "-t", "table"], "AB").stdout, [1, 2]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error_and_a_kill_leaves_nothing() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let ran = run(&["convert", "-f", "ascii", "-t", "utf-8", "-o", "/dev/full"], "text");
+    assert_eq!((ran.code, ran.stderr.as_str()), (2, "mojiscope: /dev/full: no space left on device\n"));
+
+    let scratch = Scratch::new();
+    let output = scratch.file("out.txt", "precious");
+    let mut command = Command::new(crate::support::PROGRAM);
+    command.args(["convert", "-f", "ascii", "-t", "utf-8", "-o", &output]).stdin(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // More than a pipe holds, so the program is writing by the time this returns.
+    child.stdin.as_mut().unwrap().write_all(&vec![b'a'; 1 << 20]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(fs::read_to_string(&output).unwrap(), "precious");
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
+}
