@@ -9,6 +9,7 @@ pub mod encoding;
 mod cli;
 mod convert;
 mod explain;
+mod lesson;
 mod mojibake;
 mod plausibility;
 mod search;

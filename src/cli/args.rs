@@ -26,6 +26,8 @@ pub(super) enum Command {
     Explain(super::explain::ExplainArgs),
     /// Print bytes beside the characters that they decode to
     Dump(super::dump::DumpArgs),
+    /// Learn how encodings work, in short lessons inside the inspector
+    Learn(super::learn::LearnArgs),
     /// List the encodings and their aliases
     Encodings(super::encodings::EncodingsArgs),
 }

@@ -8,6 +8,7 @@ mod dump;
 mod encodings;
 mod explain;
 mod failure;
+mod learn;
 mod place;
 mod progress;
 mod reading;
@@ -44,6 +45,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Some(Command::Search(args)) => search::run(&args, &context),
         Some(Command::Explain(args)) => explain::run(&args, &context),
         Some(Command::Dump(args)) => dump::run(&args, &context),
+        Some(Command::Learn(args)) => learn::run(&args, &context),
         Some(Command::Encodings(args)) => encodings::run(&args, &context),
     }
 }

@@ -4,5 +4,6 @@ mod convert;
 mod dump;
 mod encodings;
 mod explain;
+mod learn;
 mod search;
 mod support;

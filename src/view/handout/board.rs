@@ -18,18 +18,18 @@ impl Board {
     pub(super) const MAX_ROWS: usize = 3;
 
     pub(super) fn label(label: &str) -> Line {
-        Line::of(format!("{label:0$}", Self::LABEL), Role::Faint)
+        Line::of(label, Role::Faint).cut(Self::LABEL - 1).fitted(Self::LABEL)
     }
 
-    pub(super) fn title(&mut self, title: Line, reading: &str) {
+    pub(super) fn title(&mut self, title: Line, subtitle: &str) {
         self.lines.extend(title.wrapped(WIDTH, MARGIN.len()));
-        self.lines.push(Line::of(reading, Role::Faint));
+        self.lines.extend(Line::of(subtitle, Role::Faint).wrapped(WIDTH, 0));
     }
 
     pub(super) fn heading(&mut self, heading: &str) {
         let start = Line::of("─ ", Role::Faint).then(heading, Role::Strong).then(" ", Role::Plain);
         let rule = "─".repeat(WIDTH.saturating_sub(start.width()));
-        self.lines.extend([Line::new(), start.then(rule, Role::Faint)]);
+        self.lines.extend([Line::new(), start.then(rule, Role::Faint).cut(WIDTH)]);
     }
 
     pub(super) fn gap(&mut self) {

@@ -2,6 +2,7 @@
 
 mod board;
 mod character;
+pub(crate) mod lesson;
 mod string;
 
 use board::Board;

@@ -1,0 +1,50 @@
+//! `mojiscope learn`.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Context, Failure, Outcome, Status};
+use crate::lesson::{Lesson, MAX_LESSON_LEN, built_in, find_built_in};
+use crate::unicode::safe_path;
+use crate::view::handout::lesson::{list_lines, worksheet_lines};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct LearnArgs {
+    /// A lesson's number or name, or the path of a lesson file. Without one, choose from the list
+    #[arg(value_name = "LESSON|PATH")]
+    lesson: Option<PathBuf>,
+    /// Print the list, or the lesson as a worksheet, as when standard output is no terminal
+    #[arg(long)]
+    print: bool,
+}
+
+pub(super) fn run(args: &LearnArgs, context: &Context) -> Outcome {
+    let lesson = args.lesson.as_deref().map(find).transpose()?;
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let printer = context.printer(&io::stdout());
+    for line in lesson.as_ref().map_or_else(|| list_lines(built_in()), worksheet_lines) {
+        printer.print(&mut out, &line)?;
+    }
+    out.flush()?;
+    Ok(Status::Fine)
+}
+
+/// A built-in lesson wins over a file of the same name, which `./` reaches.
+fn find(wanted: &Path) -> Result<Lesson, Failure> {
+    if let Some(index) = wanted.to_str().and_then(find_built_in) {
+        return Ok(built_in()[index].clone());
+    }
+    let (shown, mut bytes) = (safe_path(wanted), Vec::new());
+    let is_bare_word = wanted.components().count() == 1 && wanted.extension().is_none();
+    match std::fs::File::open(wanted).and_then(|file| file.take(MAX_LESSON_LEN + 1).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && is_bare_word => {
+            let names: Vec<_> = built_in().iter().map(|lesson| lesson.name.as_str()).collect();
+            Err(Failure::new(format_args!(
+                "no lesson or file is called '{shown}'; the lessons are {}",
+                names.join(", ")
+            )))
+        }
+        Err(error) => Err(Failure::io(shown, &error)),
+        Ok(_) => Lesson::read(&shown, &bytes).map_err(|error| Failure::new(format_args!("{shown}: {error}"))),
+    }
+}
