@@ -1,16 +1,18 @@
 //! `mojiscope convert`.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use super::args::InputArgs;
+use super::args::{InputArgs, Origin};
 use super::progress::Progress;
 use super::reading::Reading;
 use super::{Context, Failure, Outcome, Status, encodings, note};
 use crate::convert::{self, Bom, Cause, Error, OnError, Options, Problem, Report};
+use crate::detect::{Basis, Candidate, DECLARATION_REACH, Detection, find_declaration};
 use crate::encoding::Encoding;
-use crate::source::Output;
+use crate::source::{Output, is_same_file};
 use crate::text::notation::grouped;
-use crate::unicode::safe_path;
+use crate::unicode::{safe_excerpt, safe_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -109,6 +111,24 @@ impl ConvertArgs {
         Ok(context.input_encoding(name)?.filter(|_| name.is_some() || context.table != Some(target)))
     }
 
+    /// Refuses to go by a detection that says binary, or to replace the input on the toss of a coin.
+    fn vet(&self, detection: &Detection, name: &str) -> Result<(), Failure> {
+        let input_path = match self.input.origin() {
+            Origin::Path(path) => Some(path),
+            Origin::Stdin => Some(Path::new("/dev/stdin")),
+            _ => None,
+        };
+        let is_in_place = || input_path.zip(self.output_path()).is_some_and(|(from, to)| is_same_file(from, to));
+        let cause = if detection.is_binary {
+            format!("binary data ({}); name its encoding with -f to convert it all the same", detection.evidence)
+        } else if detection.is_tie && is_in_place() {
+            format!("not converted in place, since it may be {}; choose with -f", rivals(detection))
+        } else {
+            return Ok(());
+        };
+        Err(Failure::new(format_args!("{name}: {cause}")))
+    }
+
     fn output_path(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| path.as_os_str() != "-")
     }
@@ -120,17 +140,28 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     }
     let options = args.options(context)?;
     let reading = Reading::open(args.input.origin(), args.named_source(options.target, context)?)?;
-    let input_name = reading.name.clone();
+    let (input_name, first_guess, late) = (reading.name.clone(), reading.detection.clone(), reading.late.clone());
+    let vet = |detection: Option<&Detection>| detection.map_or(Ok(()), |found| args.vet(found, &input_name));
+    vet(first_guess.as_ref())?;
     let output_name = args.output_path().map_or_else(|| "standard output".into(), safe_path);
     let cannot_write = |error| Failure::io(&output_name, &error);
     let mut output = Output::create_or_stdout(args.output_path()).map_err(cannot_write)?;
 
     let mut progress = Progress::new(reading.input.len(), output.is_terminal(), context);
-    let converted = convert::convert(&mut reading.chunks(), options, &mut output, |chunk| progress.reach(chunk.end()));
+    let mut head = Vec::new();
+    let converted = convert::convert(&mut reading.chunks(), options, &mut output, |chunk| {
+        head.extend(chunk.text.bytes().take(DECLARATION_REACH - head.len()));
+        progress.reach(chunk.end());
+    });
     drop(progress);
+    vet(late.get())?;
+    if let (Ok(_) | Err(Error::Stopped(_)), Some(detection)) = (&converted, late.get().or(first_guess.as_ref())) {
+        tell_guess(detection, &input_name);
+    }
     match converted {
         Ok(report) => {
             output.commit().map_err(cannot_write)?;
+            warn_of_declaration(&head, options.target);
             Ok(tell_losses(&report, &input_name))
         }
         Err(Error::Stopped(problem)) => {
@@ -142,6 +173,34 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         Err(error @ Error::NoBom(_)) => Err(Failure::new(format_args!("--bom add: {error}"))),
         Err(Error::Read(error)) => Err(Failure::io(&input_name, &error)),
         Err(Error::Write(error)) => Err(cannot_write(error)),
+    }
+}
+
+/// `windows-1250 ("ą") or ISO-8859-2 ("š")`.
+fn rivals(detection: &Detection) -> String {
+    let shown = |rival: &Candidate| format!("{} (\"{}\")", rival.encoding, safe_excerpt(&rival.preview, 40));
+    Vec::from_iter(detection.leaders().iter().take(3).map(shown)).join(" or ")
+}
+
+/// A BOM or the form of the bytes leaves no doubt, so scripts hear only of the rest.
+fn tell_guess(detection: &Detection, name: &str) {
+    let encoding = detection.encoding();
+    match detection.basis {
+        _ if detection.is_tie => {
+            note(format_args!("{name}: read as {encoding}, but it may be {}; choose with -f", rivals(detection)));
+        }
+        Basis::Statistics => note(format_args!("{name}: read as {encoding}, which is a guess; -f names another")),
+        Basis::Declaration => note(format_args!("{name}: read as {encoding}, as it declares")),
+        _ if io::stderr().is_terminal() => note(format_args!("{name}: read as {encoding}: {}", detection.evidence)),
+        _ => {}
+    }
+}
+
+/// `head` is the start of the text, in UTF-8.
+fn warn_of_declaration(head: &[u8], target: Encoding) {
+    let actual = target.resolve(b"");
+    if let Some(stale) = find_declaration(head, Encoding::UTF_8).filter(|declaration| !declaration.names(actual)) {
+        note(format_args!("warning: the {} still says {}, but the output is {target}", stale.form, stale.name));
     }
 }
 

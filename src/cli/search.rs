@@ -76,8 +76,9 @@ pub(super) fn run(args: &SearchArgs, context: &Context) -> Outcome {
 
 fn scan(query: &Query, reading: Reading, listener: impl Listener) -> io::Result<()> {
     let encoding = reading.encoding;
+    let is_settled = reading.detection.as_ref().is_none_or(|detection| !detection.is_open());
     match &reading.input {
-        Input::Seekable(source) => query.scan(&Text::new(source.clone(), encoding, 0), listener),
+        Input::Seekable(source) if is_settled => query.scan(&Text::new(source.clone(), encoding, 0), listener),
         _ if query.ignores_encoding() => query.scan_bytes(reading.input.into_reader(), encoding, listener),
         _ => query.scan_chunks(reading.chunks(), listener),
     }

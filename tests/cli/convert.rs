@@ -35,6 +35,44 @@ fn converts_in_place() {
 }
 
 #[test]
+fn a_guess_is_told_even_when_it_is_made_late() {
+    let polish = b"\x8Cwi\xEAta sp\xEAdz\xB9 w g\xF3rach, a p\xF3\x9Fniej wr\xF3c\xB9.";
+    let ran = run(&["convert", "-t", "utf-8"], [&b"plain\n".repeat(50_000), &polish[..]].concat());
+    assert!(ran.text().ends_with("plain\nŚwięta spędzą w górach, a później wrócą."));
+    assert_eq!(ran.stderr, "mojiscope: (standard input): read as windows-1250, which is a guess; -f names another\n");
+}
+
+#[test]
+fn binary_data_is_refused_unless_the_encoding_is_named() {
+    let image = b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR";
+    let ran = run(&["convert", "-t", "utf-8"], image);
+    assert!(ran.code == 2 && ran.stdout.is_empty() && ran.stderr.contains("binary data"), "{}", ran.stderr);
+    assert_eq!(run(&["convert", "-f", "latin1", "-t", "latin1"], image).stdout, image);
+}
+
+#[test]
+fn a_tie_is_refused_in_place_and_told_otherwise() {
+    let scratch = Scratch::new();
+    let is_tie = |path: &String| run(&["convert", path, "-t", "utf-8"], "").stderr.contains("but it may be");
+    let path = (0xC0..=0xFF).map(|byte| scratch.file("a.txt", [b'x', byte, b'x'])).find(is_tie).unwrap();
+    let before = fs::read(&path).unwrap();
+    let ran = run(&["convert", &path, "-t", "utf-8", "-o", &path], "");
+    assert!(ran.code == 2 && ran.stderr.contains("not converted in place"), "{}", ran.stderr);
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[test]
+fn warns_of_a_declaration_that_is_no_longer_true() {
+    let warning =
+        |target| run(&["convert", "-f", "utf-8", "-t", target], "<?xml version='1.0' encoding='UTF-16'?>").stderr;
+    assert_eq!(warning("utf-16be") + &warning("utf-16"), "");
+    assert_eq!(
+        warning("utf-8"),
+        "mojiscope: warning: the XML declaration still says UTF-16, but the output is UTF-8\n"
+    );
+}
+
+#[test]
 fn what_is_replaced_is_reported() {
     let ran = run(&["convert", "-f", "utf-8", "-t", "utf-8", "--on-error", "replace"], [0xFF; 12]);
     assert_eq!((ran.code, ran.text()), (1, "\u{FFFD}".repeat(12).as_str()));
