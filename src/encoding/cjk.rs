@@ -2,10 +2,27 @@
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU16, AtomicU32};
 
 use encoding_rs::{DecoderResult, EncoderResult};
 
+use super::utf16::{BATCH, push_units};
 use super::{Fault, Reason, Step, UnitKind};
+
+/// What the library has answered so far, since a look-up is several times faster than asking it. Zero means not asked,
+/// and costs neither memory nor time at start-up.
+struct Memo {
+    /// The code unit of a high byte and the one after it. A byte that stands alone is listed with 0 after it.
+    units: [AtomicU16; 0x8000],
+    /// The bytes of a code point, first one lowest, or [`MISFIT`].
+    bytes: [AtomicU32; 0x10000],
+}
+
+const MISFIT: u32 = u32::MAX;
+
+static MEMOS: [Memo; 6] =
+    [const { Memo { units: [const { AtomicU16::new(0) }; _], bytes: [const { AtomicU32::new(0) }; _] } }; _];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cjk {
@@ -73,11 +90,31 @@ impl Cjk {
     pub(super) fn step(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
         match *bytes.first()? {
             ascii @ ..0x80 => Some(Step::char(1, ascii.into())),
-            _ => self.non_ascii_step(bytes, at_eof),
+            _ => match self.memo_of(bytes).map(|(memo, len)| (char::from_u32(memo.load(Relaxed).into()), len)) {
+                Some((Some(char @ '\u{1}'..), len)) => Some(Step::char(len, char)),
+                _ => self.remembered_step(bytes, at_eof),
+            },
         }
     }
 
-    fn non_ascii_step(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
+    /// The memo's entry for the character that starts `bytes` with a high byte, and the length that it would have.
+    #[inline]
+    fn memo_of(self, bytes: &[u8]) -> Option<(&'static AtomicU16, usize)> {
+        let (trail, len) = if self.is_lead(bytes[0]) { (*bytes.get(1)?, 2) } else { (0, 1) };
+        Some((&MEMOS[self as usize].units[usize::from(bytes[0] & 0x7F) << 8 | usize::from(trail)], len))
+    }
+
+    fn remembered_step(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
+        let step = self.library_step(bytes, at_eof)?;
+        if let (UnitKind::Char(char), Some((memo, len))) = (step.kind, self.memo_of(bytes))
+            && step.len == len
+        {
+            memo.store(u16::try_from(char).unwrap_or(0), Relaxed);
+        }
+        Some(step)
+    }
+
+    fn library_step(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
         let wanted = self.wanted_len(bytes);
         let sequence = &bytes[..wanted.min(bytes.len())];
         let bad_trail = (1..sequence.len()).find(|&index| !self.is_trail(sequence, index));
@@ -101,7 +138,51 @@ impl Cjk {
     }
 
     pub(super) fn decode_run(self, bytes: &[u8], out: &mut String) -> usize {
-        super::decode::library_run(self.library(), bytes, out)
+        // The library takes over for a moment at what the memo lacks, since longer forms tend to come in runs.
+        const DETOUR: usize = 48;
+        let mut units = [[0; 2]; BATCH];
+        let mut done = 0;
+        while done < bytes.len() {
+            let (read, count) = self.recall(&bytes[done..], &mut units);
+            push_units(&units[..count], out);
+            done += read;
+            if count < BATCH {
+                let rest = &bytes[done..bytes.len().min(done + DETOUR)];
+                match self.step(rest, false) {
+                    Some(Step { len: 3.., kind: UnitKind::Char(_), .. }) => {
+                        done += super::decode::library_run(self.library(), rest, out);
+                    }
+                    _ => break,
+                }
+            }
+        }
+        done
+    }
+
+    /// Fills `units` as far as the memo knows the characters. Returns how many bytes and units that was.
+    fn recall(self, bytes: &[u8], units: &mut [[u8; 2]; BATCH]) -> (usize, usize) {
+        let memo = &MEMOS[self as usize].units;
+        let mut read = 0;
+        for (count, slot) in units.iter_mut().enumerate() {
+            let (unit, len) = match bytes[read..] {
+                [ascii @ ..0x80, ..] => (ascii.into(), 1),
+                [lead, trail @ 1..=0xFF, ..]
+                    if let unit @ 1.. = memo[usize::from(lead & 0x7F) << 8 | usize::from(trail)].load(Relaxed) =>
+                {
+                    (unit, 2)
+                }
+                [_, ..]
+                    if let Some((memo, len)) = self.memo_of(&bytes[read..])
+                        && let unit @ 1.. = memo.load(Relaxed) =>
+                {
+                    (unit, len)
+                }
+                _ => return (read, count),
+            };
+            *slot = u16::to_le_bytes(unit);
+            read += len;
+        }
+        (read, BATCH)
     }
 
     /// Characters that the library writes as the bytes of another one, without a word.
@@ -139,26 +220,44 @@ impl Cjk {
 
     /// Returns how much of `text` was written.
     pub(super) fn encode(self, text: &str, out: &mut Vec<u8>) -> usize {
-        // Short pieces, so that text full of misfits is not searched to its end for each of them.
-        const PIECE: usize = 128;
-        let mut encoder = self.library().new_encoder();
-        let mut buffer = [0; PIECE * 2 + 8];
-        let mut done = 0;
-        loop {
-            let piece = &text[done..text.floor_char_boundary(done + PIECE)];
-            let piece = &piece[..piece.find(|char| self.would_substitute(char)).unwrap_or(piece.len())];
-            if piece.is_empty() {
-                return done;
+        for (index, char) in text.char_indices() {
+            if char.is_ascii() {
+                out.push(char as u8);
+                continue;
             }
-            let (result, read, written) = encoder.encode_from_utf8_without_replacement(piece, &mut buffer, false);
-            out.extend_from_slice(&buffer[..written]);
-            done += read;
-            if let EncoderResult::Unmappable(char) = result {
-                let Some(bytes) = self.read_only_chars().and_then(|chars| chars.get(&char)) else {
-                    return done - char.len_utf8();
-                };
-                out.extend_from_slice(bytes);
-            }
+            let Some(bytes) = self.packed_bytes(char) else { return index };
+            // Only NUL has a zero byte.
+            out.extend_from_slice(&bytes.to_le_bytes());
+            out.truncate(out.len() - bytes.leading_zeros() as usize / 8);
         }
+        text.len()
+    }
+
+    /// The bytes of a character outside ASCII, first one lowest.
+    #[inline]
+    pub(super) fn packed_bytes(self, char: char) -> Option<u32> {
+        let memo = MEMOS[self as usize].bytes.get(char as usize);
+        let mut bytes = memo.map_or(0, |memo| memo.load(Relaxed));
+        if bytes == 0 {
+            bytes = self.library_bytes(char).map_or(MISFIT, u32::from_le_bytes);
+            memo.inspect(|memo| memo.store(bytes, Relaxed));
+        }
+        (bytes != MISFIT).then_some(bytes)
+    }
+
+    #[cold]
+    fn library_bytes(self, char: char) -> Option<[u8; 4]> {
+        if self.would_substitute(char) {
+            return None;
+        }
+        let (mut utf8, mut buffer, mut bytes) = ([0; 4], [0; 8], [0; 4]);
+        let mut encoder = self.library().new_encoder();
+        let written = match encoder.encode_from_utf8_without_replacement(char.encode_utf8(&mut utf8), &mut buffer, true)
+        {
+            (EncoderResult::InputEmpty, _, len) => &buffer[..len],
+            _ => self.read_only_chars()?.get(&char)?,
+        };
+        bytes.get_mut(..written.len())?.copy_from_slice(written);
+        Some(bytes)
     }
 }

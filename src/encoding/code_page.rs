@@ -1,8 +1,14 @@
 //! Single-byte character sets, and the mapping format in which both ours and users' are stored.
 
+use std::array::from_fn;
 use std::sync::OnceLock;
 
+use super::utf16::{BATCH, encode_through_units, push_units};
+use super::vector::{self, HighHalf};
 use super::{Reason, Step};
+
+/// A lone surrogate, at which decoding the code units stops.
+const NO_UNIT: u16 = 0xDC00;
 
 /// A mistake in a mapping table.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,8 +25,10 @@ pub struct TableError {
 #[derive(Debug)]
 pub(crate) struct CodePage {
     chars: [Option<char>; 256],
-    /// Each character in UTF-8, and its length; 0 if the byte is unassigned.
-    utf8: [([u8; 4], u8); 256],
+    /// Each character in UTF-16, if it takes one code unit.
+    units: [u16; 256],
+    /// The same for vector code, if the low half is ASCII.
+    high_half: Option<HighHalf>,
     /// Indexed by code point. Holds 0 where no byte fits, so a hit is confirmed in `chars`.
     bytes: OnceLock<Box<[u8]>>,
 }
@@ -47,12 +55,10 @@ impl CodePage {
                 fault: "the table maps no byte; expected lines like `0xA3 0x0141`".into(),
             });
         }
-        let utf8 = chars.map(|char| {
-            let mut bytes = [0; 4];
-            let len = char.map_or(0, |char: char| char.encode_utf8(&mut bytes).len());
-            (bytes, len as u8)
-        });
-        Ok(Self { chars, utf8, bytes: OnceLock::new() })
+        let units = chars.map(|char| char.and_then(|char: char| u16::try_from(char).ok()).unwrap_or(NO_UNIT));
+        let row = |row: usize| [0, 1].map(|side| from_fn(|column| units[0x80 + 16 * row + column].to_le_bytes()[side]));
+        let high_half = (0..0x80).eq(units[..0x80].iter().copied()).then(|| from_fn(row));
+        Ok(Self { chars, units, high_half, bytes: OnceLock::new() })
     }
 
     #[inline]
@@ -63,8 +69,13 @@ impl CodePage {
     /// The lowest byte that means `char`.
     #[inline]
     pub(crate) fn byte(&self, char: char) -> Option<u8> {
-        let byte = *self.bytes.get_or_init(|| self.reversed()).get(char as usize)?;
+        let byte = *self.bytes().get(char as usize)?;
         (self.char(byte) == Some(char)).then_some(byte)
+    }
+
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        self.bytes.get_or_init(|| self.reversed())
     }
 
     fn reversed(&self) -> Box<[u8]> {
@@ -79,7 +90,7 @@ impl CodePage {
     }
 
     pub(super) fn keeps_ascii(&self) -> bool {
-        (0..0x80).all(|byte| self.char(byte) == Some(byte.into()))
+        self.high_half.is_some()
     }
 
     #[inline]
@@ -89,20 +100,18 @@ impl CodePage {
     }
 
     pub(super) fn decode_run(&self, bytes: &[u8], out: &mut String) -> usize {
-        const PIECE: usize = 256;
-        let mut buffer = [0; PIECE * 4];
+        let mut units = [[0; 2]; BATCH];
         let mut done = 0;
-        for piece in bytes.chunks(PIECE) {
-            let (mut read, mut written) = (0, 0);
-            for &byte in piece {
-                let (utf8, len @ 1..) = self.utf8[usize::from(byte)] else { break };
-                buffer[written..written + 4].copy_from_slice(&utf8);
-                written += usize::from(len);
-                read += 1;
+        while done < bytes.len() {
+            // Batches start short, so that little is wasted when a fault comes soon.
+            let batch = &bytes[done..bytes.len().min(done + done.clamp(32, BATCH))];
+            let looked_up = self.high_half.as_ref().map_or(0, |half| vector::look_up(half, batch, &mut units));
+            for (unit, byte) in units[looked_up..].iter_mut().zip(&batch[looked_up..]) {
+                *unit = self.units[usize::from(*byte)].to_le_bytes();
             }
-            out.push_str(super::utf8::valid_prefix(&buffer[..written]));
-            done += read;
-            if read < piece.len() {
+            let count = push_units(&units[..batch.len()], out);
+            done += count;
+            if count < batch.len() {
                 break;
             }
         }
@@ -111,6 +120,18 @@ impl CodePage {
 
     /// Returns how much of `text` was written.
     pub(super) fn encode(&self, text: &str, out: &mut Vec<u8>) -> usize {
+        let bytes = self.bytes();
+        let look_up = |units: &[[u8; 2]], out: &mut Vec<u8>| {
+            let start = out.len();
+            out.extend(
+                units.iter().map(|unit| bytes.get(usize::from(u16::from_le_bytes(*unit))).map_or(0, |byte| *byte)),
+            );
+            memchr::memchr(0, &out[start..]).is_none()
+        };
+        encode_through_units(text, out, look_up, |piece, out| self.encode_each(piece, out))
+    }
+
+    fn encode_each(&self, text: &str, out: &mut Vec<u8>) -> usize {
         for (index, char) in text.char_indices() {
             let Some(byte) = self.byte(char) else { return index };
             out.push(byte);

@@ -96,7 +96,6 @@ pub(super) fn shift_to(state: &mut State, wanted: State, out: &mut Vec<u8>) {
 
 /// Returns how much of `text` was written. ESC itself does not fit: a reader would obey it.
 pub(super) fn encode(state: &mut State, text: &str, out: &mut Vec<u8>) -> usize {
-    let mut euc = Vec::new();
     for (index, char) in text.char_indices() {
         match char {
             '\x1B' => return index,
@@ -109,9 +108,8 @@ pub(super) fn encode(state: &mut State, text: &str, out: &mut Vec<u8>) -> usize 
                 out.push(if char == '¥' { b'\\' } else { b'~' });
             }
             _ => {
-                euc.clear();
-                Cjk::EucJp.encode(char.encode_utf8(&mut [0; 4]), &mut euc);
-                let [lead @ 0xA1..=0xFE, trail] = euc[..] else { return index };
+                let euc = Cjk::EucJp.packed_bytes(char).map(u32::to_le_bytes);
+                let Some([lead @ 0xA1..=0xFE, trail, ..]) = euc else { return index };
                 shift_to(state, State::Shifted(Charset::Kanji1983), out);
                 out.extend([lead & 0x7F, trail & 0x7F]);
             }

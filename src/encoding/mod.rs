@@ -31,6 +31,7 @@ mod utf16;
 mod utf32;
 mod utf7;
 mod utf8;
+mod vector;
 
 #[cfg(test)]
 pub(crate) mod samples;

@@ -133,6 +133,39 @@ fn the_bulk_path_agrees_with_stepping() {
     });
 }
 
+/// Long enough for the vector code, and for every size of batch.
+#[test]
+fn long_texts_take_the_bulk_paths_to_the_same_result() {
+    let alphabet = "plain text, żółć, Привет, 表ｶ丂許한, 💩 ";
+    for encoding in Encoding::all() {
+        let fitting: String = alphabet.chars().filter(|char| encoding.encode_char(*char).is_ok()).collect();
+        let text = [fitting.replace('💩', "").repeat(90), "\0".into(), fitting.repeat(20)].concat();
+        let (mut encoder, mut one_by_one) = (encoding.encoder(), Vec::new());
+        text.chars().for_each(|char| encoder.encode(&char.to_string(), &mut one_by_one).unwrap());
+        encoder.finish(&mut one_by_one);
+        assert!(encoding.encode(&text).unwrap() == one_by_one, "{encoding}");
+        if let Err(misfit) = encoding.encode(&format!("{text}\u{10FFFF}{text}")) {
+            assert_eq!(misfit.index, text.len(), "{encoding}");
+        }
+        let middle = (one_by_one.len() / 2) & !3;
+        let damaged = [&one_by_one[..middle], b"\x81\xDC\xDC\xFF", &one_by_one[middle..]].concat();
+        let stepped: String = encoding.units(&damaged).flat_map(|unit| unit.lossy_chars()).collect();
+        assert!(
+            encoding.decode(&one_by_one).unwrap() == text && encoding.decode_lossy(&damaged) == stepped,
+            "{encoding}"
+        );
+    }
+}
+
+#[test]
+fn every_byte_of_every_code_page_is_the_same_in_bulk() {
+    for encoding in Encoding::all() {
+        let Some(page) = encoding.code_page() else { continue };
+        let (bytes, text): (Vec<u8>, String) = (0..=255).filter_map(|byte| Some((byte, page.char(byte)?))).unzip();
+        assert_eq!(encoding.decode(&bytes.repeat(2)).unwrap(), text.repeat(2), "{encoding}");
+    }
+}
+
 #[test]
 fn utf8_faults_split_as_the_standard_library_splits_them() {
     for_every_encoding(|_, bytes| assert_eq!(Encoding::UTF_8.decode_lossy(bytes), String::from_utf8_lossy(bytes)));

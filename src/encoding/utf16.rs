@@ -1,6 +1,9 @@
 //! UTF-16, and UCS-2, which is UTF-16 without pairs.
 
-use super::{ByteOrder, Fault, Reason, Step};
+use super::{ByteOrder, Fault, Reason, Step, vector};
+
+/// How many code units other encodings gather for [`push_units`].
+pub(super) const BATCH: usize = 1024;
 
 pub(super) fn is_high_surrogate(unit: u32) -> bool {
     (0xD800..0xDC00).contains(&unit)
@@ -51,6 +54,22 @@ pub(super) fn decode_run(order: ByteOrder, pairs: bool, bytes: &[u8], out: &mut 
         let surrogate = whole.chunks_exact(2).position(|unit| order.read(unit) & 0xF800 == 0xD800);
         whole = &whole[..surrogate.map_or(whole.len(), |index| index * 2)];
     }
+    let done = vector::utf16_to_utf8(order, whole, out);
+    done + portable_decode_run(order, &whole[done..], out)
+}
+
+/// Appends little-endian code units up to the first lone surrogate, and returns how many those were. The other
+/// encodings decode through this, because writing UTF-8 is the part that vector code does well.
+pub(super) fn push_units(units: &[[u8; 2]], out: &mut String) -> usize {
+    decode_run(ByteOrder::Little, true, units.as_flattened(), out) / 2
+}
+
+fn portable_decode_run(order: ByteOrder, mut whole: &[u8], out: &mut String) -> usize {
+    // Setting up the library takes longer than a few characters do.
+    if whole.len() < 32 {
+        let chars = char::decode_utf16(whole.chunks_exact(2).map(|unit| order.read(unit) as u16)).map_while(Result::ok);
+        return chars.inspect(|char| out.push(*char)).map(|char| 2 * char.len_utf16()).sum();
+    }
     let library = match order {
         ByteOrder::Little => encoding_rs::UTF_16LE,
         ByteOrder::Big => encoding_rs::UTF_16BE,
@@ -65,10 +84,38 @@ pub(super) fn decode_run(order: ByteOrder, pairs: bool, bytes: &[u8], out: &mut 
 /// Returns how much of `text` was written: all of it, unless it needs a pair and `pairs` is false.
 pub(super) fn encode(order: ByteOrder, pairs: bool, text: &str, out: &mut Vec<u8>) -> usize {
     let fitting = if pairs { text.len() } else { text.bytes().position(|byte| byte >= 0xF0).unwrap_or(text.len()) };
-    let units = text[..fitting].encode_utf16();
-    match order {
-        ByteOrder::Little => units.for_each(|unit| out.extend(unit.to_le_bytes())),
-        ByteOrder::Big => units.for_each(|unit| out.extend(unit.to_be_bytes())),
-    }
+    let done = vector::utf8_to_utf16(order, &text[..fitting], out);
+    text[done..fitting].encode_utf16().for_each(|unit| out.extend(order.write(unit)));
     fitting
+}
+
+/// Gives `fast` the little-endian code units of each piece of `text`. A piece that it declines goes to `exact`, which
+/// returns how much of it was written. So does this function, of `text`.
+pub(super) fn encode_through_units(
+    text: &str,
+    out: &mut Vec<u8>,
+    fast: impl Fn(&[[u8; 2]], &mut Vec<u8>) -> bool,
+    exact: impl Fn(&str, &mut Vec<u8>) -> usize,
+) -> usize {
+    // Pieces start short, so that text full of misfits is not converted far ahead for each of them.
+    const FIRST_PIECE: usize = 64;
+    let (mut done, mut units) = (0, Vec::new());
+    while done < text.len() {
+        let piece = &text[done..text.floor_char_boundary(done + done.clamp(FIRST_PIECE, 2 * BATCH))];
+        let out_len = out.len();
+        let is_written = done > 0 && {
+            units.clear();
+            encode(ByteOrder::Little, true, piece, &mut units);
+            fast(units.as_chunks().0, out)
+        };
+        if !is_written {
+            out.truncate(out_len);
+            let written = exact(piece, out);
+            if written < piece.len() {
+                return done + written;
+            }
+        }
+        done += piece.len();
+    }
+    done
 }

@@ -1,5 +1,6 @@
 //! UTF-32, also called UCS-4.
 
+use super::utf16::{BATCH, encode_through_units, push_units};
 use super::{ByteOrder, Fault, Reason, Step};
 
 #[inline]
@@ -17,14 +18,55 @@ pub(super) fn step(order: ByteOrder, bytes: &[u8], at_eof: bool) -> Option<Step>
 }
 
 pub(super) fn decode_run(order: ByteOrder, bytes: &[u8], out: &mut String) -> usize {
-    let chars = bytes.chunks_exact(4).map_while(|unit| char::from_u32(order.read(unit)));
-    chars.map(|char| out.push(char)).count() * 4
+    match order {
+        ByteOrder::Little => decode_values(bytes, u32::from_le_bytes, out),
+        ByteOrder::Big => decode_values(bytes, u32::from_be_bytes, out),
+    }
+}
+
+fn decode_values(bytes: &[u8], value: impl Fn([u8; 4]) -> u32, out: &mut String) -> usize {
+    let mut units = [[0; 2]; BATCH / 8];
+    let mut done = 0;
+    for batch in bytes.as_chunks().0.chunks(units.len()) {
+        let mut is_narrow = true;
+        for (unit, wide) in units.iter_mut().zip(batch) {
+            let value = value(*wide);
+            *unit = (value as u16).to_le_bytes();
+            is_narrow &= (value >> 16 == 0) & (value >> 11 != 0xD800 >> 11);
+        }
+        let count = if is_narrow {
+            push_units(&units[..batch.len()], out)
+        } else {
+            batch.iter().map_while(|unit| char::from_u32(value(*unit))).map(|char| out.push(char)).count()
+        };
+        done += count * 4;
+        if count < batch.len() {
+            break;
+        }
+    }
+    done
 }
 
 pub(super) fn encode(order: ByteOrder, text: &str, out: &mut Vec<u8>) {
-    let values = text.chars().map(u32::from);
     match order {
-        ByteOrder::Little => values.for_each(|value| out.extend(value.to_le_bytes())),
-        ByteOrder::Big => values.for_each(|value| out.extend(value.to_be_bytes())),
+        ByteOrder::Little => encode_values(text, u32::to_le_bytes, out),
+        ByteOrder::Big => encode_values(text, u32::to_be_bytes, out),
     }
+}
+
+fn encode_values(text: &str, bytes_of: impl Fn(u32) -> [u8; 4], out: &mut Vec<u8>) {
+    let widen = |units: &[[u8; 2]], out: &mut Vec<u8>| {
+        let (start, mut has_pair) = (out.len(), false);
+        out.resize(start + 4 * units.len(), 0);
+        for (wide, unit) in out[start..].as_chunks_mut().0.iter_mut().zip(units) {
+            let value = u16::from_le_bytes(*unit);
+            *wide = bytes_of(value.into());
+            has_pair |= value >> 11 == 0xD800 >> 11;
+        }
+        !has_pair
+    };
+    encode_through_units(text, out, widen, |piece, out| {
+        piece.chars().for_each(|char| out.extend(bytes_of(char.into())));
+        piece.len()
+    });
 }

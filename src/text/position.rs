@@ -46,8 +46,7 @@ impl Position {
             self.previous = Previous::CarriageReturn(column_after(before) + 1);
         }
         self.column = column_after(text);
-        let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|index| bytes.get(index + 1) != Some(&b'\n'));
-        self.line += (memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()) as u64;
+        self.line += (memchr::memchr_iter(b'\n', bytes).count() + lone_returns(bytes)) as u64;
     }
 
     /// The line and column of `next`, the character that follows. The LF of a CRLF is on the line that it ends.
@@ -57,6 +56,17 @@ impl Position {
             _ => (self.line, self.column),
         }
     }
+}
+
+/// How many CRs have no LF after them. Counted in bytes and without a branch, so that the compiler makes vector code.
+fn lone_returns(bytes: &[u8]) -> usize {
+    let Some(first) = memchr::memchr(b'\r', bytes) else { return 0 };
+    let blocks = bytes[first..].chunks(128).zip(bytes[first + 1..].chunks(128));
+    let in_block = |(these, nexts): (&[u8], &[u8])| {
+        let lone = these.iter().zip(nexts).map(|(this, next)| u8::from((*this == b'\r') & (*next != b'\n')));
+        usize::from(lone.fold(0, u8::wrapping_add))
+    };
+    blocks.map(in_block).sum::<usize>() + usize::from(bytes.ends_with(b"\r"))
 }
 
 /// The four answers to "how long is it?".
