@@ -5,6 +5,8 @@
 
 pub mod detect;
 pub mod encoding;
+pub mod findings;
+pub mod repair;
 
 mod cli;
 mod convert;

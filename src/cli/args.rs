@@ -18,6 +18,10 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Name the encoding of each input, with its rivals and the evidence
     Detect(super::detect::DetectArgs),
+    /// Say what is wrong with each input, where and why
+    Check(super::check::CheckArgs),
+    /// Undo mojibake and other damage, and write UTF-8
+    Fix(super::fix::FixArgs),
     /// Convert text to another encoding, with no silent substitution
     Convert(super::convert::ConvertArgs),
     /// Find text, bytes or kinds of characters, in any encoding

@@ -1,6 +1,7 @@
 //! Arguments in; text or JSON and an exit code out. Each command has a file, with its own arguments.
 
 mod args;
+mod check;
 mod context;
 mod convert;
 mod detect;
@@ -8,6 +9,7 @@ mod dump;
 mod encodings;
 mod explain;
 mod failure;
+mod fix;
 mod learn;
 mod place;
 mod progress;
@@ -41,6 +43,8 @@ fn dispatch(cli: Cli) -> Outcome {
     match cli.command {
         None => Err(Failure::new("name a command")),
         Some(Command::Detect(args)) => detect::run(&args, &context),
+        Some(Command::Check(args)) => check::run(&args, &context),
+        Some(Command::Fix(args)) => fix::run(&args, &context),
         Some(Command::Convert(args)) => convert::run(&args, &context),
         Some(Command::Search(args)) => search::run(&args, &context),
         Some(Command::Explain(args)) => explain::run(&args, &context),

@@ -1,10 +1,10 @@
 //! Opening an input, and settling the encoding in which a command reads it.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use super::Failure;
 use super::args::Origin;
-use crate::detect::{Detection, Late, detect_source, detect_stream};
+use crate::detect::{Detection, Late, settle};
 use crate::encoding::Encoding;
 use crate::source::{Input, Source};
 use crate::text::Chunks;
@@ -79,19 +79,4 @@ impl Reading {
         }
         Chunks::new(late.watching(reader), self.encoding).settled_by(move || late.get().map(Detection::encoding))
     }
-}
-
-fn settle(mut input: Input, named: Option<Encoding>) -> io::Result<(Input, Encoding, Option<Detection>)> {
-    if let Some(named) = named {
-        let encoding = if named.writes_bom() { named.resolve(&input.peek(4)?) } else { named };
-        return Ok((input, encoding, None));
-    }
-    let (detection, input) = match input {
-        Input::Seekable(ref source) => (detect_source(source)?, input),
-        Input::Stream { .. } => {
-            let (detection, reader) = detect_stream(input.into_reader())?;
-            (detection, Input::stream(reader))
-        }
-    };
-    Ok((input, detection.encoding(), Some(detection)))
 }

@@ -36,7 +36,7 @@ use sample::Sample;
 pub(crate) use stream::{Late, detect_stream, drain_stream};
 
 use crate::encoding::Encoding;
-use crate::source::Source;
+use crate::source::{Input, Source};
 
 /// What told the encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +130,22 @@ pub fn detect(bytes: &[u8]) -> Detection {
 /// [`detect`] for a file.
 pub(crate) fn detect_source(source: &Source) -> io::Result<Detection> {
     Ok(stages::decide(&Sample::of_source(source)?))
+}
+
+/// The input again, with its encoding, and the detection unless the encoding was `named`.
+pub(crate) fn settle(mut input: Input, named: Option<Encoding>) -> io::Result<(Input, Encoding, Option<Detection>)> {
+    if let Some(named) = named {
+        let encoding = if named.writes_bom() { named.resolve(&input.peek(4)?) } else { named };
+        return Ok((input, encoding, None));
+    }
+    let (detection, input) = match input {
+        Input::Seekable(ref source) => (detect_source(source)?, input),
+        Input::Stream { .. } => {
+            let (detection, reader) = detect_stream(input.into_reader())?;
+            (detection, Input::stream(reader))
+        }
+    };
+    Ok((input, detection.encoding(), Some(detection)))
 }
 
 /// Every encoding, likeliest first. Those that [`detect`] does not name have a confidence of 0, and those that give

@@ -4,7 +4,8 @@ use super::notation::NotationError;
 use crate::encoding::{Encoder, Encoding, join_surrogates};
 use crate::unicode::{by_name, safe_excerpt};
 
-enum Token {
+/// What one escape stands for.
+pub(crate) enum Token {
     Byte(u8),
     Text(String),
     Surrogate(u16),
@@ -120,11 +121,19 @@ fn other_escape(text: &str) -> Option<(Token, &str)> {
     }
 }
 
+fn single_escape(text: &str) -> Option<(Token, &str)> {
+    if text.starts_with('\\') { backslash(text).ok() } else { other_escape(text) }
+}
+
+/// The escape, or the pair of escaped surrogates, that starts `text`, and what follows it.
+pub(crate) fn escape_at(text: &str) -> Option<(Token, &str)> {
+    single_escape(text).map(|(token, after)| joined(token, after))
+}
+
 /// Joins a high surrogate with the escaped low one that follows it.
 fn joined(token: Token, after: &str) -> (Token, &str) {
-    let next = || if after.starts_with('\\') { backslash(after).ok() } else { other_escape(after) };
     if let Token::Surrogate(high) = token
-        && let Some((Token::Surrogate(low), rest)) = next()
+        && let Some((Token::Surrogate(low), rest)) = single_escape(after)
         && let Some(char) = join_surrogates(high, low)
     {
         return (Token::Text(char.into()), rest);

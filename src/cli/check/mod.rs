@@ -1,0 +1,199 @@
+//! `mojiscope check`.
+
+mod excerpt;
+mod repeats;
+mod report;
+
+use std::io::{self, IsTerminal, Write};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
+
+use super::args::{InputsArgs, Origin};
+use super::progress::Progress;
+use super::reading::Reading;
+use super::{Context, Failure, Outcome, Status, note};
+use crate::encoding::Encoding;
+use crate::findings::{Finding, Kind, Kinds, Scan, Scope, Tally, Target};
+pub(super) use excerpt::Excerpt;
+pub(super) use repeats::Repeats;
+use report::Report;
+pub(super) use report::{WIDTH, location};
+
+const EXAMPLES: &str = "\
+Examples:
+  mojiscope check notes.txt data.csv
+  git ls-files -z | xargs -0 mojiscope check --quiet --strict --ignore escaped
+  mojiscope check -e utf-8 --only malformed dump.sql    is it valid UTF-8?
+  mojiscope check --fits utf8mb3 comments.tsv
+
+Exit status: 0 if there is no error, 1 if there is (with --strict, a warning counts too), 2 if an input could not be \
+read.";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct CheckArgs {
+    #[command(flatten)]
+    inputs: InputsArgs,
+    /// The encoding of the inputs [default: detected]
+    #[arg(short, long, value_name = "ENC")]
+    encoding: Option<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Look only for these kinds
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL))]
+    only: Vec<Kind>,
+    /// Say nothing of these kinds
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL))]
+    #[arg(hide_possible_values = true)]
+    ignore: Vec<Kind>,
+    /// Report the characters that this encoding, or MySQL's utf8mb3, cannot hold
+    #[arg(long, value_name = "ENC")]
+    fits: Option<String>,
+    /// Say nothing of inputs without findings
+    #[arg(short, long)]
+    quiet: bool,
+    /// Print JSON Lines, one finding a line
+    #[arg(long)]
+    json: bool,
+}
+
+/// Takes the names of `kinds`, and lists them in the help.
+pub(super) fn kind_parser(kinds: Kinds) -> impl TypedValueParser<Value = Kind> {
+    let values = kinds.iter().map(|kind| PossibleValue::new(kind.name()).help(kind.about()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Kind>())
+}
+
+/// The arguments, resolved.
+struct Job<'a> {
+    args: &'a CheckArgs,
+    context: &'a Context,
+    encoding: Option<Encoding>,
+    scope: Scope,
+    ignored: Kinds,
+}
+
+impl<'a> Job<'a> {
+    fn new(args: &'a CheckArgs, context: &'a Context) -> Result<Self, Failure> {
+        let target = |name: &str| match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
+            "utf8mb3" => Ok(Target::Utf8mb3),
+            "utf8mb4" => Ok(Target::Encoding(Encoding::UTF_8)),
+            _ => context.encoding(name).map(Target::Encoding),
+        };
+        let fits = args.fits.as_deref().map(target).transpose()?;
+        if fits.is_none() && args.only.contains(&Kind::Unencodable) {
+            return Err(Failure::new("--only unencodable needs --fits ENC"));
+        }
+        let only = args.only.iter().copied().chain([Kind::Unencodable]).collect();
+        let scope = Scope { kinds: if args.only.is_empty() { Kinds::ALL } else { only }, fits };
+        // A table that is named as the target is not the inputs' encoding as well.
+        let is_target = |encoding: &Encoding| args.encoding.is_none() && fits == Some(Target::Encoding(*encoding));
+        let encoding = context.input_encoding(args.encoding.as_deref())?.filter(|encoding| !is_target(encoding));
+        Ok(Self { args, context, encoding, scope, ignored: args.ignore.iter().copied().collect() })
+    }
+
+    /// `None` for binary input. An error in reading is returned inside, since the next input may be fine.
+    fn check(
+        &self,
+        origin: Origin<'_>,
+        report: &mut Report,
+        out: &mut impl Write,
+    ) -> io::Result<Result<Option<Tally>, Failure>> {
+        let Reading { name, input, encoding, detection, .. } = match Reading::open(origin, self.encoding) {
+            Ok(reading) => reading,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        if let Some(binary) = detection.as_ref().filter(|detection| detection.is_binary) {
+            if !self.args.quiet {
+                note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
+            }
+            return Ok(Ok(None));
+        }
+        let mut progress = Some(Progress::new(input.len(), false, self.context));
+        let mut scan = Scan::of_input(input, encoding, detection.as_ref(), self.scope);
+        let (path, mut tally) = (origin.json_path(), Tally::default());
+        report.begin(&name);
+        loop {
+            let mut batch = match scan.next_batch() {
+                Ok(Some(batch)) => batch,
+                Ok(None) => break,
+                Err(error) => return Ok(Err(Failure::io(&name, &error))),
+            };
+            progress.iter_mut().for_each(|progress| progress.reach(batch.end));
+            batch.findings.retain(|finding| !self.ignored.has(finding.kind()));
+            if batch.findings.is_empty() {
+                continue;
+            }
+            // The bar would garble what follows.
+            progress.take_if(|_| io::stdout().is_terminal());
+            batch.findings.iter().for_each(|finding| tally.add(finding));
+            if self.args.json {
+                batch.findings.iter().try_for_each(|finding| write_record(out, &path, finding))?;
+            } else {
+                report.add(&batch, out)?;
+            }
+            out.flush()?;
+        }
+        drop(progress);
+        if !self.args.json && (tally.total() > 0 || !self.args.quiet) {
+            report.end(&tally, scan.encoding(), scan.late_detection().or(detection.as_ref()), out)?;
+        }
+        Ok(Ok(Some(tally)))
+    }
+}
+
+pub(super) fn run(args: &CheckArgs, context: &Context) -> Outcome {
+    let job = Job::new(args, context)?;
+    let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let mut report = Report::new(context.printer(&io::stdout()), io::stdout().is_terminal());
+    let (mut status, mut total, mut checked, mut with_findings) = (Status::Fine, Tally::default(), 0, 0);
+    for origin in args.inputs.origins() {
+        match job.check(origin, &mut report, &mut out)? {
+            Ok(None) => {}
+            Ok(Some(tally)) => {
+                (checked, with_findings) = (checked + 1, with_findings + u64::from(tally.total() > 0));
+                total.merge(&tally);
+            }
+            Err(Failure::CannotRun(message)) => {
+                note(message);
+                status = Status::Incomplete;
+            }
+            Err(failure) => return Err(failure),
+        }
+        out.flush()?;
+    }
+    if !args.json && checked > 1 && (with_findings > 0 || !args.quiet) {
+        report.sum_up(&total, with_findings, checked, &mut out)?;
+        out.flush()?;
+    }
+    let fails = total.errors > 0 || args.strict && total.warnings > 0;
+    Ok(status.max(if fails { Status::DataErrors } else { Status::Fine }))
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    path: &'a str,
+    offset: u64,
+    length: u64,
+    line: u64,
+    column: u64,
+    kind: &'static str,
+    severity: &'static str,
+    message: String,
+}
+
+fn write_record(out: &mut impl Write, path: &str, finding: &Finding) -> io::Result<()> {
+    let record = Record {
+        path,
+        offset: finding.span().start,
+        length: finding.span().end - finding.span().start,
+        line: finding.line(),
+        column: finding.column(),
+        kind: finding.kind().name(),
+        severity: finding.severity().name(),
+        message: finding.message(),
+    };
+    serde_json::to_writer(&mut *out, &record)?;
+    writeln!(out)
+}

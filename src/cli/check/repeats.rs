@@ -1,0 +1,62 @@
+//! Decides which findings a person gets to see, and counts the rest, in bounded memory.
+
+use std::borrow::Cow;
+
+use crate::findings::{Finding, Kind};
+use crate::text::notation::grouped;
+
+/// How many findings of one kind and topic are shown.
+const SHOWN: u64 = 3;
+/// How many topics of one kind are told apart. Further ones share a group.
+const MAX_TOPICS: usize = 4;
+
+struct Group {
+    kind: Kind,
+    /// `None` for the group of all further topics.
+    topic: Option<Cow<'static, str>>,
+    shown: u64,
+    hidden: u64,
+    /// The lines of the first and the last hidden finding.
+    lines: (u64, u64),
+}
+
+#[derive(Default)]
+pub(in crate::cli) struct Repeats {
+    groups: Vec<Group>,
+}
+
+impl Repeats {
+    /// How many of its kind and topic were shown before, or `None` if that is enough and it is only counted.
+    pub(in crate::cli) fn admit(&mut self, finding: &Finding) -> Option<u64> {
+        let (kind, topic) = (finding.kind(), finding.topic());
+        let holds = |group: &Group| group.kind == kind && group.topic.as_ref().is_none_or(|own| *own == topic);
+        let index = self.groups.iter().position(holds).unwrap_or_else(|| {
+            let has_room = self.groups.iter().filter(|group| group.kind == kind).count() < MAX_TOPICS;
+            self.groups.push(Group { kind, topic: has_room.then_some(topic), shown: 0, hidden: 0, lines: (0, 0) });
+            self.groups.len() - 1
+        });
+        let group = &mut self.groups[index];
+        if group.shown < SHOWN {
+            group.shown += 1;
+            return Some(if group.topic.is_some() { group.shown - 1 } else { 0 });
+        }
+        group.lines = (if group.hidden == 0 { finding.line() } else { group.lines.0 }, finding.line());
+        group.hidden += 1;
+        None
+    }
+
+    /// For each group with hidden findings: `1,204 more mojibake (UTF-8 read as windows-1252), lines 7 to 2,310`.
+    pub(in crate::cli) fn hidden(&self) -> impl Iterator<Item = String> {
+        self.groups.iter().filter(|group| group.hidden > 0).map(|Group { kind, topic, hidden, lines, .. }| {
+            let topic = match topic.as_deref() {
+                Some("") => String::new(),
+                topic => format!(" ({})", topic.unwrap_or("others")),
+            };
+            let lines = match *lines {
+                (first, last) if first == last => format!("line {first}"),
+                (first, last) => format!("lines {first} to {last}"),
+            };
+            format!("{} more {kind}{topic} on {lines}", grouped(*hidden))
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The bytes that are read and not yet dealt with.
+
+use std::io::{self, Read};
+
+/// About this many bytes are dealt with at a time. A run of faults is reported anew in each such piece.
+const PIECE: usize = 64 << 10;
+/// How much more is in sight, to tell what the last bytes of a piece start.
+const LOOKAHEAD: usize = 4 << 10;
+/// How far ahead the first byte outside ASCII is looked for, when a declaration depends on it.
+const MAX_HELD: usize = 4 << 20;
+
+pub(in crate::findings) struct Buffer {
+    reader: Box<dyn Read + Send>,
+    bytes: Vec<u8>,
+    held: std::ops::Range<usize>,
+    at_eof: bool,
+}
+
+/// The next bytes of the input.
+#[derive(Clone, Copy)]
+pub(in crate::findings) struct Window<'a> {
+    pub bytes: &'a [u8],
+    /// The bytes after this are only to be looked at.
+    pub limit: usize,
+    /// Whether nothing follows `bytes`.
+    pub at_eof: bool,
+}
+
+impl Window<'_> {
+    pub(in crate::findings) fn is_last(&self) -> bool {
+        self.at_eof && self.limit == self.bytes.len()
+    }
+
+    /// The limit for 8-bit text, moved back to the end of a line if there is one.
+    pub(super) fn line_limit(&self) -> usize {
+        let piece = &self.bytes[..self.limit];
+        let piece = piece.strip_suffix(b"\r").unwrap_or(piece);
+        memchr::memrchr2(b'\n', b'\r', piece).filter(|_| !self.is_last()).map_or(self.limit, |end| end + 1)
+    }
+}
+
+impl Buffer {
+    pub(in crate::findings) fn new(reader: Box<dyn Read + Send>) -> Self {
+        Self { reader, bytes: Vec::new(), held: 0..0, at_eof: false }
+    }
+
+    pub(in crate::findings) fn consume(&mut self, count: usize) {
+        self.held.start += count;
+    }
+
+    pub(in crate::findings) fn held(&self) -> &[u8] {
+        &self.bytes[self.held.clone()]
+    }
+
+    pub(in crate::findings) fn at_eof(&self) -> bool {
+        self.at_eof
+    }
+
+    /// Reads a whole piece, so that findings do not depend on the sizes of reads. Only a reader that says
+    /// [`io::ErrorKind::WouldBlock`] at the end of a line gets its lines dealt with sooner.
+    pub(in crate::findings) fn fill(&mut self) -> io::Result<()> {
+        self.hold(PIECE + LOOKAHEAD)
+    }
+
+    /// Reads on until a piece beyond ASCII is held, or as much as may be.
+    pub(in crate::findings) fn fill_past_ascii(&mut self) -> io::Result<()> {
+        let mut seen = 0;
+        while self.held()[seen..].is_ascii() && seen < self.held.len() && self.held.len() < MAX_HELD {
+            seen = self.held.len();
+            self.hold(seen + PIECE)?;
+        }
+        self.hold(self.held.len() + LOOKAHEAD)
+    }
+
+    fn hold(&mut self, wanted: usize) -> io::Result<()> {
+        if self.held.len() >= wanted || self.at_eof {
+            return Ok(());
+        }
+        self.bytes.copy_within(self.held.clone(), 0);
+        self.held = 0..self.held.len();
+        self.bytes.resize(wanted, 0);
+        while !self.at_eof && self.held.end < wanted {
+            match self.reader.read(&mut self.bytes[self.held.end..]) {
+                Ok(count) => (self.held.end, self.at_eof) = (self.held.end + count, count == 0),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock && self.ends_a_line() => break,
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => std::thread::yield_now(),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn ends_a_line(&self) -> bool {
+        self.held().ends_with(b"\n") || self.held().ends_with(b"\n\0")
+    }
+
+    pub(in crate::findings) fn window(&self) -> Window<'_> {
+        let held = self.held();
+        let bytes = &held[..held.len().min(PIECE + LOOKAHEAD)];
+        let is_full = bytes.len() == PIECE + LOOKAHEAD;
+        Window {
+            bytes,
+            limit: if is_full { PIECE } else { bytes.len() },
+            at_eof: self.at_eof && bytes.len() == held.len(),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! From bytes to text, mending on the way what has to be mended to read on: parts in other encodings, shifted code
+//! units and malformed bytes. The rules for text then see what a second run of `fix` would see.
+
+mod buffer;
+mod passage;
+mod realign;
+mod utf8;
+mod wide;
+
+use std::ops::Range;
+
+use super::cause::Cause;
+use super::legacy::{Legacy, bits};
+use super::{Kind, Kinds};
+use crate::encoding::{Encoding, State};
+pub(super) use buffer::{Buffer, Window};
+pub(super) use passage::{Passage, Resume};
+
+/// How many bits better a line of a legacy file must read as UTF-8, since a short one may be valid by chance.
+const UTF8_MARGIN: f64 = 8.0;
+
+pub(super) struct Decoder {
+    /// The encoding of the input as a whole.
+    pub host: Encoding,
+    /// The user named it, so it is not doubted without evidence.
+    pub is_named: bool,
+    kinds: Kinds,
+    has_seen_utf8: bool,
+    /// Whether there were 8-bit lines. If not, UTF-16 is no part of the input but all of it.
+    has_seen_narrow: bool,
+    legacy: Legacy,
+}
+
+impl Decoder {
+    pub(super) fn new(host: Encoding, is_named: bool, kinds: Kinds) -> Self {
+        Self { host, is_named, kinds, has_seen_utf8: false, has_seen_narrow: false, legacy: Legacy::default() }
+    }
+
+    fn finds_regions(&self) -> bool {
+        self.kinds.has(Kind::MixedEncoding)
+    }
+
+    /// Reads about as far as the window's limit, from `start`.
+    pub(super) fn decode<'a>(&mut self, window: Window<'a>, start: Resume) -> Passage<'a> {
+        let mut passage = Passage::new(window, start);
+        let mut patience = wide::Patience::default();
+        self.legacy.renew();
+        loop {
+            let (from, index) = (passage.end(), passage.text.len());
+            let current = from.foreign.unwrap_or(self.host);
+            let next = if current.code_unit_len() > 1 {
+                wide::read(&mut passage, current, self.kinds, &mut patience)
+            } else {
+                self.read_narrow(&mut passage, current, &mut patience)
+            };
+            if from.foreign.is_some() && passage.text.len() > index {
+                let cause = Cause::Region { encoding: current, host: self.host, host_is_certain: true };
+                passage.mark(index, cause);
+            }
+            let Some(next) = next else { break };
+            let next = if next.code_unit_len() == 1 && self.host.code_unit_len() == 1 { self.host } else { next };
+            passage.switch_to((next != self.host).then_some(next));
+        }
+        if self.kinds.has(Kind::AsciiTrail) {
+            passage.mark_ascii_trails();
+        }
+        passage
+    }
+
+    /// Reads 8-bit text. Returns the encoding of the UTF-16 that follows it, if some does.
+    fn read_narrow(
+        &mut self,
+        passage: &mut Passage<'_>,
+        encoding: Encoding,
+        patience: &mut wide::Patience,
+    ) -> Option<Encoding> {
+        let (window, at) = (passage.window, passage.end().at);
+        if !encoding.keeps_ascii() {
+            passage.read(encoding, window.limit.max(at));
+            return None;
+        }
+        let limit = window.line_limit().max(at);
+        let part = self.finds_regions().then(|| wide::find_part(window, at..limit, patience)).flatten();
+        let part = part.filter(|&(start, wide)| self.has_seen_narrow || start > 0 || wide::ends_within(window, wide));
+        let end = part.map_or(limit, |(start, _)| start);
+        self.has_seen_narrow |=
+            part.is_some() || self.finds_regions() && memchr::memchr(0, &window.bytes[at..end]).is_none();
+        if encoding == Encoding::UTF_8 {
+            self.read_utf8(passage, end);
+        } else {
+            self.read_legacy(passage, encoding, end);
+        }
+        part.map(|(_, wide)| wide)
+    }
+
+    fn read_legacy(&self, passage: &mut Passage<'_>, encoding: Encoding, end: usize) {
+        let bytes = passage.window.bytes;
+        let is_utf8 = |line: &Range<usize>| {
+            let line = &bytes[line.clone()];
+            let sample = &line[..line.len().min(512)];
+            !line.is_ascii()
+                && simdutf8::basic::from_utf8(line).is_ok()
+                && bits(Encoding::UTF_8, sample) + UTF8_MARGIN < bits(encoding, sample)
+        };
+        if self.finds_regions() && !self.is_named && !encoding.is_unicode() {
+            for line in lines(bytes, passage.end().at..end).filter(is_utf8) {
+                passage.read(encoding, line.start);
+                let cause = Cause::Region { encoding: Encoding::UTF_8, host: encoding, host_is_certain: true };
+                passage.read_line_in(Encoding::UTF_8, line.end, cause);
+            }
+        }
+        passage.read(encoding, end);
+    }
+}
+
+/// The lines in `range`, without their ends.
+fn lines(bytes: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let (base, mut start) = (range.start, range.start);
+    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[range.clone()]).map(move |index| base + index);
+    ends.chain([range.end]).map(move |end| std::mem::replace(&mut start, end + 1)..end)
+}
+
+impl Resume {
+    pub(super) fn start(state: State) -> Self {
+        Self { at: 0, state, foreign: None }
+    }
+}

@@ -1,0 +1,153 @@
+//! Finds the byte that was added to UTF-16 or UTF-32, or dropped from it.
+//!
+//! After such a slip the NULs of ASCII characters stand on the wrong side of their units. That raises the suspicion, and
+//! the slip is put where the text before and after it reads best.
+
+use super::Window;
+use super::wide::Grid;
+use crate::encoding::ByteOrder;
+use crate::findings::cause::Slip;
+use crate::plausibility::Scorer;
+
+/// How many units before a suspect the slip may be, and how many around it are weighed.
+const REACH: usize = 96;
+const CONTEXT: usize = 16;
+/// How many bits better the text must read with the slip undone.
+const MARGIN: f64 = 14.0;
+/// A reading without a character is cheaper by about this much for that alone.
+const CHARACTER_BITS: f64 = 5.0;
+/// A character is only called lost if the word reads this much better with a gap.
+const GAP_BITS: f64 = 3.0;
+
+/// The `len` bytes at `at` stand for `char`, and the units are in step again after them.
+#[derive(Clone, Copy)]
+pub(super) struct Realignment {
+    pub at: usize,
+    pub len: usize,
+    pub char: char,
+    pub how: Slip,
+}
+
+/// The slip that the unit at `at` betrays, if there is one after `floor`.
+pub(super) fn slip_near(
+    window: Window<'_>,
+    grid: Grid,
+    floor: usize,
+    at: usize,
+    patience: &mut u32,
+) -> Option<Realignment> {
+    if let Some(slip) = added_return(window.bytes, grid, at) {
+        return Some(slip);
+    }
+    if !is_suspect(window, grid, at) {
+        return None;
+    }
+    *patience = patience.checked_sub(1)?;
+    search(window.bytes, grid, floor, at)
+}
+
+/// A 0D that was put before a byte 0A, whatever character that byte belongs to.
+fn added_return(bytes: &[u8], grid: Grid, at: usize) -> Option<Realignment> {
+    let wider = bytes.get(at..=at + grid.width)?;
+    let index = if grid.order == ByteOrder::Little { 0 } else { grid.width - 1 };
+    // U+0A0D is unassigned. In big-endian order, a character that ends in 0D may be followed by Gurmukhi.
+    let is_gurmukhi = grid.order == ByteOrder::Big
+        && grid.width == 2
+        && bytes.get(at + 4) == Some(&0x0A)
+        && bytes.get(at + 3) != Some(&0);
+    if wider[index..index + 2] != *b"\r\n" || is_gurmukhi {
+        return None;
+    }
+    Some(Realignment { at, len: wider.len(), char: char_without(wider, index, grid)?, how: Slip::AddedReturn })
+}
+
+fn char_without(wider: &[u8], index: usize, grid: Grid) -> Option<char> {
+    char::from_u32(grid.order.read(&[&wider[..index], &wider[index + 1..]].concat()))
+}
+
+fn is_suspect(window: Window<'_>, grid: Grid, at: usize) -> bool {
+    let Some(unit) = grid.unit(window.bytes, at) else { return window.at_eof };
+    let is_turned = |unit: u32| unit != 0 && unit & 0xFF == 0 || unit > 0x10_FFFF;
+    // 一 and 가 end in 00 too, but seldom stand twice in a row or share the NUL with a space or a line end.
+    let neighbour = if grid.order == ByteOrder::Little { at.wrapping_sub(1) } else { at + grid.width };
+    let next = grid.unit(window.bytes, at + grid.width);
+    is_turned(unit)
+        && (grid.width == 4
+            || matches!(window.bytes.get(neighbour), Some(b' ' | b'\n' | b'\r'))
+            || next.is_some_and(|next| next != unit && is_turned(next)))
+}
+
+fn search(bytes: &[u8], grid: Grid, floor: usize, suspect: usize) -> Option<Realignment> {
+    let width = grid.width;
+    let back = |from: usize, units: usize| from - units.min((from - floor) / width) * width;
+    // The last ASCII character in step may be the damaged one, but nothing before it is.
+    let in_step = (1..REACH).map(|units| back(suspect, units)).find(|at| grid.is_ascii(bytes, *at));
+    let first = in_step.map_or(back(suspect, REACH), |at| back(at, 1));
+    let last = suspect + width;
+    // The next line may have a slip of its own.
+    let limit = bytes.len().min(last + CONTEXT * width);
+    let end = memchr::memchr(b'\n', bytes.get(last + width..limit).unwrap_or_default())
+        .map_or(limit, |at| limit.min(last + 2 * width + at));
+
+    let text = |range: std::ops::Range<usize>| {
+        let whole = bytes.get(range.start..range.end - range.len() % width).unwrap_or_default();
+        grid.encoding.decode_lossy(whole)
+    };
+    let start = back(first, CONTEXT);
+    let bits = |slip: &Realignment| {
+        let mut scorer = Scorer::default();
+        scorer.push_str(text(start..slip.at).trim_start_matches('\u{FEFF}'));
+        if slip.how == Slip::Destroyed {
+            scorer.push_gap()
+        } else {
+            scorer.push(slip.char)
+        }
+        scorer.push_str(&text(slip.at + slip.len..end));
+        scorer.finish().bits
+            + match slip.how {
+                Slip::Dropped => 0.0,
+                Slip::Destroyed => CHARACTER_BITS + GAP_BITS,
+                _ => CHARACTER_BITS,
+            }
+    };
+    let best = |slips: Vec<Realignment>| {
+        let weighed = slips.into_iter().filter(|slip| slip.at + slip.len <= end).map(|slip| (bits(&slip), slip));
+        weighed.min_by(|one, other| one.0.total_cmp(&other.0))
+    };
+    // First the place, by the two simplest readings, and then what exactly happened there.
+    let places = (first..=last).step_by(width);
+    let (_, rough) = best(places.flat_map(|at| candidates(bytes, grid, at).into_iter().take(width / 2)).collect())?;
+    let places = (back(rough.at, 1)..=rough.at + width).step_by(width);
+    let (cost, slip) = best(places.flat_map(|at| candidates(bytes, grid, at)).collect())?;
+    let as_it_stands = crate::plausibility::score(text(start..end).trim_start_matches('\u{FEFF}')).bits;
+    (cost + MARGIN < as_it_stands).then_some(slip)
+}
+
+/// What may have happened to the unit at `at`.
+fn candidates(bytes: &[u8], grid: Grid, at: usize) -> Vec<Realignment> {
+    let Some(remnant) = bytes.get(at..at + grid.width - 1) else { return Vec::new() };
+    let dropped = |char, how| Realignment { at, len: remnant.len(), char, how };
+    let mut slips = vec![dropped(char::REPLACEMENT_CHARACTER, Slip::Destroyed)];
+    if let Some(wider) = bytes.get(at..=at + grid.width) {
+        slips.extend((0..grid.width).filter_map(|index| {
+            Some(Realignment {
+                at,
+                len: wider.len(),
+                char: char_without(wider, index, grid)?,
+                how: Slip::Added(wider[index]),
+            })
+        }));
+    }
+    // The low byte cannot be guessed. The others are 00, or those of the letters on both sides.
+    let low = if grid.order == ByteOrder::Little { 0 } else { grid.width - 1 };
+    let (before, after) =
+        (bytes[..at].rchunks_exact(grid.width).next(), bytes[at + remnant.len()..].chunks_exact(grid.width).next());
+    for index in (0..grid.width).filter(|index| *index != low) {
+        let neighbours = before.into_iter().chain(after).map(|unit| unit[index]).filter(|byte| *byte < 0x20);
+        let units = neighbours.chain([0]).map(|byte| [&remnant[..index], &[byte], &remnant[index..]].concat());
+        slips.extend(
+            units.filter_map(|unit| char::from_u32(grid.order.read(&unit))).map(|char| dropped(char, Slip::Dropped)),
+        );
+    }
+    slips
+}

@@ -1,0 +1,178 @@
+//! Reads UTF-8, and tells a damaged line from one in a legacy encoding.
+
+use std::ops::Range;
+
+use super::{Decoder, Passage};
+use crate::encoding::{Encoding, Reason, State, Unit, UnitKind};
+use crate::findings::cause::Cause;
+
+/// How many bytes of a piece's faulty lines, and of its sound text, are heard to learn the legacy encoding.
+const SURVEYED: usize = 8 << 10;
+/// How many units of a line are counted.
+const COUNTED: usize = 2 << 10;
+
+/// A line that is not UTF-8.
+struct Faulty {
+    range: Range<usize>,
+    guess: Guess,
+}
+
+enum Guess {
+    /// UTF-8 that is cut or miswritten.
+    Damaged,
+    /// Perhaps in a legacy encoding.
+    Foreign,
+    /// UTF-8 with these words, which are perhaps in a legacy encoding.
+    Sprinkled(Vec<u8>),
+}
+
+impl Decoder {
+    pub(super) fn read_utf8(&mut self, passage: &mut Passage<'_>, end: usize) {
+        let (window, start) = (passage.window, passage.end().at);
+        let valid = Encoding::UTF_8.borrow_text(&window.bytes[start..end]).unwrap_or_default();
+        let is_closed = end < window.limit || window.is_last();
+        if Encoding::UTF_8.step(State::Initial, &window.bytes[start + valid.len()..end], is_closed).is_none() {
+            self.has_seen_utf8 = self.has_seen_utf8 || !valid.is_ascii();
+            return passage.take_utf8(valid);
+        }
+        let (faulty, sound) = faulty_lines(&window.bytes[..end], start, is_closed);
+        self.has_seen_utf8 |= !sound.is_empty();
+        let foreign = faulty.iter().filter(|line| matches!(line.guess, Guess::Foreign));
+        let lines = foreign.flat_map(|line| window.bytes[line.range.clone()].iter().chain(b"\n"));
+        let lines: Vec<u8> = lines.copied().take(SURVEYED).collect();
+        if !lines.is_empty() {
+            self.legacy.survey(&lines, &sound);
+        }
+        for line in faulty {
+            passage.take_utf8(
+                Encoding::UTF_8.borrow_text(&window.bytes[passage.end().at..line.range.start]).unwrap_or_default(),
+            );
+            let is_closed = is_closed || line.range.end < end;
+            self.read_faulty(passage, line, is_closed);
+        }
+        passage.take_utf8(Encoding::UTF_8.borrow_text(&window.bytes[passage.end().at..end]).unwrap_or_default());
+    }
+
+    fn read_faulty(&mut self, passage: &mut Passage<'_>, Faulty { range, guess }: Faulty, is_closed: bool) {
+        let line = &passage.window.bytes[range.clone()];
+        let by_bom = Encoding::from_bom(line)
+            .map(|(encoding, _)| encoding)
+            .filter(|marked| *marked != Encoding::UTF_8 && line.contains(&0));
+        let really = by_bom.or_else(|| match &guess {
+            Guess::Damaged => None,
+            Guess::Foreign => self.legacy.of_line(line),
+            Guess::Sprinkled(words) => self.legacy.of_words(words, !words.is_empty()),
+        });
+        // Where the user said UTF-8 and no line bears that out, the whole is simply in another encoding.
+        let is_part = matches!(guess, Guess::Foreign) && self.finds_regions() && (self.has_seen_utf8 || !self.is_named);
+        if let Some(encoding) = really.filter(|encoding| is_part && encoding.keeps_ascii()) {
+            let cause = Cause::Region { encoding, host: Encoding::UTF_8, host_is_certain: self.has_seen_utf8 };
+            passage.read_line_in(encoding, range.end, cause);
+            // A character that the line's end cut short.
+            return passage.read_suspecting(encoding, range.end, is_closed, None);
+        }
+        let leads =
+            memchr::memchr2_iter(0xED, 0xC0, line).filter(|_| really.is_none()).map(|index| range.start + index);
+        for at in leads {
+            let (len, char, cause) = match Encoding::MUTF_8.step(State::Initial, &passage.window.bytes[at..], true) {
+                Some(step) if step.kind == UnitKind::Char('\0') => (step.len, '\0', Cause::JavaNul),
+                Some(crate::encoding::Step { len: 6, kind: UnitKind::Char(char), .. }) => (6, char, Cause::CesuPair),
+                _ => continue,
+            };
+            passage.read_suspecting(Encoding::UTF_8, at, true, None);
+            let index = passage.text.len();
+            passage.take_as(len, Some(char));
+            passage.mark(index, cause);
+        }
+        // The first half of a pair whose second lies beyond the piece is left for the next piece.
+        let rest = &passage.window.bytes[passage.end().at.min(range.end)..range.end];
+        let half =
+            rest.iter().rev().take(5).rposition(|byte| *byte == 0xED).filter(|_| !is_closed).map_or(0, |back| back + 1);
+        passage.read_suspecting(
+            Encoding::UTF_8,
+            (range.end - half).max(passage.end().at),
+            is_closed || half > 0,
+            really,
+        );
+    }
+}
+
+/// The lines from `at` on that have faults, and some of the others that are not ASCII.
+fn faulty_lines(bytes: &[u8], mut at: usize, is_closed: bool) -> (Vec<Faulty>, String) {
+    let (mut ranges, mut sound) = (Vec::new(), String::new());
+    while at < bytes.len() {
+        let valid = Encoding::UTF_8.borrow_text(&bytes[at..]).unwrap_or_default();
+        let fault = at + valid.len();
+        let is_fault = Encoding::UTF_8.step(State::Initial, &bytes[fault..], is_closed).is_some();
+        let whole = if is_fault {
+            memchr::memrchr2(b'\n', b'\r', valid.as_bytes()).map_or(0, |end| end + 1)
+        } else {
+            valid.len()
+        };
+        let room = SURVEYED.saturating_sub(sound.len());
+        sound.extend(
+            valid[..whole]
+                .chars()
+                .take_while(|_| room > 0)
+                .filter(|char| !char.is_ascii() && *char != '\u{FEFF}')
+                .take(room),
+        );
+        if !is_fault {
+            break;
+        }
+        let end = memchr::memchr2(b'\n', b'\r', &bytes[fault..]).map_or(bytes.len(), |len| fault + len);
+        ranges.push(at + whole..end);
+        at = end;
+    }
+    let mut usual_leads = [false; 256];
+    sound.bytes().for_each(|byte| usual_leads[usize::from(byte)] = true);
+    (
+        ranges.into_iter().map(|range| Faulty { guess: guess(&bytes[range.clone()], &usual_leads), range }).collect(),
+        sound,
+    )
+}
+
+fn guess(line: &[u8], usual_leads: &[bool; 256]) -> Guess {
+    let first = line.iter().position(|byte| !byte.is_ascii()).unwrap_or(0);
+    let (mut sound, mut faults, mut unexplained, mut joined_until) = (0, 0, 0, 0);
+    for unit in Encoding::UTF_8.units_from(first as u64, State::Initial, &line[first..], true).take(COUNTED) {
+        match unit.fault() {
+            None => sound += usize::from(unit.len > 1),
+            Some(_) if unit.offset < joined_until => {}
+            Some(fault) => {
+                joined_until = unit.offset + fault.sequence_len(unit.len) as u64;
+                faults += 1;
+                unexplained += usize::from(fault.value().is_none() && !is_cut(line, &unit, sound > 0, usual_leads));
+            }
+        }
+    }
+    // FF is what is written where no text is meant, far more often than it is ÿ.
+    let is_filler = line.contains(&0xFF) && line.iter().all(|byte| byte.is_ascii() || *byte >= 0xFE);
+    if unexplained == 0 || is_filler {
+        Guess::Damaged
+    } else if faults > sound {
+        Guess::Foreign
+    } else {
+        let is_foreign = |word: &&[u8]| !word.is_ascii() && word.utf8_chunks().all(|chunk| chunk.valid().is_ascii());
+        let words = line.split(|byte| byte.is_ascii_whitespace() || b",;\"".contains(byte)).filter(is_foreign).take(16);
+        let words = words.filter(|word| word.iter().any(u8::is_ascii_alphanumeric) || word.len() > 3);
+        Guess::Sprinkled(words.collect::<Vec<_>>().join(&b' '))
+    }
+}
+
+/// Whether `unit` is the start of a character that was cut off, as against a legacy letter such as the é of café.
+fn is_cut(line: &[u8], unit: &Unit, follows_utf8: bool, usual_leads: &[bool; 256]) -> bool {
+    let (before, rest) = line.split_at(unit.offset as usize);
+    let ends_word = !rest.get(unit.len).is_some_and(|next| next.is_ascii_alphabetic() || !next.is_ascii());
+    let is_usual = match rest[0] {
+        // Â, Ã, Ä and Å do not end a word in small letters.
+        0xC2..=0xC5 => before.last().is_some_and(u8::is_ascii_lowercase),
+        0xE2 | 0xF0 if unit.len > 1 => true,
+        lead => usual_leads[usize::from(lead)] && (unit.len > 1 || !before.last().is_some_and(u8::is_ascii_alphabetic)),
+    };
+    let follows_wide_char =
+        follows_utf8 && std::str::from_utf8(before).is_ok() && !before.last().is_some_and(u8::is_ascii);
+    unit.fault().is_some_and(|fault| fault.reason() == Reason::Truncated)
+        && ends_word
+        && (is_usual || follows_wide_char)
+}

@@ -1,0 +1,145 @@
+//! One thing that is wrong, with its place and its remedy.
+
+use std::ops::Range;
+
+use super::cause::{Cause, Slip};
+use super::{Kind, Severity};
+use crate::mojibake::{Damage, Doubt, Finder, Reading};
+
+/// A finding keeps this many bytes of its text, and all of it if it is mojibake.
+const MAX_TEXT: usize = 256;
+
+/// What a rule found in a piece of text, before it is placed in the input.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Spot {
+    pub range: Range<usize>,
+    pub(super) cause: Cause,
+    pub(super) remedy: Option<String>,
+}
+
+impl Spot {
+    pub(super) fn new(range: Range<usize>, cause: Cause) -> Self {
+        Self { range, cause, remedy: None }
+    }
+
+    pub(super) fn mended(range: Range<usize>, cause: Cause, remedy: impl Into<String>) -> Self {
+        Self { range, cause, remedy: Some(remedy.into()) }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.cause.kind()
+    }
+
+    pub(super) fn is_unreadable(&self) -> bool {
+        matches!(self.cause, Cause::Malformed { .. } | Cause::Misaligned { slip: Slip::Destroyed, .. })
+    }
+
+    pub(crate) fn remedy(&self) -> Option<&str> {
+        match &self.cause {
+            Cause::Mojibake(damage) if damage.is_sure() => Some(&damage.best().text),
+            _ => self.remedy.as_deref(),
+        }
+    }
+}
+
+/// One run of one kind of fault.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// Its range is in the text of the batch that it came with.
+    pub(super) spot: Spot,
+    span: Range<u64>,
+    line: u64,
+    column: u64,
+    text: Box<str>,
+    /// The code points of the whole text.
+    pub(super) length: usize,
+}
+
+impl Finding {
+    pub(super) fn new(spot: Spot, span: Range<u64>, (line, column): (u64, u64), batch_text: &str) -> Self {
+        let text = &batch_text[spot.range.clone()];
+        let kept = if spot.kind() == Kind::Mojibake { text } else { &text[..text.floor_char_boundary(MAX_TEXT)] };
+        Self { spot, span, line, column, text: kept.into(), length: text.chars().count() }
+    }
+
+    /// The offsets of its bytes in the input. Never empty.
+    pub fn span(&self) -> Range<u64> {
+        self.span.clone()
+    }
+
+    /// The line on which it starts, from 1. Lines end at LF, CRLF or a lone CR.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// The column at which it starts, in code points from 1. A leading BOM takes none.
+    pub fn column(&self) -> u64 {
+        self.column
+    }
+
+    /// What it is about.
+    pub fn kind(&self) -> Kind {
+        self.spot.kind()
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.spot.cause.severity()
+    }
+
+    /// The cause, its usual origin, and whether it can be undone. It is safe to print, and its wording may change.
+    pub fn message(&self) -> String {
+        format!("{}. {}", self.headline(), self.advice())
+    }
+
+    /// The text that should stand in its place, if that is known for sure.
+    pub fn remedy(&self) -> Option<&str> {
+        self.spot.remedy()
+    }
+
+    /// How it reads, with U+FFFD for malformed bytes. It may hold controls, and is cut at [`MAX_TEXT`] bytes
+    /// unless it is mojibake.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where it is in the text of its [`Batch`](super::Batch).
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.spot.range.clone()
+    }
+
+    /// What mojibake may have said, best first. Empty for every other kind.
+    pub(crate) fn readings(&self) -> &[Reading] {
+        if let Cause::Mojibake(damage) = &self.spot.cause { &damage.readings } else { &[] }
+    }
+
+    /// [`Self::readings`], and after them those that only a full search of its text gives. It takes a millisecond.
+    pub(crate) fn all_readings(&self) -> Vec<Reading> {
+        let mut readings = self.readings().to_vec();
+        let found = if readings.is_empty() { Vec::new() } else { Finder::new().examine(&self.text) };
+        for Damage { span, readings: others, .. } in found {
+            for mut other in others {
+                other.text = [&self.text[..span.start], &other.text, &self.text[span.end..]].concat();
+                if readings.iter().all(|known| known.text != other.text) {
+                    readings.push(other);
+                }
+            }
+        }
+        readings
+    }
+
+    /// Why mojibake has no remedy, although it has readings.
+    pub(crate) fn doubt(&self) -> Option<Doubt> {
+        if let Cause::Mojibake(damage) = &self.spot.cause { damage.doubt } else { None }
+    }
+
+    /// Whether its bytes had to be mended to be read at all, so that the batch's text already has the remedy.
+    pub(crate) fn is_mended_in_reading(&self) -> bool {
+        matches!(self.kind(), Kind::Malformed | Kind::MixedEncoding | Kind::Misaligned | Kind::NotUtf8)
+    }
+
+    /// Whether its bytes were replaced by U+FFFD in reading.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        self.spot.is_unreadable()
+    }
+}

@@ -1,0 +1,29 @@
+//! U+FEFF, at the start and elsewhere.
+
+use super::place::Place;
+use super::{Cause, Spot};
+use crate::findings::cause::Victim;
+
+pub(super) const BOM: char = '\u{FEFF}';
+
+pub(super) fn stray(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+    let run = place.run(|char| char == BOM);
+    spots.push(Spot::mended(run.clone(), Cause::StrayBom, ""));
+    run.end
+}
+
+/// `text` starts with a BOM.
+pub(super) fn leading(text: &str) -> Spot {
+    let place = Place { text, at: BOM.len_utf8() };
+    let line = place.after().lines().next().unwrap_or_default();
+    let victim = match line.as_bytes() {
+        _ if place.rest().is_empty() => Victim::Nothing,
+        [b'#', b'!', ..] => Victim::Shebang,
+        [b'{', ..] | [b'['] | [b'[', b'{' | b'"' | b'0'..=b'9', ..] => Victim::Json,
+        _ if line.starts_with("<?php") => Victim::Php,
+        [b'<', ..] => Victim::Markup,
+        _ if line.contains([',', ';', '\t']) && !line.contains(", ") && !line.ends_with(';') => Victim::Header,
+        _ => Victim::Unknown,
+    };
+    Spot::mended(0..place.at, Cause::Bom(victim), "")
+}

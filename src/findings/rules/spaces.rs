@@ -1,0 +1,87 @@
+//! Spaces other than U+0020, outside ordinary typography.
+
+use icu_properties::props::{GeneralCategory, Script};
+
+use super::place::{Place, is_line_end, script};
+use super::{Cause, Spot};
+use crate::unicode::Facts;
+
+const IDEOGRAPHIC_SPACE: char = '\u{3000}';
+const NO_BREAK_SPACE: char = '\u{A0}';
+/// The longest word that passes for an abbreviation when a full stop ends it.
+const MAX_ABBREVIATION: usize = 4;
+
+pub(super) fn is_odd(char: char) -> bool {
+    matches!(char, NO_BREAK_SPACE | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | IDEOGRAPHIC_SPACE)
+}
+
+pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+    let run = place.run(is_odd);
+    let spaces = &place.text[run.clone()];
+    let (before, after) = (place.before(), place.moved_to(run.end).after());
+    let count = spaces.chars().count();
+    let is_ordinary = if spaces.chars().all(|char| char == IDEOGRAPHIC_SPACE) {
+        let neighbours = before.trim_end_matches(' ').chars().next_back().into_iter().chain(after.chars().next());
+        neighbours.into_iter().any(is_east_asian)
+    } else {
+        count == 1 && is_typography(before, spaces.starts_with(NO_BREAK_SPACE), after, place)
+    };
+    if !is_ordinary {
+        let indents = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(is_line_end);
+        spots.push(Spot::mended(run.clone(), Cause::OddSpace { indents }, " ".repeat(count)));
+    }
+    run.end
+}
+
+fn is_east_asian(char: char) -> bool {
+    matches!(char, '\u{2E80}'..='\u{D7FF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF01}'..='\u{FFEF}' | '\u{20000}'..='\u{3FFFF}')
+}
+
+fn is_currency(char: char) -> bool {
+    Facts(char.into()).category() == GeneralCategory::CurrencySymbol
+}
+
+/// Whether a single space between `before` and `after` keeps together what typographers keep together.
+fn is_typography(before: &str, is_full_width: bool, after: &str, place: Place<'_>) -> bool {
+    let (Some(previous), Some(next)) = (before.chars().next_back(), after.chars().next()) else { return false };
+    if next.is_whitespace() || previous.is_whitespace() {
+        return false;
+    }
+    let word = |text: &'_ str| text.chars().rev().take_while(|char| char.is_alphabetic()).collect::<Vec<_>>();
+    let last_word = word(before);
+    let next_word = after.split(|char: char| !char.is_alphabetic()).next().unwrap_or_default();
+
+    // `!=` and `:=` are code, not French.
+    let is_french = matches!(next, ':' | ';' | '!' | '?') && !after[1..].starts_with('=');
+    let is_quote_or_dash = matches!(next, '»' | '›' | '—' | '–' | '…') || matches!(previous, '«' | '‹' | '—' | '–');
+    // The narrow space that newer systems put before AM and PM is a well-known breaker of parsers and file names.
+    let is_unit =
+        (next.is_alphanumeric() || is_currency(next) || "%‰°℃℉×′″".contains(next)) && !matches!(next_word, "AM" | "PM");
+    let is_measure = previous.is_numeric() && is_unit;
+    let is_name = last_word.len() > 1
+        && last_word
+            .split_last()
+            .is_some_and(|(first, rest)| first.is_uppercase() && rest.iter().all(|char| char.is_lowercase()));
+    let is_numbered = next.is_numeric() && (is_name || is_currency(previous) || "§¶№°º×±≈".contains(previous));
+    let abbreviation = before.strip_suffix('.').map(word).unwrap_or_default();
+    let is_abbreviated = (1..=MAX_ABBREVIATION).contains(&abbreviation.len()) && next.is_alphanumeric();
+    let is_suffix = script(next) == Script::Mongolian && !is_full_width;
+    is_french
+        || is_quote_or_dash
+        || is_measure
+        || is_numbered
+        || is_abbreviated
+        || is_suffix
+        || next.is_alphanumeric() && is_slavic_preposition(&last_word, place)
+}
+
+/// Czech, Polish, Slovak and Russian keep their shortest words off the end of a line.
+fn is_slavic_preposition(word: &[char], place: Place<'_>) -> bool {
+    match *word {
+        [letter] if "aikosuvwzAIKOSUVWZ".contains(letter) => {
+            place.line().contains(|char| "ąćęłńśźżčďěľňřšťůýžáí".contains(char))
+        }
+        [letter] | [letter, _] => script(letter) == Script::Cyrillic,
+        _ => false,
+    }
+}
