@@ -114,7 +114,7 @@ def marks() -> dict[str, Character]:
         "Hebrew": [(0x591, 0x5AF, 1 / 1024), (0x5B0, 0x5C7, 1 / 64)],
         "Arabic": [(0x64B, 0x652, 1 / 64), (0x653, 0x65F, 1 / 1024), (0x670, 0x670, 1 / 512)],
         "CJK": [(0x3099, 0x309A, 1 / 32), (0xFF9E, 0xFF9F, 1 / 32)],
-        "Latin": [(0x300, 0x36F, 1 / 4096)],
+        "Latin": [(0x300, 0x36F, 2**-22), (0x300, 0x30C, 2**-13), (0x323, 0x331, 2**-17)],
     }
     return {
         chr(code): (0, "mark", index, chance)

@@ -162,7 +162,8 @@ Pair = tuple[str, str]
 
 @cache
 def sentences(code: str) -> list[str]:
-    return [line.replace("‐", "-") for line in corpus.sentences(code)]
+    """Without the rows of character tables. The hyphen is the plain one, which every code page has."""
+    return [line.replace("‐", "-") for line in corpus.sentences(code) if "\t" not in line]
 
 
 def damaged_files(row: Row, length: int) -> list[list[Pair]]:

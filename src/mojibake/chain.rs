@@ -50,7 +50,9 @@ impl Layer {
         self.written == Encoding::ISO_2022_JP
     }
 
-    /// Whether ASCII passes through it unharmed.
+    pub(super) fn is_misread_utf8(self) -> bool { self.written == Encoding::UTF_8 && self.keeps_ascii() }
+
+/// Whether ASCII passes through it unharmed.
     pub(super) fn keeps_ascii(self) -> bool {
         let is_wide = |encoding: Encoding| encoding.code_unit_len() > 1;
         let is_ebcdic = |encoding: Encoding| encoding.group() == crate::encoding::Group::Ebcdic;

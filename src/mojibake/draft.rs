@@ -33,7 +33,9 @@ impl Cell {
         self.marks.map(|marks| marks != 0)
     }
 
-    /// ASCII that is part of no multi-byte character in any encoding, and stands for no lost byte.
+    pub(super) fn is_changed(&self) -> bool { self.marks != [0; MAX_LAYERS + 1] }
+
+/// ASCII that is part of no multi-byte character in any encoding, and stands for no lost byte.
     pub(super) fn is_separator(&self) -> bool {
         is_separator(self.c)
     }
@@ -87,10 +89,14 @@ impl Patch {
         self.pieces.last().map_or(0, |piece| piece.new.end)
     }
 
-    /// The draft with the pieces that `taken` picks.
-    pub(super) fn apply(&self, old: &[Cell], taken: impl Fn(usize) -> bool) -> Vec<Cell> {
+    /// The pieces that are `taken`, or all.
+pub(super) fn taken(&self, taken: Option<&[bool]>) -> impl Iterator<Item = &Piece> {
+self.pieces.iter().enumerate().filter(move |&(index, _)| taken.is_none_or(|taken| taken[index])).map(|(_, piece)| piece)
+}
+
+pub(super) fn apply(&self, old: &[Cell], taken: Option<&[bool]>) -> Vec<Cell> {
         let (mut cells, mut done) = (Vec::with_capacity(old.len()), 0);
-        for (_, piece) in self.pieces.iter().enumerate().filter(|&(index, _)| taken(index)) {
+        for piece in self.taken(taken) {
             cells.extend_from_slice(&old[done..piece.old.start]);
             cells.extend_from_slice(&self.cells[piece.new.clone()]);
             done = piece.old.end;
@@ -108,8 +114,10 @@ pub(super) struct Draft {
     pub layers: Vec<Layer>,
     /// For all that the account assumes, other than the chain itself.
     pub assumed: f32,
-    /// For the text, the chain and the assumptions together. Lower is better.
-    pub bits: f32,
+    /// For the text, the chain and the assumptions together. Lower is better. This ranks the drafts.
+pub bits: f32,
+/// By how many bits it beats the line as it stands, which gets the benefit of the doubt. This decides whether to act.
+pub lead: f32,
 }
 
 impl Draft {

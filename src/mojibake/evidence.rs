@@ -1,7 +1,6 @@
 //! What the lines so far say about the next one: how many were sound, and which chains the others went through.
 
 use super::{Chain, Layer, odds};
-use crate::encoding::Encoding;
 
 /// The most chains remembered.
 const CHAINS: usize = 8;
@@ -73,18 +72,34 @@ impl Evidence {
         self.chains.iter().filter(move |(chain, _)| chain.layers().iter().rev().take(undone.len()).eq(undone))
     }
 
-    /// The bits for a chain that ends in `undone`, outermost first, against the line being sound.
-    pub(super) fn bits(&self, undone: &[Layer]) -> f32 {
-        let Some((&innermost, outer)) = undone.split_last() else { return 0.0 };
-        let most = if innermost.written == Encoding::UTF_8 { MOST_FOR_UTF8 } else { MOST_FOR_OTHERS };
-        // Lines that were damaged in another way, or no further, speak against it as sound ones do.
-        let lines: f32 = self.matching(undone).map(|(_, lines)| lines).sum();
-        let others = self.sound + self.usual().map_or(0.0, |_| self.damaged() - lines);
-        let unmet = self.bits(outer) + odds::bits(innermost, outer.last().copied()) + (1.0 + others).log2().min(most);
-        if lines == 0.0 {
-            return unmet;
-        }
-        let met = ((self.sound + 0.5) / lines).log2().max(FLOOR) + (self.damaged() / lines).log2();
-        met.max(unmet - BITS_PER_LINE * lines).min(unmet)
-    }
+/// The bits for a chain that ends in `undone`, outermost first, against the line being sound.
+pub(super) fn bits(&self, undone: &[Layer]) -> f32 {
+undone.split_last().map_or(0.0, |(&layer, outer)| self.bits(outer) + self.bits_under(outer, layer))
+}
+
+/// The bits for `layer` lying under `undone`, against there being no more.
+pub(super) fn bits_under(&self, undone: &[Layer], layer: Layer) -> f32 {
+let lines: f32 = self.matching(undone).filter(|(chain, _)| chain.layers().iter().rev().nth(undone.len()) == Some(&layer)).map(|(_, lines)| lines).sum();
+let most = if layer.is_misread_utf8() { MOST_FOR_UTF8 } else { MOST_FOR_OTHERS };
+let unmet = odds::bits(layer, undone.last().copied()) + self.against(lines).min(most);
+if lines == 0.0 {
+return unmet;
+}
+let (mut stopped, mut went_on) = (if undone.is_empty() { self.sound } else { 0.0 }, 0.0);
+for (chain, lines) in self.matching(undone) {
+*(if chain.layers().len() == undone.len() { &mut stopped } else { &mut went_on }) += lines;
+}
+let met = ((stopped + 0.5) / lines).log2().max(FLOOR) + (went_on / lines).log2();
+met.max(unmet - BITS_PER_LINE * lines).min(unmet)
+}
+
+/// The bits that the lines so far add to a legacy layer that has not been met.
+pub(super) fn against_others(&self) -> f32 {
+self.against(0.0).min(MOST_FOR_OTHERS)
+}
+
+/// Once a file has a usual chain, lines that went through it speak against any other, as sound ones do.
+fn against(&self, own_lines: f32) -> f32 {
+(1.0 + self.sound + self.usual().map_or(0.0, |_| self.damaged() - own_lines)).log2()
+}
 }

@@ -6,7 +6,8 @@ use super::draft::is_separator;
 use super::evidence::Evidence;
 use super::familiar::Familiar;
 use super::judge::Judge;
-use super::search::{Effort, Node, Search};
+use super::price::{Node, Pricer};
+use super::search::{self, Effort};
 use super::undo::unusual::jis_run;
 use super::{Chain, Damage, Reading, spans};
 
@@ -76,16 +77,16 @@ impl Finder {
         let (mut found, mut start) = (Vec::new(), 0);
         while start < text.len() {
             let (end, next) = self.window(text, start);
-            let root = self.search().as_it_stands(&text[start..end]);
-            let nodes = self.search().run(&root, Effort::Full);
-            found.extend(damage_at(text, start..end, &root, &nodes));
+            let root = self.pricer().as_it_stands(&text[start..end]);
+            let nodes = search::run(self.pricer(), &root, Effort::Full);
+            found.extend(damage_at(text, start..end, &nodes));
             start = next;
         }
         found
     }
 
-    fn search(&self) -> Search<'_> {
-        Search { judge: self.judge, evidence: &self.evidence }
+    fn pricer(&self) -> Pricer<'_> {
+        Pricer { judge: self.judge, evidence: &self.evidence }
     }
 
     fn walk(&mut self, text: &str, finished: bool) -> (Vec<Damage>, usize) {
@@ -146,9 +147,9 @@ impl Finder {
         let mut ends = tail.char_indices().rev().take(16).map(|(at, _)| earliest + at);
         let exact = |chain: Chain| ends.find(|&end| chain.undo_exactly(&window[..end]).is_some());
         self.evidence.usual().and_then(exact).unwrap_or_else(|| {
-            let root = self.search().as_it_stands(window);
-            let nodes = self.search().run(&root, self.effort(&root).unwrap_or(Effort::Light));
-            let cells = nodes.first().filter(|best| best.draft.bits < root.draft.bits).map(|best| &best.draft.cells);
+            let root = self.pricer().as_it_stands(window);
+            let nodes = search::run(self.pricer(), &root, self.effort(&root).unwrap_or(Effort::Light));
+            let cells = nodes.first().filter(|best| best.draft.lead > 0.0).map(|best| &best.draft.cells);
             // The last character that was undone in full. Those after it may lack their ends.
             let in_tail = cells.into_iter().flatten().filter(|cell| usize::from(cell.from) >= earliest);
             let deepest = in_tail.max_by_key(|cell| (cell.c != super::HOLE, cell.undone()));
@@ -175,7 +176,7 @@ impl Finder {
 
     /// How hard to search a line, if at all.
     fn effort(&self, node: &Node) -> Option<Effort> {
-        let oddness = node.verdict.oddness(|_| true);
+        let oddness = node.verdict.oddness();
         if oddness >= self.fruitless - FREE_SEARCHES {
             Some(Effort::Full)
         } else {
@@ -184,25 +185,25 @@ impl Finder {
     }
 
     fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
-        let (search, line) = (self.search(), &text[range.clone()]);
-        let root = search.as_it_stands(line);
+        let (pricer, line) = (self.pricer(), &text[range.clone()]);
+        let root = pricer.as_it_stands(line);
         let usual = self.evidence.usual();
-        let followed = usual.and_then(|chain| search.follow(&root, chain.layers().iter().rev().copied()));
-        let is_plain = |node: &Node| node.draft.bits + CERTAIN < root.draft.bits && node.is_clean();
+        let followed = usual.and_then(|chain| search::follow(pricer, &root, chain.layers().iter().rev().copied()));
+        let is_plain = |node: &Node| node.draft.lead > CERTAIN && node.is_clean() && self.effort(node) != Some(Effort::Full);
         let (nodes, searched) = match followed.filter(is_plain) {
             Some(node) => (vec![node], None),
             None => {
                 let effort = effort.or_else(|| self.effort(&root));
-                (effort.map(|effort| search.run(&root, effort)).unwrap_or_default(), effort)
+                (effort.map(|effort| search::run(pricer, &root, effort)).unwrap_or_default(), effort)
             }
         };
         let best = nodes.first();
-        let gain = best.map_or(f32::MIN, |best| root.draft.bits - best.draft.bits);
+        let gain = best.map_or(f32::MIN, |best| best.draft.lead);
         let chain = best.map(|best| Chain::undone_by(best.draft.layers.iter().copied()));
         if searched == Some(Effort::Full) && (gain < 0.0 || chain == usual) {
             self.fruitless += 1.0;
         }
-        found.extend(damage_at(text, range.clone(), &root, &nodes));
+        found.extend(damage_at(text, range.clone(), &nodes));
 
         let was_alarming = self.evidence.is_alarming();
         match best.zip(chain) {
@@ -223,18 +224,19 @@ impl Finder {
             }
         }
         // What passed for sound before the damage came to light may not have been.
-        if !was_alarming && self.evidence.is_alarming() {
+        let has_new_chain = self.evidence.usual().is_some_and(|chain| Some(chain) != usual);
+if self.evidence.is_alarming() && (has_new_chain || !was_alarming) {
             self.familiar.clear();
         }
     }
 }
 
-fn damage_at(text: &str, line: Range<usize>, root: &Node, nodes: &[Node]) -> Vec<Damage> {
-    if nodes.first().is_none_or(|best| best.draft.bits >= root.draft.bits) {
+fn damage_at(text: &str, line: Range<usize>, nodes: &[Node]) -> Vec<Damage> {
+    if nodes.first().is_none_or(|best| best.draft.lead <= 0.0) {
         return Vec::new();
     }
     let drafts: Vec<_> = nodes.iter().map(|node| &node.draft).collect();
-    let mut found = spans::damage(&text[line.clone()], &drafts, root.draft.bits);
+    let mut found = spans::damage(&text[line.clone()], &drafts);
     for damage in &mut found {
         damage.span = line.start + damage.span.start..line.start + damage.span.end;
     }

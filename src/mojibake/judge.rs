@@ -22,19 +22,28 @@ pub(super) struct Word {
     pub cells: Range<usize>,
     /// Its cost beyond what is allowed for such characters. Negative for most sound words.
     pub excess: f32,
+/// What it would save by being of no language.
+leeway: f32,
 }
 
 pub(super) struct Verdict {
-    pub bits: f32,
+    bits: f32,
     pub words: Vec<Word>,
     pub languages: Languages,
 }
 
 impl Verdict {
-    /// How far the words that `counts` picks are from being language.
-    pub(super) fn oddness(&self, counts: impl Fn(&Word) -> bool) -> f32 {
-        self.words.iter().filter(|word| counts(word)).map(|word| word.excess.max(0.0)).sum()
-    }
+/// How far the words are from being language.
+pub(super) fn oddness(&self) -> f32 { self.oddness_of(|_| true) }
+
+pub(super) fn oddness_of(&self, counts: impl Fn(&Word) -> bool) -> f32 {
+self.words.iter().filter(|word| word.excess > 0.0 && counts(word)).map(|word| word.excess).sum()
+}
+
+/// The cost, when the words that `doubted` picks get the benefit of the doubt.
+pub(super) fn lenient_bits(&self, doubted: impl Fn(&Word) -> bool) -> f32 {
+self.bits - self.words.iter().filter(|word| word.leeway > 0.0 && doubted(word)).map(|word| word.leeway).sum::<f32>()
+}
 }
 
 /// A score in progress.
@@ -102,18 +111,18 @@ impl Judge {
             if word.iter().any(|cell| !cell.c.is_ascii()) {
                 let allowed = WORD_ALLOWANCE + word.iter().map(|cell| usual_bits(cell.c)).sum::<f32>();
                 let (letters, cost) = (&word[..word.len() - usize::from(closed)], tab.bits() - before);
-                words.push(Word { cells: start..start + letters.len(), excess: cost - allowed });
-                if cost > allowed - WORD_ALLOWANCE / 2.0 && letters.iter().all(|cell| !cell.undone().contains(&true)) {
-                    forgiven +=
-                        (cost - leeway::most_for_word(letters) - usual_bits(word[word.len() - 1].c).min(3.0)).max(0.0);
-                }
-            }
+let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
+let most = || leeway::most_for_word(letters) + usual_bits(word[word.len() - 1].c).min(3.0);
+let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
+words.push(Word { cells: start..start + letters.len(), excess: cost - allowed, leeway });
+forgiven += if leeway > 0.0 && !letters.iter().any(Cell::is_changed) { leeway } else { 0.0 };
+}
             if tab.bits() - forgiven > limit {
                 return None;
             }
             start += word.len();
         }
-        Some(Verdict { bits: tab.bits() - forgiven, words, languages: tab.languages() })
+        Some(Verdict { bits: tab.bits(), words, languages: tab.languages() })
     }
 }
 
@@ -125,7 +134,7 @@ fn usual_bits(c: char) -> f32 {
         HOLE => HOLE_BITS + 6.0,
         '\0'..='\x7F' => 6.5,
         '\u{80}'..='\u{8FF}' | '\u{E00}'..='\u{E7F}' | '\u{1E00}'..='\u{1FFF}' => 4.5,
-        '\u{900}'..='\u{1DFF}' | '\u{3040}'..='\u{30FF}' | '\u{FF61}'..='\u{FF9F}' => 6.5,
+        '\u{900}'..='\u{11FF}' | '\u{3040}'..='\u{30FF}' | '\u{FF61}'..='\u{FF9F}' => 6.5,
         _ => 9.0,
     }
 }

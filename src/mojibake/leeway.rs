@@ -12,6 +12,7 @@ const REPEATED: f32 = 4.0;
 const INITIAL: f32 = 6.5;
 const IN_ONE_STYLE: f32 = 10.0;
 const IN_MIXED_STYLES: f32 = 14.0;
+const AMONG_ASCII: f32 = 18.0;
 const WIDE: f32 = 17.0;
 const LONGEST_ACRONYM: usize = 4;
 /// How far back a character counts as repeated.
@@ -35,37 +36,49 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
             _ if recent.iter().any(|cell| cell.c.to_lowercase().eq(c.to_lowercase())) => REPEATED,
             _ if is_acronym => INITIAL,
             _ if has_one_style => IN_ONE_STYLE,
-            _ => IN_MIXED_STYLES,
+            _ if chars().any(|c| c.is_ascii_alphabetic()) && word.len() > 2 => AMONG_ASCII,
+_ => IN_MIXED_STYLES,
         }
     };
     FREE_WORD + chars().enumerate().map(cost).sum::<f32>()
 }
 
-/// For a text having taken up a letter that its language lacks, or a sign where a letter should be.
-const ADOPTED_LETTER: f32 = 15.0;
+/// For a text having taken up a letter that its language lacks, or a sign where a letter should be; and for a character
+/// in a word too short to have a spelling.
+const ADOPTED_LETTER: f32 = 17.0;
 const ADOPTED_SIGN: f32 = 23.0;
-/// For each doubling of the times that it is used.
-const USED_AGAIN: f32 = 4.0;
+const ON_ITS_OWN: f32 = 1.5;
+/// For each doubling of the times that it is used, up to four.
+const USED_AGAIN: f32 = 3.0;
 
 /// The most that a layer between legacy encodings can gain. One odd character used ten times is one oddity, not ten.
-pub(super) fn most_for_layer(old: &[Cell], patch: &Patch, taken: impl Fn(usize) -> bool) -> f32 {
-    let mut changed: Vec<(char, bool)> = Vec::new();
-    for (_, piece) in patch.pieces.iter().enumerate().filter(|&(index, _)| taken(index)) {
-        let (old, new) = (&old[piece.old.clone()], &patch.cells[piece.new.clone()]);
-        for (index, cell) in old.iter().enumerate() {
-            if old.len() != new.len() && !cell.c.is_ascii() || old.len() == new.len() && new[index].c != cell.c {
-                let neighbours = || old[index.saturating_sub(1)..old.len().min(index + 2)].iter().map(|cell| cell.c);
-                let breaks_case =
-                    neighbours().zip(neighbours().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
-                let breaks_script = cell.c > '\u{24F}' && neighbours().any(|c| c.is_ascii_alphabetic());
-                changed.push((cell.c, !cell.c.is_alphabetic() || breaks_case || breaks_script));
-            }
-        }
+pub(super) fn most_for_layer(old: &[Cell], patch: &Patch, taken: Option<&[bool]>) -> f32 {
+    if !patch.layer.keeps_ascii() || patch.layer.lost_escapes() {
+        return f32::INFINITY;
     }
-    changed.sort_unstable();
-    let most = |uses: &[(char, bool)]| match uses[uses.len() - 1] {
-        (c, _) if c.is_control() => f32::INFINITY,
-        (_, is_sign) => USED_AGAIN * (uses.len() as f32).log2() + if is_sign { ADOPTED_SIGN } else { ADOPTED_LETTER },
-    };
-    changed.chunk_by(|a, b| a.0 == b.0).map(most).sum()
+    let mut changed: Vec<(char, f32)> = Vec::new();
+    for piece in patch.taken(taken) {
+        let (old, new) = (&old[piece.old.clone()], &patch.cells[piece.new.clone()]);
+        let is_changed = |index: usize| if old.len() == new.len() { old[index].c != new[index].c } else { !old[index].c.is_ascii() };
+        changed.extend((0..old.len()).filter(|&index| is_changed(index)).map(|index| (old[index].c, worth(old, index))));
+    }
+    changed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    changed.chunk_by(|a, b| a.0 == b.0).map(|uses| uses[0].1 + USED_AGAIN * (uses.len().min(4) as f32).log2()).sum()
+}
+
+/// The most that changing the character at `index` of `word` is worth.
+fn worth(word: &[Cell], index: usize) -> f32 {
+    let c = word[index].c;
+    let around = || word[index.saturating_sub(1)..word.len().min(index + 2)].iter().map(|cell| cell.c);
+    let breaks_case = around().zip(around().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+    let touches_ascii = around().any(|c| c.is_ascii_alphabetic());
+    if c.is_control() {
+        f32::INFINITY
+    } else if word.len() <= 2 && !touches_ascii && c < '\u{2E80}' {
+        ON_ITS_OWN
+    } else if !(c.is_alphabetic() || c == '´') || breaks_case || (c > '\u{24F}' && touches_ascii) {
+        ADOPTED_SIGN
+    } else {
+        ADOPTED_LETTER
+    }
 }

@@ -38,6 +38,7 @@ mod judge;
 mod leeway;
 mod misreader;
 mod odds;
+mod price;
 mod search;
 mod shortlist;
 mod spans;

@@ -2,7 +2,10 @@
 //!
 //! The figures are estimates of how widely each encoding was used, as a program's default or to write files in.
 
+use std::sync::LazyLock;
+
 use super::Layer;
+use super::misreader::MISREADERS;
 use crate::encoding::{Encoding as E, Group};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,19 +28,19 @@ const USE: [(E, Region, u8, u8); 42] = [
     (E::WINDOWS_1252, Western, 0, 0),
     (E::ISO_8859_1, Western, 1, 2),
     (E::ISO_8859_15, Western, 6, 6),
-    (E::MAC_ROMAN, Western, 4, 4),
-    (E::IBM437, Western, 4, 5),
-    (E::IBM850, Western, 4, 4),
+    (E::MAC_ROMAN, Western, 2, 3),
+    (E::IBM437, Western, 3, 4),
+    (E::IBM850, Western, 2, 2),
     (E::IBM858, Western, 9, 9),
     (E::WINDOWS_1250, Central, 3, 1),
     (E::ISO_8859_2, Central, 4, 2),
-    (E::IBM852, Central, 6, 4),
+    (E::IBM852, Central, 6, 3),
     (E::ISO_8859_16, Central, 9, 8),
     (E::MAC_LATIN2, Central, 9, 9),
     (E::WINDOWS_1257, Baltic, 6, 4),
     (E::ISO_8859_13, Baltic, 8, 7),
     (E::ISO_8859_4, Baltic, 9, 8),
-    (E::IBM775, Baltic, 8, 8),
+    (E::IBM775, Baltic, 9, 10),
     (E::WINDOWS_1254, Turkish, 5, 2),
     (E::ISO_8859_9, Turkish, 6, 3),
     (E::IBM857, Turkish, 8, 7),
@@ -67,8 +70,8 @@ const USE: [(E, Region, u8, u8); 42] = [
 ];
 const SELDOM_USED: (Region, u8, u8) = (Other, 10, 10);
 
-const UTF8_MISREAD: f32 = 6.0;
-const LEGACY_MISREAD: f32 = 10.0;
+const UTF8_MISREAD: f32 = 5.0;
+const LEGACY_MISREAD: f32 = 8.5;
 /// For reading in an encoding that is neither the writer's neighbour nor the world's default.
 const FAR_FROM_HOME: f32 = 6.0;
 /// UTF-16, EBCDIC and lost escapes.
@@ -79,6 +82,12 @@ const AGAIN: f32 = 3.0;
 fn usage(encoding: E) -> (Region, u8, u8) {
     USE.iter().find(|entry| entry.0 == encoding).map_or(SELDOM_USED, |&(_, region, read, write)| (region, read, write))
 }
+
+/// The bits for each of the misreaders reading what each wrote.
+pub(super) static BY_READER_AND_WRITER: LazyLock<Vec<Vec<f32>>> = LazyLock::new(|| {
+let encodings = || MISREADERS.iter().map(|misreader| misreader.encoding);
+encodings().map(|read| encodings().map(|written| bits(Layer::new(written, read), None)).collect()).collect()
+});
 
 /// The bits for `layer`, under `outer` if it is not the outermost.
 pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
@@ -93,8 +102,8 @@ pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
         UTF8_MISREAD + f32::from(reading)
     } else if home == away && home != Other && home != Western {
         // Those who write in a region's encodings also read in them.
-        LEGACY_MISREAD + f32::from(writing) + f32::from(reading.saturating_sub(3))
+        LEGACY_MISREAD + 1.0 + 1.25 * f32::from(writing + reading.saturating_sub(3))
     } else {
-        LEGACY_MISREAD + f32::from(writing + reading) + if away == Western { 0.0 } else { FAR_FROM_HOME }
+        LEGACY_MISREAD + 1.25 * f32::from(writing + reading) + if away == Western { 0.0 } else { FAR_FROM_HOME }
     }
 }

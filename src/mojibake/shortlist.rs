@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::Layer;
+use super::{Layer, odds};
 use super::draft::{Cell, Patch};
 use super::judge::{Judge, Verdict};
 use super::misreader::{MISREADERS, Misreader};
@@ -18,14 +18,15 @@ const WORD_CELLS: usize = 16;
 const SPREAD: f32 = 12.0;
 const LENGTH: usize = 48;
 
-/// The layers that make the trial words more plausible, best first. `odds` gives the bits for each.
+/// The layers that make the trial words more plausible, best first. Each costs `surcharge` bits over its odds.
 pub(super) fn legacy_layers(
     cells: &[Cell],
     verdict: &Verdict,
     judge: &Judge,
-    odds: impl Fn(Layer) -> f32,
+    surcharge: f32,
 ) -> Vec<Layer> {
     let words = trial_words(cells, verdict);
+if words.is_empty() { return Vec::new(); }
     let outside_ascii = |cells: &[Cell]| cells.iter().filter(|cell| !cell.c.is_ascii()).count() as f32;
     // The rest of the line will help to pay for the layer.
     let share =
@@ -36,9 +37,10 @@ pub(super) fn legacy_layers(
     let mut ranked: Vec<(f32, Layer)> = Vec::new();
     let mut limit = as_it_stands + SPREAD / 4.0;
     for (readers, bytes) in trial.distinct_bytes() {
-        for writer in MISREADERS.iter() {
-            let layers = readers.iter().map(|reader| Layer::new(writer.encoding, reader.encoding));
-            let priced = layers.filter(|layer| layer.written != layer.read).map(|layer| (odds(layer) * share, layer));
+        for (index, writer) in MISREADERS.iter().enumerate() {
+let priced = readers.iter().filter(|&&reader| reader != index).map(|&reader| {
+((odds::BY_READER_AND_WRITER[reader][index] + surcharge) * share, Layer::new(writer.encoding, MISREADERS[reader].encoding))
+});
             let cheapest = priced.clone().map(|(bits, _)| bits).fold(f32::INFINITY, f32::min);
             if let Some(bits) = trial.bits(&bytes, writer, limit - cheapest) {
                 limit = limit.min(bits + cheapest + SPREAD);
@@ -99,16 +101,16 @@ impl Trial<'_> {
     }
 
     /// The readers that can have produced the oddest word, grouped by the bytes that they give for all.
-    fn distinct_bytes(&self) -> Vec<(Vec<&'static Misreader>, TrialBytes)> {
+    fn distinct_bytes(&self) -> Vec<(Vec<usize>, TrialBytes)> {
         let has_wide = self.words.iter().any(|word| self.cells[word.clone()].iter().any(|cell| is_wide(cell.c)));
-        let mut groups: Vec<(Vec<&Misreader>, TrialBytes)> = Vec::new();
-        for reader in MISREADERS.iter().filter(|reader| has_wide || !reader.is_multi_byte()) {
+        let mut groups: Vec<(Vec<usize>, TrialBytes)> = Vec::new();
+        for (index, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| has_wide || !reader.is_multi_byte()) {
             let bytes: TrialBytes = self.words.iter().map(|word| self.longest_part(word.clone(), reader)).collect();
             let same =
                 |other: &TrialBytes| other.iter().zip(&bytes).all(|(a, b)| a.bytes == b.bytes && a.owners == b.owners);
             match groups.iter_mut().find(|(_, other)| same(other)) {
-                Some((readers, _)) => readers.push(reader),
-                None => groups.push((vec![reader], bytes)),
+                Some((readers, _)) => readers.push(index),
+                None => groups.push((vec![index], bytes)),
             }
         }
         // A reader that explains less of the words than another is not the one.

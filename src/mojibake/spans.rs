@@ -12,8 +12,8 @@ pub(super) const CLOSE: f32 = 1.5;
 const READINGS: usize = 5;
 const SPREAD: f32 = 30.0;
 
-/// `drafts` are best first, and the first is more plausible than the line as it stands, which costs `sound` bits.
-pub(super) fn damage(line: &str, drafts: &[&Draft], sound: f32) -> Vec<Damage> {
+/// `drafts` are best first, and the first is more plausible than the line as it stands.
+pub(super) fn damage(line: &str, drafts: &[&Draft]) -> Vec<Damage> {
     let Some((best, others)) = drafts.split_first() else { return Vec::new() };
     let damage = |cells: Range<usize>| {
         let mut span = offset(line, best, cells.start)..offset(line, best, cells.end);
@@ -24,12 +24,12 @@ pub(super) fn damage(line: &str, drafts: &[&Draft], sound: f32) -> Vec<Damage> {
         let tight = rivals().filter(|other| is_close(other)).filter_map(|other| changed(other));
         span = tight.fold(trimmed(line, best, cells)?, |a, b| a.start.min(b.start)..a.end.max(b.end));
 
-        let mut readings = vec![reading(line, best, &span, sound)?];
-        let mut doubt = (sound - best.bits < CLOSE).then_some(Doubt::MaybeSound);
+        let mut readings = vec![reading(line, best, &span, best.lead)?];
+        let mut doubt = (best.lead < CLOSE).then_some(Doubt::MaybeSound);
         for other in rivals() {
             let is_new =
                 |new: &Reading| new.text != line[span.clone()] && readings.iter().all(|old| old.text != new.text);
-            if let Some(reading) = reading(line, other, &span, sound).filter(is_new) {
+            if let Some(reading) = reading(line, other, &span, best.lead + best.bits - other.bits).filter(is_new) {
                 doubt = doubt.or(is_close(other).then_some(Doubt::CloseReadings));
                 readings.push(reading);
             }
@@ -55,7 +55,7 @@ fn groups(draft: &Draft) -> Vec<Range<usize>> {
     let mut groups: Vec<Range<usize>> = Vec::new();
     let (mut open, mut layers) = (false, None);
     for (index, cell) in draft.cells.iter().enumerate() {
-        if !cell.undone().contains(&true) {
+        if !cell.is_changed() {
             open &= bridges_ascii && (cell.c.is_ascii() || cell.c == super::HOLE);
             continue;
         }
@@ -99,11 +99,11 @@ fn trimmed(line: &str, draft: &Draft, cells: Range<usize>) -> Option<Range<usize
     Some(source(cells.clone().find(is_changed)?).start..source(cells.rev().find(is_changed)?).end)
 }
 
-fn reading(line: &str, draft: &Draft, span: &Range<usize>, sound: f32) -> Option<Reading> {
+fn reading(line: &str, draft: &Draft, span: &Range<usize>, bits: f32) -> Option<Reading> {
     let cells = &draft.cells[cells_in(line, draft, span)?];
     let layers = draft.layers.iter().enumerate().filter_map(|(depth, layer)| as_it_happened(*layer, cells, depth));
     let chain = Some(Chain::undone_by(layers)).filter(|chain| !chain.layers().is_empty())?;
-    Some(Reading { text: cells.iter().map(|cell| cell.c).collect(), chain, bits: sound - draft.bits })
+    Some(Reading { text: cells.iter().map(|cell| cell.c).collect(), chain, bits })
 }
 
 fn as_it_happened(layer: Layer, cells: &[Cell], depth: usize) -> Option<Layer> {

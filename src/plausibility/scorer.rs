@@ -19,8 +19,10 @@ const STRAY_MARK: i16 = 14 * BIT;
 /// Starting to write kana at half width.
 const HALF_WIDTH: i16 = 9 * BIT;
 /// Turning to a script without n-grams, and to one that hardly anyone writes.
-const OTHER_SCRIPT_START: i16 = 12 * BIT;
-const RARE_SCRIPT_START: i16 = 20 * BIT;
+const OTHER_SCRIPT_START: i16 = 19 * BIT;
+const RARE_SCRIPT_START: i16 = 24 * BIT;
+/// A Greek letter as science uses it, over what the micro sign costs.
+const GREEK_SYMBOL: i16 = BIT;
 /// Words outside ASCII say more about which language matters.
 const NON_ASCII_WEIGHT: u32 = 4;
 
@@ -92,7 +94,10 @@ impl Scorer {
             if chars.peek().is_some_and(|&next| combines(next)) {
                 let marks = std::iter::from_fn(|| chars.next_if(|&next| combines(next))).take(2);
                 self.push_cluster(c, marks);
-            } else {
+} else if is_greek_symbol(c) && !is_greek(self.last) && chars.peek().is_none_or(|&next| !is_greek(next)) {
+self.charge(GREEK_SYMBOL);
+self.push('µ');
+} else {
                 self.push(c);
             }
         }
@@ -143,7 +148,7 @@ impl Scorer {
         let character = Character::of(c);
         let repeated = std::mem::replace(&mut self.last, c) == c;
         if character.shape == MARK {
-            let stray = self.script == NO_SCRIPT || (character.script != self.script && character.script != NO_SCRIPT);
+            let stray = self.script == NO_SCRIPT || (character.script != self.script && self.script != OTHER_SCRIPT);
             self.charge(i16::from(character.cost) + if stray { STRAY_MARK } else { 0 });
         } else if character.script == NO_SCRIPT {
             self.end_word();
@@ -265,6 +270,10 @@ impl Scorer {
 fn is_half_width(c: char) -> bool {
     matches!(c, '\u{FF66}'..='\u{FF9D}')
 }
+
+fn is_greek(c: char) -> bool { matches!(c, '\u{370}'..='\u{3FF}' | '\u{1F00}'..='\u{1FFF}') }
+
+fn is_greek_symbol(c: char) -> bool { matches!(c, 'α'..='ε' | 'θ' | 'κ'..='μ' | 'π' | 'σ' | 'τ' | 'φ' | 'χ' | 'ω' | 'Δ' | 'Ω') }
 
 fn combines(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{328}' | '\u{3099}' | '\u{309A}' | '\u{FF9E}' | '\u{FF9F}')

@@ -11,6 +11,9 @@ const SPACE: f32 = 2.0;
 const QUESTION_MARK: f32 = 8.0;
 pub(crate) const DROPPED_BYTE: f32 = 12.0;
 
+/// For a multi-byte reading that restores no character.
+const ONLY_HOLES: f32 = 20.0;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Value {
     Byte(u8),
@@ -77,7 +80,12 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
         }
         start = (end.max(start + 1)..).find(|&at| slots.get(at).is_none_or(|slot| slot.starts_cell)).unwrap_or(end);
     }
-    patch
+// Holes alone are thin evidence: any text with a lost character has some.
+if patch.cells.iter().all(|cell| cell.marks[depth] & LOST != 0 || cell.c.is_ascii()) {
+if depth > 0 || !parser.loses_bytes { patch.pieces.clear(); }
+else if parser.multi_byte { patch.pieces.iter_mut().for_each(|piece| piece.bits += ONLY_HOLES); }
+}
+patch
 }
 
 fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
