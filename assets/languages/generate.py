@@ -9,7 +9,7 @@ import tempfile
 import unicodedata
 from collections import Counter, defaultdict
 from importlib.metadata import version
-from itertools import accumulate
+from itertools import accumulate, count
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +20,9 @@ from sources import SCRIPTS, blend, fetch, fold, messages, words_of
 HERE = Path(__file__).parent
 STEPS_PER_BIT = 8
 BLOCK = 64
+BUCKET_BITS = 15
 WIDEST_ROW = 32
-"""The reader always takes this many bytes, so the last row is padded."""
+"""The reader always takes this many bytes, and needs a row of zeros at the end."""
 OTHER_SCRIPT, NO_SCRIPT = len(SCRIPTS), len(SCRIPTS) + 1
 LIVING_SCRIPTS = [
     "ARMENIAN",
@@ -160,18 +161,26 @@ def ngram_tables(models: list[Model], symbols: list[dict[str, int]]) -> tuple[by
             rows += row_bytes(row)
             if len(gram) < (3 if script.trigrams else 2):
                 rows += row_bytes(model.backoff.get(gram, np.ones(len(row))))
-    # Buckets lie end to end, so the table has no empty slots.
-    buckets: list[list[int]] = [[] for _ in range(1 << 15)]
+    assert len(rows) < 1 << 22
+    tables = (perfect_hash(offsets, 0x9E3779B97F4A7C15 + 2 * attempt) for attempt in count())
+    return next(filter(None, tables)), bytes(rows) + bytes(WIDEST_ROW), starts
+
+
+def perfect_hash(offsets: dict[int, int], multiplier: int) -> bytes | None:
+    """A key's hash picks a bucket and a slot. Each bucket has a mask that moves its keys to slots that are free."""
+    buckets: list[list[tuple[int, int]]] = [[] for _ in range(1 << BUCKET_BITS)]
     for key, offset in offsets.items():
-        buckets[(key * 0x9E3779B97F4A7C15 & (1 << 64) - 1) >> 49].append(key << 22 | offset)
-    ends = np.cumsum([0, *map(len, buckets)])
-    assert ends[-1] < 1 << 16 and len(rows) < 1 << 22
-    slots = [slot for bucket in buckets for slot in bucket]
-    return (
-        ends.astype("<u2").tobytes() + struct.pack(f"<{len(slots)}Q", *slots),
-        bytes(rows) + bytes(WIDEST_ROW),
-        starts,
-    )
+        mixed = key * multiplier % 2**64
+        mixed = (mixed ^ mixed >> 32) * multiplier % 2**64
+        buckets[mixed >> 64 - BUCKET_BITS].append((mixed >> 32 & 0xFFFF, key << 22 | offset))
+    masks, slots = [0] * len(buckets), [0] * (1 << 16)
+    for index, bucket in sorted(enumerate(buckets), key=lambda item: -len(item[1])):
+        if len(dict(bucket)) < len(bucket):  # No mask can part two keys with one slot.
+            return None
+        masks[index] = next(mask for mask in range(1 << 16) if not any(slots[slot ^ mask] for slot, _ in bucket))
+        for slot, entry in bucket:
+            slots[slot ^ masks[index]] = entry
+    return struct.pack(f"<Q{len(masks)}H{len(slots)}Q", multiplier, *masks, *slots)
 
 
 def rust_constants(symbols: list[dict[str, int]], starts: list[int]) -> str:

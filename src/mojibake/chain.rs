@@ -50,9 +50,11 @@ impl Layer {
         self.written == Encoding::ISO_2022_JP
     }
 
-    pub(super) fn is_misread_utf8(self) -> bool { self.written == Encoding::UTF_8 && self.keeps_ascii() }
+    pub(super) fn is_misread_utf8(self) -> bool {
+        self.written == Encoding::UTF_8 && self.keeps_ascii()
+    }
 
-/// Whether ASCII passes through it unharmed.
+    /// Whether ASCII passes through it unharmed.
     pub(super) fn keeps_ascii(self) -> bool {
         let is_wide = |encoding: Encoding| encoding.code_unit_len() > 1;
         let is_ebcdic = |encoding: Encoding| encoding.group() == crate::encoding::Group::Ebcdic;
@@ -66,6 +68,9 @@ impl Layer {
             None if self.lost_escapes() => return None,
             None => self.read.encode(text).ok()?,
         };
+        if self.written == Encoding::UTF_8 {
+            return simdutf8::basic::from_utf8(&bytes).ok().map(str::to_owned);
+        }
         self.written.decode(&bytes).ok()
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Layer, MAX_LAYERS};
+use super::{HOLE, Layer, MAX_LAYERS};
 
 /// What one layer did to a character.
 pub(super) const UNDONE: u8 = 1;
@@ -33,9 +33,16 @@ impl Cell {
         self.marks.map(|marks| marks != 0)
     }
 
-    pub(super) fn is_changed(&self) -> bool { self.marks != [0; MAX_LAYERS + 1] }
+    pub(super) fn is_changed(&self) -> bool {
+        self.marks != [0; MAX_LAYERS + 1]
+    }
 
-/// ASCII that is part of no multi-byte character in any encoding, and stands for no lost byte.
+    /// Whether it is of the ranges that only multi-byte encodings hold.
+    pub(super) fn is_wide(&self) -> bool {
+        self.c >= '\u{2E80}' && self.c != HOLE
+    }
+
+    /// ASCII that is part of no multi-byte character in any encoding, and stands for no lost byte.
     pub(super) fn is_separator(&self) -> bool {
         is_separator(self.c)
     }
@@ -43,10 +50,6 @@ impl Cell {
 
 pub(super) fn is_separator(c: char) -> bool {
     matches!(c, '\0'..='/' | ':'..='>')
-}
-
-pub(super) fn cells_of(line: &str) -> Vec<Cell> {
-    line.char_indices().map(|(from, c)| Cell { c, from: from as u16, marks: [0; MAX_LAYERS + 1] }).collect()
 }
 
 pub(super) fn same_text(a: &[Cell], b: &[Cell]) -> bool {
@@ -90,11 +93,15 @@ impl Patch {
     }
 
     /// The pieces that are `taken`, or all.
-pub(super) fn taken(&self, taken: Option<&[bool]>) -> impl Iterator<Item = &Piece> {
-self.pieces.iter().enumerate().filter(move |&(index, _)| taken.is_none_or(|taken| taken[index])).map(|(_, piece)| piece)
-}
+    pub(super) fn taken(&self, taken: Option<&[bool]>) -> impl Iterator<Item = &Piece> {
+        self.pieces
+            .iter()
+            .enumerate()
+            .filter(move |&(index, _)| taken.is_none_or(|taken| taken[index]))
+            .map(|(_, piece)| piece)
+    }
 
-pub(super) fn apply(&self, old: &[Cell], taken: Option<&[bool]>) -> Vec<Cell> {
+    pub(super) fn apply(&self, old: &[Cell], taken: Option<&[bool]>) -> Vec<Cell> {
         let (mut cells, mut done) = (Vec::with_capacity(old.len()), 0);
         for piece in self.taken(taken) {
             cells.extend_from_slice(&old[done..piece.old.start]);
@@ -115,12 +122,18 @@ pub(super) struct Draft {
     /// For all that the account assumes, other than the chain itself.
     pub assumed: f32,
     /// For the text, the chain and the assumptions together. Lower is better. This ranks the drafts.
-pub bits: f32,
-/// By how many bits it beats the line as it stands, which gets the benefit of the doubt. This decides whether to act.
-pub lead: f32,
+    pub bits: f32,
+    /// By how many bits it beats the line as it stands, which gets the benefit of the doubt. This decides whether to act.
+    pub lead: f32,
 }
 
 impl Draft {
+    /// The line as it stands, not yet scored.
+    pub(super) fn of(line: &str) -> Self {
+        let cells =
+            line.char_indices().map(|(from, c)| Cell { c, from: from as u16, marks: [0; MAX_LAYERS + 1] }).collect();
+        Self { cells, layers: Vec::new(), assumed: 0.0, bits: 0.0, lead: 0.0 }
+    }
     pub(super) fn text(&self) -> String {
         self.cells.iter().map(|cell| cell.c).collect()
     }

@@ -35,7 +35,7 @@ impl Evidence {
             self.chains.len() - 1
         });
         self.chains[index].1 += lines;
-        self.chains.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.chains[..=index].sort_by(|a, b| b.1.total_cmp(&a.1));
         self.fade();
     }
 
@@ -51,6 +51,11 @@ impl Evidence {
 
     fn damaged(&self) -> f32 {
         self.chains.iter().map(|(_, lines)| lines).sum()
+    }
+
+    /// What it would be if every line so far had been sound.
+    pub(super) fn as_if_repaired(&self) -> Self {
+        Self { chains: Vec::new(), sound: self.sound + self.damaged() }
     }
 
     /// Whether damage is so common that even a line with nothing new in it is suspect.
@@ -72,34 +77,38 @@ impl Evidence {
         self.chains.iter().filter(move |(chain, _)| chain.layers().iter().rev().take(undone.len()).eq(undone))
     }
 
-/// The bits for a chain that ends in `undone`, outermost first, against the line being sound.
-pub(super) fn bits(&self, undone: &[Layer]) -> f32 {
-undone.split_last().map_or(0.0, |(&layer, outer)| self.bits(outer) + self.bits_under(outer, layer))
-}
+    /// The bits for a chain that ends in `undone`, outermost first, against the line being sound.
+    pub(super) fn bits(&self, undone: &[Layer]) -> f32 {
+        undone.split_last().map_or(0.0, |(&layer, outer)| self.bits(outer) + self.bits_under(outer, layer))
+    }
 
-/// The bits for `layer` lying under `undone`, against there being no more.
-pub(super) fn bits_under(&self, undone: &[Layer], layer: Layer) -> f32 {
-let lines: f32 = self.matching(undone).filter(|(chain, _)| chain.layers().iter().rev().nth(undone.len()) == Some(&layer)).map(|(_, lines)| lines).sum();
-let most = if layer.is_misread_utf8() { MOST_FOR_UTF8 } else { MOST_FOR_OTHERS };
-let unmet = odds::bits(layer, undone.last().copied()) + self.against(lines).min(most);
-if lines == 0.0 {
-return unmet;
-}
-let (mut stopped, mut went_on) = (if undone.is_empty() { self.sound } else { 0.0 }, 0.0);
-for (chain, lines) in self.matching(undone) {
-*(if chain.layers().len() == undone.len() { &mut stopped } else { &mut went_on }) += lines;
-}
-let met = ((stopped + 0.5) / lines).log2().max(FLOOR) + (went_on / lines).log2();
-met.max(unmet - BITS_PER_LINE * lines).min(unmet)
-}
+    /// The bits for `layer` lying under `undone`, against there being no more.
+    pub(super) fn bits_under(&self, undone: &[Layer], layer: Layer) -> f32 {
+        let lines: f32 = self
+            .matching(undone)
+            .filter(|(chain, _)| chain.layers().iter().rev().nth(undone.len()) == Some(&layer))
+            .map(|(_, lines)| lines)
+            .sum();
+        let most = if layer.is_misread_utf8() { MOST_FOR_UTF8 } else { MOST_FOR_OTHERS };
+        let unmet = odds::bits(layer, undone.last().copied()) + self.against(lines).min(most);
+        if lines == 0.0 {
+            return unmet;
+        }
+        let (mut stopped, mut went_on) = (if undone.is_empty() { self.sound } else { 0.0 }, 0.0);
+        for (chain, lines) in self.matching(undone) {
+            *(if chain.layers().len() == undone.len() { &mut stopped } else { &mut went_on }) += lines;
+        }
+        let met = ((stopped + 0.5) / lines).log2().max(FLOOR) + (went_on / lines).log2();
+        met.max(unmet - BITS_PER_LINE * lines).min(unmet)
+    }
 
-/// The bits that the lines so far add to a legacy layer that has not been met.
-pub(super) fn against_others(&self) -> f32 {
-self.against(0.0).min(MOST_FOR_OTHERS)
-}
+    /// The bits that the lines so far add to a legacy layer that has not been met.
+    pub(super) fn against_others(&self) -> f32 {
+        self.against(0.0).min(MOST_FOR_OTHERS)
+    }
 
-/// Once a file has a usual chain, lines that went through it speak against any other, as sound ones do.
-fn against(&self, own_lines: f32) -> f32 {
-(1.0 + self.sound + self.usual().map_or(0.0, |_| self.damaged() - own_lines)).log2()
-}
+    /// Once a file has a usual chain, lines that went through it speak against any other, as sound ones do.
+    fn against(&self, own_lines: f32) -> f32 {
+        (1.0 + self.sound + self.usual().map_or(0.0, |_| self.damaged() - own_lines)).log2()
+    }
 }

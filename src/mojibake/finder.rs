@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::draft::is_separator;
+use super::budget::Budget;
+use super::draft::{Draft, is_separator};
 use super::evidence::Evidence;
 use super::familiar::Familiar;
 use super::judge::Judge;
@@ -20,12 +21,10 @@ const SURVEY: usize = 32 * 1024;
 /// Skimmed text counts as a sound line for this many characters outside ASCII.
 const CHARACTERS_PER_LINE: f32 = 16.0;
 
-/// This many full searches may find nothing before a line must be odd to earn one.
-const FREE_SEARCHES: f32 = 24.0;
-/// Each further one raises the oddness needed by a bit, and this many bytes of text take that back.
-const BYTES_PER_SEARCH: f32 = 64.0 * 1024.0;
-/// A line this odd is always searched for misread UTF-8.
-const ODD: f32 = 2.0;
+/// Misread UTF-8 that is this many bytes longer than its repair did not come about by chance.
+const NO_ACCIDENT: usize = 6;
+/// The usual chain needs no search where it gains this many bits.
+const PLAIN: f32 = 6.0;
 /// A reading this many bits short of the line as it stands still hints at its chain.
 const NEAR_MISS: f32 = 7.0;
 /// A repair this many bits ahead counts as a whole line of evidence.
@@ -38,8 +37,7 @@ pub(crate) struct Finder {
     evidence: Evidence,
     familiar: Familiar,
     judge: Judge,
-    /// Recent full searches that found nothing.
-    fruitless: f32,
+    budget: Budget,
 }
 
 impl Default for Finder {
@@ -50,7 +48,12 @@ impl Default for Finder {
 
 impl Finder {
     pub(crate) fn new() -> Self {
-        Self { evidence: Evidence::default(), familiar: Familiar::new(), judge: Judge::default(), fruitless: 0.0 }
+        Self {
+            evidence: Evidence::default(),
+            familiar: Familiar::new(),
+            judge: Judge::default(),
+            budget: Budget::default(),
+        }
     }
 
     /// Gathers evidence from a sample of the file's lines, such as its first chunk, without reporting anything.
@@ -102,7 +105,7 @@ impl Finder {
                 self.evidence.add_sound((passed as f32 / CHARACTERS_PER_LINE).floor());
                 start = window_start(text, start..stranger.unwrap_or(jis));
                 if finished && stranger.is_none() && jis == text.len() {
-                    self.fruitless = (self.fruitless - (jis - from) as f32 / BYTES_PER_SEARCH).max(0.0);
+                    self.budget.earn(jis - from);
                     break;
                 }
             }
@@ -110,7 +113,7 @@ impl Finder {
             if end == text.len() && !finished {
                 return (found, start);
             }
-            self.fruitless = (self.fruitless - (next - from) as f32 / BYTES_PER_SEARCH).max(0.0);
+            self.budget.earn(next - from);
             if jis < end {
                 self.look_closely(text, start..end, Some(Effort::Full), &mut found);
             } else if !text[start..end].is_ascii() {
@@ -148,7 +151,7 @@ impl Finder {
         let exact = |chain: Chain| ends.find(|&end| chain.undo_exactly(&window[..end]).is_some());
         self.evidence.usual().and_then(exact).unwrap_or_else(|| {
             let root = self.pricer().as_it_stands(window);
-            let nodes = search::run(self.pricer(), &root, self.effort(&root).unwrap_or(Effort::Light));
+            let nodes = search::run(self.pricer(), &root, self.effort(&root, true).unwrap_or(Effort::Light));
             let cells = nodes.first().filter(|best| best.draft.lead > 0.0).map(|best| &best.draft.cells);
             // The last character that was undone in full. Those after it may lack their ends.
             let in_tail = cells.into_iter().flatten().filter(|cell| usize::from(cell.from) >= earliest);
@@ -157,51 +160,76 @@ impl Finder {
         })
     }
 
-    /// Settles a line by the file's usual chain where that is plainly right.
     fn look(&mut self, text: &str, range: Range<usize>, found: &mut Vec<Damage>) {
         let Some(chain) = self.evidence.usual() else { return self.look_closely(text, range, None, found) };
         let line = &text[range.clone()];
         let is_familiar = self.familiar.knows(text, range.clone());
-        match chain.undo_exactly(line) {
+        let damage = match chain.undo_exactly(line) {
             // The chain spares this line, so it is evidence of nothing.
-            Some(undone) if undone == line && is_familiar => {}
-            None if is_familiar => self.evidence.add_sound(1.0),
-            Some(undone) if !is_familiar && undone != line && self.familiar.knows(&undone, 0..undone.len()) => {
-                self.evidence.add_damaged(chain, 1.0);
-                found.push(exact_damage(line, range.start, undone, chain));
+            Some(undone) if undone == line && is_familiar => return,
+            None if is_familiar => return self.evidence.add_sound(1.0),
+            Some(undone) if self.is_plainly(line, is_familiar, &undone, chain) => {
+                Some(vec![exact_damage(line, undone, chain)])
             }
-            _ => self.look_closely(text, range, None, found),
-        }
+            Some(_) => None,
+            None => search::follow(self.pricer(), line, chain)
+                .filter(|draft| self.is_plainly(line, false, &draft.text(), chain))
+                .map(|draft| spans::damage(line, &[&Draft { lead: CERTAIN, ..draft }])),
+        };
+        let Some(damage) = damage else { return self.look_closely(text, range, None, found) };
+        self.evidence.add_damaged(chain, 1.0);
+        found.extend(moved(damage, range.start));
     }
 
-    /// How hard to search a line, if at all.
-    fn effort(&self, node: &Node) -> Option<Effort> {
-        let oddness = node.verdict.oddness();
-        if oddness >= self.fruitless - FREE_SEARCHES {
-            Some(Effort::Full)
-        } else {
-            (oddness >= ODD || self.evidence.is_alarming()).then_some(Effort::Light)
+    /// Whether the file's usual chain plainly made `line` of `undone`, and no further layer lies under that.
+    fn is_plainly(&mut self, line: &str, is_familiar: bool, undone: &str, chain: Chain) -> bool {
+        let is_utf8 = chain.layers().iter().all(|layer| layer.is_misread_utf8());
+        let is_no_accident = is_utf8 && line.len() >= undone.len() + NO_ACCIDENT;
+        let is_known = self.familiar.knows(undone, 0..undone.len());
+        if is_known && (is_no_accident || !is_familiar) {
+            return undone != line;
         }
+        // Judge the result as a second run over the repaired file would.
+        let evidence = self.evidence.as_if_repaired();
+        let pricer = Pricer { judge: self.judge, evidence: &evidence };
+        let result = pricer.as_it_stands(undone);
+        let oddness = if is_utf8 { 0.0 } else { result.verdict.oddness() };
+        if !is_no_accident && pricer.as_it_stands(line).draft.bits < result.draft.bits + oddness + PLAIN {
+            return false;
+        }
+        if let Some(effort) = self.effort(&result, false).filter(|_| !is_known) {
+            if search::run(pricer, &result, effort).first().is_some_and(|deeper| deeper.draft.lead > -NEAR_MISS) {
+                return false;
+            }
+            self.budget.spend(effort);
+        }
+        self.accept(undone, 0..undone.len(), &result);
+        true
+    }
+
+    /// Remembers text as sound.
+    fn accept(&mut self, text: &str, range: Range<usize>, node: &Node) {
+        self.familiar.learn(text, range);
+        self.judge.languages = node.verdict.languages.loosened(LANGUAGE_MEMORY);
+    }
+
+    fn effort(&self, node: &Node, is_suspect: bool) -> Option<Effort> {
+        self.budget.effort(node.verdict.suspicion(), is_suspect)
     }
 
     fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
         let (pricer, line) = (self.pricer(), &text[range.clone()]);
         let root = pricer.as_it_stands(line);
         let usual = self.evidence.usual();
-        let followed = usual.and_then(|chain| search::follow(pricer, &root, chain.layers().iter().rev().copied()));
-        let is_plain = |node: &Node| node.draft.lead > CERTAIN && node.is_clean() && self.effort(node) != Some(Effort::Full);
-        let (nodes, searched) = match followed.filter(is_plain) {
-            Some(node) => (vec![node], None),
-            None => {
-                let effort = effort.or_else(|| self.effort(&root));
-                (effort.map(|effort| search::run(pricer, &root, effort)).unwrap_or_default(), effort)
-            }
-        };
+        let searched = effort.or_else(|| self.effort(&root, self.evidence.is_alarming()));
+        let nodes = searched.map(|effort| search::run(pricer, &root, effort)).unwrap_or_default();
         let best = nodes.first();
         let gain = best.map_or(f32::MIN, |best| best.draft.lead);
         let chain = best.map(|best| Chain::undone_by(best.draft.layers.iter().copied()));
-        if searched == Some(Effort::Full) && (gain < 0.0 || chain == usual) {
-            self.fruitless += 1.0;
+        if let Some(effort) = searched
+            && (gain < spans::CLOSE || (effort == Effort::Full && chain == usual))
+        {
+            self.budget.spend(effort);
         }
         found.extend(damage_at(text, range.clone(), &nodes));
 
@@ -211,21 +239,19 @@ impl Finder {
                 self.evidence.add_damaged(chain, ((gain + NEAR_MISS) / (CERTAIN + NEAR_MISS)).min(1.0));
                 if gain >= spans::CLOSE {
                     let repaired = best.draft.text();
-                    self.familiar.learn(&repaired, 0..repaired.len());
-                    self.judge.languages = best.verdict.languages.loosened(LANGUAGE_MEMORY);
+                    self.accept(&repaired, 0..repaired.len(), best);
                 }
             }
             _ => {
                 let is_spared =
                     usual.is_some_and(|chain| chain.undo_exactly(line).is_some_and(|undone| undone == line));
                 self.evidence.add_sound(if is_spared { 0.0 } else { 1.0 });
-                self.familiar.learn(text, range);
-                self.judge.languages = root.verdict.languages.loosened(LANGUAGE_MEMORY);
+                self.accept(text, range, &root);
             }
         }
         // What passed for sound before the damage came to light may not have been.
         let has_new_chain = self.evidence.usual().is_some_and(|chain| Some(chain) != usual);
-if self.evidence.is_alarming() && (has_new_chain || !was_alarming) {
+        if self.evidence.is_alarming() && (has_new_chain || !was_alarming) {
             self.familiar.clear();
         }
     }
@@ -236,15 +262,15 @@ fn damage_at(text: &str, line: Range<usize>, nodes: &[Node]) -> Vec<Damage> {
         return Vec::new();
     }
     let drafts: Vec<_> = nodes.iter().map(|node| &node.draft).collect();
-    let mut found = spans::damage(&text[line.clone()], &drafts);
-    for damage in &mut found {
-        damage.span = line.start + damage.span.start..line.start + damage.span.end;
-    }
-    found
+    moved(spans::damage(&text[line.clone()], &drafts), line.start).collect()
 }
 
-/// The damage in a line, found at `offset`, that `chain` turns into `undone` as a whole.
-fn exact_damage(line: &str, offset: usize, mut undone: String, chain: Chain) -> Damage {
+fn moved(found: Vec<Damage>, by: usize) -> impl Iterator<Item = Damage> {
+    found.into_iter().map(move |damage| Damage { span: damage.span.start + by..damage.span.end + by, ..damage })
+}
+
+/// The damage in a line that `chain` turns into `undone` as a whole.
+fn exact_damage(line: &str, mut undone: String, chain: Chain) -> Damage {
     // Between code pages each character stands alone. Otherwise only ASCII does, if anything.
     let stands_alone =
         chain.layers().iter().all(|layer| layer.written.code_page().is_some() && layer.read.code_page().is_some());
@@ -256,7 +282,7 @@ fn exact_damage(line: &str, offset: usize, mut undone: String, chain: Chain) -> 
     undone.truncate(undone.len() - tail);
     undone.drain(..head);
     let readings = vec![Reading { text: undone, chain, bits: CERTAIN }];
-    Damage { span: offset + head..offset + line.len() - tail, readings, doubt: None }
+    Damage { span: head..line.len() - tail, readings, doubt: None }
 }
 
 /// Where to start looking for the sake of the character at the end of `skimmed`: at its line's start, if that is near.

@@ -22,8 +22,8 @@ pub(super) struct Word {
     pub cells: Range<usize>,
     /// Its cost beyond what is allowed for such characters. Negative for most sound words.
     pub excess: f32,
-/// What it would save by being of no language.
-leeway: f32,
+    /// What it would save by being of no language.
+    leeway: f32,
 }
 
 pub(super) struct Verdict {
@@ -33,17 +33,25 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-/// How far the words are from being language.
-pub(super) fn oddness(&self) -> f32 { self.oddness_of(|_| true) }
+    /// The oddness that is left after the benefit of the doubt.
+    pub(super) fn suspicion(&self) -> f32 {
+        self.words.iter().map(|word| (word.excess - word.leeway).max(0.0)).sum()
+    }
 
-pub(super) fn oddness_of(&self, counts: impl Fn(&Word) -> bool) -> f32 {
-self.words.iter().filter(|word| word.excess > 0.0 && counts(word)).map(|word| word.excess).sum()
-}
+    /// How far the words are from being language.
+    pub(super) fn oddness(&self) -> f32 {
+        self.oddness_of(|_| true)
+    }
 
-/// The cost, when the words that `doubted` picks get the benefit of the doubt.
-pub(super) fn lenient_bits(&self, doubted: impl Fn(&Word) -> bool) -> f32 {
-self.bits - self.words.iter().filter(|word| word.leeway > 0.0 && doubted(word)).map(|word| word.leeway).sum::<f32>()
-}
+    pub(super) fn oddness_of(&self, counts: impl Fn(&Word) -> bool) -> f32 {
+        self.words.iter().filter(|word| word.excess > 0.0 && counts(word)).map(|word| word.excess).sum()
+    }
+
+    /// The cost, when the words that `doubted` picks get the benefit of the doubt.
+    pub(super) fn lenient_bits(&self, doubted: impl Fn(&Word) -> bool) -> f32 {
+        self.bits
+            - self.words.iter().filter(|word| word.leeway > 0.0 && doubted(word)).map(|word| word.leeway).sum::<f32>()
+    }
 }
 
 /// A score in progress.
@@ -111,12 +119,12 @@ impl Judge {
             if word.iter().any(|cell| !cell.c.is_ascii()) {
                 let allowed = WORD_ALLOWANCE + word.iter().map(|cell| usual_bits(cell.c)).sum::<f32>();
                 let (letters, cost) = (&word[..word.len() - usize::from(closed)], tab.bits() - before);
-let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
-let most = || leeway::most_for_word(letters) + usual_bits(word[word.len() - 1].c).min(3.0);
-let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
-words.push(Word { cells: start..start + letters.len(), excess: cost - allowed, leeway });
-forgiven += if leeway > 0.0 && !letters.iter().any(Cell::is_changed) { leeway } else { 0.0 };
-}
+                let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
+                let most = || leeway::most_for_word(letters) + usual_bits(word[word.len() - 1].c).min(3.0);
+                let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
+                words.push(Word { cells: start..start + letters.len(), excess: cost - allowed, leeway });
+                forgiven += if leeway > 0.0 && !letters.iter().any(Cell::is_changed) { leeway } else { 0.0 };
+            }
             if tab.bits() - forgiven > limit {
                 return None;
             }

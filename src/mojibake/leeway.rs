@@ -7,6 +7,8 @@ use super::draft::{Cell, Patch};
 /// For a word being of no language, and for each of its characters.
 const FREE_WORD: f32 = 7.0;
 const ASCII: f32 = 5.5;
+/// Many keyboards offer it in the apostrophe's place.
+const ACUTE_AS_APOSTROPHE: f32 = 6.0;
 const NEXT_IN_ALPHABET: f32 = 2.0;
 const REPEATED: f32 = 4.0;
 const INITIAL: f32 = 6.5;
@@ -30,14 +32,15 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
         let follows = |back: &[Cell]| back.iter().rev().zip(1..).all(|(cell, step)| cell.c as u32 + step == c as u32);
         match c {
             _ if c.is_ascii() => ASCII,
+            '´' => ACUTE_AS_APOSTROPHE,
             _ if c.is_control() => f32::INFINITY,
             _ if index >= 2 && follows(&word[index - 2..index]) => NEXT_IN_ALPHABET,
             '\u{2E80}'.. => WIDE,
-            _ if recent.iter().any(|cell| cell.c.to_lowercase().eq(c.to_lowercase())) => REPEATED,
+            _ if recent.iter().any(|cell| cell.c == c) || (index == 1 && word[0].c.to_lowercase().eq([c])) => REPEATED,
             _ if is_acronym => INITIAL,
             _ if has_one_style => IN_ONE_STYLE,
             _ if chars().any(|c| c.is_ascii_alphabetic()) && word.len() > 2 => AMONG_ASCII,
-_ => IN_MIXED_STYLES,
+            _ => IN_MIXED_STYLES,
         }
     };
     FREE_WORD + chars().enumerate().map(cost).sum::<f32>()
@@ -59,8 +62,10 @@ pub(super) fn most_for_layer(old: &[Cell], patch: &Patch, taken: Option<&[bool]>
     let mut changed: Vec<(char, f32)> = Vec::new();
     for piece in patch.taken(taken) {
         let (old, new) = (&old[piece.old.clone()], &patch.cells[piece.new.clone()]);
-        let is_changed = |index: usize| if old.len() == new.len() { old[index].c != new[index].c } else { !old[index].c.is_ascii() };
-        changed.extend((0..old.len()).filter(|&index| is_changed(index)).map(|index| (old[index].c, worth(old, index))));
+        let is_changed =
+            |index: usize| if old.len() == new.len() { old[index].c != new[index].c } else { !old[index].c.is_ascii() };
+        changed
+            .extend((0..old.len()).filter(|&index| is_changed(index)).map(|index| (old[index].c, worth(old, index))));
     }
     changed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     changed.chunk_by(|a, b| a.0 == b.0).map(|uses| uses[0].1 + USED_AGAIN * (uses.len().min(4) as f32).log2()).sum()
@@ -74,9 +79,9 @@ fn worth(word: &[Cell], index: usize) -> f32 {
     let touches_ascii = around().any(|c| c.is_ascii_alphabetic());
     if c.is_control() {
         f32::INFINITY
-    } else if word.len() <= 2 && !touches_ascii && c < '\u{2E80}' {
+    } else if c == '´' || (word.len() <= 2 && !touches_ascii && c < '\u{2E80}') {
         ON_ITS_OWN
-    } else if !(c.is_alphabetic() || c == '´') || breaks_case || (c > '\u{24F}' && touches_ascii) {
+    } else if !c.is_alphabetic() || breaks_case || (c > '\u{24F}' && touches_ascii) {
         ADOPTED_SIGN
     } else {
         ADOPTED_LETTER

@@ -1,5 +1,6 @@
 //! The encodings that text gets misread in, as real programs decode them, and the way back from text to bytes.
 
+use std::hint::select_unpredictable;
 use std::sync::{LazyLock, OnceLock};
 
 use super::HOLE;
@@ -30,15 +31,15 @@ pub(crate) struct Misreader {
     page: Option<&'static CodePage>,
     /// A byte that a strict decoder of a code page refuses.
     pub gap: Option<u8>,
-    /// For a multi-byte encoding, the one or two bytes of each BMP character, or 0.
-    pairs: OnceLock<Box<[u16]>>,
+    /// The one or two bytes of each character, by code point, or 0.
+    codes: OnceLock<Box<[u16]>>,
 }
 
 pub(super) static MISREADERS: LazyLock<Vec<Misreader>> = LazyLock::new(|| {
     let misreader = |encoding: Encoding| {
         let page = encoding.code_page();
         let gap = page.and_then(|page| (0x80..=0xFF).find(|&byte| page.char(byte).is_none()));
-        Misreader { encoding, page, gap, pairs: OnceLock::new() }
+        Misreader { encoding, page, gap, codes: OnceLock::new() }
     };
     // GB18030 reads what GBK reads, and its longer forms hardly arise by accident.
     let distinct = |encoding: &Encoding| ![Encoding::ASCII, Encoding::GB18030].contains(encoding);
@@ -61,23 +62,38 @@ impl Misreader {
     /// The byte, or the two bytes, that it reads as `c`.
     #[inline]
     pub(super) fn code(&self, c: char) -> Option<u16> {
-        match self.page {
-            _ if c.is_ascii() => Some(c as u16),
-            Some(page) => page.byte(c).or_else(|| self.passed_through(page, c)).map(u16::from),
-            None => self.pairs.get_or_init(|| self.read_all_pairs()).get(c as usize).copied().filter(|&code| code != 0),
+        self.codes().get(c as usize).copied().filter(|&code| code != 0 || c == '\0')
+    }
+
+    #[inline]
+    fn codes(&self) -> &[u16] {
+        self.codes.get_or_init(|| {
+            let mut codes = self.page.map_or_else(|| self.read_all_pairs(), |page| self.read_all_bytes(page));
+            codes.iter_mut().zip(0..0x80).for_each(|(code, ascii)| *code = ascii);
+            codes.into()
+        })
+    }
+
+    fn read_all_bytes(&self, page: &CodePage) -> Vec<u16> {
+        let mut codes = vec![0; 0x100];
+        for byte in (0x80..=0xFF).rev() {
+            for c in page.char(byte).into_iter().chain(self.passes_through(page, byte).then_some(byte.into())) {
+                codes.resize(codes.len().max(c as usize + 1), 0);
+                codes[c as usize] = byte.into();
+            }
         }
+        codes
     }
 
     /// Windows reads unassigned bytes as C1 controls. Programs also mix windows-1252 up with Latin-1, which has them all.
-    fn passed_through(&self, page: &CodePage, c: char) -> Option<u8> {
-        let byte = u8::try_from(c).ok()?;
+    fn passes_through(&self, page: &CodePage, byte: u8) -> bool {
         let unassigned = page.char(byte).is_none() && self.encoding.group() == Group::Windows;
-        (unassigned || (byte < 0xA0 && self.encoding == Encoding::WINDOWS_1252)).then_some(byte)
+        unassigned || (byte < 0xA0 && self.encoding == Encoding::WINDOWS_1252)
     }
 
-    fn read_all_pairs(&self) -> Box<[u16]> {
+    fn read_all_pairs(&self) -> Vec<u16> {
         let mut pairs = vec![0; 0x10000];
-        let Codec::Cjk(cjk) = self.encoding.codec() else { return pairs.into() };
+        let Codec::Cjk(cjk) = self.encoding.codec() else { return pairs };
         let codes = (0x80..=0xFF_u8).flat_map(|lead| match cjk.is_lead(lead) {
             true => u16::from_be_bytes([lead, 0x40])..=u16::from_be_bytes([lead, 0xFE]),
             false => lead.into()..=lead.into(),
@@ -103,11 +119,14 @@ impl Misreader {
         for (_, variants) in VARIANTS.iter().filter(|(encoding, _)| *encoding == self.encoding) {
             variants.iter().for_each(|&(c, code)| pairs[c as usize] = code);
         }
-        pairs.into()
+        pairs
     }
 
     /// The bytes that it reads as `text`.
     pub(super) fn bytes_of(&self, text: &str) -> Option<Vec<u8>> {
+        if !self.is_multi_byte() {
+            return single_bytes_of(text.as_bytes(), self.codes());
+        }
         let mut bytes = Vec::with_capacity(text.len());
         for c in text.chars() {
             push_code(self.code(c)?, &mut bytes);
@@ -118,9 +137,29 @@ impl Misreader {
     /// What it reads `bytes` as.
     pub(super) fn text_of(&self, bytes: &[u8]) -> String {
         let Some(page) = self.page else { return self.encoding.decode_lossy(bytes) };
-        let passed = |byte: u8| self.passed_through(page, byte.into()).map(char::from);
+        let passed = |byte: u8| self.passes_through(page, byte).then_some(char::from(byte));
         bytes.iter().map(|&byte| page.char(byte).or_else(|| passed(byte)).unwrap_or(HOLE)).collect()
     }
+}
+
+/// Goes a byte at a time and without branches, since damaged text changes between lengths too often to predict.
+fn single_bytes_of(utf8: &[u8], codes: &[u16]) -> Option<Vec<u8>> {
+    const PAYLOAD: [u8; 16] =
+        [0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x3F, 0x3F, 0x3F, 0x3F, 0x1F, 0x1F, 0x0F, 0x07];
+    let mut bytes = vec![0; utf8.len() + 1];
+    let (mut len, mut code_point) = (0, 0_usize);
+    for &byte in utf8 {
+        let continues = byte & 0xC0 == 0x80;
+        code_point =
+            select_unpredictable(continues, code_point << 6, 0) | usize::from(byte & PAYLOAD[usize::from(byte >> 4)]);
+        len += usize::from(!continues);
+        // Each byte of a character overwrites what the one before it wrote.
+        bytes[len] = codes.get(code_point).map_or(0, |&code| code as u8);
+    }
+    bytes.truncate(len + 1);
+    bytes.remove(0);
+    let zeros = |bytes: &[u8]| memchr::memchr_iter(0, bytes).count();
+    (memchr::memchr(0, &bytes).is_none() || zeros(&bytes) == zeros(utf8)).then_some(bytes)
 }
 
 #[inline]

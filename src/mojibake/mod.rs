@@ -29,6 +29,7 @@
 //! ranks the drafts by their plausibility and by the odds of the chain (`odds`, `evidence`), and `spans` turns the best
 //! ones into [`Damage`].
 
+mod budget;
 mod chain;
 mod draft;
 mod evidence;

@@ -28,9 +28,9 @@ const USE: [(E, Region, u8, u8); 42] = [
     (E::WINDOWS_1252, Western, 0, 0),
     (E::ISO_8859_1, Western, 1, 2),
     (E::ISO_8859_15, Western, 6, 6),
-    (E::MAC_ROMAN, Western, 2, 3),
+    (E::MAC_ROMAN, Western, 3, 3),
     (E::IBM437, Western, 3, 4),
-    (E::IBM850, Western, 2, 2),
+    (E::IBM850, Western, 3, 2),
     (E::IBM858, Western, 9, 9),
     (E::WINDOWS_1250, Central, 3, 1),
     (E::ISO_8859_2, Central, 4, 2),
@@ -85,8 +85,8 @@ fn usage(encoding: E) -> (Region, u8, u8) {
 
 /// The bits for each of the misreaders reading what each wrote.
 pub(super) static BY_READER_AND_WRITER: LazyLock<Vec<Vec<f32>>> = LazyLock::new(|| {
-let encodings = || MISREADERS.iter().map(|misreader| misreader.encoding);
-encodings().map(|read| encodings().map(|written| bits(Layer::new(written, read), None)).collect()).collect()
+    let encodings = || MISREADERS.iter().map(|misreader| misreader.encoding);
+    encodings().map(|read| encodings().map(|written| bits(Layer::new(written, read), None)).collect()).collect()
 });
 
 /// The bits for `layer`, under `outer` if it is not the outermost.

@@ -1,6 +1,6 @@
 //! What a draft costs: its text, its chain, and everything that had to be assumed on the way.
 
-use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, Patch, cells_of};
+use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, Patch};
 use super::evidence::Evidence;
 use super::judge::{Judge, Verdict, Word};
 use super::spans::CLOSE;
@@ -17,8 +17,6 @@ const FLATTENING: f32 = 7.0;
 const MERGED_SPACE: f32 = 3.0;
 /// For C1 controls where windows-1252 has printable signs: the reader was more likely ISO-8859-1.
 const LATIN1_CONTROLS: f32 = 3.0;
-/// Words with no more oddness than this call for no other look.
-const CLEAN: f32 = 2.0;
 
 /// A draft, with what the judge said of it.
 pub(super) struct Node {
@@ -31,12 +29,6 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub(super) fn is_clean(&self) -> bool {
-        let (cells, depth) = (&self.draft.cells, self.draft.layers.len().saturating_sub(1));
-        let is_whole = cells.iter().all(|cell| cell.c.is_ascii() || cell.c == HOLE || cell.marks[depth] != 0);
-        is_whole && self.verdict.oddness() < CLEAN
-    }
-
     pub(super) fn ends_in_utf8(&self) -> bool {
         self.draft.layers.last().is_some_and(|layer| layer.is_misread_utf8())
     }
@@ -45,7 +37,7 @@ impl Node {
 /// A draft that is not yet scored.
 pub(super) struct Proposal<'a> {
     pub cells: Vec<Cell>,
-    patch: &'a Patch,
+    pub patch: &'a Patch,
     taken: Option<&'a [bool]>,
     /// For what this layer assumes.
     assumed: f32,
@@ -54,7 +46,9 @@ pub(super) struct Proposal<'a> {
 }
 
 impl Proposal<'_> {
-pub(super) fn is_exact(&self) -> bool { self.assumed == 0.0 }
+    pub(super) fn is_exact(&self) -> bool {
+        self.assumed == 0.0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -65,25 +59,26 @@ pub(super) struct Pricer<'a> {
 
 impl Pricer<'_> {
     pub(super) fn as_it_stands(&self, line: &str) -> Node {
-        let cells = cells_of(line);
-        let verdict = self.judge.verdict(&cells, f32::INFINITY).expect("nothing passes an infinite limit");
+        let draft = Draft::of(line);
+        let verdict = self.judge.verdict(&draft.cells, f32::INFINITY).expect("nothing passes an infinite limit");
         let bits = verdict.lenient_bits(|_| true);
-        Node { draft: Draft { cells, layers: Vec::new(), assumed: 0.0, bits, lead: 0.0 }, verdict, promise: bits, is_exact: true }
+        Node { draft: Draft { bits, ..draft }, verdict, promise: bits, is_exact: true }
     }
 
     /// The parent's draft with the pieces of `patch` that are `taken`, or with all.
-    pub(super) fn propose<'a>(&self, parent: &Node, patch: &'a Patch, taken: Option<&'a [bool]>) -> Proposal<'a> {
-        let (old, depth) = (&parent.draft.cells, parent.draft.layers.len());
+    pub(super) fn propose<'a>(&self, parent: &Draft, patch: &'a Patch, taken: Option<&'a [bool]>) -> Proposal<'a> {
+        let (old, depth) = (&parent.cells, parent.layers.len());
         let mut cells = patch.apply(old, taken);
         let mut assumed = patch.taken(taken).map(|piece| piece.bits).sum::<f32>() + seams(&cells, depth);
         if cells.iter().any(|cell| cell.marks[depth] & FLATTENED_SPACE != 0) {
             assumed += FLATTENING + self.respace(&mut cells, depth);
         }
         let read = patch.layer.read;
-        let is_printable = |c: char| u8::try_from(c).is_ok_and(|byte| read.code_page().and_then(|page| page.char(byte)).is_some());
+        let is_printable =
+            |c: char| u8::try_from(c).is_ok_and(|byte| read.code_page().and_then(|page| page.char(byte)).is_some());
         let is_misfit = |cell: &Cell| matches!(cell.c, '\u{80}'..='\u{9F}') && is_printable(cell.c);
         let misfit = if read == Encoding::WINDOWS_1252 && old.iter().any(is_misfit) { LATIN1_CONTROLS } else { 0.0 };
-        let handicap = assumed + misfit + self.evidence.bits_under(&parent.draft.layers, patch.layer);
+        let handicap = assumed + misfit + self.evidence.bits_under(&parent.layers, patch.layer);
         Proposal { cells, patch, taken, assumed, handicap }
     }
 
@@ -94,25 +89,27 @@ impl Pricer<'_> {
         let before = parent.draft.assumed + self.evidence.bits(&parent.draft.layers);
         let verdict = self.judge.verdict(&cells, limit - before - handicap)?;
         let marked = |word: &Word, test: &dyn Fn(&Cell) -> bool| cells[word.cells.clone()].iter().any(test);
-let layers = [parent.draft.layers.as_slice(), &[layer]].concat();
-let promise = before + handicap + verdict.lenient_bits(|word| !marked(word, &Cell::is_changed));
-let oddness = |depth: usize| {
-let is_its_work = |cell: &Cell| cell.marks[depth] != 0 && cell.marks[depth + 1..].iter().all(|&marks| marks == 0);
-verdict.oddness_of(|word| marked(word, &is_its_work)) * oddness_rate(layers[depth])
-};
-let bits = promise + (0..=depth).map(oddness).sum::<f32>();
-let gain = if layer.is_misread_utf8() {
-parent.draft.bits - bits
-} else {
-// Such a layer can be tried on any text, so it must earn its place as if the parent were the line itself.
-let after = verdict.lenient_bits(|word| !marked(word, &|cell| cell.marks[depth] != 0));
-let gain = parent.verdict.lenient_bits(|_| true) - after - oddness(depth);
-let gain = gain.min(leeway::most_for_layer(&parent.draft.cells, patch, taken)) - handicap;
-Some(gain).filter(|&gain| depth == 0 || gain > CLOSE)?
-};
-let draft = Draft { cells, layers, assumed: parent.draft.assumed + assumed, bits, lead: parent.draft.lead + gain };
-Some(Node { draft, verdict, promise, is_exact: assumed == 0.0 })
-}
+        let layers = [parent.draft.layers.as_slice(), &[layer]].concat();
+        let promise = before + handicap + verdict.lenient_bits(|word| !marked(word, &Cell::is_changed));
+        let oddness = |depth: usize| {
+            let is_its_work =
+                |cell: &Cell| cell.marks[depth] != 0 && cell.marks[depth + 1..].iter().all(|&marks| marks == 0);
+            verdict.oddness_of(|word| marked(word, &is_its_work)) * oddness_rate(layers[depth])
+        };
+        let bits = promise + (0..=depth).map(oddness).sum::<f32>();
+        let gain = if layer.is_misread_utf8() {
+            parent.draft.bits - bits
+        } else {
+            // Such a layer can be tried on any text, so it must earn its place as if the parent were the line itself.
+            let after = verdict.lenient_bits(|word| !marked(word, &|cell| cell.marks[depth] != 0));
+            let gain = parent.verdict.lenient_bits(|_| true) - after - oddness(depth);
+            let gain = gain.min(leeway::most_for_layer(&parent.draft.cells, patch, taken)) - handicap;
+            Some(gain).filter(|&gain| depth == 0 || gain > CLOSE)?
+        };
+        let draft =
+            Draft { cells, layers, assumed: parent.draft.assumed + assumed, bits, lead: parent.draft.lead + gain };
+        Some(Node { draft, verdict, promise, is_exact: assumed == 0.0 })
+    }
 
     /// A space that ended a sequence may have been a space as well, or only a space after a dropped byte. Takes what
     /// reads best at each, and returns the bits for assuming so.
@@ -125,11 +122,16 @@ Some(Node { draft, verdict, promise, is_exact: assumed == 0.0 })
             let space = Cell { c: ' ', ..cell };
             let (bits, other) = match cell.c {
                 _ if !ends_in_space => continue,
-                '\u{C0}'..'\u{250}' if cells.get(at + 1).is_some_and(|next| next.c != ' ') => (MERGED_SPACE, [cell, space]),
-                '\u{800}'..='\u{FFFF}' if !cell.c.is_alphabetic() => (DROPPED_BYTE, [cell.becomes(HOLE, depth, LOST), space]),
+                '\u{C0}'..'\u{250}' if cells.get(at + 1).is_some_and(|next| next.c != ' ') => {
+                    (MERGED_SPACE, [cell, space])
+                }
+                '\u{800}'..='\u{FFFF}' if !cell.c.is_alphabetic() => {
+                    (DROPPED_BYTE, [cell.becomes(HOLE, depth, LOST), space])
+                }
                 _ => continue,
             };
-            let (before, after) = (&cells[at.saturating_sub(CONTEXT)..at], &cells[at + 1..cells.len().min(at + CONTEXT)]);
+            let (before, after) =
+                (&cells[at.saturating_sub(CONTEXT)..at], &cells[at + 1..cells.len().min(at + CONTEXT)]);
             let cost = |middle: &[Cell]| self.judge.bits(&[before, middle, after].concat());
             if bits + cost(&other) < cost(&[cell]) {
                 assumed += bits;

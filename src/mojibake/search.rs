@@ -1,11 +1,11 @@
 //! Tries layers on a line, outermost first, and ranks the drafts that result.
 
-use super::draft::{Cell, Patch, same_text};
+use super::draft::{Cell, Draft, Patch, same_text};
 use super::judge::Judge;
-use super::misreader::MISREADERS;
-use super::price::{Node, Pricer, SEAM};
+
+use super::price::{Node, Pricer, Proposal, SEAM};
 use super::undo::{self, unusual, utf8};
-use super::{Layer, MAX_LAYERS, shortlist};
+use super::{Chain, HOLE, Layer, MAX_LAYERS, shortlist};
 use crate::encoding::Encoding;
 
 /// How many drafts of each depth are taken further for their promise, and how many more for being exact UTF-8: a layer
@@ -18,6 +18,10 @@ const SPREAD: f32 = 32.0;
 const PATIENCE: f32 = 12.0;
 /// Exact UTF-8 that gains this much leaves no room for a legacy layer beside it.
 const CONCLUSIVE: f32 = 30.0;
+
+/// The most readings as UTF-8 that are scored for one draft, and what a character is taken to cost in choosing them.
+const UTF8_TRIED: usize = 6;
+const BITS_PER_CHARACTER: f32 = 12.0;
 
 /// How hard to look.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,32 +54,35 @@ pub(super) fn run(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
     nodes
 }
 
-/// The draft that `layers` make of the line, if each finds something to undo.
-pub(super) fn follow(pricer: Pricer, root: &Node, layers: impl Iterator<Item = Layer>) -> Option<Node> {
-    let mut last: Option<Node> = None;
-    for layer in layers {
-        let parent = last.as_ref().unwrap_or(root);
-        let patch = undo::patch(&parent.draft.cells, layer, parent.draft.layers.len());
-        patch.pieces.first()?;
-        last = Some(pricer.price(parent, pricer.propose(parent, &patch, None), f32::INFINITY)?);
+/// The draft that `chain` makes of `line`, unscored, if each layer takes every character outside ASCII.
+pub(super) fn follow(pricer: Pricer, line: &str, chain: Chain) -> Option<Draft> {
+    let mut draft = Draft::of(line);
+    for &layer in chain.layers().iter().rev() {
+        let depth = draft.layers.len();
+        let patch = undo::patch(&draft.cells, layer, depth);
+        draft.cells = pricer.propose(&draft, &patch, None).cells;
+        draft.layers.push(layer);
+        let is_left = |cell: &Cell| !cell.c.is_ascii() && cell.c != HOLE && cell.marks[depth] == 0;
+        if patch.pieces.is_empty() || draft.cells.iter().any(is_left) {
+            return None;
+        }
     }
-    last
+    Some(draft)
 }
 
 fn children(pricer: Pricer, parent: &Node, effort: Effort) -> Vec<Node> {
     let (cells, undone) = (&parent.draft.cells, &parent.draft.layers);
-    let depth = undone.len();
     let mut brood = Brood { pricer, parent, tried: Vec::new(), nodes: Vec::new(), best: parent.promise };
+    let patch = |layer: Layer| undo::patch(cells, layer, undone.len());
 
-    let readers = MISREADERS.iter().filter(|reader| utf8::may_apply(cells, reader));
-    let utf8_layers = readers.map(|reader| Layer::new(Encoding::UTF_8, reader.encoding));
-    brood.consider_all(utf8_layers.chain(pricer.evidence.layers_under(undone)));
+    let readers = utf8::likely_readers(cells).map(|reader| Layer::new(Encoding::UTF_8, reader.encoding));
+    let met = pricer.evidence.layers_under(undone).filter(|layer| !layer.is_misread_utf8());
+    brood.consider_all(&readers.chain(met).map(patch).collect::<Vec<_>>(), UTF8_TRIED);
 
-    let is_conclusive = |node: &Node| node.ends_in_utf8() && node.is_exact && node.promise + CONCLUSIVE < parent.promise;
-    if effort == Effort::Full && depth < MAX_LAYERS && !brood.nodes.iter().any(is_conclusive) {
-        unusual::patches(cells, depth).iter().for_each(|patch| brood.consider(patch));
-        let surcharge = pricer.evidence.against_others();
-        brood.consider_all(shortlist::legacy_layers(cells, &parent.verdict, &pricer.judge, surcharge).into_iter());
+    if effort == Effort::Full && undone.len() < MAX_LAYERS && !brood.is_settled() {
+        brood.consider_all(&unusual::patches(cells, undone.len()), usize::MAX);
+        let layers = shortlist::legacy_layers(cells, &parent.verdict, &pricer.judge, pricer.evidence.against_others());
+        brood.consider_all(&layers.into_iter().map(patch).collect::<Vec<_>>(), usize::MAX);
     }
     brood.nodes
 }
@@ -91,36 +98,56 @@ struct Brood<'a> {
 }
 
 impl Brood<'_> {
-    fn consider_all(&mut self, layers: impl Iterator<Item = Layer>) {
-        let draft = &self.parent.draft;
-        let mut layers: Vec<_> = layers.map(|layer| (self.pricer.evidence.bits_under(&draft.layers, layer), layer)).collect();
-        layers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        layers.dedup();
-        layers.into_iter().for_each(|(_, layer)| self.consider(&undo::patch(&draft.cells, layer, draft.layers.len())));
+    /// Whether one child is so good that only its like need be tried.
+    fn is_settled(&self) -> bool {
+        self.nodes
+            .iter()
+            .any(|node| node.ends_in_utf8() && node.is_exact && node.promise + CONCLUSIVE < self.parent.promise)
     }
 
-    /// Adds the better of: all of the patch, and those of its pieces that help.
-    fn consider(&mut self, patch: &Patch) {
-        let (pricer, parent) = (self.pricer, self.parent);
+    /// Scores the `most` likeliest different texts that `patches` give.
+    fn consider_all(&mut self, patches: &[Patch], most: usize) {
+        let draft = &self.parent.draft;
+        let proposals = patches
+            .iter()
+            .filter(|patch| !patch.pieces.is_empty())
+            .map(|patch| self.pricer.propose(draft, patch, None));
+        let mut proposals: Vec<_> = proposals.filter(|proposal| !same_text(&proposal.cells, &draft.cells)).collect();
+        // UTF-8 shortens the text, and the right reader shortens it most.
+        let rank = |proposal: &Proposal| proposal.handicap + BITS_PER_CHARACTER * proposal.cells.len() as f32;
+        proposals.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        let mut room = most;
+        for proposal in proposals {
+            let is_outdone = |(cells, handicap): &(Vec<Cell>, f32)| {
+                *handicap <= proposal.handicap && same_text(cells, &proposal.cells)
+            };
+            let is_utf8 = proposal.patch.layer.is_misread_utf8();
+            let is_wanted = (room > 0 || !is_utf8) && ((is_utf8 && proposal.is_exact()) || !self.is_settled());
+            if is_wanted && !self.tried.iter().any(is_outdone) {
+                self.tried.push((proposal.cells.clone(), proposal.handicap));
+                self.consider(proposal);
+                room = room.saturating_sub(1);
+            }
+        }
+    }
+
+    /// Adds the better of: the whole proposal, and those of its pieces that help.
+    fn consider(&mut self, whole: Proposal) {
+        let (pricer, parent, patch) = (self.pricer, self.parent, whole.patch);
         let old = &parent.draft.cells;
-        if patch.pieces.is_empty() {
-            return;
-        }
-        let whole = pricer.propose(parent, patch, None);
-        let is_outdone = |(tried, handicap): &(Vec<Cell>, f32)| *handicap <= whole.handicap && same_text(tried, &whole.cells);
-        if same_text(&whole.cells, old) || self.tried.iter().any(is_outdone) {
-            return;
-        }
-        self.tried.push((whole.cells.clone(), whole.handicap));
         let limit = self.best + SPREAD;
         let is_exact_utf8 = patch.layer.is_misread_utf8() && whole.is_exact();
         let whole = pricer.price(parent, whole, if is_exact_utf8 { f32::INFINITY } else { limit });
 
-        let is_divisible = patch.pieces.len() > 1 && whole.as_ref().is_none_or(|node| node.verdict.oddness() > 0.0);
+        let is_conclusive =
+            |node: &Node| is_exact_utf8 && node.promise + CONCLUSIVE * patch.pieces.len() as f32 / 4.0 < parent.promise;
+        let is_divisible = patch.pieces.len() > 1
+            && !whole.as_ref().is_some_and(is_conclusive)
+            && whole.as_ref().is_none_or(|node| node.verdict.oddness() > 0.0);
         let taken = is_divisible.then(|| helpful_pieces(&pricer.judge, old, patch));
         let part = taken
             .filter(|taken| taken.contains(&true) && taken.contains(&false))
-            .and_then(|taken| pricer.price(parent, pricer.propose(parent, patch, Some(&taken)), limit))
+            .and_then(|taken| pricer.price(parent, pricer.propose(&parent.draft, patch, Some(&taken)), limit))
             .filter(|part| whole.as_ref().is_none_or(|whole| part.draft.bits < whole.draft.bits))
             .filter(|part| !same_text(&part.draft.cells, old));
         let whole = whole.filter(|_| part.is_none() || is_exact_utf8);

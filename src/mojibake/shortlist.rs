@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use super::{Layer, odds};
 use super::draft::{Cell, Patch};
 use super::judge::{Judge, Verdict};
 use super::misreader::{MISREADERS, Misreader};
 use super::undo::legacy::Bytes;
+use super::{Layer, odds};
 
 /// How many words, and how much of each, the trial uses.
 const TRIAL_WORDS: usize = 4;
@@ -19,14 +19,11 @@ const SPREAD: f32 = 12.0;
 const LENGTH: usize = 48;
 
 /// The layers that make the trial words more plausible, best first. Each costs `surcharge` bits over its odds.
-pub(super) fn legacy_layers(
-    cells: &[Cell],
-    verdict: &Verdict,
-    judge: &Judge,
-    surcharge: f32,
-) -> Vec<Layer> {
+pub(super) fn legacy_layers(cells: &[Cell], verdict: &Verdict, judge: &Judge, surcharge: f32) -> Vec<Layer> {
     let words = trial_words(cells, verdict);
-if words.is_empty() { return Vec::new(); }
+    if words.is_empty() {
+        return Vec::new();
+    }
     let outside_ascii = |cells: &[Cell]| cells.iter().filter(|cell| !cell.c.is_ascii()).count() as f32;
     // The rest of the line will help to pay for the layer.
     let share =
@@ -38,9 +35,12 @@ if words.is_empty() { return Vec::new(); }
     let mut limit = as_it_stands + SPREAD / 4.0;
     for (readers, bytes) in trial.distinct_bytes() {
         for (index, writer) in MISREADERS.iter().enumerate() {
-let priced = readers.iter().filter(|&&reader| reader != index).map(|&reader| {
-((odds::BY_READER_AND_WRITER[reader][index] + surcharge) * share, Layer::new(writer.encoding, MISREADERS[reader].encoding))
-});
+            let priced = readers.iter().filter(|&&reader| reader != index).map(|&reader| {
+                (
+                    (odds::BY_READER_AND_WRITER[reader][index] + surcharge) * share,
+                    Layer::new(writer.encoding, MISREADERS[reader].encoding),
+                )
+            });
             let cheapest = priced.clone().map(|(bits, _)| bits).fold(f32::INFINITY, f32::min);
             if let Some(bits) = trial.bits(&bytes, writer, limit - cheapest) {
                 limit = limit.min(bits + cheapest + SPREAD);
@@ -102,7 +102,7 @@ impl Trial<'_> {
 
     /// The readers that can have produced the oddest word, grouped by the bytes that they give for all.
     fn distinct_bytes(&self) -> Vec<(Vec<usize>, TrialBytes)> {
-        let has_wide = self.words.iter().any(|word| self.cells[word.clone()].iter().any(|cell| is_wide(cell.c)));
+        let has_wide = self.words.iter().any(|word| self.cells[word.clone()].iter().any(Cell::is_wide));
         let mut groups: Vec<(Vec<usize>, TrialBytes)> = Vec::new();
         for (index, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| has_wide || !reader.is_multi_byte()) {
             let bytes: TrialBytes = self.words.iter().map(|word| self.longest_part(word.clone(), reader)).collect();
@@ -158,8 +158,4 @@ impl Trial<'_> {
         }
         Some(tab.bits() + assumed).filter(|&bits| changed && bits <= limit)
     }
-}
-
-fn is_wide(c: char) -> bool {
-    c >= '\u{2E80}' && c != super::HOLE
 }

@@ -94,10 +94,10 @@ impl Scorer {
             if chars.peek().is_some_and(|&next| combines(next)) {
                 let marks = std::iter::from_fn(|| chars.next_if(|&next| combines(next))).take(2);
                 self.push_cluster(c, marks);
-} else if is_greek_symbol(c) && !is_greek(self.last) && chars.peek().is_none_or(|&next| !is_greek(next)) {
-self.charge(GREEK_SYMBOL);
-self.push('µ');
-} else {
+            } else if is_greek_symbol(c) && !is_greek(self.last) && chars.peek().is_none_or(|&next| !is_greek(next)) {
+                self.charge(GREEK_SYMBOL);
+                self.push('µ');
+            } else {
                 self.push(c);
             }
         }
@@ -271,9 +271,13 @@ fn is_half_width(c: char) -> bool {
     matches!(c, '\u{FF66}'..='\u{FF9D}')
 }
 
-fn is_greek(c: char) -> bool { matches!(c, '\u{370}'..='\u{3FF}' | '\u{1F00}'..='\u{1FFF}') }
+fn is_greek(c: char) -> bool {
+    matches!(c, '\u{370}'..='\u{3FF}' | '\u{1F00}'..='\u{1FFF}')
+}
 
-fn is_greek_symbol(c: char) -> bool { matches!(c, 'α'..='ε' | 'θ' | 'κ'..='μ' | 'π' | 'σ' | 'τ' | 'φ' | 'χ' | 'ω' | 'Δ' | 'Ω') }
+fn is_greek_symbol(c: char) -> bool {
+    matches!(c, 'α'..='ε' | 'θ' | 'κ'..='μ' | 'π' | 'σ' | 'τ' | 'φ' | 'χ' | 'ω' | 'Δ' | 'Ω')
+}
 
 fn combines(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{328}' | '\u{3099}' | '\u{309A}' | '\u{FF9E}' | '\u{FF9F}')

@@ -1,16 +1,20 @@
 //! Reads the statistics in `assets/languages/` where they lie. Every cost is in eighths of a bit.
 
+use std::hint::select_unpredictable;
+
 include!("../../assets/languages/layout.rs");
 
 /// For each run of 64 code points, which block of `CHARACTERS` describes it.
 static BLOCKS: &[u8] = include_bytes!("../../assets/languages/blocks.bin");
 static CHARACTERS: &[u8] = include_bytes!("../../assets/languages/characters.bin");
-/// A hash table from bigrams and trigrams to offsets in `COSTS`: where each bucket starts, then the slots.
-static NGRAMS: &[u8] = include_bytes!("../../assets/languages/ngrams.bin");
+/// A perfect hash table from bigrams and trigrams to offsets in `COSTS`: its multiplier, masks and slots.
+static NGRAMS: &[u8; 8 + (2 << BUCKET_BITS) + (8 << 16)] = include_bytes!("../../assets/languages/ngrams.bin");
 /// For each n-gram, its cost in each language of its script, then the cost of backing off from it as a context.
 static COSTS: &[u8] = include_bytes!("../../assets/languages/costs.bin");
 static TRANSITIONS: &[u8; SHAPES * SHAPES] = include_bytes!("../../assets/languages/shapes.bin");
 
+/// The last row of `COSTS`, which holds nothing.
+const ZEROS: usize = COSTS.len() - ROW;
 const BUCKET_BITS: u32 = 15;
 const SYMBOL_BITS: u32 = 14;
 const OFFSET_BITS: u32 = 22;
@@ -73,13 +77,13 @@ pub(super) fn transition(from: u8, to: u8) -> u8 {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context {
     symbols: u32,
-    /// Where the last two letters' costs are, if the model has them.
-    bigram: Option<u32>,
+    /// Where the last two letters' costs are, or `ZEROS`.
+    bigram: usize,
 }
 
 impl Script {
     pub(super) fn word_start(&self) -> Context {
-        Context { symbols: self.edge.into(), bigram: None }
+        Context { symbols: self.edge.into(), bigram: ZEROS }
     }
 
     /// Adds the cost of `symbol` in each language. Lanes past the script's languages receive rubbish.
@@ -87,41 +91,35 @@ impl Script {
     pub(super) fn add_letter(&self, context: &mut Context, symbol: u16, costs: &mut [i16; ROW]) {
         let lanes = self.languages.len();
         let unigram = |symbol: u16| self.unigrams + usize::from(symbol - self.edge) * 2 * lanes;
-        let mut add = |offset: usize| {
-            for (sum, &cost) in costs.iter_mut().zip(&COSTS[offset..offset + ROW]) {
-                *sum = sum.wrapping_add(cost.into());
-            }
-        };
         let last = context.symbols & ((1 << SYMBOL_BITS) - 1);
         let pair = last << SYMBOL_BITS | u32::from(symbol);
         let bigram = find(pair.into());
-        let longer = context.bigram.filter(|_| self.trigrams);
-        if let Some(trigram) = longer.and_then(|_| find(u64::from(context.symbols) << SYMBOL_BITS | u64::from(symbol)))
-        {
-            add(trigram as usize);
-        } else {
-            if let Some(context) = longer {
-                add(context as usize + lanes);
-            }
-            if let Some(bigram) = bigram {
-                add(bigram as usize);
-            } else {
-                add(unigram(last as u16) + lanes);
-                add(unigram(symbol));
-            }
+        let trigram =
+            if self.trigrams { find(u64::from(context.symbols) << SYMBOL_BITS | u64::from(symbol)) } else { ZEROS };
+        // Whether the model has an n-gram cannot be predicted, so three rows are always added, some of them zeros.
+        let unless = |found: usize, row: usize| select_unpredictable(found == ZEROS, row, ZEROS);
+        let or = |found: usize, row: usize| select_unpredictable(found == ZEROS, row, found);
+        let leaving_bigram =
+            select_unpredictable(self.trigrams && context.bigram != ZEROS, context.bigram + lanes, ZEROS);
+        let leaving_unigram = unless(trigram, unless(bigram, unigram(last as u16) + lanes));
+        let row = |offset: usize| COSTS[offset..].first_chunk::<ROW>().unwrap_or(&[0; ROW]);
+        let (a, b, c) =
+            (row(unless(trigram, leaving_bigram)), row(leaving_unigram), row(or(trigram, or(bigram, unigram(symbol)))));
+        for lane in 0..ROW {
+            costs[lane] = costs[lane].wrapping_add(i16::from(a[lane]) + i16::from(b[lane]) + i16::from(c[lane]));
         }
         *context = Context { symbols: pair, bigram };
     }
 }
 
+/// The row of an n-gram, or `ZEROS`.
 #[inline]
-fn find(key: u64) -> Option<u32> {
-    let (starts, slots) = NGRAMS.split_at(((1 << BUCKET_BITS) + 1) * 2);
-    let bucket = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - BUCKET_BITS)) as usize;
-    let start = |bucket: usize| usize::from(u16::from_le_bytes(starts.as_chunks().0[bucket]));
-    slots.as_chunks().0[start(bucket)..start(bucket + 1)]
-        .iter()
-        .map(|&slot| u64::from_le_bytes(slot))
-        .find(|slot| slot >> OFFSET_BITS == key)
-        .map(|slot| (slot & ((1 << OFFSET_BITS) - 1)) as u32)
+fn find(key: u64) -> usize {
+    let multiplier = u64::from_le_bytes(NGRAMS.as_chunks().0[0]);
+    let (masks, slots) = NGRAMS[8..].split_at(2 << BUCKET_BITS);
+    let mixed = key.wrapping_mul(multiplier);
+    let mixed = (mixed ^ mixed >> 32).wrapping_mul(multiplier);
+    let mask = u16::from_le_bytes(masks.as_chunks().0[(mixed >> (64 - BUCKET_BITS)) as usize]);
+    let slot = u64::from_le_bytes(slots.as_chunks().0[usize::from((mixed >> 32) as u16 ^ mask)]);
+    select_unpredictable(slot >> OFFSET_BITS == key, (slot & ((1 << OFFSET_BITS) - 1)) as usize, ZEROS)
 }

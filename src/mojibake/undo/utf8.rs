@@ -1,9 +1,11 @@
 //! UTF-8 that was read in a legacy encoding.
 
+use std::sync::LazyLock;
+
 use super::SWALLOWED_BYTE;
 use crate::encoding::Encoding;
-use crate::mojibake::draft::{Cell, FLATTENED_SPACE, LOST, Patch, SURROGATES};
-use crate::mojibake::misreader::Misreader;
+use crate::mojibake::draft::{Cell, FLATTENED_SPACE, LOST, Patch, Piece, SURROGATES};
+use crate::mojibake::misreader::{MISREADERS, Misreader};
 use crate::mojibake::{HOLE, Layer};
 
 /// Bits for taking a space for a no-break space, a question mark for a lost byte, and nothing at all for one.
@@ -38,17 +40,59 @@ struct Sequence {
     bits: f32,
 }
 
-/// A quick test, without which `patch` would find nothing.
-pub(crate) fn may_apply(cells: &[Cell], misreader: &Misreader) -> bool {
-    if misreader.is_multi_byte() {
-        return cells.iter().any(|cell| cell.c >= '\u{2E80}' && cell.c != HOLE);
+/// For one character, the code pages in which its byte can play each part in UTF-8: a bit for each of `MISREADERS`.
+#[derive(Clone, Copy, Default)]
+struct Parts {
+    short_lead: u64,
+    long_lead: u64,
+    continuation: u64,
+}
+
+/// `Parts` for each character, through an index by code point.
+static PARTS: LazyLock<(Vec<u16>, Vec<Parts>)> = LazyLock::new(|| {
+    let (mut index, mut parts) = (vec![0; 0x10000], vec![Parts::default()]);
+    for (bit, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| !reader.is_multi_byte()) {
+        let bytes: Vec<u8> = (0x80..=0xF4).collect();
+        let stand_ins = [(HOLE, 0x80), ('?', 0x80)].into_iter().chain(no_break_space(reader).map(|byte| (' ', byte)));
+        let controls = ('\u{80}'..='\u{9F}').filter_map(|c| Some((c, reader.code(c)? as u8)));
+        for (c, byte) in reader.text_of(&bytes).chars().zip(bytes).chain(stand_ins).chain(controls) {
+            if index[c as usize] == 0 {
+                index[c as usize] = parts.len() as u16;
+                parts.push(Parts::default());
+            }
+            let parts = &mut parts[usize::from(index[c as usize])];
+            match byte {
+                ..0xC0 => parts.continuation |= 1 << bit,
+                0xC2..0xE0 if c != HOLE => parts.short_lead |= 1 << bit,
+                0xE0.. if c != HOLE => parts.long_lead |= 1 << bit,
+                _ => {}
+            }
+        }
     }
-    cells.windows(2).any(|pair| {
-        !pair[0].c.is_ascii()
-            && (!pair[1].c.is_ascii() || matches!(pair[1].c, ' ' | '?'))
-            && matches!(misreader.code(pair[0].c), Some(0xC2..=0xF4))
-            && (pair[1].c == HOLE || matches!(misreader.code(pair[1].c), Some(..=0xBF)))
-    })
+    (index, parts)
+});
+
+/// The readers for which `patch` may find something.
+pub(crate) fn likely_readers(cells: &[Cell]) -> impl Iterator<Item = &'static Misreader> {
+    let (index, parts) = &*PARTS;
+    let (mut readers, mut need_one, mut need_two) = (0, 0, 0);
+    for cell in cells {
+        let parts = parts[usize::from(index.get(cell.c as usize).copied().unwrap_or(0))];
+        // Two real bytes are enough, as the third may have been dropped.
+        let real = if cell.c.is_ascii() { 0 } else { parts.continuation };
+        readers |= need_one & parts.continuation | need_two & real;
+        (need_one, need_two) = (parts.short_lead | need_two & parts.continuation, parts.long_lead);
+    }
+    let has_wide = cells.iter().any(Cell::is_wide);
+    let is_likely = move |&(bit, reader): &(usize, &Misreader)| {
+        if reader.is_multi_byte() { has_wide } else { readers >> bit & 1 == 1 }
+    };
+    MISREADERS.iter().enumerate().filter(is_likely).map(|(_, reader)| reader)
+}
+
+/// Its byte, if that can continue a sequence.
+fn no_break_space(reader: &Misreader) -> Option<u8> {
+    reader.code('\u{A0}').and_then(|code| u8::try_from(code).ok()).filter(|&byte| byte < 0xC0)
 }
 
 pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patch {
@@ -56,7 +100,7 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
         slots: slots_of(cells, misreader),
         multi_byte: misreader.is_multi_byte(),
         loses_bytes: misreader.is_multi_byte() || misreader.gap.is_some(),
-        no_break_space: misreader.code('\u{A0}').and_then(|code| u8::try_from(code).ok()).filter(|&byte| byte < 0xC0),
+        no_break_space: no_break_space(misreader),
     };
     let slots = &parser.slots;
     let cell_at = |at: usize| slots.get(at).map_or(cells.len(), |slot| slot.cell.into());
@@ -80,12 +124,25 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
         }
         start = (end.max(start + 1)..).find(|&at| slots.get(at).is_none_or(|slot| slot.starts_cell)).unwrap_or(end);
     }
-// Holes alone are thin evidence: any text with a lost character has some.
-if patch.cells.iter().all(|cell| cell.marks[depth] & LOST != 0 || cell.c.is_ascii()) {
-if depth > 0 || !parser.loses_bytes { patch.pieces.clear(); }
-else if parser.multi_byte { patch.pieces.iter_mut().for_each(|piece| piece.bits += ONLY_HOLES); }
-}
-patch
+    if parser.multi_byte {
+        // One character in ten of sound Chinese, Japanese or Korean is UTF-8 by chance, so short runs within it mean nothing.
+        let covered: usize = patch.pieces.iter().map(|piece| piece.old.len()).sum();
+        if covered * 2 < cells.iter().filter(|cell| !cell.c.is_ascii()).count() {
+            let is_wide = |at: usize| cells.get(at).is_some_and(Cell::is_wide);
+            patch.pieces.retain(|Piece { old, .. }| {
+                old.len() >= 3 || !(is_wide(old.end) || is_wide(old.start.wrapping_sub(1)))
+            });
+        }
+    }
+    // Holes alone are thin evidence: any text with a lost character has some.
+    if patch.cells.iter().all(|cell| cell.marks[depth] & LOST != 0 || cell.c.is_ascii()) {
+        if depth > 0 || !parser.loses_bytes {
+            patch.pieces.clear();
+        } else if parser.multi_byte {
+            patch.pieces.iter_mut().for_each(|piece| piece.bits += ONLY_HOLES);
+        }
+    }
+    patch
 }
 
 fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
@@ -111,7 +168,6 @@ struct Parser {
     slots: Vec<Slot>,
     multi_byte: bool,
     loses_bytes: bool,
-    /// Its byte, if that can continue a sequence.
     no_break_space: Option<u8>,
 }
 
