@@ -7,6 +7,8 @@ const FREE_SEARCHES: f32 = 16.0;
 /// How odd a line must be for a light search, and how many that find nothing add a bit to that.
 const ODD: f32 = 2.0;
 const LIGHT_SEARCHES_PER_BIT: f32 = 64.0;
+/// A search that finds something pays for this many that do not.
+const REWARD: f32 = 4.0;
 /// This many bytes of text take a bit off again.
 const BYTES_PER_BIT: f32 = 256.0 * 1024.0;
 /// Past this many bits, the text is no language at all, and the bar rises by a share of itself.
@@ -29,13 +31,13 @@ impl Budget {
         }
     }
 
-    /// Counts a search that found nothing new.
-    pub(super) fn spend(&mut self, effort: Effort) {
-        let step = |bar: f32| (bar / HOPELESS).max(1.0);
+    /// Counts a search. `is_news` if it made good text by another chain than the usual one.
+    pub(super) fn count(&mut self, effort: Effort, is_news: bool) {
+        let step = |bar: f32| (bar / HOPELESS).max(1.0) * if is_news { -REWARD } else { 1.0 };
         if effort == Effort::Full {
-            self.full += step(self.full);
+            self.full = (self.full + step(self.full)).max(0.0);
         }
-        self.light += step(self.light) / LIGHT_SEARCHES_PER_BIT;
+        self.light = (self.light + step(self.light) / LIGHT_SEARCHES_PER_BIT).max(0.0);
     }
 
     pub(super) fn earn(&mut self, bytes: usize) {

@@ -134,6 +134,27 @@ impl Draft {
             line.char_indices().map(|(from, c)| Cell { c, from: from as u16, marks: [0; MAX_LAYERS + 1] }).collect();
         Self { cells, layers: Vec::new(), assumed: 0.0, bits: 0.0, lead: 0.0 }
     }
+    /// This draft, followed by `more`, which is a draft of this one's text.
+    pub(super) fn continued(&self, more: &Self) -> Self {
+        let depth = self.layers.len();
+        let offsets: Vec<usize> = self.text().char_indices().map(|(offset, _)| offset).collect();
+        let joined = |cell: &Cell| {
+            let mut joined =
+                Cell { c: cell.c, ..self.cells[offsets.partition_point(|&offset| offset < cell.from.into())] };
+            joined.marks[depth..].copy_from_slice(&cell.marks[..MAX_LAYERS + 1 - depth]);
+            // Layers past the last one that can be marked only need to be noticed.
+            joined.marks[MAX_LAYERS] |= cell.marks[MAX_LAYERS - depth..].iter().fold(0, |all, marks| all | marks);
+            joined
+        };
+        Self {
+            cells: more.cells.iter().map(joined).collect(),
+            layers: self.layers.iter().chain(&more.layers).copied().take(MAX_LAYERS + 1).collect(),
+            assumed: self.assumed + more.assumed,
+            bits: self.bits - more.lead,
+            lead: self.lead + more.lead,
+        }
+    }
+
     pub(super) fn text(&self) -> String {
         self.cells.iter().map(|cell| cell.c).collect()
     }

@@ -18,6 +18,8 @@ const MOST_FOR_OTHERS: f32 = 9.0;
 pub(super) struct Evidence {
     /// Commonest first, with a count of lines.
     chains: Vec<(Chain, f32)>,
+    /// Damaged lines whose chains were dropped for lack of room.
+    assorted: f32,
     sound: f32,
 }
 
@@ -30,7 +32,9 @@ impl Evidence {
     pub(super) fn add_damaged(&mut self, chain: Chain, lines: f32) {
         let known = self.chains.iter().position(|(known, _)| *known == chain);
         let index = known.unwrap_or_else(|| {
-            self.chains.truncate(CHAINS - 1);
+            if self.chains.len() == CHAINS {
+                self.assorted += self.chains.pop().map_or(0.0, |(_, lines)| lines);
+            }
             self.chains.push((chain, 0.0));
             self.chains.len() - 1
         });
@@ -44,18 +48,14 @@ impl Evidence {
         if total > 2.0 * MEMORY {
             let part = MEMORY / total;
             self.sound *= part;
+            self.assorted *= part;
             self.chains.iter_mut().for_each(|(_, lines)| *lines *= part);
             self.chains.retain(|(_, lines)| *lines > 0.05);
         }
     }
 
     fn damaged(&self) -> f32 {
-        self.chains.iter().map(|(_, lines)| lines).sum()
-    }
-
-    /// What it would be if every line so far had been sound.
-    pub(super) fn as_if_repaired(&self) -> Self {
-        Self { chains: Vec::new(), sound: self.sound + self.damaged() }
+        self.assorted + self.chains.iter().map(|(_, lines)| lines).sum::<f32>()
     }
 
     /// Whether damage is so common that even a line with nothing new in it is suspect.
@@ -94,7 +94,7 @@ impl Evidence {
         if lines == 0.0 {
             return unmet;
         }
-        let (mut stopped, mut went_on) = (if undone.is_empty() { self.sound } else { 0.0 }, 0.0);
+        let (mut stopped, mut went_on) = if undone.is_empty() { (self.sound, self.assorted) } else { (0.0, 0.0) };
         for (chain, lines) in self.matching(undone) {
             *(if chain.layers().len() == undone.len() { &mut stopped } else { &mut went_on }) += lines;
         }
@@ -107,8 +107,12 @@ impl Evidence {
         self.against(0.0).min(MOST_FOR_OTHERS)
     }
 
-    /// Once a file has a usual chain, lines that went through it speak against any other, as sound ones do.
+    /// Sound lines speak against a new chain, and so do those of a usual one. Damage of many kinds speaks for it.
     fn against(&self, own_lines: f32) -> f32 {
-        (1.0 + self.sound + self.usual().map_or(0.0, |_| self.damaged() - own_lines)).log2()
+        let (usual, assorted) = match self.usual() {
+            Some(_) => (self.chains[0].1, self.damaged() - self.chains[0].1),
+            None => (0.0, self.damaged()),
+        };
+        (1.0 + (self.sound + (usual - own_lines).max(0.0)) / assorted.max(1.0)).log2()
     }
 }

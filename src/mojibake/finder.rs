@@ -10,7 +10,7 @@ use super::judge::Judge;
 use super::price::{Node, Pricer};
 use super::search::{self, Effort};
 use super::undo::unusual::jis_run;
-use super::{Chain, Damage, Reading, spans};
+use super::{Chain, Damage, Doubt, Reading, spans};
 
 /// A longer line is judged in parts of at most this many bytes.
 const WINDOW: usize = 2048;
@@ -160,6 +160,7 @@ impl Finder {
         })
     }
 
+    /// Settles a line by the file's usual chain where that is plainly right, and searches it otherwise.
     fn look(&mut self, text: &str, range: Range<usize>, found: &mut Vec<Damage>) {
         let Some(chain) = self.evidence.usual() else { return self.look_closely(text, range, None, found) };
         let line = &text[range.clone()];
@@ -168,43 +169,45 @@ impl Finder {
             // The chain spares this line, so it is evidence of nothing.
             Some(undone) if undone == line && is_familiar => return,
             None if is_familiar => return self.evidence.add_sound(1.0),
-            Some(undone) if self.is_plainly(line, is_familiar, &undone, chain) => {
-                Some(vec![exact_damage(line, undone, chain)])
+            Some(undone) => {
+                self.confirm(line, is_familiar, &undone, chain).map(|()| vec![exact_damage(line, undone, chain)])
             }
-            Some(_) => None,
-            None => search::follow(self.pricer(), line, chain)
-                .filter(|draft| self.is_plainly(line, false, &draft.text(), chain))
-                .map(|draft| spans::damage(line, &[&Draft { lead: CERTAIN, ..draft }])),
+            None => search::follow(self.pricer(), line, chain).ok_or(None).and_then(|draft| {
+                self.confirm(line, false, &draft.text(), chain)?;
+                Ok(spans::damage(line, &[&Draft { lead: CERTAIN, ..draft }]))
+            }),
         };
-        let Some(damage) = damage else { return self.look_closely(text, range, None, found) };
-        self.evidence.add_damaged(chain, 1.0);
-        found.extend(moved(damage, range.start));
+        match damage {
+            Ok(damage) => {
+                self.evidence.add_damaged(chain, 1.0);
+                found.extend(moved(damage, range.start));
+            }
+            Err(effort) => self.look_closely(text, range, effort, found),
+        }
     }
 
-    /// Whether the file's usual chain plainly made `line` of `undone`, and no further layer lies under that.
-    fn is_plainly(&mut self, line: &str, is_familiar: bool, undone: &str, chain: Chain) -> bool {
+    /// Confirms that `chain` made `line` of `undone` and that nothing more is wrong, or says how hard to search if it knows.
+    fn confirm(&mut self, line: &str, is_familiar: bool, undone: &str, chain: Chain) -> Result<(), Option<Effort>> {
         let is_utf8 = chain.layers().iter().all(|layer| layer.is_misread_utf8());
         let is_no_accident = is_utf8 && line.len() >= undone.len() + NO_ACCIDENT;
         let is_known = self.familiar.knows(undone, 0..undone.len());
-        if is_known && (is_no_accident || !is_familiar) {
-            return undone != line;
+        if undone == line {
+            return Err(None);
+        } else if is_known && (is_no_accident || !is_familiar) {
+            return Ok(());
         }
-        // Judge the result as a second run over the repaired file would.
-        let evidence = self.evidence.as_if_repaired();
-        let pricer = Pricer { judge: self.judge, evidence: &evidence };
+        let pricer = self.pricer();
         let result = pricer.as_it_stands(undone);
         let oddness = if is_utf8 { 0.0 } else { result.verdict.oddness() };
         if !is_no_accident && pricer.as_it_stands(line).draft.bits < result.draft.bits + oddness + PLAIN {
-            return false;
+            return Err(None);
         }
+        // The result gets the search that a second run over the repaired file would give it.
         if let Some(effort) = self.effort(&result, false).filter(|_| !is_known) {
-            if search::run(pricer, &result, effort).first().is_some_and(|deeper| deeper.draft.lead > -NEAR_MISS) {
-                return false;
-            }
-            self.budget.spend(effort);
+            return Err(Some(effort));
         }
         self.accept(undone, 0..undone.len(), &result);
-        true
+        Ok(())
     }
 
     /// Remembers text as sound.
@@ -217,37 +220,35 @@ impl Finder {
         self.budget.effort(node.verdict.suspicion(), is_suspect)
     }
 
+    /// Searches a line with `effort`, or with what it deserves, and learns from the outcome.
     fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
         let (pricer, line) = (self.pricer(), &text[range.clone()]);
         let root = pricer.as_it_stands(line);
-        let usual = self.evidence.usual();
-        let searched = effort.or_else(|| self.effort(&root, self.evidence.is_alarming()));
-        let nodes = searched.map(|effort| search::run(pricer, &root, effort)).unwrap_or_default();
-        let best = nodes.first();
-        let gain = best.map_or(f32::MIN, |best| best.draft.lead);
-        let chain = best.map(|best| Chain::undone_by(best.draft.layers.iter().copied()));
-        if let Some(effort) = searched
-            && (gain < spans::CLOSE || (effort == Effort::Full && chain == usual))
-        {
-            self.budget.spend(effort);
-        }
-        found.extend(damage_at(text, range.clone(), &nodes));
+        let effort = effort.or_else(|| self.effort(&root, self.evidence.is_alarming()));
+        let nodes = effort.map(|effort| search::run(pricer, &root, effort)).unwrap_or_default();
+        let damage = damage_at(text, range.clone(), &nodes);
+        let is_tie = damage.iter().any(|damage| damage.doubt == Some(Doubt::CloseReadings));
+        found.extend(damage);
 
-        let was_alarming = self.evidence.is_alarming();
-        match best.zip(chain) {
-            Some((best, chain)) if gain > -NEAR_MISS => {
-                self.evidence.add_damaged(chain, ((gain + NEAR_MISS) / (CERTAIN + NEAR_MISS)).min(1.0));
-                if gain >= spans::CLOSE {
-                    let repaired = best.draft.text();
-                    self.accept(&repaired, 0..repaired.len(), best);
-                }
+        let (usual, was_alarming) = (self.evidence.usual(), self.evidence.is_alarming());
+        let mut is_news = false;
+        if let Some(best) = nodes.first().filter(|best| best.draft.lead > -NEAR_MISS) {
+            let chain = Chain::undone_by(best.draft.layers.iter().copied());
+            if !is_tie {
+                self.evidence.add_damaged(chain, ((best.draft.lead + NEAR_MISS) / (CERTAIN + NEAR_MISS)).min(1.0));
             }
-            _ => {
-                let is_spared =
-                    usual.is_some_and(|chain| chain.undo_exactly(line).is_some_and(|undone| undone == line));
-                self.evidence.add_sound(if is_spared { 0.0 } else { 1.0 });
-                self.accept(text, range, &root);
+            if best.draft.lead >= spans::CLOSE && !is_tie {
+                let repaired = best.draft.text();
+                self.accept(&repaired, 0..repaired.len(), best);
+                is_news = Some(chain) != usual && best.verdict.suspicion() < CERTAIN;
             }
+        } else {
+            let is_spared = usual.is_some_and(|chain| chain.undo_exactly(line).is_some_and(|undone| undone == line));
+            self.evidence.add_sound(if is_spared { 0.0 } else { 1.0 });
+            self.accept(text, range, &root);
+        }
+        if let Some(effort) = effort {
+            self.budget.count(effort, is_news);
         }
         // What passed for sound before the damage came to light may not have been.
         let has_new_chain = self.evidence.usual().is_some_and(|chain| Some(chain) != usual);

@@ -4,6 +4,7 @@ use super::draft::{Cell, Draft, Patch, same_text};
 use super::judge::Judge;
 
 use super::price::{Node, Pricer, Proposal, SEAM};
+use super::spans::CLOSE;
 use super::undo::{self, unusual, utf8};
 use super::{Chain, HOLE, Layer, MAX_LAYERS, shortlist};
 use crate::encoding::Encoding;
@@ -31,8 +32,27 @@ pub(super) enum Effort {
     Full,
 }
 
-/// The drafts with at least one layer undone, best first.
+/// The drafts with at least one layer undone, best first. Nothing more would be done to the best one's text.
 pub(super) fn run(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
+    let mut nodes = ranked(pricer, root, effort);
+    // In a line with several faults, one repair can make room for another that did not pay beside it.
+    while let Some(best) =
+        nodes.first().filter(|best| best.draft.lead >= CLOSE && best.draft.layers.len() <= MAX_LAYERS)
+    {
+        if best.draft.assumed == 0.0 && best.verdict.oddness() == 0.0 {
+            break;
+        }
+        let again = pricer.as_it_stands(&best.draft.text());
+        let Some(more) = ranked(pricer, &again, effort).into_iter().next().filter(|more| more.draft.lead >= CLOSE)
+        else {
+            break;
+        };
+        nodes = vec![Node { draft: best.draft.continued(&more.draft), ..more }];
+    }
+    nodes
+}
+
+fn ranked(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
     let mut nodes = children(pricer, root, effort);
     let (mut level, mut bar) = (0, root.promise);
     for _ in 0..MAX_LAYERS {

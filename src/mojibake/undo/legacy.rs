@@ -78,5 +78,9 @@ pub(crate) fn patch(cells: &[Cell], written: Encoding, misreader: &Misreader, de
             word.decode_into(&mut patch, cells, written, depth);
         }
     }
+    // A reading that only widens holes restores nothing.
+    if patch.cells.iter().all(|cell| cell.c.is_ascii() || cell.c == HOLE) {
+        patch.pieces.clear();
+    }
     patch
 }

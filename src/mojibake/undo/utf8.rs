@@ -13,7 +13,7 @@ const SPACE: f32 = 2.0;
 const QUESTION_MARK: f32 = 8.0;
 pub(crate) const DROPPED_BYTE: f32 = 12.0;
 
-/// For a multi-byte reading that restores no character.
+/// For a reading that restores no character, and rests on single bytes or on a multi-byte reader.
 const ONLY_HOLES: f32 = 20.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -138,11 +138,16 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
     if patch.cells.iter().all(|cell| cell.marks[depth] & LOST != 0 || cell.c.is_ascii()) {
         if depth > 0 || !parser.loses_bytes {
             patch.pieces.clear();
-        } else if parser.multi_byte {
+        } else if parser.multi_byte || !has_two_known_bytes(cells, &patch) {
             patch.pieces.iter_mut().for_each(|piece| piece.bits += ONLY_HOLES);
         }
     }
     patch
+}
+
+fn has_two_known_bytes(cells: &[Cell], patch: &Patch) -> bool {
+    let is_known = |cell: &Cell| !cell.c.is_ascii() && cell.c != HOLE;
+    patch.pieces.iter().any(|piece| cells[piece.old.clone()].iter().take(2).filter(|cell| is_known(cell)).count() == 2)
 }
 
 fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
