@@ -44,10 +44,33 @@ const SIGNATURES: &[(usize, &[u8], &str)] = &[
     (0, b"wOF2", "a web font"),
 ];
 
+const HEADER_LEN: usize = 16;
+const MIN_FILLER: usize = 256;
+
 /// A control that neither text nor a terminal's output has much use for. Bell, backspace, shifts and escape have one.
 #[inline]
 pub(super) fn is_odd_control(byte: u8) -> bool {
     (byte < 0x07) | (byte.wrapping_sub(0x10) < 0x10) & (byte != 0x1B)
+}
+
+/// Any control but tab, the line ends and escape.
+pub(super) fn is_rare_control(byte: u8) -> bool {
+    byte.is_ascii_control() && !matches!(byte, b'\t' | b'\n' | b'\r' | 0x1B)
+}
+
+/// The evidence, if it is mostly one byte outside ASCII, as erased flash memory is.
+pub(super) fn by_filler(sample: &Sample) -> Option<String> {
+    let (byte, count) = (0x80..=0xFF_u8).zip(&sample.counts()[0x80..]).max_by_key(|(_, count)| **count)?;
+    (*count >= MIN_FILLER && *count as u64 * 4 > sample.seen * 3).then(|| format!("nearly every byte is {byte:02X}"))
+}
+
+/// The evidence, if there are enough controls to tip the scales against text that reads badly.
+pub(super) fn by_rare_controls(sample: &Sample) -> Option<String> {
+    let counts = (0..0x80).filter(|&byte| is_rare_control(byte)).map(|byte| sample.counts()[usize::from(byte)]);
+    let (count, kinds) = (counts.clone().sum::<usize>(), counts.filter(|&count| count > 0).count());
+    // One control that comes often is a separator.
+    let is_suspicious = count as u64 * 200 > sample.seen && (kinds > 1 || count < 3);
+    is_suspicious.then(|| "it has control bytes, and no encoding makes it look like language".into())
 }
 
 /// The evidence, if the input starts as a known format does.
@@ -88,8 +111,12 @@ impl Controls {
             6..16 => self.count * 200 > self.seen,
             _ => self.count * 1000 > self.seen,
         };
-        let is_padded = || nul_runs(sample) * 64 <= rest && self.nuls < rest * 16;
-        is_varied || others * 3 > rest || self.nuls * 4 > self.seen && !is_padded()
+        let is_padded = || (nul_runs(sample) - 1) * 64 <= rest && self.nuls < rest * 16;
+        // Lengths and flags, as most formats begin.
+        let header: Vec<_> = sample.head().iter().take(HEADER_LEN).filter(|&&byte| is_odd_control(byte)).collect();
+        let has_header =
+            header.contains(&&0) && header.iter().any(|&&byte| byte != 0) && (header.len() >= 3 || !is_utf8);
+        is_varied || has_header || others * 3 > rest || self.nuls * 4 > self.seen && !is_padded()
     }
 
     pub(super) fn evidence(&self) -> String {

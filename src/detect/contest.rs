@@ -7,14 +7,24 @@ use crate::encoding::{Encoding, Group, State};
 use crate::plausibility::Scorer;
 
 /// The model is too sure of itself, so its bits count for less than a prior's.
-const TEMPERATURE: f64 = 1.4;
+const TEMPERATURE: f64 = 1.2;
 /// A reading this far behind is dropped, on top of a share of the leader's cost.
-const HOPELESS_BITS: f64 = 60.0;
-const HOPELESS_SHARE: f64 = 0.25;
+const HOPELESS_BITS: f64 = 64.0;
+const HOPELESS_SHARE: f64 = 0.08;
 /// How many bytes are read between two looks at who is behind.
-const LAP: usize = 48;
-/// A faulty sequence in text that is otherwise UTF-8.
-const UTF8_FAULT_BITS: f64 = 18.0;
+const LAP: usize = 32;
+/// A reading without rivals goes on to here, to show its language and its cost.
+const MIN_READ: usize = 256;
+/// A faulty sequence in text that is otherwise UTF-8, in place of the price of U+FFFD.
+const UTF8_FAULT_BITS: f64 = 20.0;
+/// A fault in a legacy encoding, on top of that price.
+const LEGACY_FAULT_BITS: f64 = 12.0;
+/// A byte of an encoding that we do not know, and how rare such an encoding is.
+const UNKNOWN_BYTE_BITS: f64 = 11.0;
+const RARE_PRIOR: f64 = 8.0;
+/// The EBCDIC pages differ only in signs, which the model prices without knowing their use.
+const EBCDIC_IDIOMS: [&str; 6] = ["<!", "#!", "!=", "||", " | ", "[]"];
+const IDIOM_BITS: f64 = 8.0;
 /// Candidates tie when the likelier is less than this many times as likely.
 const TIE_ODDS: f64 = 2.0;
 
@@ -77,7 +87,7 @@ fn prior(encoding: Encoding) -> f64 {
         _ if encoding == Encoding::UTF_16LE => 3.0,
         _ if encoding == Encoding::UTF_16BE => 4.0,
         _ if encoding == Encoding::GB18030 => 3.0,
-        _ => LEGACY.iter().find(|(legacy, _)| *legacy == encoding).map_or(8.0, |(_, prior)| *prior),
+        _ => LEGACY.iter().find(|(legacy, _)| *legacy == encoding).map_or(RARE_PRIOR, |(_, prior)| *prior),
     }
 }
 
@@ -90,11 +100,23 @@ pub(super) fn is_tie(best: f64, other: f64) -> bool {
 pub(super) struct Entrant {
     encoding: Encoding,
     equivalents: Vec<Encoding>,
+    /// What a fault costs, if it stands for text that is missing rather than for a wrong guess.
+    gap_bits: Option<f64>,
 }
 
 impl Entrant {
     pub(super) fn new(encoding: Encoding) -> Self {
-        Self { encoding, equivalents: Vec::new() }
+        let gap_bits = (encoding == Encoding::UTF_8).then_some(UTF8_FAULT_BITS);
+        Self { encoding, equivalents: Vec::new(), gap_bits }
+    }
+
+    /// ASCII, with other bytes that could be any letter.
+    fn unknown() -> Self {
+        Self { gap_bits: Some(UNKNOWN_BYTE_BITS), ..Self::new(Encoding::ASCII) }
+    }
+
+    fn is_unknown(&self) -> bool {
+        self.encoding == Encoding::ASCII && self.gap_bits.is_some()
     }
 
     /// One for each text that a legacy encoding makes of the sample.
@@ -110,7 +132,7 @@ impl Entrant {
                 Some(entrant) => entrant.equivalents.push(encoding),
                 None if encoding != Encoding::GBK => entrants.push(Self::new(encoding)),
                 None if needs_gb18030(sample) => entrants.push(Self::new(Encoding::GB18030)),
-                None => entrants.push(Self { encoding, equivalents: vec![Encoding::GB18030] }),
+                None => entrants.push(Self { equivalents: vec![Encoding::GB18030], ..Self::new(encoding) }),
             }
         }
         entrants.into_iter()
@@ -128,7 +150,7 @@ pub(super) struct Standing {
     pub encoding: Encoding,
     pub equivalents: Vec<Encoding>,
     /// What its reading costs. For one that was dropped, it is an estimate.
-    pub bits: f64,
+    pub bits_per_byte: f64,
     /// The log₂ of the odds against it, give or take a constant.
     pub odds: f64,
     pub language: Option<&'static str>,
@@ -136,16 +158,24 @@ pub(super) struct Standing {
 
 impl Standing {
     pub(super) fn certain(encoding: Encoding) -> Self {
-        Self { encoding, equivalents: Vec::new(), bits: 0.0, odds: 0.0, language: None }
+        Self { encoding, equivalents: Vec::new(), bits_per_byte: 0.0, odds: 0.0, language: None }
     }
 }
 
-/// The chance of each.
-pub(super) fn chances(standings: &[Standing]) -> Vec<f64> {
-    let best = standings.iter().map(|standing| standing.odds).fold(f64::INFINITY, f64::min);
+/// The chance of each, given the odds against an encoding that we do not know.
+pub(super) fn chances(standings: &[Standing], unknown: f64) -> Vec<f64> {
+    let best = standings.iter().map(|standing| standing.odds).fold(unknown, f64::min);
     let weights = standings.iter().map(|standing| (best - standing.odds).exp2());
-    let total: f64 = weights.clone().sum();
+    let total = weights.clone().sum::<f64>() + (best - unknown).exp2();
     weights.map(|weight| weight / total).collect()
+}
+
+/// A [`race`], and the odds against the excerpt being in none of its encodings. Rubbish wins no confidence that way.
+pub(super) fn open_race(entrants: impl Iterator<Item = Entrant>, excerpt: &Excerpt<'_>) -> (Vec<Standing>, f64) {
+    let mut standings = race(entrants.chain([Entrant::unknown()]), excerpt);
+    let unknown = standings.iter().position(|standing| standing.encoding == Encoding::ASCII);
+    let odds = unknown.map_or(f64::INFINITY, |index| standings.remove(index).odds);
+    (standings, odds)
 }
 
 struct Runner {
@@ -154,14 +184,15 @@ struct Runner {
     state: State,
     /// How much of the present snippet it has read.
     done: usize,
-    fault_bits: f64,
+    /// What the scorer does not know of.
+    extra_bits: f64,
     /// Its cost and the leader's when it was dropped.
     dropped_at: Option<(f64, f64)>,
 }
 
 impl Runner {
     fn bits(&self) -> f64 {
-        self.scorer.bits() + self.fault_bits
+        self.scorer.bits() + self.extra_bits
     }
 
     fn read(&mut self, snippet: Snippet<'_>, end: usize, text: &mut String) {
@@ -171,14 +202,15 @@ impl Runner {
         text.clear();
         let bytes = &snippet.bytes[self.done..end];
         self.done += encoding.decode_marking(&mut self.state, bytes, at_eof, text, |index, unit| {
-            if let Some(fault) = unit.fault().filter(|_| encoding == Encoding::UTF_8) {
-                self.fault_bits += if unit.offset < faulty_until { 0.0 } else { UTF8_FAULT_BITS };
-                faulty_until = faulty_until.max(unit.offset + fault.sequence_len(unit.len) as u64);
-                gaps.push(index);
-            }
+            let Some(gap_bits) = self.entrant.gap_bits else { return self.extra_bits += LEGACY_FAULT_BITS };
+            self.extra_bits += if unit.offset < faulty_until { 0.0 } else { gap_bits };
+            let len = unit.fault().map_or(unit.len, |fault| fault.sequence_len(unit.len));
+            faulty_until = faulty_until.max(unit.offset + len as u64);
+            gaps.push(index);
         });
         if encoding.group() == Group::Ebcdic {
             *text = text.replace('\u{85}', "\n");
+            self.extra_bits -= IDIOM_BITS * EBCDIC_IDIOMS.iter().filter(|idiom| text.contains(**idiom)).count() as f64;
         }
         let mut start = 0;
         for gap in gaps {
@@ -203,50 +235,52 @@ pub(super) fn race(entrants: impl IntoIterator<Item = Entrant>, excerpt: &Excerp
         scorer: Scorer::default(),
         state: State::Initial,
         done: 0,
-        fault_bits: 0.0,
+        extra_bits: 0.0,
         dropped_at: None,
     };
     let mut runners: Vec<Runner> = entrants.into_iter().map(runner).collect();
-    let mut text = String::new();
-    for (index, &snippet) in excerpt.snippets.iter().enumerate() {
-        let mut end = 0;
-        while end < snippet.bytes.len() {
-            if index > 0 || end > 0 {
-                drop_the_hopeless(&mut runners);
+    let (mut text, mut read) = (String::new(), 0);
+    'laps: for &snippet in &excerpt.snippets {
+        let mut start = 0;
+        while start < snippet.bytes.len() {
+            if drop_the_hopeless(&mut runners) <= 1 && read >= MIN_READ {
+                break 'laps;
             }
-            let is_new = end == 0;
-            end = lap_end(snippet.bytes, end);
+            let end = lap_end(snippet.bytes, start);
             for runner in runners.iter_mut().filter(|runner| runner.dropped_at.is_none()) {
-                if is_new && index > 0 {
+                if start == 0 && read > 0 {
                     runner.scorer.push(' ');
                     runner.done = 0;
                 }
                 runner.read(snippet, end, &mut text);
             }
+            (read, start) = (read + end - start, end);
         }
     }
-    standings(runners)
+    standings(runners, read)
 }
 
-fn drop_the_hopeless(runners: &mut [Runner]) {
-    let running = runners.iter().filter(|runner| runner.dropped_at.is_none());
-    let lead = running.map(Runner::bits).fold(f64::INFINITY, f64::min);
-    for runner in runners {
-        if runner.dropped_at.is_none() && runner.bits() > lead * (1.0 + HOPELESS_SHARE) + HOPELESS_BITS {
+/// Returns how many known encodings are left.
+fn drop_the_hopeless(runners: &mut [Runner]) -> usize {
+    let is_running = |runner: &Runner| runner.dropped_at.is_none() && !runner.entrant.is_unknown();
+    let lead = runners.iter().filter(|runner| is_running(runner)).map(Runner::bits).fold(f64::INFINITY, f64::min);
+    for runner in runners.iter_mut().filter(|runner| is_running(runner)) {
+        if runner.bits() > lead.max(0.0) * (1.0 + HOPELESS_SHARE) + HOPELESS_BITS {
             runner.dropped_at = Some((runner.bits(), lead));
         }
     }
+    runners.iter().filter(|runner| is_running(runner)).count()
 }
 
-fn standings(runners: Vec<Runner>) -> Vec<Standing> {
-    let finished = runners.iter().filter(|runner| runner.dropped_at.is_none());
-    let best = finished.map(|runner| runner.scorer.clone().finish().bits + runner.fault_bits).fold(f64::MAX, f64::min);
+fn standings(runners: Vec<Runner>, read: usize) -> Vec<Standing> {
+    let finished = runners.iter().filter(|runner| runner.dropped_at.is_none() && !runner.entrant.is_unknown());
+    let best = finished.map(|runner| runner.scorer.clone().finish().bits + runner.extra_bits).fold(f64::MAX, f64::min);
     let standing = |runner: Runner| {
         let score = runner.scorer.finish();
-        let bits = runner.dropped_at.map_or(score.bits + runner.fault_bits, |(own, lead)| best * own / lead.max(1.0));
+        let bits = runner.dropped_at.map_or(score.bits + runner.extra_bits, |(own, lead)| best * own / lead.max(1.0));
         let odds = bits / TEMPERATURE + runner.entrant.prior();
-        let Entrant { encoding, equivalents } = runner.entrant;
-        Standing { encoding, equivalents, bits, odds, language: score.language }
+        let Entrant { encoding, equivalents, .. } = runner.entrant;
+        Standing { encoding, equivalents, bits_per_byte: bits / read.max(1) as f64, odds, language: score.language }
     };
     let mut standings: Vec<_> = runners.into_iter().map(standing).collect();
     standings.sort_by(|one, other| one.odds.total_cmp(&other.odds));

@@ -34,23 +34,34 @@ pub(super) fn iso_2022_jp(sample: &Sample) -> Option<u64> {
 
 /// The offset of the first base64 run, if this ASCII is UTF-7.
 pub(super) fn utf7(sample: &Sample) -> Option<u64> {
-    let head = &sample.head()[..sample.head().len().min(REACH)];
+    let head = sample.head();
     memchr::memchr(b'+', head)?;
-    let at_eof = sample.pieces[0].at_eof && head.len() == sample.head().len();
-    let (mut text, mut shifted, mut first, mut used) = (String::new(), 0, None, 0);
-    for unit in Encoding::UTF_7.units_from(0, State::Initial, head, at_eof) {
+    let (mut text, mut runs, mut shifted, mut weighed) = (String::new(), Vec::new(), 0, 0);
+    let mut plus = 0;
+    for unit in Encoding::UTF_7.units_from(0, State::Initial, head, sample.pieces[0].at_eof) {
+        let start = unit.offset as usize;
         match unit.kind {
             UnitKind::Malformed(_) => return None,
+            _ if start >= REACH => continue,
+            UnitKind::Shift if head[start] == b'+' => plus = start,
             UnitKind::Char(char) if !char.is_ascii() => {
                 shifted += unit.len;
-                first = first.or(memchr::memrchr(b'+', &head[..unit.offset as usize]));
+                runs.push(plus);
             }
             _ => {}
         }
         text.extend(unit.chars());
-        used = unit.end() as usize;
+        weighed = unit.end() as usize;
     }
-    let first = first? as u64;
-    let saved = score(&String::from_utf8_lossy(&head[..used])).bits - score(&text).bits;
-    (saved > UTF7_BITS + UTF7_BITS_PER_BYTE * shifted as f64).then_some(first)
+    let first = *runs.first()?;
+    // One word after a plus proves nothing, however often it comes: `GPL+IBM` is also valid UTF-7.
+    let word = |&plus: &usize| head[plus + 1..].split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
+    let is_word =
+        |word: &[u8]| word.iter().all(u8::is_ascii_uppercase) || word.iter().skip(1).all(u8::is_ascii_lowercase);
+    let is_closed = |plus: &usize| head.get(plus + 1 + word(plus).len()) == Some(&b'-');
+    if runs.iter().all(|run| is_word(word(run)) && word(run) == word(&first) && !is_closed(run)) {
+        return None;
+    }
+    let saved = score(&String::from_utf8_lossy(&head[..weighed])).bits - score(&text).bits;
+    (saved > UTF7_BITS + UTF7_BITS_PER_BYTE * shifted as f64).then_some(first as u64)
 }

@@ -8,14 +8,14 @@ use super::sample::{Piece, Sample};
 /// An input this short is scored whole.
 const WHOLE_LEN: usize = 256;
 /// Up to this length every new word outside ASCII is taken. After it, only words with a byte that is still rare.
-const PLAIN_LEN: usize = 1200;
-const MAX_LEN: usize = 6 << 10;
+const PLAIN_LEN: usize = 800;
+const MAX_LEN: usize = 4 << 10;
 /// A byte is rare until it has been taken this often.
 const RARE: u8 = 3;
 /// The bytes before and after a word that may come with it, to tell the language.
 const CONTEXT: usize = 20;
-/// Text without spaces is cut here.
-const MAX_WORD_LEN: usize = 512;
+/// Text without spaces counts as words of about this length.
+const MAX_WORD_LEN: usize = 32;
 
 /// Bytes that start on a character in every 8-bit encoding.
 #[derive(Clone, Copy, Debug)]
@@ -52,10 +52,6 @@ impl<'a> Excerpt<'a> {
         sample.pieces.iter().for_each(|piece| picker.pick_from(piece));
         picker.excerpt
     }
-
-    pub(super) fn len(&self) -> usize {
-        self.snippets.iter().map(|snippet| snippet.bytes.len()).sum()
-    }
 }
 
 struct Picker<'a> {
@@ -76,13 +72,15 @@ impl<'a> Picker<'a> {
             && let Some(found) = bytes[done..].iter().position(|&byte| byte >= 0x80)
         {
             let word = word_around(bytes, done, done + found);
-            done = word.end + bytes[word.end..].iter().take_while(|&&byte| !is_break(byte)).count();
-            if !self.wants(&bytes[word.clone()]) {
+            done = word.end;
+            // To go on with a word that was cut keeps every encoding in step.
+            let goes_on = self.len < PLAIN_LEN && open.as_ref().is_some_and(|open| open.end == word.start);
+            if !self.wants(&bytes[word.clone()]) && !goes_on {
                 continue;
             }
             let wider = with_context(bytes, word);
             match &mut open {
-                Some(open) if wider.start <= open.end && open.len() < WHOLE_LEN / 2 => {
+                Some(open) if wider.start <= open.end => {
                     self.len += wider.end.saturating_sub(open.end);
                     open.end = open.end.max(wider.end);
                 }
@@ -118,15 +116,15 @@ impl<'a> Picker<'a> {
 fn word_around(bytes: &[u8], floor: usize, index: usize) -> Range<usize> {
     let before = bytes[floor..index].iter().rev().take(CONTEXT).take_while(|&&byte| !is_break(byte)).count();
     let after = bytes[index..].iter().take(MAX_WORD_LEN).take_while(|&&byte| !is_break(byte)).count();
-    index - before..index + after
+    // A long word is cut where a two-byte character would end: after ASCII, or else after an even number of bytes.
+    let is_cut = after == MAX_WORD_LEN;
+    let last_ascii = bytes[index..index + after].iter().rposition(|byte| matches!(byte, 0x3A..0x80)).filter(|_| is_cut);
+    index - before..index + last_ascii.map_or(after, |last| last + 1)
 }
 
 /// Widened by whole words.
 fn with_context(bytes: &[u8], word: Range<usize>) -> Range<usize> {
-    let start = match word.start.checked_sub(CONTEXT) {
-        Some(from) => (from..word.start).find(|&index| is_break(bytes[index])),
-        None => (0..word.start).find(|&index| is_break(bytes[index]) || bytes[..word.start].is_ascii()),
-    };
+    let start = (word.start.saturating_sub(CONTEXT)..word.start).find(|&index| is_break(bytes[index]));
     let end = (word.end..bytes.len().min(word.end + CONTEXT)).rfind(|&index| is_break(bytes[index]));
     start.unwrap_or(word.start)..end.unwrap_or(word.end)
 }

@@ -11,8 +11,10 @@ use crate::source::Source;
 const WINDOW: usize = 16 << 10;
 /// An input of up to this many windows is read whole.
 const MIN_WINDOWS: u64 = 8;
-/// How far the search for bytes outside ASCII goes: 16 MiB.
+/// The search for bytes outside ASCII covers an input of up to this many windows (16 MiB) whole.
 const MAX_WINDOWS: u64 = 1024;
+/// In a longer one it makes this many probes (4 MiB), since each may be a seek.
+const MAX_PROBES: u64 = 256;
 const MAX_WINDOWS_KEPT: usize = 32;
 /// This many bytes outside plain ASCII are enough to go by.
 pub(super) const ENOUGH_EVIDENCE: usize = 1024;
@@ -43,7 +45,11 @@ pub(super) struct Sample {
 
 /// How many bytes say something about the encoding.
 pub(super) fn evidence_in(bytes: &[u8]) -> usize {
-    // Sums that fit a byte become vector code.
+    // Folds without a branch, and sums that fit a byte, become vector code.
+    let is_unusual = |byte: u8| ((byte as i8) < 0x20) & (byte.wrapping_sub(b'\t') > 4);
+    if !bytes.iter().fold(false, |found, &byte| found | is_unusual(byte)) {
+        return 0;
+    }
     let in_block = |block: &[u8]| block.iter().map(|&byte| u8::from((byte >= 0x80) | is_odd_control(byte))).sum::<u8>();
     bytes.chunks(128).map(|block| usize::from(in_block(block))).sum::<usize>()
         + if has_shift(bytes) { ENOUGH_EVIDENCE / 8 } else { 0 }
@@ -53,7 +59,7 @@ pub(super) fn evidence_in(bytes: &[u8]) -> usize {
 fn visiting_order(count: u64) -> impl Iterator<Item = u64> {
     let ends = [0, 1, count.saturating_sub(1).max(2)].into_iter().filter(move |&index| index < count.max(1));
     let inner = count.saturating_sub(3);
-    let slots = inner.min(MAX_WINDOWS);
+    let slots = if count <= MAX_WINDOWS { inner } else { MAX_PROBES };
     let spread = (0..MAX_WINDOWS).map(|step| step.reverse_bits() >> (64 - MAX_WINDOWS.ilog2()));
     // With fewer slots than steps, each slot is taken by the first step that falls in it.
     let mut taken = vec![false; slots as usize];
@@ -160,10 +166,11 @@ mod tests {
 
     #[test]
     fn visits_no_window_twice_and_all_that_it_can_afford() {
-        for count in [1, 2, 3, 4, 9, 700, MAX_WINDOWS + 3, 5000, 1 << 49] {
+        for count in [1, 2, 3, 4, 9, 700, MAX_WINDOWS, 5000, 1 << 49] {
             let visited: std::collections::BTreeSet<_> = visiting_order(count).collect();
             assert_eq!(visited.len(), visiting_order(count).count());
-            assert_eq!((visited.len() as u64, visited.last()), (count.min(MAX_WINDOWS + 3), Some(&(count - 1))));
+            let affordable = if count <= MAX_WINDOWS { count } else { MAX_PROBES + 3 };
+            assert_eq!((visited.len() as u64, visited.last()), (affordable, Some(&(count - 1))));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The order in which the evidence is heard.
 
 use super::binary::{self, Controls};
-use super::contest::{Entrant, Standing, chances, is_tie, race};
+use super::contest::{Entrant, Standing, chances, is_tie, open_race, race};
 use super::evidence::{differences, parting, preview};
 use super::excerpt::Excerpt;
 use super::naming::portable_name;
@@ -11,6 +11,7 @@ use super::{Basis, Candidate, Declaration, Detection, escapes, find_declaration,
 use crate::encoding::Encoding;
 
 const MAX_CANDIDATES: usize = 5;
+const LIKELY: f64 = 0.001;
 /// Statistics never prove anything.
 const MAX_GUESS: f64 = 0.999;
 /// How far a declaration tilts the odds, in bits: in all, and for each character that is in dispute.
@@ -69,7 +70,8 @@ fn without_bom(sample: &Sample) -> Detection {
         let evidence = format!("{}; a part in UTF-16 starts at byte {offset}", detection.evidence);
         return if detection.is_binary { detection } else { Detection { evidence, is_ascii: false, ..detection } };
     }
-    let is_settled = census.is_valid() && (controls.is_none() || census.sound >= 8 && sample.counts()[0] == 0);
+    let is_clean = controls.is_none() && !wide::starts_with_controls(sample.head());
+    let is_settled = census.is_valid() && (is_clean || census.sound >= 8 && sample.find(|byte| byte == 0).is_none());
     if !is_settled && let Some(standings) = wide::standings(sample) {
         return as_wide(sample, &standings);
     }
@@ -88,7 +90,7 @@ fn without_bom(sample: &Sample) -> Detection {
     if census.is_valid() || census.is_plainly_utf8() || census.sound > 0 && has_utf8_lines(sample) {
         return as_utf8(sample, &census);
     }
-    by_statistics(sample, &census, controls.as_ref())
+    binary::by_filler(sample).map_or_else(|| by_statistics(sample, &census), |evidence| as_binary(sample, evidence))
 }
 
 fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: String) -> Detection {
@@ -107,7 +109,7 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
 fn candidate(sample: &Sample, standing: &Standing, confidence: f64, shown: u64) -> Candidate {
     Candidate {
         encoding: standing.encoding,
-        name: portable_name(standing.encoding, sample),
+        name: if confidence >= LIKELY { portable_name(standing.encoding, sample) } else { standing.encoding.name() },
         confidence,
         preview: preview(sample, shown, standing.encoding),
         language: standing.language,
@@ -116,11 +118,10 @@ fn candidate(sample: &Sample, standing: &Standing, confidence: f64, shown: u64) 
 }
 
 /// The best of `standings`, with previews at `shown`.
-fn ranked(sample: &Sample, standings: &[Standing], shown: u64, evidence: String) -> Detection {
-    let chances = chances(standings);
-    let best = standings.iter().zip(&chances).take(MAX_CANDIDATES);
+fn ranked(sample: &Sample, standings: &[Standing], chances: &[f64], shown: u64, evidence: String) -> Detection {
+    let best = standings.iter().zip(chances).take(MAX_CANDIDATES);
     Detection {
-        is_tie: chances.get(1).is_some_and(|&second| is_tie(chances[0], second)),
+        is_tie: standings.get(1).is_some_and(|second| is_tie(1.0, (standings[0].odds - second.odds).exp2())),
         candidates: best.map(|(standing, chance)| candidate(sample, standing, chance * MAX_GUESS, shown)).collect(),
         ..by_structure(sample, standings[0].encoding, shown, evidence)
     }
@@ -144,14 +145,15 @@ fn as_wide(sample: &Sample, standings: &[Standing]) -> Detection {
         (ascii, all) if ascii * 2 > all => format!("no BOM, but the NUL bytes fall as in {bits}-bit {order} units"),
         _ => format!("no BOM, but it reads as text only in {bits}-bit {order} units"),
     };
-    let likely = chances(standings).iter().take_while(|&&chance| chance >= 0.001).count();
-    ranked(sample, &standings[..likely], 0, evidence)
+    let chances = chances(standings, f64::INFINITY);
+    let likely = chances.iter().take_while(|&&chance| chance >= LIKELY).count();
+    ranked(sample, &standings[..likely.max(1)], &chances, 0, evidence)
 }
 
 fn as_7_bit(sample: &Sample) -> Detection {
     if let Some(offset) = escapes::utf7(sample) {
         let evidence = format!("the + at byte {offset} starts base64 that reads as text, and every other + fits");
-        return ranked(sample, &[Standing::certain(Encoding::UTF_7)], offset, evidence);
+        return ranked(sample, &[Standing::certain(Encoding::UTF_7)], &[0.99], offset, evidence);
     }
     let evidence = match sample.seen {
         0 => "it is empty",
@@ -184,17 +186,20 @@ fn as_utf8(sample: &Sample, census: &Census) -> Detection {
     detection
 }
 
-fn by_statistics(sample: &Sample, census: &Census, controls: Option<&Controls>) -> Detection {
+fn by_statistics(sample: &Sample, census: &Census) -> Detection {
     let excerpt = Excerpt::of(sample);
     let damaged_utf8 = census.could_be_utf8().then(|| Entrant::new(Encoding::UTF_8));
-    let mut standings = race(Entrant::legacy(sample).chain(damaged_utf8), &excerpt);
-    if let Some(controls) = controls.filter(|_| standings[0].bits > MAX_BITS_PER_BYTE * excerpt.len() as f64) {
-        return as_binary(sample, controls.evidence());
+    let (mut standings, unknown) = open_race(Entrant::legacy(sample).chain(damaged_utf8), &excerpt);
+    let reads_badly = standings[0].bits_per_byte > MAX_BITS_PER_BYTE && unknown < standings[0].odds;
+    if reads_badly && let Some(evidence) = binary::by_rare_controls(sample) {
+        return as_binary(sample, evidence);
     }
     let mut declaration = find_declaration(sample.head(), standings[0].encoding);
     if let Some(declaration) = &mut declaration {
         weigh(declaration, &mut standings, &excerpt);
     }
+    let is_unknown = unknown < standings[0].odds;
+    standings.iter_mut().for_each(|standing| standing.language = standing.language.filter(|_| !is_unknown));
     let best = standings[0].encoding;
     let parting = standings[1..].iter().find_map(|rival| parting(&excerpt, best, rival.encoding));
     let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
@@ -204,9 +209,10 @@ fn by_statistics(sample: &Sample, census: &Census, controls: Option<&Controls>) 
             let Declaration { form, name, span, .. } = declared;
             (Basis::Declaration, format!("the {form} says {name} at byte {}, and the bytes agree", span.start))
         }
+        _ if is_unknown => (Basis::Statistics, "no encoding that mojiscope knows makes it look like language".into()),
         _ => (Basis::Statistics, parting.map_or_else(|| "no other reading differs".into(), |it| it.sentence)),
     };
-    Detection { basis, declaration, ..ranked(sample, &standings, shown, evidence) }
+    Detection { basis, declaration, ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence) }
 }
 
 /// Lets a declaration tilt the odds. If that does not put it first, it is contradicted.
@@ -232,8 +238,8 @@ fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Ex
 }
 
 pub(super) fn best_legacy(sample: &Sample) -> Candidate {
-    let standings = race(Entrant::legacy(sample), &Excerpt::of(sample));
-    candidate(sample, &standings[0], chances(&standings)[0] * MAX_GUESS, first_non_ascii(sample))
+    let (standings, unknown) = open_race(Entrant::legacy(sample), &Excerpt::of(sample));
+    candidate(sample, &standings[0], chances(&standings, unknown)[0] * MAX_GUESS, first_non_ascii(sample))
 }
 
 pub(super) fn rank_all(sample: &Sample) -> Vec<Candidate> {

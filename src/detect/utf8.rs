@@ -71,7 +71,7 @@ impl Census {
 
     /// Whether UTF-8 deserves a place among the legacy encodings.
     pub(super) fn could_be_utf8(&self) -> bool {
-        (self.sound + self.kindred + self.near_misses) * 4 >= self.faults
+        (self.sound + self.kindred + self.near_misses) * 2 >= self.faults
     }
 }
 

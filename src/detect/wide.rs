@@ -1,9 +1,9 @@
 //! UTF-16 and UTF-32 without a byte order mark.
 
-use super::binary::is_odd_control;
+use super::binary::{is_odd_control, is_rare_control};
 use super::contest::{Entrant, Standing, race};
 use super::excerpt::Excerpt;
-use super::sample::Sample;
+use super::sample::{Piece, Sample};
 use crate::encoding::{ByteOrder, Encoding, State};
 
 /// How many bytes are weighed as language.
@@ -21,13 +21,19 @@ const WIDE: [Encoding; 4] = [Encoding::UTF_32LE, Encoding::UTF_32BE, Encoding::U
 fn is_well_formed(encoding: Encoding, bytes: &[u8]) -> bool {
     let len = bytes.iter().take(CHECKED).rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     let bytes = &bytes[..len.next_multiple_of(encoding.code_unit_len()).min(bytes.len())];
-    let mut allowed = bytes.len() / encoding.code_unit_len() / 16 + usize::from(bytes.len() >= 12);
-    let is_odd = |char: char| u8::try_from(char).is_ok_and(is_odd_control) || char == '\u{FFFF}';
+    let units = bytes.len() / encoding.code_unit_len();
+    let (mut faults_allowed, mut controls_allowed) = (units / 16 + usize::from(units >= 4), units / 16);
+    let is_odd = |char: char| {
+        u8::try_from(char).is_ok_and(|byte| is_odd_control(byte) || (0x7F..0xA0).contains(&byte)) || char == '\u{FFFF}'
+    };
     for unit in encoding.units_from(0, State::Initial, bytes, false) {
-        if unit.lossy_chars().any(|char| is_odd(char) || unit.fault().is_some()) {
-            let Some(left) = allowed.checked_sub(1) else { return false };
-            allowed = left;
-        }
+        let allowed = match unit.fault() {
+            Some(_) => &mut faults_allowed,
+            None if unit.chars().any(is_odd) => &mut controls_allowed,
+            None => continue,
+        };
+        let Some(left) = allowed.checked_sub(1) else { return false };
+        *allowed = left;
     }
     true
 }
@@ -37,6 +43,11 @@ pub(super) fn ascii_units(encoding: Encoding, bytes: &[u8]) -> (usize, usize) {
     let order = encoding.byte_order().unwrap_or(ByteOrder::Little);
     let units = bytes[..bytes.len().min(WINDOW)].chunks_exact(encoding.code_unit_len());
     (units.clone().filter(|unit| matches!(order.read(unit), 0x09..=0x0D | 0x20..=0x7E)).count(), units.len())
+}
+
+/// Whether the start has a control that may be half of a unit, though 8-bit text may have it too: Thai is all `0E`.
+pub(super) fn starts_with_controls(head: &[u8]) -> bool {
+    head.len() >= 6 && head.iter().take(16).any(|&byte| is_rare_control(byte))
 }
 
 /// Latin text in UTF-16, even if a lost or added byte has turned some of it round. The start gives the byte order.
@@ -65,7 +76,7 @@ pub(super) fn standings(sample: &Sample) -> Option<Vec<Standing>> {
     let wide: Vec<_> = WIDE.into_iter().filter(is_sound).map(Entrant::new).collect();
     let best = race(wide.iter().cloned(), &excerpt).into_iter().next()?;
     let units = window.len() / best.encoding.code_unit_len();
-    if best.bits > MAX_BITS_PER_UNIT * units as f64 + OPENING_BITS {
+    if best.bits_per_byte * window.len() as f64 > MAX_BITS_PER_UNIT * units as f64 + OPENING_BITS {
         return None;
     }
     let narrow = Sample::of_bytes(window);
@@ -75,24 +86,22 @@ pub(super) fn standings(sample: &Sample) -> Option<Vec<Standing>> {
 
 /// If lines of 8-bit text are followed by UTF-16: where that starts, and the sample with such lines made blank.
 pub(super) fn without_utf16_part(sample: &Sample) -> Option<(u64, Sample)> {
-    let (piece, nul) = sample.find(|byte| byte == 0)?;
-    let start = memchr::memrchr(b'\n', &piece.bytes[..nul]).map_or(0, |newline| newline + 1);
-    let (before, part) = piece.bytes.split_at(start);
+    let (piece, control) = sample.find(is_odd_control)?;
+    let start = memchr::memrchr(b'\n', &piece.bytes[..control]).map_or(0, |newline| newline + 1);
     let offset = piece.offset + start as u64;
     // A line feed is also half of many UTF-16 units.
-    let is_8_bit = |bytes: &[u8]| !bytes.iter().any(|&byte| is_odd_control(byte)) && !is_wide(bytes);
-    if offset < 2 || !is_8_bit(&sample.head()[..sample.head().len().min(offset as usize)]) {
+    let before = &sample.head()[..offset.min(sample.head().len() as u64) as usize];
+    if offset < 2 || is_wide(before) || start < 16 && !before.is_ascii() && is_wide(sample.head()) {
         return None;
     }
+    let part = &piece.bytes[start..];
     let line_len = memchr::memchr(b'\n', part).map_or(part.len(), |newline| part.len().min(newline + 2));
     let is_utf16 = Encoding::from_bom(part).is_some() || latin_utf16(&part[..line_len]).is_some() || is_wide(part);
-    let could_be_one_text = !before.is_ascii() && piece.offset == 0 && start < 16 && is_wide(&piece.bytes);
-    let blank_lines = |piece: &mut super::sample::Piece| {
+    let blank_lines = |piece: &mut Piece| {
         let lines = piece.bytes.split_mut(|&byte| byte == b'\n');
-        lines.filter(|line| line.contains(&0)).for_each(|line| line.fill(b' '));
+        lines.filter(|line| line.iter().any(|&byte| is_odd_control(byte))).for_each(|line| line.fill(b' '));
     };
-    (is_utf16 && !could_be_one_text && sample.find(is_odd_control).is_some())
-        .then(|| (offset, sample.edited(blank_lines)))
+    is_utf16.then(|| (offset, sample.edited(blank_lines)))
 }
 
 fn is_wide(bytes: &[u8]) -> bool {

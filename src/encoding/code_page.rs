@@ -141,6 +141,13 @@ impl CodePage {
 }
 
 fn parse_line(line: &str) -> Result<Option<(u8, Option<char>)>, String> {
+    // The form of our own tables, which detection reads all of before the first frame.
+    if let [b'0', b'x', high, low, b'\t', b'0', b'x', a, b, c, d] = *line.as_bytes()
+        && let Some(byte) = hex_value(&[high, low])
+        && let Some(char) = hex_value(&[a, b, c, d]).and_then(char::from_u32)
+    {
+        return Ok(Some((byte as u8, Some(char))));
+    }
     let mut fields = line.split('#').next().unwrap_or_default().split_whitespace();
     let Some(byte) = fields.next() else { return Ok(None) };
     let byte = parse_number(byte, "a byte such as 0xA3")?;
@@ -150,6 +157,10 @@ fn parse_line(line: &str) -> Result<Option<(u8, Option<char>)>, String> {
         Some(extra) => Err(format!("unexpected {} after the code point; comments start with #", quoted(extra))),
         None => Ok(Some((byte, char))),
     }
+}
+
+fn hex_value(digits: &[u8]) -> Option<u32> {
+    digits.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)?))
 }
 
 fn parse_char(field: &str) -> Result<char, String> {
