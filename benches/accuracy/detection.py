@@ -34,6 +34,7 @@ ALSO_WRITTEN_IN = {
 }
 WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 FOR_OTHER_LANGUAGES = ("cp1252", "cp1250", "cp1251", "cp1254", "cp1257", "cp1256", "cp1255", "iso8859-10")
+DECLARED_FALSELY = ("utf-8", "iso-8859-1", "windows-1252", "iso-8859-2", "windows-1251", "koi8-r", "gbk")
 CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.9, 0.99, 1.01)
 
 
@@ -118,6 +119,17 @@ def cases(seed: str) -> Iterator[Case]:
                     yield Case("UTF-16/32, CJK alone", language.code, encoding, run.encode(encoding))
 
 
+def declared(plain: list[Case], seed: str) -> Iterator[Case]:
+    """Lines as XML that names its encoding, and as XML that names one that would give another text."""
+    rng = random.Random(seed)
+    lines = [case for case in plain if case.kind.startswith("lines") and "<".encode(case.encoding) == b"<"]
+    for case in sample(lines, 1000, seed):
+        false = [name for name in DECLARED_FALSELY if reading(case.data, name) != case.data.decode(case.encoding)]
+        for kind, name in ("XML, truly declared", case.encoding), ("XML, falsely declared", rng.choice(false)):
+            data = f'<?xml version="1.0" encoding="{name}"?>\n<p>'.encode() + case.data + b"</p>\n"
+            yield Case(kind, case.language, case.encoding, data)
+
+
 def other_languages(seed: str) -> Iterator[Case]:
     """Languages without statistics of their own, in the commonest encoding that holds their whole declaration."""
     known = {language.udhr[:3] for language in LANGUAGES}
@@ -139,8 +151,7 @@ def ours(binary: str, inputs: list[bytes]) -> Iterator[Guess]:
             for line in subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout.splitlines():
                 record = json.loads(line)
                 best = record["candidates"][0]
-                name = {"windows-874": "cp874", "IBM00858": "cp858"}.get(best["encoding"], best["encoding"])
-                yield Guess(None if record["binary"] else name, best["confidence"])
+                yield Guess(None if record["binary"] else best["encoding"], best["confidence"])
 
 
 def chardets(inputs: list[bytes]) -> list[Guess]:
@@ -215,7 +226,8 @@ def main() -> None:
     parser.add_argument("--misses", metavar="KIND", help="list our wrong guesses on the kinds that start so")
     parser.add_argument("--by-encoding", action="store_true", help="add a table of the lines in each encoding")
     args = parser.parse_args()
-    chosen = [case for case in (*cases(args.seed), *other_languages(args.seed)) if case.kind.startswith(args.misses or "")]
+    plain = [*cases(args.seed), *other_languages(args.seed)]
+    chosen = [case for case in (*plain, *declared(plain, args.seed)) if case.kind.startswith(args.misses or "")]
     inputs = [case.data for case in chosen]
     results = list(zip(chosen, ours(args.binary, inputs), chardets(inputs), strict=True))
     if args.misses is not None:

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::args::{InputsArgs, Origin};
 use super::{Context, Failure, Outcome, Status, note};
@@ -15,7 +16,9 @@ const INDENT: usize = 2;
 /// Unlikely candidates are shown only up to this many rows.
 const USUAL_ROWS: usize = 3;
 const LIKELY: f64 = 0.01;
+const DOUBTFUL: f64 = 0.7;
 const BAR_WIDTH: usize = 5;
+const EQUIVALENTS_NAMED: usize = 3;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct DetectArgs {
@@ -47,7 +50,7 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
             serde_json::to_writer(&mut out, &Record::of(origin, &detection)).map_err(io::Error::from)?;
             writeln!(out)?;
         } else if args.brief {
-            printer.print(&mut out, &verdict(&origin.name(), &detection))?;
+            printer.print(&mut out, &heading(&origin.name()).followed_by(verdict(&detection)))?;
         } else {
             out.write_all(if std::mem::replace(&mut needs_gap, true) { b"\n" } else { b"" })?;
             report(&origin.name(), &detection).iter().try_for_each(|line| printer.print(&mut out, line))?;
@@ -65,25 +68,29 @@ fn examine(origin: Origin<'_>) -> Result<Detection, Failure> {
     detection.map_err(|error| Failure::io(origin.name(), &error))
 }
 
-fn verdict(name: &str, detection: &Detection) -> Line {
-    let line = Line::of(name, Role::Strong).then(": ", Role::Plain);
+fn verdict(detection: &Detection) -> Line {
     let best = &detection.candidates[0];
     if detection.is_binary {
-        return line.then("binary", Role::Warning);
+        return Line::of("binary", Role::Warning);
     }
     if detection.is_tie {
         let names: Vec<_> = detection.leaders().iter().map(|candidate| candidate.name).collect();
-        return line.then(names.join(" or "), Role::Key).then("  a tie", Role::Warning);
+        return Line::of(names.join(" or "), Role::Key).then("  a tie", Role::Warning);
     }
+    let language = best.language.map(|language| format!(" · looks like {language}")).unwrap_or_default();
     let how = match detection.basis {
         _ if detection.is_ascii => "plain ASCII".into(),
         Basis::Bom => "from its BOM".into(),
         Basis::Structure => "from its structure".into(),
         Basis::Declaration => "as declared".into(),
-        Basis::Statistics => format!("a guess, {} sure", percentage(best.confidence)),
+        Basis::Statistics => format!("a guess, {} sure{language}", percentage(best.confidence)),
     };
-    let language = best.language.map(|language| format!(" · looks like {language}")).unwrap_or_default();
-    line.then(best.name, Role::Key).then(format!("  {how}{language}"), Role::Faint)
+    let look = if best.confidence < DOUBTFUL { Role::Warning } else { Role::Faint };
+    Line::of(best.name, Role::Key).then(format!("  {how}"), look)
+}
+
+fn heading(name: &str) -> Line {
+    Line::of(name, Role::Strong).then(": ", Role::Plain)
 }
 
 fn percentage(confidence: f64) -> String {
@@ -94,7 +101,12 @@ fn percentage(confidence: f64) -> String {
 }
 
 fn report(name: &str, detection: &Detection) -> Vec<Line> {
-    let mut lines = verdict(name, detection).wrapped(WIDTH, INDENT);
+    let (heading, verdict) = (heading(name), verdict(detection));
+    // A path stays whole, so that it can be copied.
+    let mut lines = match heading.width() + verdict.width() {
+        ..=WIDTH => vec![heading.followed_by(verdict)],
+        _ => [vec![heading], Line::plain(" ".repeat(INDENT)).followed_by(verdict).wrapped(WIDTH, INDENT)].concat(),
+    };
     let is_shown = |(rank, candidate): &(usize, &Candidate)| *rank < USUAL_ROWS || candidate.confidence >= LIKELY;
     let shown: Vec<_> = detection.candidates.iter().enumerate().take_while(is_shown).map(|(_, it)| it).collect();
     match shown[..] {
@@ -110,7 +122,12 @@ fn report(name: &str, detection: &Detection) -> Vec<Line> {
     add("why", &detection.evidence, Role::Plain);
     let equivalents: Vec<_> = detection.candidates[0].equivalents.iter().map(|encoding| encoding.name()).collect();
     if !equivalents.is_empty() {
-        add("same", &format!("the text is the same in {}", equivalents.join(", ")), Role::Plain);
+        let (named, others) = equivalents.split_at(equivalents.len().min(EQUIVALENTS_NAMED));
+        let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        add("also", &format!("the same text in {}{more}", named.join(", ")), Role::Plain);
+    }
+    if detection.is_tie {
+        add("note", "the bytes cannot settle it: pick the one that reads right, with -e", Role::Plain);
     }
     if let Some(Declaration { form, name, span, is_contradicted, encoding }) = &detection.declaration {
         let says = format!("the {form} says {name} at byte {}", span.start);
@@ -145,7 +162,7 @@ fn table(candidates: &[&Candidate], leaders: usize) -> Vec<Line> {
             )
             .then(format!("{:name_width$}  ", candidate.name), if is_leader { Role::Key } else { Role::Plain });
         let other = &candidates[usize::from(rank == 0)].preview;
-        for cluster in unicode_segmentation::UnicodeSegmentation::graphemes(candidate.preview.as_str(), true) {
+        for cluster in candidate.preview.graphemes(true) {
             let differs = !cluster.is_ascii() && !other.contains(cluster);
             line.push(cluster, if differs { Role::Strong.with(Marks::WARNING) } else { Role::Plain.into() });
         }

@@ -26,7 +26,7 @@ const RARE_PRIOR: f64 = 8.0;
 const EBCDIC_IDIOMS: [&str; 6] = ["<!", "#!", "!=", "||", " | ", "[]"];
 const IDIOM_BITS: f64 = 8.0;
 /// Candidates tie when the likelier is less than this many times as likely.
-const TIE_ODDS: f64 = 2.0;
+const TIE_ODDS: f64 = 3.0;
 
 /// How much rarer than windows-1252 each legacy encoding is, in bits, among files in the languages that it serves.
 /// The language model has a prior for the language. Among equals the first gives its name.
@@ -46,7 +46,8 @@ const LEGACY: &[(Encoding, f64)] = &[
     (Encoding::WINDOWS_1253, 2.0),
     (Encoding::WINDOWS_1255, 2.0),
     (Encoding::WINDOWS_1257, 2.0),
-    (Encoding::WINDOWS_874, 2.0),
+    (Encoding::ISO_8859_11, 2.5),
+    (Encoding::WINDOWS_874, 2.5),
     (Encoding::KOI8_R, 2.5),
     (Encoding::ISO_8859_15, 3.0),
     (Encoding::ISO_8859_7, 3.0),
@@ -58,7 +59,6 @@ const LEGACY: &[(Encoding, f64)] = &[
     (Encoding::IBM850, 3.5),
     (Encoding::MAC_ROMAN, 3.5),
     (Encoding::ISO_8859_8, 4.0),
-    (Encoding::ISO_8859_11, 4.0),
     (Encoding::ISO_8859_13, 4.0),
     (Encoding::ISO_8859_5, 4.0),
     (Encoding::IBM852, 4.0),
@@ -129,6 +129,14 @@ impl Entrant {
         let mut entrants: Vec<Self> = Vec::new();
         for &(encoding, _) in LEGACY {
             match entrants.iter_mut().find(|entrant| agree(entrant.encoding, encoding)) {
+                // What was not sampled may need the larger of the two.
+                Some(entrant)
+                    if encoding == Encoding::WINDOWS_874
+                        && entrant.encoding == Encoding::ISO_8859_11
+                        && !sample.is_whole =>
+                {
+                    entrant.equivalents.push(std::mem::replace(&mut entrant.encoding, encoding));
+                }
                 Some(entrant) => entrant.equivalents.push(encoding),
                 None if encoding != Encoding::GBK => entrants.push(Self::new(encoding)),
                 None if needs_gb18030(sample) => entrants.push(Self::new(Encoding::GB18030)),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::encoding::{Encoding, State};
+use crate::encoding::{Codec, Encoding, State};
 
 /// A declaration is looked for in this many bytes at the start.
 pub(crate) const DECLARATION_REACH: usize = 8 << 10;
@@ -31,12 +31,13 @@ impl Declaration {
     pub(crate) fn names(&self, actual: Encoding) -> bool {
         self.encoding.is_none_or(|declared| {
             let is_gb = |encoding| [Encoding::GBK, Encoding::GB18030].contains(&encoding);
-            let leaves_order_open = declared.writes_bom() || self.name.eq_ignore_ascii_case("ISO-10646-UCS-2");
-            let same_family = actual.is_unicode() && declared.code_unit_len() == actual.code_unit_len();
+            let is_utf8 = |encoding: Encoding| matches!(encoding.codec(), Codec::Utf8(_));
+            let leaves_order_open = declared.writes_bom() || self.name.to_ascii_lowercase().ends_with("ucs-2");
+            let is_as_wide = actual.code_unit_len() > 1 && declared.code_unit_len() == actual.code_unit_len();
             declared == actual
-                || declared == actual.resolve(b"")
                 || is_gb(declared) && is_gb(actual)
-                || leaves_order_open && same_family
+                || is_utf8(declared) && is_utf8(actual)
+                || leaves_order_open && is_as_wide
         })
     }
 }

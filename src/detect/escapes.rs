@@ -11,13 +11,9 @@ const UTF7_BITS: f64 = 12.0;
 const UTF7_BITS_PER_BYTE: f64 = 2.5;
 
 /// Where the first escape to a Japanese character set is. `ESC ( B` does not count: terminals use it too.
-fn first_shift(bytes: &[u8]) -> Option<usize> {
+pub(super) fn first_shift(bytes: &[u8]) -> Option<usize> {
     let is_shift = |&index: &usize| matches!(bytes[index + 1..], [b'$', b'B' | b'@', ..] | [b'(', b'I' | b'J', ..]);
     memchr::memchr_iter(0x1B, bytes).find(is_shift)
-}
-
-pub(super) fn has_shift(bytes: &[u8]) -> bool {
-    first_shift(bytes).is_some()
 }
 
 /// The offset of the first escape, if this is ISO-2022-JP.

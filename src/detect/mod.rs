@@ -70,7 +70,7 @@ impl Basis {
 pub struct Candidate {
     /// The commonest of the encodings that give this text.
     pub encoding: Encoding,
-    /// The encoding's name, or its alias (`cp932`) if the text uses extensions that other programs know only by that.
+    /// The encoding's name, or the alias (`cp932`) under which Python and iconv give the same text.
     pub name: &'static str,
     /// The chance that this is the right text, from 0 to 1.
     pub confidence: f64,

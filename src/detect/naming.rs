@@ -1,4 +1,4 @@
-//! Our East Asian decoders read vendors' extensions, as browsers do. Other programs need to be told of them by name.
+//! Names that other programs read as we do. Our East Asian decoders take vendors' extensions, as browsers' do.
 
 use super::excerpt::is_break;
 use super::sample::Sample;
@@ -38,6 +38,8 @@ pub(super) fn portable_name(encoding: Encoding, sample: &Sample) -> &'static str
         _ if encoding == Encoding::EUC_KR && has_pair(sample, Cjk::EucKr, is_unified_hangul) => "cp949",
         _ if encoding == Encoding::BIG5 && has_pair(sample, Cjk::Big5, is_hong_kong) => "Big5-HKSCS",
         _ if encoding == Encoding::BIG5 && has_pair(sample, Cjk::Big5, is_microsoft) => "cp950",
+        _ if encoding == Encoding::WINDOWS_874 => "cp874",
+        _ if encoding == Encoding::IBM858 => "cp858",
         _ => encoding.name(),
     }
 }

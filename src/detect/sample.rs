@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::io::{self, Read};
 
 use super::binary::is_odd_control;
-use super::escapes::has_shift;
+use super::escapes::first_shift;
 use crate::source::Source;
 
 /// A multiple of every code unit's length, so that windows stay aligned.
@@ -52,7 +52,7 @@ pub(super) fn evidence_in(bytes: &[u8]) -> usize {
     }
     let in_block = |block: &[u8]| block.iter().map(|&byte| u8::from((byte >= 0x80) | is_odd_control(byte))).sum::<u8>();
     bytes.chunks(128).map(|block| usize::from(in_block(block))).sum::<usize>()
-        + if has_shift(bytes) { ENOUGH_EVIDENCE / 8 } else { 0 }
+        + if first_shift(bytes).is_some() { ENOUGH_EVIDENCE / 8 } else { 0 }
 }
 
 /// Which of `count` windows to read: the first two, the last, then ever finer steps between them.
@@ -119,10 +119,6 @@ impl Sample {
 
     pub(super) fn head(&self) -> &[u8] {
         &self.pieces[0].bytes
-    }
-
-    pub(super) fn is_ascii(&self) -> bool {
-        self.pieces.iter().all(|piece| piece.bytes.is_ascii())
     }
 
     /// How often each byte occurs in the pieces.

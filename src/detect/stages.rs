@@ -16,7 +16,7 @@ const LIKELY: f64 = 0.001;
 const MAX_GUESS: f64 = 0.999;
 /// How far a declaration tilts the odds, in bits: in all, and for each character that is in dispute.
 const DECLARED_BITS: f64 = 8.0;
-const DECLARED_BITS_PER_DIFFERENCE: f64 = 1.0;
+const DECLARED_BITS_PER_DIFFERENCE: f64 = 2.0;
 /// With a control in it, and a best reading that costs more than this, an input is data.
 const MAX_BITS_PER_BYTE: f64 = 8.5;
 /// How many bytes order the encodings that detection does not name.
@@ -27,7 +27,9 @@ pub(super) fn decide(sample: &Sample) -> Detection {
     if detection.declaration.is_none() && !detection.is_binary {
         let encoding = detection.encoding();
         detection.declaration = find_declaration(sample.head(), encoding).map(|declaration| {
-            let reads_ascii = |declared: Encoding| declared.keeps_ascii() || declared == Encoding::ISO_2022_JP;
+            let reads_ascii = |declared: Encoding| {
+                declared.keeps_ascii() || [Encoding::ISO_2022_JP, Encoding::UTF_7].contains(&declared)
+            };
             let is_harmless = detection.is_ascii && declaration.encoding.is_some_and(reads_ascii);
             Declaration { is_contradicted: !is_harmless && !declaration.names(encoding), ..declaration }
         });
@@ -84,7 +86,8 @@ fn without_bom(sample: &Sample) -> Detection {
         let evidence = format!("byte {offset} starts an escape sequence that shifts to Japanese");
         return by_structure(sample, Encoding::ISO_2022_JP, offset, evidence);
     }
-    if sample.is_ascii() {
+    // The edge of a window may cut the only other character.
+    if census.is_valid() && census.sound == 0 {
         return as_7_bit(sample);
     }
     if census.is_valid() || census.is_plainly_utf8() || census.sound > 0 && has_utf8_lines(sample) {
@@ -163,23 +166,8 @@ fn as_7_bit(sample: &Sample) -> Detection {
     Detection { is_ascii: true, ..by_structure(sample, Encoding::UTF_8, 0, evidence.into()) }
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn utf8_evidence(census: &Census) -> String {
-    let sound = counted(census.sound, "multi-byte character");
-    match census.first_fault {
-        None => format!("it is valid UTF-8, with {sound}"),
-        Some((offset, fault)) => {
-            let faults = counted(census.faults + census.kindred, "fault");
-            format!("it is damaged UTF-8, with {sound} and {faults}, the first at byte {offset}: {fault}")
-        }
-    }
-}
-
 fn as_utf8(sample: &Sample, census: &Census) -> Detection {
-    let mut detection = by_structure(sample, Encoding::UTF_8, first_non_ascii(sample), utf8_evidence(census));
+    let mut detection = by_structure(sample, Encoding::UTF_8, first_non_ascii(sample), census.evidence(sample));
     // Legacy text forms one sound sequence by chance now and then, and several hardly ever.
     let doubt = if census.is_valid() { 0.1_f64.powi(census.sound.min(8) as i32 + 1) } else { 0.01 };
     detection.candidates[0].confidence = 1.0 - doubt;
@@ -204,7 +192,7 @@ fn by_statistics(sample: &Sample, census: &Census) -> Detection {
     let parting = standings[1..].iter().find_map(|rival| parting(&excerpt, best, rival.encoding));
     let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
     let (basis, evidence) = match &declaration {
-        _ if best == Encoding::UTF_8 => (Basis::Structure, utf8_evidence(census)),
+        _ if best == Encoding::UTF_8 => (Basis::Structure, census.evidence(sample)),
         Some(declared) if declared.encoding.is_some() && !declared.is_contradicted => {
             let Declaration { form, name, span, .. } = declared;
             (Basis::Declaration, format!("the {form} says {name} at byte {}, and the bytes agree", span.start))

@@ -5,9 +5,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::escapes::has_shift;
+use super::binary::is_odd_control;
+use super::escapes::first_shift;
 use super::sample::{ENOUGH_EVIDENCE, Sample, evidence_in};
-use super::{Basis, DECLARATION_REACH, Detection, stages};
+use super::{DECLARATION_REACH, Detection, stages};
 use crate::encoding::Encoding;
 
 /// How long a guess waits for more bytes to go by.
@@ -50,6 +51,12 @@ impl Patient {
         self.reader.is_none() && self.pending.is_none()
     }
 
+    /// Makes `held` start with `bytes`, before what was not yet read of it.
+    fn put_back(&mut self, bytes: &[u8]) {
+        let unread = &self.held.get_ref()[self.held.position() as usize..];
+        self.held = io::Cursor::new([bytes, unread].concat());
+    }
+
     /// Adds one read to `held`. Returns false at the end or the deadline.
     fn hold_more(&mut self, deadline: Option<Instant>) -> io::Result<bool> {
         let (reader, bytes) = match (self.reader.take(), deadline) {
@@ -87,16 +94,16 @@ impl Patient {
         while is_cut_short(self.held.get_ref(), offset) && self.hold_more(None)? {}
         let detect = |this: &Self| stages::decide(&Sample::of_stream(head, offset, this.held.get_ref(), this.at_eof()));
         let held = self.held.get_ref();
-        let is_utf8 = simdutf8::basic::from_utf8(held).is_ok()
-            && evidence_in(held) == held.iter().filter(|byte| !byte.is_ascii()).count();
-        if is_utf8 && held.len() > 1 || offset == 0 && held.len() >= 4 && Encoding::from_bom(held).is_some() {
+        let is_utf8 = held.len() > 1 && simdutf8::basic::from_utf8(held).is_ok();
+        let is_clean = || first_shift(held).is_none() && !held.iter().any(|&byte| is_odd_control(byte));
+        if is_utf8 && is_clean() || offset == 0 && held.len() >= 4 && Encoding::from_bom(held).is_some() {
             return Ok(detect(self));
         }
         let (deadline, mut evidence) = (Instant::now() + PATIENCE, evidence_in(held));
         loop {
             let len = self.held.get_ref().len();
             let has_enough = evidence >= ENOUGH_EVIDENCE && len >= READ_LEN || len >= MAX_READ_AHEAD;
-            if has_enough || !self.hold_more(Some(deadline))? {
+            if has_enough || Instant::now() >= deadline || !self.hold_more(Some(deadline))? {
                 return Ok(detect(self));
             }
             evidence += evidence_in(&self.held.get_ref()[len..]);
@@ -106,19 +113,18 @@ impl Patient {
 
 /// Whether all the evidence so far is a part of a BOM, of an escape sequence or of a UTF-8 character.
 fn is_cut_short(bytes: &[u8], offset: u64) -> bool {
-    let rest = &bytes[bytes.iter().position(|byte| !byte.is_ascii()).unwrap_or(bytes.len())..];
-    let is_cut_utf8 = rest.len() < 4
-        && std::str::from_utf8(rest).is_err_and(|error| error.valid_up_to() == 0 && error.error_len().is_none());
-    is_cut_utf8
-        || offset == 0 && matches!(bytes, [] | [0xFE | 0xFF])
-        || ends_in_escape(bytes) && bytes.len() < MAX_READ_AHEAD
+    let Some(start) = bytes.iter().position(|byte| !byte.is_ascii()) else {
+        return bytes.is_empty() || open_escape(bytes).is_some() && bytes.len() < 2 * READ_LEN;
+    };
+    let is_cut = |error: std::str::Utf8Error| error.valid_up_to() == 0 && error.error_len().is_none();
+    std::str::from_utf8(&bytes[start..]).is_err_and(is_cut) || offset == 0 && matches!(bytes, [0xFE | 0xFF])
 }
 
-fn ends_in_escape(bytes: &[u8]) -> bool {
-    matches!(
-        bytes,
-        [.., 0x1B] | [.., 0x1B, b'$' | b'('] | [.., 0x1B, b'$', b'B' | b'@'] | [.., 0x1B, b'$', b'B' | b'@', _]
-    )
+/// Where an escape starts that the end of `bytes` parts from the first character that it shifts.
+fn open_escape(bytes: &[u8]) -> Option<usize> {
+    let tail = bytes.len().saturating_sub(4);
+    let start = tail + memchr::memrchr(0x1B, &bytes[tail..])?;
+    matches!(bytes[start + 1..], [] | [b'$' | b'('] | [b'$', b'B' | b'@', ..] | [b'(', b'I']).then_some(start)
 }
 
 impl Read for Patient {
@@ -147,18 +153,14 @@ pub(crate) fn drain_stream(reader: Reader) -> io::Result<Detection> {
     if !first.is_open() {
         return Ok(first);
     }
-    let late = Late::default();
-    let mut watch = late.watch(reader, false);
+    let mut watch = Watch::new(reader, Late::default());
     let mut buffer = vec![0; READ_LEN];
-    while late.get().is_none() && watch.offset < MAX_DRAINED {
+    while watch.late.get().is_none() && watch.offset < MAX_DRAINED {
         if watch.read(&mut buffer)? == 0 {
-            let is_whole = watch.offset == watch.head.len() as u64;
-            let mut sample = Sample::of_stream(&watch.head, watch.offset, b"", true);
-            sample.pieces[0].at_eof = is_whole;
-            return Ok(stages::decide(&sample));
+            return Ok(stages::decide(&Sample::of_stream(&watch.head, watch.offset, b"", true)));
         }
     }
-    Ok(late.get().cloned().unwrap_or(first))
+    Ok(watch.late.get().cloned().unwrap_or(first))
 }
 
 /// The decision on an input whose sample was plain ASCII, once a reader has met other bytes. Clones share it.
@@ -172,39 +174,45 @@ impl Late {
 
     /// A reader of the same bytes, which decides before it passes on the first that is not plain ASCII.
     pub(crate) fn watching(&self, reader: Reader) -> Reader {
-        Box::new(self.watch(reader, true))
-    }
-
-    fn watch(&self, reader: Reader, ascii_is_passed_on: bool) -> Watch {
-        let (reader, late) = (Patient::new(reader), self.clone());
-        Watch { reader, late, ascii_is_passed_on, offset: 0, head: Vec::new(), context: Vec::new() }
+        Box::new(Watch::new(reader, self.clone()))
     }
 }
 
 struct Watch {
     reader: Patient,
     late: Late,
-    /// Then only an encoding that reads it as ASCII can be chosen.
-    ascii_is_passed_on: bool,
     offset: u64,
     head: Vec<u8>,
     /// The last bytes before `offset`.
     context: Vec<u8>,
+    /// The escapes before this offset were weighed, and are not ISO-2022-JP's.
+    cleared: u64,
 }
 
 impl Watch {
-    /// Puts `bytes` back in front of the reader and decides on them.
-    fn decide(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let mut held = [&self.context, bytes].concat();
-        self.reader.held.read_to_end(&mut held)?;
-        self.reader.held = io::Cursor::new(held);
+    fn new(reader: Reader, late: Late) -> Self {
+        Self { reader: Patient::new(reader), late, offset: 0, head: Vec::new(), context: Vec::new(), cleared: 0 }
+    }
+
+    /// How many of `bytes` mean the same in whatever may yet be chosen.
+    fn plain_len(&self, bytes: &[u8]) -> usize {
+        let ascii = if bytes.is_ascii() { bytes } else { bytes.split(|byte| !byte.is_ascii()).next().unwrap_or(bytes) };
+        let cleared = self.cleared.saturating_sub(self.offset).min(ascii.len() as u64) as usize;
+        let shift = first_shift(&ascii[cleared..]).or_else(|| open_escape(&ascii[cleared..]));
+        shift.map_or(ascii.len(), |shift| cleared + shift)
+    }
+
+    /// Decides on what the reader has next.
+    fn decide(&mut self) -> io::Result<()> {
+        self.reader.put_back(&self.context);
+        let start = self.offset - self.context.len() as u64;
+        let mut detection = self.reader.detect_held(&self.head, start)?;
         self.reader.held.set_position(self.context.len() as u64);
-        let mut detection = self.reader.detect_held(&self.head, self.offset - self.context.len() as u64)?;
-        let reads_ascii = detection.encoding().keeps_ascii() || detection.encoding() == Encoding::ISO_2022_JP;
-        if !reads_ascii && self.offset > 0 && self.ascii_is_passed_on {
-            let evidence = format!("it starts as plain ASCII, and goes on in {}", detection.encoding());
-            let as_ascii = super::detect(b"");
-            detection = Detection { evidence, is_ascii: false, is_sampled: true, basis: Basis::Structure, ..as_ascii };
+        self.cleared = start + self.reader.held.get_ref().len() as u64;
+        let encoding = detection.encoding();
+        if !encoding.keeps_ascii() && encoding != Encoding::ISO_2022_JP {
+            let evidence = format!("it starts as plain ASCII, and goes on in {encoding}");
+            detection = Detection { evidence, is_ascii: false, is_sampled: true, ..super::detect(b"") };
         }
         if !detection.is_ascii {
             let _ = self.late.0.set(detection);
@@ -215,14 +223,19 @@ impl Watch {
 
 impl Read for Watch {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut count = self.reader.read(buffer)?;
+        let read = self.reader.read(buffer)?;
         if self.late.get().is_some() {
-            return Ok(count);
+            return Ok(read);
         }
-        let bytes = &buffer[..count];
-        if !bytes.is_ascii() || has_shift(bytes) || ends_in_escape(bytes) {
-            self.decide(bytes)?;
-            count = self.reader.read(buffer)?;
+        let mut count = self.plain_len(&buffer[..read]);
+        if count < read {
+            self.reader.put_back(&buffer[count..read]);
+        }
+        if count == 0 && read > 0 {
+            self.decide()?;
+            // One byte is progress even if nothing was decided.
+            let room = if self.late.get().is_some() { buffer.len() } else { 1 };
+            count = self.reader.read(&mut buffer[..room])?;
         }
         let bytes = &buffer[..count];
         self.head.extend_from_slice(&bytes[..count.min(DECLARATION_REACH - self.head.len())]);

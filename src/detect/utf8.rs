@@ -15,12 +15,12 @@ pub(super) struct Census {
     /// Sound multi-byte sequences.
     pub sound: usize,
     /// Encoded surrogates and Java's NUL, which only UTF-8's kin write.
-    pub kindred: usize,
+    kindred: usize,
     /// Faulty sequences, without the kindred.
-    pub faults: usize,
+    faults: usize,
     /// Faults in which a continuation follows a lead.
-    pub near_misses: usize,
-    pub first_fault: Option<(u64, Fault)>,
+    near_misses: usize,
+    first_fault: Option<(u64, Fault)>,
 }
 
 /// Where the first whole character of a piece can start.
@@ -67,6 +67,23 @@ impl Census {
     /// No legacy text has this many sound sequences for each fault.
     pub(super) fn is_plainly_utf8(&self) -> bool {
         self.sound >= 8 + 4 * self.faults || self.faults == 0 && self.sound + self.kindred > 0
+    }
+
+    pub(super) fn evidence(&self, sample: &Sample) -> String {
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let sound = counted(self.sound, "multi-byte character");
+        let is_all = sample.is_whole && self.faults + self.kindred < MAX_FAULTS;
+        let subject = if is_all { "it" } else { "the sample" };
+        match self.first_fault {
+            None => format!("{subject} is valid UTF-8, with {sound}"),
+            Some((offset, fault)) if self.faults == 0 => {
+                format!("{subject} is UTF-8 but for forms that only its kin write, first at byte {offset}: {fault}")
+            }
+            Some((offset, fault)) => {
+                let faults = counted(self.faults + self.kindred, "fault");
+                format!("{subject} is UTF-8 with {sound} and {faults}, first at byte {offset}: {fault}")
+            }
+        }
     }
 
     /// Whether UTF-8 deserves a place among the legacy encodings.

@@ -1,6 +1,7 @@
 //! Tests through the real binary.
 
 mod convert;
+mod detect;
 mod dump;
 mod encodings;
 mod explain;
