@@ -8,6 +8,7 @@ pub mod encoding;
 pub mod findings;
 pub mod repair;
 
+mod app;
 mod cli;
 mod convert;
 mod explain;
@@ -16,8 +17,10 @@ mod mojibake;
 mod plausibility;
 mod search;
 mod source;
+mod terminal;
 mod text;
 mod theme;
+mod ui;
 mod unicode;
 mod view;
 

@@ -7,9 +7,21 @@ use clap::{Args, ColorChoice, Parser, Subcommand};
 /// A hex and encoding inspector: bytes, bits and code points under a live encoding switch
 #[derive(Debug, Parser)]
 #[command(name = "mojiscope", version, max_term_width = 100)]
+#[command(override_usage = "mojiscope [OPTIONS] [INPUT]\n       mojiscope <COMMAND> [OPTIONS]")]
+#[command(after_help = "Examples:
+  mojiscope                            explore a built-in sample; ? shows the keys
+  mojiscope notes.txt                  inspect a file, of any size
+  mojiscope --hex 'C4 86 6D 61'        inspect pasted bytes
+  mojiscope check data.csv             what is wrong, where and why
+  mojiscope fix data.csv -o good.csv   undo mojibake, and write UTF-8
+  mojiscope explain U+1F4A9            how a character is encoded, step by step
+
+Exit status: 0 fine, 1 the data has errors, 2 the command could not run.")]
 pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub inspect: super::inspect::InspectArgs,
     #[command(flatten)]
     pub global: GlobalArgs,
 }
@@ -34,6 +46,10 @@ pub(super) enum Command {
     Learn(super::learn::LearnArgs),
     /// List the encodings and their aliases
     Encodings(super::encodings::EncodingsArgs),
+    /// Print a completion script for a shell
+    Completions(super::generated::CompletionsArgs),
+    /// Print the manual page, for `mojiscope man | man -l -`
+    Man,
 }
 
 #[derive(Debug, Args)]
@@ -42,6 +58,9 @@ pub(super) struct GlobalArgs {
     /// When to use colours
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", alias = "colour")]
     pub color: ColorChoice,
+    /// Which colours to use
+    #[arg(long, global = true)]
+    pub theme: Option<crate::theme::Theme>,
     /// Draw with ASCII alone
     #[arg(long, global = true)]
     pub ascii: bool,

@@ -15,6 +15,7 @@ const MAX_TABLE_LEN: u64 = 1 << 20;
 
 pub(super) struct Context {
     color: ColorChoice,
+    pub theme: Option<Theme>,
     pub repertoire: Repertoire,
     /// The encoding that `--table` loaded.
     pub table: Option<Encoding>,
@@ -23,7 +24,12 @@ pub(super) struct Context {
 impl Context {
     pub(super) fn new(args: &GlobalArgs) -> Result<Self, Failure> {
         let repertoire = if args.ascii { Repertoire::Ascii } else { Repertoire::Unicode };
-        Ok(Self { color: args.color, repertoire, table: args.table.as_deref().map(load_table).transpose()? })
+        Ok(Self {
+            color: args.color,
+            theme: args.theme,
+            repertoire,
+            table: args.table.as_deref().map(load_table).transpose()?,
+        })
     }
 
     /// Whether to write colours to `stream`.
@@ -41,7 +47,7 @@ impl Context {
 
     /// Prints lines to `stream` as the options ask.
     pub(super) fn printer(&self, stream: &impl IsTerminal) -> Printer {
-        Printer { theme: self.colors(stream).then_some(Theme::default()), repertoire: self.repertoire }
+        Printer { theme: self.colors(stream).then(|| self.theme.unwrap_or_default()), repertoire: self.repertoire }
     }
 
     /// The encoding with this name. The loaded table goes by `table` and by its file's stem.

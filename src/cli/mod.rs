@@ -10,6 +10,8 @@ mod encodings;
 mod explain;
 mod failure;
 mod fix;
+mod generated;
+mod inspect;
 mod learn;
 mod place;
 mod progress;
@@ -41,7 +43,10 @@ pub fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> Outcome {
     let context = Context::new(&cli.global)?;
     match cli.command {
-        None => Err(Failure::new("name a command")),
+        None => inspect::run(cli.inspect, &context),
+        Some(_) if cli.inspect.is_used() => Err(Failure::new("put the command first, then its input and options")),
+        Some(Command::Completions(args)) => generated::completions(&args),
+        Some(Command::Man) => generated::man(),
         Some(Command::Detect(args)) => detect::run(&args, &context),
         Some(Command::Check(args)) => check::run(&args, &context),
         Some(Command::Fix(args)) => fix::run(&args, &context),

@@ -1,7 +1,7 @@
 //! The arguments that say how and where reading starts, for `dump` and the inspector.
 
 use super::Failure;
-use crate::text::notation::{counted, parse_size};
+use crate::text::notation::{Start, counted, parse_size};
 
 #[derive(Debug, Default, clap::Args)]
 pub(super) struct PlaceArgs {
@@ -14,21 +14,6 @@ pub(super) struct PlaceArgs {
     /// Start decoding at this byte, as if nothing came before it
     #[arg(long, value_name = "OFFSET")]
     pub origin: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Start {
-    At(u64),
-    BeforeEnd(u64),
-}
-
-impl Start {
-    pub(super) fn within(self, len: u64) -> u64 {
-        match self {
-            Self::At(offset) => offset,
-            Self::BeforeEnd(count) => len.saturating_sub(count),
-        }
-    }
 }
 
 pub(super) fn size_argument(flag: &str, typed: &str) -> Result<u64, Failure> {

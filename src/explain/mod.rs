@@ -1,6 +1,7 @@
 //! Worked explanations of characters and text, as plain values.
 
 pub(crate) mod arithmetic;
+pub(crate) mod cursor;
 pub(crate) mod handout;
 pub(crate) mod literals;
 mod misreading;

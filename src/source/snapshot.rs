@@ -44,7 +44,7 @@ impl Source {
         Self { len: bytes.len() as u64, store: Store::Memory(bytes), edits: None }
     }
 
-    pub(super) fn from_file(file: File) -> io::Result<Self> {
+    pub(crate) fn from_file(file: File) -> io::Result<Self> {
         Ok(Self { len: file_len(&file)?, store: Store::File(Arc::new(file)), edits: None })
     }
 

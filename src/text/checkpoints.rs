@@ -1,4 +1,4 @@
-//! Boundaries that were found the slow way, kept so that long runs without an anchor are scanned once.
+//! What was found out the slow way, kept in bounded memory so that a long stretch is scanned once.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,20 +20,24 @@ impl Boundary {
     }
 }
 
-/// Shared by its clones, so that a background scan helps the screen.
+/// What is known at some offsets. Clones share it, so that a background scan helps the screen.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Checkpoints(Arc<Mutex<BTreeMap<u64, State>>>);
+pub(super) struct Checkpoints<T>(Arc<Mutex<BTreeMap<u64, T>>>);
 
-impl Checkpoints {
-    fn known(&self) -> MutexGuard<'_, BTreeMap<u64, State>> {
+impl<T: Copy> Checkpoints<T> {
+    fn known(&self) -> MutexGuard<'_, BTreeMap<u64, T>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn at_or_before(&self, offset: u64) -> Option<Boundary> {
-        self.known().range(..=offset).next_back().map(|(&offset, &state)| Boundary { offset, state })
+    pub(super) fn at_or_before(&self, offset: u64) -> Option<(u64, T)> {
+        self.known().range(..=offset).next_back().map(|(offset, value)| (*offset, *value))
     }
 
-    pub(super) fn remember(&self, boundary: Boundary) {
+    pub(super) fn last_where(&self, wanted: impl Fn(&T) -> bool) -> Option<T> {
+        self.known().values().rev().copied().find(wanted)
+    }
+
+    pub(super) fn remember(&self, offset: u64, value: T) {
         let mut known = self.known();
         if known.len() >= MAX_CHECKPOINTS {
             // Thinning by distance keeps the rest evenly spread.
@@ -45,6 +49,6 @@ impl Checkpoints {
                 keep
             });
         }
-        known.insert(boundary.offset, boundary.state);
+        known.insert(offset, value);
     }
 }

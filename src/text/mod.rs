@@ -5,9 +5,11 @@
 
 mod checkpoints;
 mod chunks;
+mod index;
 pub(crate) mod notation;
 mod position;
 mod random_access;
+mod statistics;
 pub(crate) mod unescape;
 mod window;
 
@@ -16,6 +18,8 @@ mod tests;
 
 pub(crate) use checkpoints::Boundary;
 pub(crate) use chunks::{Chunk, Chunks, Hole, Offsets};
+pub(crate) use index::{Index, Place};
 pub(crate) use position::{Lengths, Position};
 pub(crate) use random_access::Text;
+pub(crate) use statistics::{Statistics, Tally};
 pub(crate) use window::{Cluster, Window};

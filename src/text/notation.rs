@@ -7,6 +7,22 @@ use crate::unicode::safe_excerpt;
 #[error("{0}")]
 pub(crate) struct NotationError(pub String);
 
+/// An offset that may count from the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    At(u64),
+    BeforeEnd(u64),
+}
+
+impl Start {
+    pub(crate) fn within(self, len: u64) -> u64 {
+        match self {
+            Self::At(offset) => offset,
+            Self::BeforeEnd(count) => len.saturating_sub(count),
+        }
+    }
+}
+
 /// `C4 86`.
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(" ")

@@ -21,7 +21,7 @@ pub(crate) struct Text {
     source: Source,
     encoding: Encoding,
     origin: u64,
-    checkpoints: Checkpoints,
+    checkpoints: Checkpoints<State>,
 }
 
 impl Text {
@@ -114,14 +114,15 @@ impl Text {
             text.clear();
             let used = self.encoding.decode_marking(&mut boundary.state, &bytes[..count], false, &mut text, |_, _| {});
             boundary.offset += used as u64;
-            self.checkpoints.remember(boundary);
+            self.checkpoints.remember(boundary.offset, boundary.state);
         }
         Ok(Some(boundary))
     }
 
     /// The nearest anchor or checkpoint at or before `offset`.
     fn anchor(&self, offset: u64, may_go: impl Fn(u64) -> bool) -> io::Result<Option<Boundary>> {
-        let floor = self.checkpoints.at_or_before(offset).unwrap_or(Boundary::initial(self.origin));
+        let floor = self.checkpoints.at_or_before(offset).map(|(offset, state)| Boundary { offset, state });
+        let floor = floor.unwrap_or(Boundary::initial(self.origin));
         // An escape is an anchor whose own state is unknown, so it has to end before `offset`.
         let mut last = offset.saturating_sub(3);
         let mut stride = 32;

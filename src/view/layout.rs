@@ -101,14 +101,9 @@ impl Layout {
         }
     }
 
-    /// The lines that show `rows`, and whether their alignment is exact.
-    pub(crate) fn lines(
-        self,
-        text: &Text,
-        rows: &[Range<u64>],
-        highlights: &impl Highlights,
-    ) -> io::Result<(Vec<Line>, bool)> {
-        let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok((Vec::new(), true)) };
+    /// The lines that show `rows`.
+    pub(crate) fn lines(self, text: &Text, rows: &[Range<u64>], highlights: &impl Highlights) -> io::Result<Vec<Line>> {
+        let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(Vec::new()) };
         let context = if self.view == View::Characters { CLUSTER_CONTEXT } else { 0 };
         let window = text.window(first.start.saturating_sub(context)..last.end + 1)?;
         let painted = |paint: &dyn Fn(&mut Line)| {
@@ -145,7 +140,7 @@ impl Layout {
                 })
                 .collect(),
         };
-        Ok((lines, window.exact))
+        Ok(lines)
     }
 }
 

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use crate::cli::Failure;
-use crate::cli::place::{Start, check_within};
+use crate::cli::place::check_within;
 use crate::cli::reading::Reading;
 use crate::source::Input;
-use crate::text::notation::size;
+use crate::text::notation::{Start, size};
 use crate::text::{Boundary, Chunks, Text};
 
 /// The end of a pipe is only known afterwards, so what may be wanted has to be kept in memory.

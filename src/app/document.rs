@@ -1,0 +1,268 @@
+//! What is being inspected: its bytes and their reading, where they came from, and the edits made to them.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use crate::detect::{Basis, Detection, detect_source};
+use crate::encoding::Encoding;
+use crate::source::Source;
+use crate::text::{Index, Text};
+
+const MAX_UNDO: usize = 1000;
+
+/// Why the text is read in its encoding.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Grounds {
+    /// With `-e`, or by a lesson.
+    Named,
+    /// It was typed as text, so its encoding is known.
+    Typed,
+    Chosen,
+    Reencoded,
+    Detected(Box<Detection>),
+}
+
+impl Grounds {
+    /// For the header.
+    pub(crate) fn words(&self) -> &'static str {
+        match self {
+            Self::Named => "as named",
+            Self::Typed => "as typed",
+            Self::Chosen => "your choice",
+            Self::Reencoded => "re-encoded",
+            Self::Detected(detection) if detection.is_binary => "default; binary",
+            Self::Detected(detection) if detection.is_ascii => "default; ASCII",
+            Self::Detected(detection) if detection.is_tie => "guessed; a tie",
+            Self::Detected(detection) => match detection.basis {
+                Basis::Bom => "from BOM",
+                Basis::Declaration => "declared",
+                Basis::Statistics => "guessed",
+                Basis::Structure => "detected",
+            },
+        }
+    }
+}
+
+/// What tells that a file was changed or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stamp {
+    pub identity: u64,
+    pub len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub(super) fn of(path: &std::path::Path) -> Option<Self> {
+        let metadata = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?;
+        #[cfg(unix)]
+        let identity = std::os::unix::fs::MetadataExt::ino(&metadata);
+        #[cfg(not(unix))]
+        let identity = 0;
+        Some(Self { identity, len: metadata.len(), modified: metadata.modified().ok() })
+    }
+}
+
+/// A state that undo or redo can bring back.
+#[derive(Clone, Debug)]
+struct Revision {
+    source: Source,
+    /// Only across a re-encoding: undoing a deleted byte must not undo a later choice of encoding.
+    reading: Option<(Encoding, Grounds)>,
+    cursor: u64,
+    id: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Document {
+    /// Safe to show.
+    pub name: String,
+    pub path: Option<PathBuf>,
+    /// Whether it is only a sample or typed input, whose edits may be dropped unasked.
+    pub is_scratch: bool,
+    pub(super) stamp: Option<Stamp>,
+    text: Text,
+    grounds: Grounds,
+    index: Index,
+    /// Rises whenever the bytes or their reading change, so that what was derived from them is known to be stale.
+    generation: u64,
+    undo: Vec<Revision>,
+    redo: Vec<Revision>,
+    revision: u64,
+    saved_revision: u64,
+}
+
+impl Document {
+    /// Reads `source` in `known`, or else in the encoding that is detected.
+    pub(crate) fn new(name: String, source: Source, known: Option<(Encoding, Grounds)>, origin: u64) -> Self {
+        let (encoding, grounds) = known.unwrap_or_else(|| detected(&source));
+        let start = source.read(0..4).unwrap_or_default();
+        // A pipe that has sent nothing yet may still send a BOM.
+        let encoding =
+            if start.is_empty() && source.spool_status().is_some() { encoding } else { encoding.resolve(&start) };
+        Self {
+            name,
+            path: None,
+            is_scratch: false,
+            stamp: None,
+            text: Text::new(source, encoding, origin),
+            grounds,
+            index: Index::default(),
+            generation: next_id(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            revision: 0,
+            saved_revision: 0,
+        }
+    }
+
+    /// A sample or typed input.
+    pub(crate) fn into_scratch(self) -> Self {
+        Self { is_scratch: true, ..self }
+    }
+
+    /// The file at `path` is watched for changes.
+    pub(crate) fn of_file(self, path: PathBuf) -> Self {
+        Self { stamp: Stamp::of(&path).filter(|_| self.source().spool_status().is_none()), path: Some(path), ..self }
+    }
+
+    pub(crate) fn text(&self) -> &Text {
+        &self.text
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        self.text.source()
+    }
+
+    pub(crate) fn encoding(&self) -> Encoding {
+        self.text.encoding()
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        self.text.len()
+    }
+
+    pub(crate) fn grounds(&self) -> &Grounds {
+        &self.grounds
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        matches!(&self.grounds, Grounds::Detected(detection) if detection.is_binary)
+    }
+
+    pub(super) fn index(&self) -> &Index {
+        &self.index
+    }
+
+    pub(crate) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub(crate) fn has_unsaved_edits(&self) -> bool {
+        self.revision != self.saved_revision
+    }
+
+    pub(super) fn is_edited(&self) -> bool {
+        self.revision != 0
+    }
+
+    pub(super) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub(super) fn mark_saved(&mut self, revision: u64) {
+        self.saved_revision = revision;
+    }
+
+    fn set_text(&mut self, source: Source, encoding: Encoding, origin: u64) {
+        (self.text, self.index, self.generation) = (Text::new(source, encoding, origin), Index::default(), next_id());
+    }
+
+    /// The same bytes, read another way.
+    pub(crate) fn read_as(&mut self, encoding: Encoding, grounds: Grounds) {
+        if encoding != self.encoding() {
+            self.set_text(self.source().clone(), encoding, self.text.origin());
+        }
+        self.grounds = grounds;
+    }
+
+    pub(super) fn set_origin(&mut self, origin: u64) {
+        self.set_text(self.source().clone(), self.encoding(), origin);
+    }
+
+    /// The input has more bytes at its end.
+    pub(super) fn grow(&mut self, source: Source) {
+        // Detection looks at a bounded sample, and is settled once a good deal of more than ASCII was seen.
+        const SETTLED: u64 = 64 << 10;
+        let is_open =
+            matches!(&self.grounds, Grounds::Detected(detection) if detection.is_ascii || self.len() < SETTLED);
+        (self.text, self.generation) = (self.text.grown(source), next_id());
+        self.redo.clear();
+        let (encoding, grounds) = match is_open {
+            true => detected(self.source()),
+            false => (self.encoding().resolve(&self.source().read(0..4).unwrap_or_default()), self.grounds.clone()),
+        };
+        self.read_as(encoding, grounds);
+    }
+
+    /// The input has other bytes. Edits are forgotten, and a detected encoding is detected again.
+    pub(super) fn reload(&mut self, source: Source) {
+        let (encoding, grounds) = match self.grounds {
+            Grounds::Detected(_) | Grounds::Reencoded => detected(&source),
+            _ => (self.encoding(), self.grounds.clone()),
+        };
+        self.set_text(source, encoding, self.text.origin());
+        (self.grounds, self.undo, self.redo, self.revision, self.saved_revision) =
+            (grounds, Vec::new(), Vec::new(), 0, 0);
+    }
+
+    fn snapshot(&self, with_reading: bool, cursor: u64) -> Revision {
+        let reading = with_reading.then(|| (self.encoding(), self.grounds.clone()));
+        Revision { source: self.source().clone(), reading, cursor, id: self.revision }
+    }
+
+    fn restore(&mut self, revision: Revision) -> u64 {
+        let (encoding, grounds) = revision.reading.unwrap_or_else(|| (self.encoding(), self.grounds.clone()));
+        self.set_text(revision.source, encoding, self.text.origin());
+        (self.grounds, self.revision) = (grounds, revision.id);
+        revision.cursor
+    }
+
+    /// One step that can be undone: new bytes, and with `reencoded` a new encoding too.
+    pub(super) fn edit(&mut self, source: Source, reencoded: Option<Encoding>, cursor: u64) {
+        self.undo.push(self.snapshot(reencoded.is_some(), cursor));
+        self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
+        self.redo.clear();
+        let reading = reencoded.map(|encoding| (encoding, Grounds::Reencoded));
+        self.restore(Revision { source, reading, cursor, id: next_id() });
+    }
+
+    /// Returns where the cursor was, or `None` if there is nothing to undo.
+    pub(super) fn undo(&mut self, cursor: u64) -> Option<u64> {
+        let revision = self.undo.pop()?;
+        self.redo.push(self.snapshot(revision.reading.is_some(), cursor));
+        Some(self.restore(revision))
+    }
+
+    pub(super) fn redo(&mut self, cursor: u64) -> Option<u64> {
+        let revision = self.redo.pop()?;
+        self.undo.push(self.snapshot(revision.reading.is_some(), cursor));
+        Some(self.restore(revision))
+    }
+
+    /// Takes back the last edit as if it had never been made, as a preview needs.
+    pub(super) fn retract(&mut self) -> Option<u64> {
+        self.undo.pop().map(|revision| self.restore(revision))
+    }
+}
+
+/// Unique across documents, so that nothing derived from one is taken for another's.
+fn next_id() -> u64 {
+    static NEXT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
+    NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+}
+
+/// Bytes that cannot be read are shown as an error later; until then they count as empty.
+fn detected(source: &Source) -> (Encoding, Grounds) {
+    let detection = detect_source(source).unwrap_or_else(|_| crate::detect::detect(&[]));
+    (detection.encoding(), Grounds::Detected(Box::new(detection)))
+}

@@ -1,0 +1,167 @@
+//! Editing in memory: typing text, hex or bits, and the edits that have keys of their own.
+
+use std::ops::Range;
+
+use super::{Action, Inspector, Key};
+use crate::encoding::{Encoding, MAX_UNIT_LEN};
+use crate::text::notation::{hex, parse_hex};
+use crate::unicode::{by_name, mention, safe_excerpt};
+
+/// What the keys mean while editing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Typing {
+    #[default]
+    Text,
+    Hex,
+    Bits,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Editing {
+    pub typing: Typing,
+    pub overwrites: bool,
+    /// The first digit of a byte that is being typed in hex.
+    pub high_digit: Option<u8>,
+}
+
+impl Inspector {
+    pub(super) fn start_editing(&mut self) {
+        (self.editing, self.anchor, self.is_following) = (Some(Editing::default()), None, false);
+    }
+
+    /// Returns whether editing used the key. Others, such as the arrows, keep their usual meaning.
+    pub(super) fn press_in_editing(&mut self, key: Key) -> bool {
+        let Some(editing) = &mut self.editing else { return false };
+        let (typing, high_digit) = (editing.typing, editing.high_digit.take());
+        match (typing, key) {
+            (_, Key::Esc) => self.editing = None,
+            (_, Key::Insert) => editing.overwrites ^= true,
+            (Typing::Text, Key::Tab) | (Typing::Bits, Key::BackTab) => editing.typing = Typing::Hex,
+            (Typing::Hex, Key::Tab) | (Typing::Text, Key::BackTab) => editing.typing = Typing::Bits,
+            (_, Key::Tab | Key::BackTab) => editing.typing = Typing::Text,
+
+            (Typing::Text, Key::Char(char)) => self.type_text(char.encode_utf8(&mut [0; 4])),
+            (Typing::Text, Key::Enter) => self.type_text("\n"),
+            (Typing::Text, Key::Left) => self.act(Action::PreviousChar),
+            (Typing::Text, Key::Right) => self.act(Action::NextChar),
+            (Typing::Text, Key::Delete) => self.delete(self.unit_span(self.cursor)),
+            (Typing::Text, Key::Backspace) => {
+                let start = self.unit_span(self.cursor).start;
+                self.delete(start.checked_sub(1).map_or(0..0, |before| self.unit_span(before)));
+            }
+
+            (Typing::Hex, Key::Char(char)) => match (high_digit, char.to_digit(16)) {
+                (None, Some(digit)) => editing.high_digit = Some(digit as u8),
+                (Some(high), Some(low)) => self.type_bytes(&[high << 4 | low as u8]),
+                _ if char == ' ' => editing.high_digit = high_digit,
+                _ => self.complain("Type two hex digits for each byte, or press Tab for text"),
+            },
+            (Typing::Bits, Key::Char(place @ '1'..='8')) => self.flip_bit(0x80 >> (place as u8 - b'1')),
+            (Typing::Bits, Key::Char(_)) => self.complain("1 to 8 flip a bit of the byte, counted from the left"),
+            (_, Key::Backspace) if high_digit.is_some() => {}
+            (_, Key::Backspace) => self.delete(self.cursor.saturating_sub(1)..self.cursor),
+            (_, Key::Delete) => self.delete(self.cursor..self.cursor + 1),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn paste_in_editing(&mut self, text: &str) {
+        match self.editing.map(|editing| editing.typing) {
+            Some(Typing::Hex) => match parse_hex(text) {
+                Ok(bytes) => self.type_bytes(&bytes),
+                Err(error) => self.complain(error.0),
+            },
+            // Terminals send the line ends of a paste as CR.
+            _ if !text.contains('\n') => self.type_text(&text.replace('\r', "\n")),
+            _ => self.type_text(text),
+        }
+    }
+
+    /// Empty past the end.
+    fn unit_span(&self, offset: u64) -> Range<u64> {
+        self.unit_at(offset).map_or(offset..offset, |unit| unit.span())
+    }
+
+    fn overwrites(&self) -> bool {
+        self.editing.is_some_and(|editing| editing.overwrites)
+    }
+
+    /// One step that can be undone.
+    fn replace(&mut self, range: Range<u64>, bytes: &[u8], cursor: u64) {
+        if bytes.is_empty() && (range.is_empty() || range.start >= self.document.len()) {
+            return;
+        }
+        self.document.edit(self.document.source().replaced(range, bytes), None, self.cursor);
+        (self.cursor, self.anchor) = (cursor, None);
+    }
+
+    pub(super) fn delete(&mut self, range: Range<u64>) {
+        self.replace(range.clone(), &[], range.start);
+    }
+
+    fn type_bytes(&mut self, bytes: &[u8]) {
+        let end = self.cursor + bytes.len() as u64;
+        self.replace(self.cursor..if self.overwrites() { end } else { self.cursor }, bytes, end);
+    }
+
+    fn type_text(&mut self, text: &str) {
+        let (encoding, span) = (self.document.encoding(), self.unit_span(self.cursor));
+        let state = self.unit_at(self.cursor).map(|unit| unit.state).unwrap_or_default();
+        match encoding.encode_within(state, text) {
+            Ok(bytes) => {
+                let replaced = if self.overwrites() { span.clone() } else { span.start..span.start };
+                self.replace(replaced, &bytes, span.start + bytes.len() as u64);
+                if let Ok(char) = text.parse::<char>() {
+                    self.say(format!("{} is {} in {encoding}", mention(char), hex(&bytes)));
+                }
+            }
+            Err(error) => self.complain(error.to_string()),
+        }
+    }
+
+    fn flip_bit(&mut self, mask: u8) {
+        let offset = self.focus();
+        let read = self.document.source().read(offset..offset + 1);
+        if let Some(&[byte]) = self.or_complain(read).as_deref() {
+            self.replace(offset..offset + 1, &[byte ^ mask], offset);
+            self.say(format!("{byte:08b} → {:08b}", byte ^ mask));
+        }
+    }
+
+    pub(super) fn insert_named(&mut self, typed: &str) {
+        let typed = typed.trim();
+        let digits = ["U+", "u+", "0x", "\\u"].iter().find_map(|prefix| typed.strip_prefix(prefix));
+        let char = match digits {
+            Some(digits) => u32::from_str_radix(digits, 16).ok().and_then(char::from_u32),
+            None => by_name(typed).or_else(|| u32::from_str_radix(typed, 16).ok().and_then(char::from_u32)),
+        };
+        match char {
+            Some(char) => self.type_text(char.encode_utf8(&mut [0; 4])),
+            None if digits.is_some() => self.complain(format!("{} is no character", safe_excerpt(typed, 20))),
+            None => self.complain(format!("No character is named '{}'", safe_excerpt(typed, 40))),
+        }
+    }
+
+    pub(super) fn toggle_bom(&mut self) {
+        let encoding = self.document.encoding();
+        let Some(bom) = encoding.encode("\u{FEFF}").ok().filter(|_| encoding != Encoding::UTF_7) else {
+            return self.complain(format!("{encoding} has no BOM"));
+        };
+        let len = bom.len() as u64;
+        if self.document.source().read(0..MAX_UNIT_LEN as u64).is_ok_and(|start| start.starts_with(&bom)) {
+            self.replace(0..len, &[], self.cursor.saturating_sub(len));
+            self.say(format!("Removed the BOM {}", hex(&bom)));
+        } else {
+            self.replace(0..0, &bom, self.cursor + len);
+            self.say(format!("Added the BOM {}", hex(&bom)));
+        }
+    }
+
+    pub(super) fn travel_in_history(&mut self, forward: bool) {
+        match if forward { self.document.redo(self.cursor) } else { self.document.undo(self.cursor) } {
+            Some(cursor) => self.show_offset(cursor),
+            None => self.say(if forward { "Nothing to redo" } else { "Nothing to undo" }),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Which bytes are marked, and how.
+
+use std::ops::Range;
+
+use super::Inspector;
+use crate::view::{Highlights, Marks};
+
+/// The marks of each byte in a range.
+pub(crate) struct MarkedRange {
+    start: u64,
+    marks: Vec<Marks>,
+}
+
+impl MarkedRange {
+    pub(crate) fn new(range: Range<u64>) -> Self {
+        Self { start: range.start, marks: vec![Marks::NONE; range.end.saturating_sub(range.start) as usize] }
+    }
+
+    pub(crate) fn add(&mut self, span: Range<u64>, marks: Marks) {
+        let index = |offset: u64| offset.saturating_sub(self.start).min(self.marks.len() as u64) as usize;
+        let part = index(span.start)..index(span.end.max(span.start));
+        self.marks[part].iter_mut().for_each(|own| *own = *own | marks);
+    }
+}
+
+impl Highlights for MarkedRange {
+    fn at(&self, offset: u64) -> Marks {
+        self.marks.get(offset.wrapping_sub(self.start) as usize).copied().unwrap_or_default()
+    }
+}
+
+impl Inspector {
+    pub(crate) fn highlights(&self, range: Range<u64>) -> MarkedRange {
+        let mut marked = MarkedRange::new(range.clone());
+        self.document.source().edited_ranges().for_each(|edited| marked.add(edited, Marks::EDITED));
+        let matches = self.query.iter().flat_map(|query| query.within(self.text(), range.clone()).unwrap_or_default());
+        matches.for_each(|found| marked.add(found.span, Marks::MATCH));
+        if let Some(selection) = self.selection() {
+            marked.add(selection, Marks::SELECTED);
+        }
+        if let Some(unit) = self.unit_at(self.cursor) {
+            marked.add(unit.span(), Marks::CURRENT);
+            marked.add(self.cursor..self.cursor + 1, Marks::CURSOR);
+        }
+        marked
+    }
+}

@@ -1,0 +1,152 @@
+//! What the user can ask for, and with which keys. The help and the settings are both made from this table.
+
+use super::Key;
+
+macro_rules! actions {
+    ($($section:literal { $($action:ident $name:literal $keys:literal $help:literal;)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Action {
+            $($($action,)*)*
+        }
+
+        pub(crate) const ENTRIES: &[Entry] = &[
+            $($(Entry { action: Action::$action, section: $section, name: $name, keys: $keys, help: $help },)*)*
+        ];
+    };
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub action: Action,
+    pub section: &'static str,
+    /// In the settings file.
+    pub name: &'static str,
+    /// The default keys, with spaces between them.
+    keys: &'static str,
+    pub help: &'static str,
+}
+
+actions! {
+    "Decode" {
+        PickEncoding "encoding" "e" "choose the encoding";
+        FlipByteOrder "flip-byte-order" "E" "flip the byte order";
+        OriginForward "origin-forward" ">" "start decoding a byte later";
+        OriginBack "origin-back" "<" "start a byte earlier";
+        Compare "compare" "c" "compare encodings";
+        Chart "chart" "m" "code page chart";
+    }
+    "Diagnose" {
+        NextFinding "next-finding" "]" "next problem";
+        PreviousFinding "previous-finding" "[" "previous problem";
+        Findings "findings" "p" "list the problems";
+        Repair "repair" "f" "preview the repair";
+        Statistics "statistics" "s" "statistics of the file";
+    }
+    "View" {
+        ViewGrid "view-grid" "1" "grid";
+        ViewBits "view-bits" "2" "bits";
+        ViewCharacters "view-characters" "3" "characters";
+        ViewText "view-text" "4" "text";
+        NextView "next-view" "Tab" "next view";
+        PreviousView "previous-view" "Shift-Tab" "previous view";
+        Details "details" "Enter" "more about the cursor";
+        Numbers "numbers" "#" "numbers at the cursor";
+        Radix "offsets" "o" "hex or decimal offsets";
+        MoreColumns "more-columns" "+ =" "more bytes a row";
+        FewerColumns "fewer-columns" "-" "fewer bytes a row";
+    }
+    "Find and copy" {
+        GoTo "go-to" ":" "go to an offset or line";
+        JumpBack "jump-back" "Ctrl-O" "jump back";
+        Search "search" "/" "search";
+        NextMatch "next-match" "n" "next match";
+        PreviousMatch "previous-match" "N" "previous match";
+        Select "select" "v" "select";
+        Copy "copy" "y" "copy as…";
+    }
+    "Move" {
+        Left "left" "Left h" "previous byte";
+        Right "right" "Right l" "next byte";
+        Up "up" "Up k" "row up";
+        Down "down" "Down j" "row down";
+        NextChar "next-character" "w" "next character";
+        PreviousChar "previous-character" "b" "previous character";
+        NextCluster "next-cluster" "W" "next grapheme cluster";
+        PreviousCluster "previous-cluster" "B" "previous cluster";
+        PageDown "page-down" "PgDn Space" "page down";
+        PageUp "page-up" "PgUp" "page up";
+        HalfPageDown "half-page-down" "Ctrl-D" "half a page down";
+        HalfPageUp "half-page-up" "Ctrl-U" "half a page up";
+        Start "start" "g Home" "start";
+        End "end" "G End" "end";
+        Follow "follow" "F" "follow a growing file";
+    }
+    "Edit in memory" {
+        Edit "edit" "i" "type text, hex or bits";
+        DeleteByte "delete-byte" "x" "delete a byte";
+        InsertNamed "insert-named" "Ctrl-N" "insert by U+ or name";
+        ToggleBom "toggle-bom" "Ctrl-T" "add or remove the BOM";
+        Reencode "re-encode" "R Ctrl-E" "re-encode the text";
+        Undo "undo" "u" "undo";
+        Redo "redo" "Ctrl-R" "redo";
+        Save "save" "Ctrl-S" "save as";
+    }
+    "Program" {
+        Help "help" "? F1" "help and legend";
+        Mouse "mouse" "F2" "mouse on or off";
+        Redraw "redraw" "Ctrl-L" "redraw";
+        Suspend "suspend" "Ctrl-Z" "suspend";
+        Back "back" "Esc" "back, or cancel";
+        Quit "quit" "q Ctrl-C" "quit";
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct KeyMap(Vec<(Key, Action)>);
+
+impl Default for KeyMap {
+    fn default() -> Self {
+        let keys = |entry: &Entry| {
+            let action = entry.action;
+            entry.keys.split(' ').filter_map(move |key| Some((key.parse().ok()?, action)))
+        };
+        Self(ENTRIES.iter().flat_map(keys).collect())
+    }
+}
+
+impl KeyMap {
+    pub(crate) fn action(&self, key: Key) -> Option<Action> {
+        self.0.iter().find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+    }
+
+    pub(crate) fn keys(&self, action: Action) -> impl Iterator<Item = Key> {
+        self.0.iter().filter(move |(_, bound)| *bound == action).map(|(key, _)| *key)
+    }
+
+    /// The name of its first key, for a hint; empty if it has none.
+    pub(crate) fn hint(&self, action: Action) -> String {
+        self.keys(action).next().map(|key| key.to_string()).unwrap_or_default()
+    }
+
+    /// Gives `action` these keys in place of its own, and takes them from whatever had them.
+    pub(super) fn bind(&mut self, action: Action, keys: &[Key]) {
+        self.0.retain(|(key, bound)| *bound != action && !keys.contains(key));
+        self.0.extend(keys.iter().map(|key| (*key, action)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_default_key_reaches_its_action() {
+        let map = KeyMap::default();
+        for entry in ENTRIES {
+            for name in entry.keys.split(' ') {
+                let key: Key = name.parse().unwrap();
+                assert_eq!((map.action(key), key.to_string().as_str()), (Some(entry.action), name));
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Writing the text in another encoding, in memory, as one edit.
+
+use std::io::{self, Write};
+
+use crate::app::Inspector;
+use crate::convert::{Bom, Error, OnError, Options, convert};
+use crate::encoding::Encoding;
+use crate::source::Source;
+use crate::text::notation::counted;
+use crate::text::{Boundary, Chunks, Text};
+
+/// A larger text is not re-encoded for each row of the picker, and goes to a temporary file.
+const PREVIEW_LEN: u64 = 256 << 10;
+
+/// Writes the text up to `end`. A BOM stays if the target has one.
+fn write(
+    text: &Text,
+    end: u64,
+    target: Encoding,
+    out: &mut impl Write,
+    go_on: impl Fn(u64) -> bool,
+) -> Result<(), Error> {
+    struct Cancellable<R, F>(R, u64, F);
+    impl<R: io::Read, F: Fn(u64) -> bool> io::Read for Cancellable<R, F> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let count = if self.2(self.1) { self.0.read(buffer)? } else { 0 };
+            self.1 += count as u64;
+            Ok(count)
+        }
+    }
+    let reader = Cancellable(text.source().reader(text.origin()..end), text.origin(), go_on);
+    let mut chunks = Chunks::new(reader, text.encoding()).starting_at(Boundary::initial(text.origin()));
+    let bom = if target.is_unicode() { Bom::Keep } else { Bom::Strip };
+    convert(&mut chunks, Options { target, bom, on_error: OnError::Fail }, out, |_| {}).map(drop)
+}
+
+/// The new bytes, and the new offset of the character that starts at `cursor`.
+fn reencoded(
+    text: &Text,
+    cursor: u64,
+    target: Encoding,
+    go_on: impl Fn(u64) -> bool + Copy,
+) -> Result<(Source, u64), Error> {
+    struct Counter(u64);
+    impl Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len() as u64;
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let source = if text.len() <= PREVIEW_LEN {
+        let mut bytes = Vec::new();
+        write(text, text.len(), target, &mut bytes, go_on)?;
+        Source::from_bytes(bytes)
+    } else {
+        let mut file = tempfile::tempfile().map_err(Error::Write)?;
+        write(text, text.len(), target, &mut file, go_on)?;
+        Source::from_file(file).map_err(Error::Write)?
+    };
+    let mut before = Counter(0);
+    write(text, cursor, target, &mut before, go_on)?;
+    Ok((source, before.0))
+}
+
+impl Inspector {
+    fn character_start(&self) -> u64 {
+        self.unit_at(self.cursor).map_or(self.cursor, |unit| unit.offset)
+    }
+
+    /// Returns whether the document was changed.
+    pub(super) fn preview_reencoding(&mut self, target: Encoding) -> bool {
+        self.document.len() <= PREVIEW_LEN
+            && self.take_reencoded(target, reencoded(self.text(), self.character_start(), target, |_| true))
+    }
+
+    pub(super) fn reencode(&mut self, target: Encoding) {
+        let (cursor, generation) = (self.character_start(), self.document.generation());
+        self.start_task("Re-encoding", move |text, progress| {
+            let outcome = reencoded(text, cursor, target, |reached| progress.go_on(reached));
+            Ok(Box::new(move |app| match app.document.generation() == generation {
+                true => drop(app.take_reencoded(target, outcome)),
+                false => app.complain("Not re-encoded: the text changed in the meantime"),
+            }))
+        });
+    }
+
+    fn take_reencoded(&mut self, target: Encoding, outcome: Result<(Source, u64), Error>) -> bool {
+        let (source, cursor) = match outcome {
+            Ok(reencoded) => reencoded,
+            Err(error) => {
+                self.complain(format!("Cannot re-encode: {error}"));
+                return false;
+            }
+        };
+        let sizes = format!("{} in place of {}", counted(source.len(), "byte"), self.document.len());
+        self.document.edit(source, Some(target), self.cursor);
+        self.cursor = cursor;
+        self.say(format!("The same text, written in {target}: {sizes}"));
+        true
+    }
+}

@@ -1,0 +1,65 @@
+//! Keeping up with an input that changes: a pipe that is still sending, or a file that grows or is replaced.
+
+use std::time::Duration;
+
+use super::Inspector;
+use super::document::Stamp;
+use crate::source::{Input, Source};
+
+impl Inspector {
+    /// How often the file should be looked at, if there is one.
+    pub(crate) fn watch_interval(&self) -> Option<Duration> {
+        self.document.path.as_ref().filter(|_| self.document.source().spool_status().is_none())?;
+        Some(Duration::from_millis(if self.is_following { 200 } else { 1000 }))
+    }
+
+    /// It costs one `stat`.
+    pub(crate) fn file_has_changed(&self) -> bool {
+        self.watch_interval().is_some() && self.document.path.as_deref().and_then(Stamp::of) != self.document.stamp
+    }
+
+    pub(super) fn toggle_following(&mut self) {
+        self.is_following ^= true;
+        if self.is_following {
+            self.cursor = self.last_offset();
+        }
+    }
+
+    pub(super) fn take_in_pipe(&mut self) {
+        let source = self.document.source();
+        if let Some(longer) =
+            source.spool_status().filter(|_| !self.document.is_edited()).and_then(|_| source.refreshed())
+        {
+            self.grow(longer);
+        }
+    }
+
+    fn grow(&mut self, source: Source) {
+        self.document.grow(source);
+        if self.is_following {
+            self.cursor = self.last_offset();
+        }
+    }
+
+    pub(super) fn watch_file(&mut self) {
+        let Some(path) = self.document.path.clone().filter(|_| self.file_has_changed()) else { return };
+        let stamp = Stamp::of(&path);
+        let before = std::mem::replace(&mut self.document.stamp, stamp);
+        let Some(stamp) = stamp else { return self.say("The file was deleted or moved; this is what it held") };
+        if self.document.has_unsaved_edits() {
+            return self.complain("The file changed on disk; your edits are kept");
+        }
+        let has_grown = before.is_some_and(|before| before.identity == stamp.identity && before.len < stamp.len);
+        // Rewriting in place also makes a file longer. Only a follower is sure that it is being appended to.
+        let longer =
+            self.document.source().refreshed().filter(|_| has_grown && self.is_following && !self.document.is_edited());
+        if let Some(longer) = longer {
+            return self.grow(longer);
+        }
+        if let Some(Input::Seekable(source)) = self.or_complain(Input::open(&path)) {
+            self.document.reload(source);
+            self.cursor = if self.is_following { self.last_offset() } else { self.cursor };
+            self.say(if has_grown { "The file grew, and was reloaded" } else { "The file changed, and was reloaded" });
+        }
+    }
+}

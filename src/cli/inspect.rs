@@ -1,0 +1,132 @@
+//! `mojiscope [INPUT]`: opening the inspector.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
+
+use super::args::{InputArgs, Origin};
+use super::dump::{self, DumpArgs};
+use super::place::{PlaceArgs, check_within};
+use super::{Context, Failure, Outcome, Status};
+use crate::app::{Document, Grounds, Inspector, Settings, Waker};
+use crate::encoding::Encoding;
+use crate::source::{Input, SPOOL_CAP, Source};
+use crate::terminal::EventLoop;
+use crate::theme::Theme;
+use crate::unicode::{Repertoire, safe_path};
+
+const SAMPLE: &str = include_str!("../../assets/sample.txt");
+const MAX_SETTINGS_LEN: u64 = 64 << 10;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct InspectArgs {
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    place: PlaceArgs,
+    /// Leave the mouse to the terminal, so that it can select text
+    #[arg(long)]
+    no_mouse: bool,
+}
+
+impl InspectArgs {
+    /// Whether any is given. Before a command's name they would mean nothing.
+    pub(super) fn is_used(&self) -> bool {
+        let PlaceArgs { encoding, start, origin } = &self.place;
+        self.input.named_origin().is_some() || [encoding, start, origin].iter().any(|option| option.is_some())
+    }
+}
+
+pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
+    if !io::stdout().is_terminal() {
+        return dump::run(&DumpArgs { input: args.input, place: args.place, ..DumpArgs::default() }, context);
+    }
+    let (start, origin) = (args.place.start()?, args.place.origin()?);
+    let named = context.input_encoding(args.place.encoding.as_deref())?;
+    open(
+        context,
+        |settings, waker| {
+            settings.mouse &= !args.no_mouse;
+            let document = match args.input.origin() {
+                Origin::Stdin if io::stdin().is_terminal() => sample(named, origin),
+                input => document(input, named, origin, waker)?,
+            };
+            let start = start.within(document.len());
+            if document.source().spool_status().is_none() {
+                check_within(&document.name, "offset", start, document.len())?;
+                check_within(&document.name, "origin", origin, document.len())?;
+            }
+            Ok(document)
+        },
+        |app| app.start_at(start),
+    )
+}
+
+/// Runs the inspector on the document that `load` gives, after `adjust` has had its say.
+pub(super) fn open(
+    context: &Context,
+    load: impl FnOnce(&mut Settings, &Waker) -> Result<Document, Failure>,
+    adjust: impl FnOnce(&mut Inspector),
+) -> Outcome {
+    let (events, mut settings) = (EventLoop::new(), settings(context)?);
+    let document = load(&mut settings, &events.waker())?;
+    let mut app = Inspector::new(document, settings, context.table, events.waker());
+    adjust(&mut app);
+    events.run(app).map_err(|error| Failure::io("the terminal", &error))?;
+    Ok(Status::Fine)
+}
+
+/// Text of many kinds, then faults of several. `-e` writes the text in that encoding if it fits.
+pub(super) fn sample(named: Option<Encoding>, origin: u64) -> Document {
+    let text = SAMPLE.replace("\r\n", "\n");
+    let faults = b"Broken: cut \xE2\x82, overlong \xC0\xAF, surrogate \xED\xA0\xBD, Latin-1 caf\xE9\n";
+    let written = named.filter(|named| *named != Encoding::UTF_8).and_then(|named| named.encode(&text).ok());
+    let source = Source::from_bytes(written.unwrap_or_else(|| [text.as_bytes(), faults].concat()));
+    let known = named.map_or((Encoding::UTF_8, Grounds::Typed), |named| (named, Grounds::Named));
+    Document::new("sample".into(), source, Some(known), origin).into_scratch()
+}
+
+fn document(input: Origin<'_>, named: Option<Encoding>, origin: u64, waker: &Waker) -> Result<Document, Failure> {
+    let source = match input.open(named)? {
+        Input::Seekable(source) => source,
+        stream => {
+            let waker = Waker::clone(waker);
+            let spooled = Source::spooling(stream.into_reader(), SPOOL_CAP, move || waker());
+            spooled.map_err(|error| Failure::io("a temporary file for the pipe", &error))?
+        }
+    };
+    let typed = matches!(input, Origin::Text(_)).then_some((Encoding::UTF_8, Grounds::Typed));
+    let document = Document::new(input.name(), source, named.map(|named| (named, Grounds::Named)).or(typed), origin);
+    Ok(match input {
+        Origin::Path(path) => document.of_file(path.into()),
+        Origin::Stdin => document,
+        _ => document.into_scratch(),
+    })
+}
+
+/// `MOJISCOPE_CONFIG` names another file, or none if it is empty.
+fn settings_path() -> Option<PathBuf> {
+    let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("mojiscope").join("config.toml"));
+    match std::env::var_os("MOJISCOPE_CONFIG") {
+        Some(named) => (!named.is_empty()).then(|| named.into()),
+        None => usual().filter(|path| path.exists()),
+    }
+}
+
+/// The settings file, overruled by the command line.
+fn settings(context: &Context) -> Result<Settings, Failure> {
+    let mut settings = Settings::default();
+    if let Some(path) = settings_path() {
+        let (shown, mut bytes) = (safe_path(&path), Vec::new());
+        let read = std::fs::File::open(&path).and_then(|file| file.take(MAX_SETTINGS_LEN + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| Failure::io(&shown, &error))? as u64 > MAX_SETTINGS_LEN {
+            return Err(Failure::new(format_args!("{shown}: the settings may have at most 64 KiB")));
+        }
+        let text = Encoding::from_bom(&bytes).map_or(Encoding::UTF_8, |(encoding, _)| encoding).decode_lossy(&bytes);
+        settings = Settings::parse(&text).map_err(|error| Failure::new(format_args!("{shown}: {error}")))?;
+    }
+    settings.ascii |= context.repertoire == Repertoire::Ascii;
+    settings.theme = if context.colors(&io::stdout()) { context.theme.unwrap_or(settings.theme) } else { Theme::Mono };
+    Ok(settings)
+}

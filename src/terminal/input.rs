@@ -1,0 +1,90 @@
+//! Keys, the mouse and pastes, from the terminal's terms into the inspector's.
+
+use std::io;
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+
+use crossterm::event::{
+    self, Event as TerminalEvent, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
+};
+
+use super::Input;
+use crate::app::{Event, Key};
+use crate::ui::Screen;
+
+/// A terminal that is closed without a signal reads as endless silence, so its presence is checked this often.
+const PRESENCE_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(super) fn forward(sender: Sender<Input>) -> io::Result<()> {
+    // The first poll installs the handler for resizes, which has to be there before the first frame.
+    event::poll(Duration::ZERO)?;
+    let next = || match event::poll(PRESENCE_INTERVAL)? {
+        true => event::read().map(Some),
+        false => crossterm::terminal::window_size()
+            .map(|_| None)
+            .or_else(|error| if cfg!(unix) { Err(error) } else { Ok(None) }),
+    };
+    std::thread::Builder::new().spawn(move || {
+        while let Ok(event) = next() {
+            if event.is_some_and(|event| sender.send(Input::Terminal(event)).is_err()) {
+                return;
+            }
+        }
+        let _ = sender.send(Input::Terminate(None));
+    })?;
+    Ok(())
+}
+
+/// `screen` is what the user saw when they clicked.
+pub(super) fn translate(event: &TerminalEvent, screen: &Screen) -> Vec<Event> {
+    match event {
+        TerminalEvent::Key(key) if key.kind != KeyEventKind::Release => {
+            // Esc and a key in quick succession arrive as that key with Alt. With Ctrl too, it is Windows' AltGr.
+            let after_esc = key.modifiers.contains(KeyModifiers::ALT) && !is_alt_gr(key);
+            after_esc.then_some(Key::Esc).into_iter().chain(key_of(key)).map(Event::Key).collect()
+        }
+        TerminalEvent::Paste(text) => vec![Event::Paste(text.clone())],
+        TerminalEvent::Mouse(mouse) => {
+            let target = screen.target_at(mouse.column.into(), mouse.row.into());
+            Vec::from_iter(match mouse.kind {
+                MouseEventKind::Down(MouseButton::Left) => target.map(Event::Click),
+                MouseEventKind::Drag(MouseButton::Left) => target.map(Event::Drag),
+                MouseEventKind::ScrollDown => Some(Event::Scroll { down: true }),
+                MouseEventKind::ScrollUp => Some(Event::Scroll { down: false }),
+                _ => None,
+            })
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn is_alt_gr(key: &KeyEvent) -> bool {
+    cfg!(windows) && key.modifiers.contains(KeyModifiers::ALT | KeyModifiers::CONTROL)
+}
+
+fn key_of(key: &KeyEvent) -> Option<Key> {
+    Some(match key.code {
+        KeyCode::Char(char) if key.modifiers.contains(KeyModifiers::CONTROL) && !is_alt_gr(key) => match char {
+            'h' => Key::Backspace,
+            _ => Key::Ctrl(char.to_ascii_lowercase()),
+        },
+        KeyCode::Char(char) => Key::Char(char),
+        KeyCode::F(number) => Key::Function(number),
+        KeyCode::Up => Key::Up,
+        KeyCode::Down => Key::Down,
+        KeyCode::Left => Key::Left,
+        KeyCode::Right => Key::Right,
+        KeyCode::PageUp => Key::PageUp,
+        KeyCode::PageDown => Key::PageDown,
+        KeyCode::Home => Key::Home,
+        KeyCode::End => Key::End,
+        KeyCode::Enter => Key::Enter,
+        KeyCode::Esc => Key::Esc,
+        KeyCode::Tab => Key::Tab,
+        KeyCode::BackTab => Key::BackTab,
+        KeyCode::Backspace => Key::Backspace,
+        KeyCode::Delete => Key::Delete,
+        KeyCode::Insert => Key::Insert,
+        _ => return None,
+    })
+}

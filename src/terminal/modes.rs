@@ -1,0 +1,79 @@
+//! Raw mode and the alternate screen, and giving them back however the program ends.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The alternate screen, no cursor, no wrapping at the margin, bracketed paste, and no reordering of right-to-left text.
+const ENTER: &str = "\x1B[?1049h\x1B[?25l\x1B[?7l\x1B[?2004h\x1B[8l";
+const LEAVE: &str = "\x1B[?2026l\x1B[0m\x1B[8h\x1B[?2004l\x1B[?7h\x1B[?25h\x1B[?1049l";
+
+static IS_ENTERED: AtomicBool = AtomicBool::new(false);
+
+/// Dropping it restores the terminal.
+pub(super) struct Modes {
+    has_mouse: bool,
+}
+
+impl Modes {
+    pub(super) fn enter(has_mouse: bool) -> io::Result<Self> {
+        // The message of a panic would be lost with the alternate screen. A panic on any thread ends the program,
+        // since the screen would otherwise wait for that thread for ever.
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            leave();
+            report(panic);
+            std::process::exit(101);
+        }));
+        let modes = Self { has_mouse };
+        modes.enter_again()?;
+        Ok(modes)
+    }
+
+    /// Also after a stop that could not be caught, when the shell has put its own modes back.
+    pub(super) fn enter_again(&self) -> io::Result<()> {
+        crossterm::terminal::disable_raw_mode()?;
+        crossterm::terminal::enable_raw_mode()?;
+        #[cfg(windows)]
+        crossterm::ansi_support::supports_ansi();
+        if !IS_ENTERED.swap(true, Ordering::AcqRel) {
+            io::stdout().write_all(ENTER.as_bytes())?;
+        }
+        capture_mouse(self.has_mouse)
+    }
+
+    pub(super) fn set_mouse(&mut self, wanted: bool) -> io::Result<()> {
+        if std::mem::replace(&mut self.has_mouse, wanted) == wanted { Ok(()) } else { capture_mouse(wanted) }
+    }
+}
+
+/// Presses and drags only: crossterm's own command also asks for every move, which would wake an idle program.
+#[cfg(not(windows))]
+fn capture_mouse(on: bool) -> io::Result<()> {
+    let switch = if on { 'h' } else { 'l' };
+    write!(io::stdout(), "\x1B[?1000{switch}\x1B[?1002{switch}\x1B[?1006{switch}")
+}
+
+#[cfg(windows)]
+fn capture_mouse(on: bool) -> io::Result<()> {
+    use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+    if on {
+        crossterm::execute!(io::stdout(), EnableMouseCapture)
+    } else {
+        crossterm::execute!(io::stdout(), DisableMouseCapture).or(Ok(()))
+    }
+}
+
+/// Errors are ignored: the terminal may be gone.
+pub(super) fn leave() {
+    if IS_ENTERED.swap(false, Ordering::AcqRel) {
+        let _ = capture_mouse(false);
+        let _ = io::stdout().write_all(LEAVE.as_bytes()).and_then(|()| io::stdout().flush());
+        let _ = crossterm::terminal::disable_raw_mode();
+    }
+}
+
+impl Drop for Modes {
+    fn drop(&mut self) {
+        leave();
+    }
+}

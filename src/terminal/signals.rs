@@ -1,0 +1,39 @@
+//! Signals, turned into input for the event loop.
+
+use std::io;
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::Signals;
+
+use super::Input;
+
+/// How long the event loop gets to end in order. It may be stuck in a read from a dead disk.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub(super) fn forward(sender: Sender<Input>) -> io::Result<()> {
+    let mut signals = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGCONT, SIGXFSZ])?;
+    std::thread::Builder::new().spawn(move || {
+        for signal in signals.forever() {
+            let _ = match signal {
+                SIGCONT => sender.send(Input::Continued),
+                // The write that went past the size limit fails, and is reported as any other.
+                SIGXFSZ => Ok(()),
+                _ => {
+                    let _ = sender.send(Input::Terminate(Some(signal)));
+                    std::thread::sleep(PATIENCE);
+                    let _ = crossterm::terminal::disable_raw_mode();
+                    signal_hook::low_level::exit(128 + signal)
+                }
+            };
+        }
+    })?;
+    Ok(())
+}
+
+/// Stops the whole job, as Ctrl-Z does outside raw mode: the shell takes over only when every process of a pipeline has
+/// stopped. Returns when it is continued.
+pub(super) fn stop() -> io::Result<()> {
+    Ok(rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?)
+}

@@ -1,0 +1,211 @@
+//! The header and the status line.
+
+use super::Screen;
+use super::screen::flowed;
+use crate::app::{Action, Area, Counting, Editing, Inspector, LineEditor, Prompt, Typing, percent};
+use crate::source::{SPOOL_CAP, SpoolStatus};
+use crate::text::notation::{grouped, size};
+use crate::view::{Line, Marks, Radix, Role, width_of};
+
+/// A key, and what it does here.
+pub(super) type Hint = (String, &'static str);
+
+pub(super) fn draw_header(screen: &mut Screen, app: &Inspector, area: Area) {
+    let (document, encoding) = (&app.document, app.document.encoding());
+    let strong = Role::Strong.with(Marks::CURRENT);
+    // Each with the order in which it is dropped when room is short.
+    let mut parts = vec![
+        (2, Line::of(size(document.len()), Role::Bar)),
+        (0, Line::of(encoding.name(), strong).then(format!(" ({})", document.grounds().words()), Role::Bar)),
+    ];
+    parts.extend(encoding.byte_order().map(|order| (1, Line::of(order.name(), Role::Bar))));
+    parts.extend(notices(app).into_iter().map(|notice| (0, Line::of(notice, strong))));
+    let verdict = Line::new();
+    let width =
+        |parts: &[(u8, Line)]| parts.iter().map(|(_, part)| part.width() + 2).sum::<usize>() + verdict.width() + 2;
+    for dropped in [2, 1] {
+        let is_short = width(&parts) + width_of(&document.name).min(10) > area.width;
+        parts.retain(|(order, _)| !is_short || *order != dropped);
+    }
+    let name =
+        Line::of(" ", Role::Bar).then(shortened(&document.name, area.width.saturating_sub(width(&parts))), strong);
+    let line = parts.into_iter().fold(name, |line, (_, part)| line.then("  ", Role::Bar).followed_by(part));
+    let gap = " ".repeat(area.width.saturating_sub(line.width() + verdict.width()));
+    screen.put(area, 0, line.then(gap, Role::Bar).followed_by(verdict));
+}
+
+/// The end of a path tells more than its start.
+fn shortened(name: &str, width: usize) -> String {
+    let mut tails =
+        name.char_indices().map(|(index, _)| &name[index..]).skip(name.chars().count().saturating_sub(width * 2));
+    match tails.find(|tail| width_of(tail) + usize::from(tail.len() < name.len()) <= width) {
+        Some(tail) if tail.len() < name.len() => format!("…{tail}"),
+        tail => tail.unwrap_or_default().into(),
+    }
+}
+
+/// What is unusual about the input or its reading.
+fn notices(app: &Inspector) -> Vec<String> {
+    let origin = app.text().origin();
+    let pipe = app.document.source().spool_status().and_then(|status| match status {
+        SpoolStatus::Reading => Some("reading…".into()),
+        SpoolStatus::Complete => None,
+        SpoolStatus::Capped => Some(format!("stopped at the {} cap", size(SPOOL_CAP))),
+        SpoolStatus::Failed(cause) => Some(format!("cut short: {cause}")),
+    });
+    let flags = [
+        (origin > 0, format!("origin {origin}")),
+        (!app.background.is_aligned, "alignment assumed".into()),
+        (app.document.has_unsaved_edits(), "edited".into()),
+        (app.is_following, "following".into()),
+    ];
+    flags.into_iter().filter_map(|(holds, words)| holds.then_some(words)).chain(pipe).collect()
+}
+
+pub(super) fn draw_status(screen: &mut Screen, app: &Inspector, area: Area) {
+    if let Some(prompt) = &app.prompt {
+        return draw_prompt(screen, app, prompt, area);
+    }
+    let area = area.inset();
+    let left = match (&app.message, &app.task, app.editing) {
+        (Some(message), ..) => Line::of(&message.text, message.role),
+        (_, Some(task), _) => {
+            Line::of(format!("{}… {}%", task.label, percent(task.reached(), app.document.len())), Role::Strong)
+        }
+        _ if app.pane.is_some() => Line::new(),
+        (.., Some(editing)) => editing_badge(editing),
+        _ => position(app),
+    };
+    // A long message takes the rows above rather than lose its end.
+    let lines = left.wrapped(area.width, 0);
+    let last = lines.last().cloned().unwrap_or_default();
+    let mut hints = hints(app);
+    let line = |hints: &[Hint]| {
+        let hints = hints.iter().filter(|(key, _)| !key.is_empty());
+        let hints = hints.map(|(key, words)| Line::of(key, Role::Key).then(format!(" {words}"), Role::Faint));
+        flowed(hints, "  ", usize::MAX).pop().unwrap_or_default()
+    };
+    // The last hint is the way out or the way to help, so it goes last.
+    while !hints.is_empty() && last.width() + 2 + line(&hints).width() > area.width {
+        hints.remove(hints.len().saturating_sub(2));
+    }
+    let hints = line(&hints);
+    let gap = if last.width() == 0 { 0 } else { area.width.saturating_sub(hints.width()) };
+    screen.put(area, 0, last.fitted(gap).followed_by(hints));
+    put_above(screen, area, lines[..lines.len() - 1].to_vec());
+}
+
+fn put_above(screen: &mut Screen, status: Area, lines: Vec<Line>) {
+    let height = lines.len().min(status.y.saturating_sub(1));
+    let area = Area { y: status.y - height, height, ..status };
+    screen.put_lines(area, lines.into_iter().map(|line| line.fitted(area.width)));
+}
+
+fn position(app: &Inspector) -> Line {
+    let (cursor, len) = (app.cursor, grouped(app.document.len()));
+    let offset = match app.settings.offsets {
+        Radix::Hex if cursor < 1_000_000 => format!("0x{cursor:02X} ({cursor}) of {len}"),
+        Radix::Hex => format!("0x{cursor:X} ({})", grouped(cursor)),
+        Radix::Decimal => format!("{} of {len}", grouped(cursor)),
+    };
+    match app.background.position {
+        Counting::Nothing => Line::plain(offset),
+        Counting::Running(reached) => {
+            Line::plain(offset).then(format!(" · counting lines, {}%", percent(reached, cursor)), Role::Faint)
+        }
+        Counting::Done(line, column) => Line::plain(format!("{offset} · line {line}, col {column}")),
+    }
+}
+
+fn editing_badge(editing: Editing) -> Line {
+    let verb = if editing.overwrites { "OVERWRITE" } else { "INSERT" };
+    let words = match editing.typing {
+        Typing::Text => format!(" {verb} TEXT "),
+        Typing::Hex => format!(" {verb} HEX "),
+        Typing::Bits => " FLIP BITS ".into(),
+    };
+    let digit = editing.high_digit.map(|digit| format!(" {digit:X}_"));
+    Line::of(words, Role::Key.with(Marks::CURRENT)).then(digit.unwrap_or_default(), Role::Strong)
+}
+
+fn hints(app: &Inspector) -> Vec<Hint> {
+    let bound = |hints: &[(Action, &'static str)]| {
+        hints.iter().map(|(action, words)| (app.settings.keys.hint(*action), *words)).collect()
+    };
+    if app.task.is_some() {
+        return bound(&[(Action::Back, "cancel")]);
+    }
+    if let Some(pane) = &app.pane {
+        return super::panes::hints(app, pane);
+    }
+    if let Some(editing) = app.editing {
+        let own: &[(&str, &'static str)] = match editing.typing {
+            Typing::Text => &[("Tab", "hex")],
+            Typing::Hex => &[("Tab", "bits"), ("Insert", if editing.overwrites { "insert" } else { "overwrite" })],
+            Typing::Bits => &[("1-8", "flip"), ("Tab", "text")],
+        };
+        let shared: Vec<Hint> =
+            bound(&[(Action::InsertNamed, "by name"), (Action::ToggleBom, "BOM"), (Action::Save, "save")]);
+        return own
+            .iter()
+            .map(|(key, words)| ((*key).into(), *words))
+            .chain(shared)
+            .chain([("Esc".into(), "done")])
+            .collect();
+    }
+    let mut hints = Vec::new();
+    if app.anchor.is_some() {
+        return bound(&[(Action::Copy, "copy as…"), (Action::DeleteByte, "delete"), (Action::Back, "cancel")]);
+    }
+    hints.extend(app.query.is_some().then_some((Action::NextMatch, "next match")));
+    hints.extend(
+        app.document
+            .has_unsaved_edits()
+            .then_some([(Action::Undo, "undo"), (Action::Save, "save")])
+            .into_iter()
+            .flatten(),
+    );
+    hints.push((Action::PickEncoding, "encoding"));
+    hints.extend(app.document.encoding().byte_order().map(|_| (Action::FlipByteOrder, "byte order")));
+    hints.extend([
+        (Action::Compare, "compare"),
+        (Action::Edit, "edit"),
+        (Action::Search, "search"),
+        (Action::GoTo, "go to"),
+    ]);
+    hints.extend([(Action::Quit, "quit"), (Action::Help, "help")]);
+    bound(&hints)
+}
+
+/// What is typed, with its caret, scrolled so that the caret is within `width` columns.
+pub(super) fn typed(editor: &LineEditor, width: usize) -> Line {
+    let (before, after) = editor.halves();
+    let caret_len = after.chars().next().map_or(0, char::len_utf8);
+    let before = shortened(&crate::unicode::safe(before), width.saturating_sub(2));
+    let at_caret = if caret_len == 0 { " " } else { &after[..caret_len] };
+    Line::plain(before).then(at_caret, Role::Plain.with(Marks::CURRENT)).then(&after[caret_len..], Role::Plain)
+}
+
+fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area) {
+    const EXAMPLE_WIDTH: usize = 38;
+    let inside = area.inset();
+    let label = Line::of(prompt.question.label(), Role::Key);
+    let room = inside.width.saturating_sub(label.width());
+    screen.put(inside, 0, label.followed_by(typed(&prompt.editor, room)));
+
+    let examples = prompt.question.examples();
+    let column = examples.iter().map(|(example, _)| width_of(example) + 2).max().unwrap_or_default();
+    let example = |(example, meaning): &(&str, &str)| {
+        let line = Line::of(example, Role::Strong).fitted(column).then(meaning, Role::Faint);
+        line.fitted(if inside.width >= EXAMPLE_WIDTH * 2 + 2 { (inside.width / 2 - 1).min(56) } else { inside.width })
+    };
+    let mut lines = flowed(examples.iter().map(example), "  ", inside.width);
+    lines.extend(app.message.iter().map(|message| Line::of(&message.text, message.role)));
+    // They cover the details whole, and never the bytes.
+    let covered = app.geometry.details;
+    let room = if covered.x == 0 { covered.height } else { (app.geometry.bytes.height / 2).min(lines.len() + 1) };
+    if !lines.is_empty() && lines.len() < room {
+        let top = std::iter::once(Line::of("─".repeat(inside.width), Role::Faint));
+        put_above(screen, inside, top.chain(lines).chain(std::iter::repeat(Line::new())).take(room).collect());
+    }
+}

@@ -1,0 +1,48 @@
+//! Drawing the pane that is open.
+
+mod chart;
+mod compare;
+mod copy;
+mod help;
+mod picker;
+mod statistics;
+
+use super::Screen;
+use super::bars::Hint;
+use crate::app::panes::Pane;
+use crate::app::{Area, Inspector};
+
+pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &Pane, area: Area) {
+    match pane {
+        Pane::Help(top) => help::draw(screen, app, *top, area),
+        Pane::Statistics => statistics::draw(screen, app, area),
+        Pane::Picker(picker) => picker::draw(screen, app, picker, area),
+        Pane::Compare(compare) => compare::draw(screen, app, compare, area),
+        Pane::Chart(chart) => chart::draw(screen, app, chart, area),
+        Pane::Copy(menu) => copy::draw(screen, app, menu, area),
+    }
+}
+
+/// The keys of `pane`, for the status line.
+pub(super) fn hints(_: &Inspector, pane: &Pane) -> Vec<Hint> {
+    let hints: &[(&str, &'static str)] = match pane {
+        Pane::Help(_) => &[("↑↓", "scroll"), ("Space", "page"), ("Esc", "close")],
+        Pane::Statistics => &[("Esc", "close")],
+        Pane::Picker(picker) if picker.reencodes => {
+            &[("Enter", "re-encode"), ("↑↓", "choose"), ("Tab", "re-read instead"), ("Esc", "restore")]
+        }
+        Pane::Picker(_) => &[("Enter", "keep"), ("↑↓", "choose"), ("Tab", "re-encode instead"), ("Esc", "restore")],
+        Pane::Compare(_) => &[
+            ("Enter", "keep"),
+            ("↑↓", "encoding"),
+            ("←→", "move the cursor"),
+            ("Tab", "other tab"),
+            ("Esc", "restore"),
+        ],
+        Pane::Chart(_) => {
+            &[("[ ]", "second page"), ("Tab", "swap"), ("Enter", "read with this page"), ("Esc", "close")]
+        }
+        Pane::Copy(_) => &[("Enter", "or its letter: copy"), ("↑↓", "choose"), ("Esc", "close")],
+    };
+    hints.iter().map(|(key, words)| ((*key).into(), *words)).collect()
+}

@@ -1,0 +1,146 @@
+//! A frame: styled cells, and what a click on each of them means. All text reaches it as a safe [`Line`].
+
+use anstyle::Effects;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Modifier, Style};
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::app::{Area, Target};
+use crate::theme::Theme;
+use crate::unicode::Repertoire;
+use crate::view::{Line, Look, Marks, Role, asciified, width_of};
+
+pub(crate) struct Screen {
+    /// The cell after a wide glyph has an empty symbol.
+    pub buffer: Buffer,
+    targets: Vec<Option<Target>>,
+    theme: Theme,
+    repertoire: Repertoire,
+}
+
+impl Screen {
+    pub(super) fn new(width: u16, height: u16, theme: Theme, repertoire: Repertoire) -> Self {
+        let buffer = Buffer::empty(Rect::new(0, 0, width, height));
+        Self { targets: vec![None; buffer.content.len()], buffer, theme, repertoire }
+    }
+
+    fn index(&self, x: usize, y: usize) -> Option<usize> {
+        let (width, height) = (usize::from(self.buffer.area.width), usize::from(self.buffer.area.height));
+        (x < width && y < height).then_some(y * width + x)
+    }
+
+    pub(crate) fn target_at(&self, x: usize, y: usize) -> Option<Target> {
+        self.targets[self.index(x, y)?]
+    }
+
+    /// Makes a click anywhere on row `row` of `area` mean `target`.
+    pub(super) fn aim(&mut self, area: Area, row: usize, target: Target) {
+        for x in (area.x..area.x + area.width).filter(|_| row < area.height) {
+            if let Some(index) = self.index(x, area.y + row) {
+                self.targets[index] = Some(target);
+            }
+        }
+    }
+
+    /// Draws `line` on row `row` of `area`, cut to its width.
+    pub(super) fn put(&mut self, area: Area, row: usize, line: Line) {
+        let Some(start) = self.index(area.x, area.y + row).filter(|_| row < area.height) else { return };
+        let mut index = start;
+        for span in line.cut(area.width.min(usize::from(self.buffer.area.width) - area.x)).spans() {
+            let style = self.style(span.look);
+            let text =
+                if self.repertoire == Repertoire::Ascii { asciified(&span.text) } else { span.text.as_str().into() };
+            let mut set = |symbol: &str| {
+                self.buffer.content[index].reset();
+                self.buffer.content[index].set_symbol(symbol).set_style(style);
+                self.targets[index] = span.offset.map(Target::Byte);
+                index += 1;
+            };
+            if text.is_ascii() {
+                (0..text.len()).for_each(|at| set(&text[at..=at]));
+            } else {
+                text.graphemes(true)
+                    .for_each(|cluster| [cluster, ""][..width_of(cluster)].iter().for_each(|symbol| set(symbol)));
+            }
+        }
+    }
+
+    pub(super) fn put_lines(&mut self, area: Area, lines: impl IntoIterator<Item = Line>) {
+        (0..area.height).zip(lines).for_each(|(row, line)| self.put(area, row, line));
+    }
+
+    /// Draws a rule with a title, and a note at its right if there is room, on the first row of `area`. Returns the
+    /// rest of `area`, inside its margins.
+    pub(super) fn titled(&mut self, area: Area, title: Line, note: Line) -> Area {
+        let mut inside = area.inset();
+        let mut line =
+            Line::of("─ ", Role::Faint).followed_by(title.cut(inside.width.saturating_sub(3))).then(" ", Role::Plain);
+        let note = match note.width() > 0 && line.width() + note.width() + 4 <= inside.width {
+            true => Line::plain(" ").followed_by(note).then(" ─", Role::Faint),
+            false => Line::new(),
+        };
+        line.push("─".repeat(inside.width.saturating_sub(line.width() + note.width())), Role::Faint);
+        self.put(inside.split_top(1), 0, line.followed_by(note));
+        inside
+    }
+
+    /// Draws as many of `len` rows as fit, with `chosen` lit and kept near the middle. A click chooses a row.
+    pub(super) fn put_list(&mut self, area: Area, len: usize, chosen: usize, mut row: impl FnMut(usize) -> Line) {
+        let first = chosen.saturating_sub(area.height / 2).min(len.saturating_sub(area.height));
+        for (place, index) in (first..len).take(area.height).enumerate() {
+            let pointer = Line::of(if index == chosen { "▸ " } else { "  " }, Role::Key);
+            self.put(area, place, pointer.followed_by(row(index)));
+            self.aim(area, place, Target::Item(index));
+        }
+    }
+
+    fn style(&self, look: Look) -> Style {
+        let style = self.theme.style(look);
+        let color = |color| match color {
+            Some(anstyle::Color::Ansi(color)) => Color::Indexed(anstyle::Ansi256Color::from_ansi(color).index()),
+            Some(anstyle::Color::Ansi256(color)) => Color::Indexed(color.index()),
+            _ => Color::Reset,
+        };
+        let modifiers = [
+            (Effects::BOLD, Modifier::BOLD),
+            (Effects::DIMMED, Modifier::DIM),
+            (Effects::ITALIC, Modifier::ITALIC),
+            (Effects::UNDERLINE, Modifier::UNDERLINED),
+            (Effects::INVERT, Modifier::REVERSED),
+        ];
+        let present = modifiers.into_iter().filter(|(effect, _)| style.get_effects().contains(*effect));
+        let modifier = present.fold(Modifier::empty(), |all, (_, modifier)| all | modifier);
+        Style::new().fg(color(style.get_fg_color())).bg(color(style.get_bg_color())).add_modifier(modifier)
+    }
+}
+
+/// The name of a row in a list, `width` columns wide, lit if the row is chosen.
+pub(super) fn row_name(name: impl AsRef<str>, width: usize, is_chosen: bool) -> Line {
+    let look = if is_chosen { Role::Strong.with(Marks::CURRENT) } else { Role::Plain.into() };
+    Line::of(name, look).fitted(width)
+}
+
+/// `label` in a column of its own, and `body` wrapped beside it.
+pub(super) fn labelled(label: &str, body: Line, width: usize) -> Vec<Line> {
+    const LABEL_WIDTH: usize = 12;
+    if width < 60 && body.width() + LABEL_WIDTH > width {
+        let body = Line::plain("  ").followed_by(body).wrapped(width, 2);
+        return std::iter::once(Line::of(label, Role::Faint)).chain(body).collect();
+    }
+    Line::of(format!("{label:LABEL_WIDTH$}"), Role::Faint).followed_by(body).wrapped(width, LABEL_WIDTH)
+}
+
+/// `items` side by side with `gap` between them, on as many lines as they need.
+pub(super) fn flowed(items: impl IntoIterator<Item = Line>, gap: &str, width: usize) -> Vec<Line> {
+    items.into_iter().fold(Vec::new(), |mut lines: Vec<Line>, item| {
+        match lines.last_mut() {
+            Some(line) if line.width() + width_of(gap) + item.width() <= width => {
+                line.push(gap, Role::Faint);
+                line.append(item);
+            }
+            _ => lines.push(item),
+        }
+        lines
+    })
+}
