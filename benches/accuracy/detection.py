@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures `mojiscope detect` beside chardet, on the text of corpus.py. A guess is right when it gives the same text.
 
-    pip install chardet==7.7.0
-    python3 benches/accuracy/detection.py target/release/mojiscope [--misses KIND]
+pip install chardet==7.7.0
+python3 benches/accuracy/detection.py target/release/mojiscope [--misses KIND]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -203,7 +204,7 @@ def print_table(title: str, results: list[Result], key: Callable[[Case], str]) -
 
 def print_calibration(results: list[Result]) -> None:
     print("| Confidence | Inputs | Mean confidence | Right |\n| --- | ---: | ---: | ---: |")
-    for low, high in zip(CONFIDENCE_BANDS, CONFIDENCE_BANDS[1:]):
+    for low, high in pairwise(CONFIDENCE_BANDS):
         if band := [(case, guess) for case, guess, _ in results if low <= guess.confidence < high]:
             mean = sum(guess.confidence for _, guess in band) / len(band)
             right = share(is_right(case, guess) for case, guess in band)

@@ -10,6 +10,8 @@ const WHOLE_LEN: usize = 256;
 /// Up to this length every new word outside ASCII is taken. After it, only words with a byte that is still rare.
 const PLAIN_LEN: usize = 800;
 const MAX_LEN: usize = 4 << 10;
+/// That also ends after this many words, since they may all be the same.
+const PLAIN_WORDS: usize = 2000;
 /// A byte is rare until it has been taken this often.
 const RARE: u8 = 3;
 /// The bytes before and after a word that may come with it, to tell the language.
@@ -48,7 +50,7 @@ impl<'a> Excerpt<'a> {
         {
             return Self::whole(&piece.bytes, piece.at_eof);
         }
-        let mut picker = Picker { excerpt: Self::default(), len: 0, taken: [0; 256], words: HashSet::new() };
+        let mut picker = Picker { excerpt: Self::default(), len: 0, met: 0, taken: [0; 256], words: HashSet::new() };
         sample.pieces.iter().for_each(|piece| picker.pick_from(piece));
         picker.excerpt
     }
@@ -57,6 +59,8 @@ impl<'a> Excerpt<'a> {
 struct Picker<'a> {
     excerpt: Excerpt<'a>,
     len: usize,
+    /// The words outside ASCII so far, taken or not.
+    met: usize,
     taken: [u8; 256],
     words: HashSet<&'a [u8]>,
 }
@@ -95,7 +99,9 @@ impl<'a> Picker<'a> {
     }
 
     fn wants(&mut self, word: &'a [u8]) -> bool {
-        let is_telling = self.len < PLAIN_LEN || word.iter().any(|&byte| self.taken[usize::from(byte)] < RARE);
+        self.met += 1;
+        let is_early = self.len < PLAIN_LEN && self.met < PLAIN_WORDS;
+        let is_telling = is_early || word.iter().any(|&byte| self.taken[usize::from(byte)] < RARE);
         if !is_telling {
             return false;
         }

@@ -159,7 +159,7 @@ pub(crate) fn rank_source(source: &Source) -> io::Result<Vec<Candidate>> {
     Ok(stages::rank_all(&Sample::of_source(source)?))
 }
 
-/// The legacy encoding in which a few bytes, such as a line, read best. It takes about 0.1 ms.
+/// The legacy encoding in which a few bytes, such as a line, read best.
 pub(crate) fn best_legacy(bytes: &[u8]) -> Candidate {
     stages::best_legacy(&Sample::of_bytes(bytes))
 }

@@ -14,9 +14,12 @@ const MAX_CANDIDATES: usize = 5;
 const LIKELY: f64 = 0.001;
 /// Statistics never prove anything.
 const MAX_GUESS: f64 = 0.999;
-/// How far a declaration tilts the odds, in bits: in all, and for each character that is in dispute.
+/// How far a declaration tilts the odds, in bits: in all, for each character in dispute, and more for the first few.
+/// That carries a language that the model lacks, but not a whole text in the wrong Cyrillic code page.
 const DECLARED_BITS: f64 = 8.0;
-const DECLARED_BITS_PER_DIFFERENCE: f64 = 2.0;
+const DISPUTED_BITS: f64 = 0.6;
+const FIRST_DISPUTED_BITS: f64 = 1.4;
+const FIRST_DISPUTED: f64 = 12.0;
 /// With a control in it, and a best reading that costs more than this, an input is data.
 const MAX_BITS_PER_BYTE: f64 = 8.5;
 /// How many bytes order the encodings that detection does not name.
@@ -211,12 +214,14 @@ fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Ex
     let best = standings[0].encoding;
     if let Some(named) = standings.iter_mut().find(|standing| is_named(standing)) {
         let disputed = differences(excerpt, best, declared);
-        let (mut count, mut is_readable) = (0.0, true);
+        let (mut count, mut is_readable) = (0.0_f64, true);
         for (_, _, unit) in disputed {
             count += 1.0;
             is_readable &= unit.fault().is_none() && !unit.chars().any(char::is_control);
         }
-        named.odds -= if is_readable { DECLARED_BITS + DECLARED_BITS_PER_DIFFERENCE * count } else { 0.0 };
+        if is_readable {
+            named.odds -= DECLARED_BITS + DISPUTED_BITS * count + FIRST_DISPUTED_BITS * count.min(FIRST_DISPUTED);
+        }
         if let Some(equivalent) = named.equivalents.iter_mut().find(|equivalent| **equivalent == declared) {
             std::mem::swap(equivalent, &mut named.encoding);
         }
