@@ -48,9 +48,8 @@ pub(crate) struct Query {
 impl Query {
     /// Code points if `typed` is nothing else, then a name if there is one, and otherwise text.
     pub(crate) fn guess(typed: &str) -> Result<Self, QueryError> {
-        let words = typed.split([' ', ',']).filter(|word| !word.is_empty());
-        if let Some(digits) = words.map(hex_digits).collect::<Option<Vec<_>>>().filter(|digits| !digits.is_empty()) {
-            return Self::of_code_points(&digits);
+        if let Some(query) = Self::of_numbers(typed) {
+            return query;
         }
         // One letter, or text with spaces around it, is surely meant as it stands.
         let may_be_name = typed.len() > 1 && typed.trim() == typed;
@@ -60,6 +59,13 @@ impl Query {
         let found = (may_be_name && typed.len() > 3).then(|| search_names(typed));
         let near = found.filter(|found| found.closeness < Closeness::SomeWords).unwrap_or_default().chars;
         Ok(Self { near: near.into_iter().take(MAX_NEAR_NAMES).collect(), ..Self::of_text(typed)? })
+    }
+
+    /// `None` unless `typed` is nothing but words such as `U+1F4A9`.
+    pub(crate) fn of_numbers(typed: &str) -> Option<Result<Self, QueryError>> {
+        let words = typed.split([' ', ',']).filter(|word| !word.is_empty());
+        let digits: Vec<_> = words.map(hex_digits).collect::<Option<_>>()?;
+        (!digits.is_empty()).then(|| Self::of_code_points(&digits))
     }
 
     pub(crate) fn of_text(typed: &str) -> Result<Self, QueryError> {

@@ -153,7 +153,7 @@ impl Reader<'_> {
             return Err(self.error_at(0, "a lesson needs at least one [[step]]"));
         }
         let steps = steps.iter().map(|step| self.step(step)).collect::<Result<_, _>>()?;
-        Ok(Lesson { name: name.to_owned(), title, summary, steps })
+        Ok(Lesson { name: name.to_owned(), title, summary, tables: self.tables, steps })
     }
 
     fn step(&self, step: &Spanned<WrittenStep>) -> Result<Step, LessonError> {

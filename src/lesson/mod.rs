@@ -1,6 +1,7 @@
 //! Lessons: steps that each load bytes into the inspector, say a little, and set a task. docs/lessons.md has the format.
 
 mod answer;
+mod attempt;
 mod catalog;
 mod file;
 mod goal;
@@ -10,6 +11,7 @@ mod prose;
 mod tests;
 
 pub(crate) use answer::{Answer, Verdict};
+pub(crate) use attempt::{Attempt, Help};
 pub(crate) use catalog::{built_in, find_built_in};
 pub(crate) use file::MAX_LESSON_LEN;
 pub(crate) use goal::{Goal, PaneName, Situation, ViewName};
@@ -23,6 +25,8 @@ pub(crate) struct Lesson {
     pub name: String,
     pub title: String,
     pub summary: String,
+    /// Its own character sets.
+    pub tables: Vec<Encoding>,
     /// At least one.
     pub steps: Vec<Step>,
 }
@@ -33,6 +37,12 @@ pub(crate) struct Step {
     pub stage: Stage,
     pub say: Prose,
     pub task: Option<Task>,
+}
+
+impl Step {
+    pub(crate) fn check(&self) -> Option<&Check> {
+        self.task.as_ref().map(|task| &task.check)
+    }
 }
 
 /// What the inspector shows when a step begins.

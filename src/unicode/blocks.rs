@@ -1,5 +1,6 @@
 //! The named blocks and where they lie.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use icu_properties::CodePointMapData;
@@ -7,7 +8,7 @@ use icu_properties::props::{Block, GeneralCategory};
 
 use super::{Facts, Plane};
 
-/// The code points of one block, both ends included.
+/// The code points of a block, or of any other stretch, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BlockRange {
     pub first: u32,
@@ -18,6 +19,13 @@ static BLOCKS: LazyLock<Vec<BlockRange>> = LazyLock::new(|| {
     let between_blocks = Facts(0xD0000).block();
     let blocks = CodePointMapData::<Block>::new().iter_ranges().filter(|run| run.value != between_blocks);
     blocks.map(|run| BlockRange { first: *run.range.start(), last: *run.range.end() }).collect()
+});
+
+/// The runs of code points that are characters.
+static ASSIGNED: LazyLock<Vec<RangeInclusive<u32>>> = LazyLock::new(|| {
+    use GeneralCategory::{PrivateUse, Surrogate, Unassigned};
+    let runs = CodePointMapData::<GeneralCategory>::new().iter_ranges();
+    runs.filter(|run| !matches!(run.value, Unassigned | PrivateUse | Surrogate)).map(|run| run.range).collect()
 });
 
 impl BlockRange {
@@ -38,10 +46,17 @@ impl BlockRange {
 
     /// Its characters, which may leave gaps. Surrogates and private use are none.
     pub(crate) fn characters(self) -> impl Iterator<Item = char> {
-        let is_character = |char: &char| {
-            !matches!(Facts((*char).into()).category(), GeneralCategory::Unassigned | GeneralCategory::PrivateUse)
-        };
-        (self.first..=self.last).filter_map(char::from_u32).filter(is_character)
+        self.runs().flatten().filter_map(char::from_u32)
+    }
+
+    pub(crate) fn character_count(self) -> u32 {
+        self.runs().map(|run| run.end() - run.start() + 1).sum()
+    }
+
+    fn runs(self) -> impl Iterator<Item = RangeInclusive<u32>> {
+        let later = &ASSIGNED[ASSIGNED.partition_point(|run| *run.end() < self.first)..];
+        let overlapping = later.iter().take_while(move |run| *run.start() <= self.last);
+        overlapping.map(move |run| self.first.max(*run.start())..=self.last.min(*run.end()))
     }
 }
 
@@ -54,6 +69,10 @@ impl std::fmt::Display for BlockRange {
 
 impl Plane {
     pub(crate) const COUNT: u32 = 17;
+
+    pub(crate) fn range(self) -> BlockRange {
+        BlockRange { first: self.0 << 16, last: self.0 << 16 | 0xFFFF }
+    }
 
     pub(crate) fn blocks(self) -> &'static [BlockRange] {
         let before = |plane: u32| BLOCKS.partition_point(|block| block.first >> 16 < plane);
@@ -69,7 +88,8 @@ mod tests {
     fn finds_the_block_of_a_code_point() {
         let latin = BlockRange::holding(0x105).unwrap();
         assert_eq!(format!("{latin} {}", latin.name()), "U+0100–U+017F Latin Extended-A");
-        assert_eq!(latin.characters().count(), 128);
+        assert_eq!((latin.characters().count(), latin.character_count()), (128, 128));
+        assert_eq!(BlockRange::holding(0x378).unwrap().character_count(), 135);
         assert_eq!([0x2FE0, 0x50000, 0x110000].map(BlockRange::holding), [None; 3]);
     }
 

@@ -4,7 +4,7 @@ use crate::view::{Line, Role};
 
 const WIDTH: usize = 80;
 const MARGIN: &str = "  ";
-const INNER_WIDTH: usize = WIDTH - MARGIN.len();
+pub(super) const INNER_WIDTH: usize = WIDTH - MARGIN.len();
 
 #[derive(Default)]
 pub(super) struct Board {

@@ -1,25 +1,11 @@
 //! Lessons on paper: the list of them, and one as a worksheet with its answers at the end.
 
-use super::board::Board;
+use super::board::{Board, INNER_WIDTH};
 use super::{EXCERPT, bytes_in};
-use crate::lesson::{Check, Emphasis, Lesson, Prose, Task};
+use crate::lesson::Lesson;
 use crate::unicode::safe_excerpt;
+use crate::view::lesson::{prose_lines, task_lines};
 use crate::view::{Line, Role};
-
-/// A line for each paragraph, not yet wrapped.
-pub(crate) fn paragraphs(prose: &Prose) -> impl Iterator<Item = Line> {
-    prose.0.iter().map(|pieces| {
-        pieces.iter().fold(Line::new(), |line, (emphasis, text)| match emphasis {
-            Emphasis::None => line.then(text, Role::Plain),
-            Emphasis::Term | Emphasis::Value | Emphasis::Encoded => line.then(text, Role::Strong),
-            Emphasis::Key => line.then(text, Role::Key),
-        })
-    })
-}
-
-pub(crate) fn task_label(task: &Task) -> &'static str {
-    if matches!(task.check, Check::Goal(_)) { "Try" } else { "Question" }
-}
 
 pub(crate) fn list_lines(lessons: &[Lesson]) -> Vec<Line> {
     let row = |(number, lesson): (usize, &Lesson)| {
@@ -38,10 +24,10 @@ pub(crate) fn worksheet_lines(lesson: &Lesson) -> Vec<Line> {
         board.long_row("bytes", bytes_in(encoding, bytes));
         board.long_row(encoding.name(), Line::plain(safe_excerpt(&encoding.decode_lossy(bytes), EXCERPT)));
         board.gap();
-        labelled(&mut board, Line::new(), paragraphs(&step.say));
+        prose_lines(Line::new(), &step.say, INNER_WIDTH).into_iter().for_each(|line| board.line(line));
         if let Some(task) = &step.task {
             board.gap();
-            labelled(&mut board, Line::of(format!("{}: ", task_label(task)), Role::Key), paragraphs(&task.prompt));
+            task_lines(task, INNER_WIDTH).into_iter().for_each(|line| board.line(line));
         }
     }
     let tasks = (1..).zip(&lesson.steps).filter_map(|(number, step)| Some((number, step.task.as_ref()?)));
@@ -49,16 +35,13 @@ pub(crate) fn worksheet_lines(lesson: &Lesson) -> Vec<Line> {
         if index == 0 {
             board.heading("Answers");
         }
-        let solution = task.solution().map(|solution| Line::of(solution, Role::Strong));
-        let lines = solution.into_iter().chain(task.then.iter().flat_map(paragraphs));
-        labelled(&mut board, Line::of(format!("{number:2}. "), Role::Faint), lines);
+        let mut label = Line::of(format!("{number:2}. "), Role::Faint);
+        let (indent, room) = (label.width(), INNER_WIDTH - label.width());
+        let solution =
+            task.solution().into_iter().flat_map(|solution| Line::of(solution, Role::Strong).wrapped(room, 0));
+        for line in solution.chain(task.then.iter().flat_map(|then| prose_lines(Line::new(), then, room))) {
+            board.line(std::mem::take(&mut label).fitted(indent).followed_by(line));
+        }
     }
     board.finish()
-}
-
-fn labelled(board: &mut Board, label: Line, paragraphs: impl Iterator<Item = Line>) {
-    let (width, mut label) = (label.width(), Some(label));
-    for paragraph in paragraphs {
-        board.hanging(label.take().unwrap_or_default().fitted(width), paragraph, usize::MAX);
-    }
 }

@@ -45,7 +45,7 @@ pub(crate) fn named(char: char) -> Line {
     glyph(char).fitted(3).followed_by(number).then(label(char.into()), Role::Plain)
 }
 
-pub(crate) fn glyph(char: char) -> Line {
+fn glyph(char: char) -> Line {
     let glyph = Glyph::of(char, Repertoire::Unicode);
     Line::of(glyph.to_string(), if glyph.stands_in { Role::StandIn } else { Role::Plain })
 }
@@ -64,7 +64,7 @@ fn reading(query: &Query) -> &'static str {
 }
 
 /// Bytes in hex, each in the style of its role.
-fn bytes_in(encoding: Encoding, bytes: &[u8]) -> Line {
+pub(crate) fn bytes_in(encoding: Encoding, bytes: &[u8]) -> Line {
     let mut line = Line::new();
     for unit in encoding.units(bytes).take(EXCERPT) {
         for (index, byte) in bytes[unit.offset as usize..][..unit.len].iter().enumerate() {

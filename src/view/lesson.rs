@@ -1,0 +1,86 @@
+//! The words of a lesson's step, as they stand over the inspector.
+
+use super::{Line, Role};
+use crate::lesson::{Attempt, Check, Emphasis, Help, Prose, Step, Task};
+
+/// Longer rows are hard to read, however wide the screen is.
+const MAX_WIDTH: usize = 100;
+
+/// `prose` after `label`, in rows of at most `width` columns. A value such as `C4 85` stays on one row if it can.
+pub(crate) fn prose_lines(label: Line, prose: &Prose, width: usize) -> Vec<Line> {
+    let mut lines = vec![label];
+    for (index, paragraph) in prose.0.iter().enumerate() {
+        lines.extend((index > 0).then(Line::new));
+        for word in words(paragraph) {
+            let inked = super::width_of(word.to_string().trim_end());
+            match lines.last_mut() {
+                Some(line) if line.width() + inked <= width || line.width() == 0 => line.append(word),
+                _ => lines.push(word),
+            }
+        }
+    }
+    // This breaks what is longer than a row, and drops a space that hangs over the edge.
+    let inked = |line: &Line| !line.to_string().trim().is_empty();
+    lines.into_iter().flat_map(|line| line.wrapped(width, 0)).filter(inked).collect()
+}
+
+/// Each with the space that follows it.
+fn words(paragraph: &[(Emphasis, String)]) -> Vec<Line> {
+    let (mut words, mut word) = (Vec::new(), Line::new());
+    for (emphasis, text) in paragraph {
+        match emphasis {
+            Emphasis::Key => word.push(text, Role::Key),
+            Emphasis::Value | Emphasis::Encoded => word.push(text, Role::Strong),
+            Emphasis::None | Emphasis::Term => {
+                for piece in text.split_inclusive(' ') {
+                    word.push(piece, if *emphasis == Emphasis::Term { Role::Strong } else { Role::Plain });
+                    words.extend(piece.ends_with(' ').then(|| std::mem::take(&mut word)));
+                }
+            }
+        }
+    }
+    words.push(word);
+    words
+}
+
+pub(crate) fn task_lines(task: &Task, width: usize) -> Vec<Line> {
+    let label = if matches!(task.check, Check::Goal(_)) { "Try: " } else { "Question: " };
+    prose_lines(Line::of(label, Role::Warning), &task.prompt, width)
+}
+
+/// What the step says, and under it the task or its outcome.
+pub(crate) fn step_lines(step: &Step, attempt: Attempt, width: usize) -> [Vec<Line>; 2] {
+    let width = width.min(MAX_WIDTH);
+    let say = prose_lines(Line::new(), &step.say, width);
+    let Some(task) = &step.task else { return [say, Vec::new()] };
+    let is_goal = matches!(task.check, Check::Goal(_));
+    let noted = |label: &str, prose: &Option<Prose>| {
+        prose_lines(Line::of(label, Role::Good), prose.as_ref().unwrap_or(&Prose::default()), width)
+    };
+    if attempt.is_done {
+        return [say, noted(if is_goal { "✓ Done. " } else { "✓ Right. " }, &task.then)];
+    }
+    let help = match attempt.help {
+        Help::Nothing => Vec::new(),
+        Help::Hint => noted("Hint: ", &task.hint),
+        Help::Solution => {
+            let label = Line::of(if is_goal { "Press: " } else { "The answer: " }, Role::Good);
+            label.then(task.solution().unwrap_or_default(), Role::Key).wrapped(width, 0)
+        }
+    };
+    [say, [task_lines(task, width), help].concat()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_a_run_of_bytes_on_one_row() {
+        let pieces = [(Emphasis::None, "it is "), (Emphasis::Value, "C4 85"), (Emphasis::None, ", or abcdefghijklm")];
+        let prose = Prose(vec![pieces.map(|(emphasis, text)| (emphasis, text.into())).into()]);
+        let rows: Vec<_> =
+            prose_lines(Line::new(), &prose, 10).iter().map(|row| row.to_string().trim().to_owned()).collect();
+        assert_eq!(rows, ["it is", "C4 85, or", "abcdefghij", "klm"]);
+    }
+}
