@@ -13,8 +13,9 @@ const MAX_UNDO: usize = 1000;
 /// Why the text is read in its encoding.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Grounds {
-    /// With `-e`, or by a lesson.
+    /// With `-e`.
     Named,
+    Lesson,
     /// It was typed as text, so its encoding is known.
     Typed,
     Chosen,
@@ -27,6 +28,7 @@ impl Grounds {
     pub(crate) fn words(&self) -> &'static str {
         match self {
             Self::Named => "as named",
+            Self::Lesson => "set by the lesson",
             Self::Typed => "as typed",
             Self::Chosen => "your choice",
             Self::Reencoded => "re-encoded",

@@ -91,6 +91,12 @@ actions! {
         Redo "redo" "Ctrl-R" "redo";
         Save "save" "Ctrl-S" "save as";
     }
+    "Learn" {
+        Lessons "lessons" "L" "lessons";
+        UnicodeMap "unicode-map" "M" "map of Unicode";
+        Hint "hint" "H" "in a lesson: a hint";
+        RestartStep "reset-step" "r" "in a lesson: reset the step";
+    }
     "Program" {
         Help "help" "? F1" "help and legend";
         Mouse "mouse" "F2" "mouse on or off";

@@ -4,6 +4,7 @@
 //! geometry, the visible rows and the background jobs. `ui` only reads the result.
 
 mod background;
+mod course;
 mod document;
 mod edit;
 mod geometry;
@@ -27,6 +28,7 @@ use std::io;
 use std::ops::Range;
 
 pub(crate) use background::{Counting, Survey};
+pub(crate) use course::{Enrolment, Sitting};
 pub(crate) use document::{Document, Grounds};
 pub(crate) use edit::{Editing, Typing};
 pub(crate) use geometry::{Area, Geometry, Room};
@@ -112,6 +114,7 @@ pub(crate) struct Inspector {
     pub overflow: Cell<usize>,
     pub background: Background,
     pub task: Option<Task>,
+    pub course: course::Course,
     /// An offset in the first visible row, or `None` to put the cursor in the middle.
     top: Option<u64>,
     /// Where the cursor goes as a pipe fills, until the first key.
@@ -143,6 +146,7 @@ impl Inspector {
             overflow: Cell::new(0),
             background: Background::default(),
             task: None,
+            course: course::Course::default(),
             top: None,
             awaited: None,
             jumps: Vec::new(),
@@ -160,9 +164,11 @@ impl Inspector {
             self.show_offset(start.within(self.document.len()));
         }
         self.cursor = self.cursor.min(self.last_offset());
-        let room = self.pane.as_ref().map(|pane| pane.room(height));
-        let screen = Area { x: 0, y: 0, width, height };
+        let mut screen = Area { x: 0, y: 0, width, height };
+        self.prepare_lesson(&mut screen);
+        let room = self.pane.as_ref().map(|pane| pane.room(screen.height));
         self.geometry = Geometry::new(screen, self.settings.view, self.format(), room, self.has_tall_details);
+        self.share_rows_in_lesson();
         self.scroll_to_cursor();
         self.refresh_background();
     }

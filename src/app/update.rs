@@ -30,9 +30,11 @@ impl Inspector {
         match action {
             Some(action) if everywhere && !matches!(key, Key::Char(_)) => self.act(action),
             _ if self.prompt.is_some() => self.press_in_prompt(key),
+            _ if self.press_in_answer(key) => {}
             Some(Action::Back) if self.task.is_some() => self.act(Action::Back),
             _ if self.pane.is_some() => self.press_in_pane(key),
             _ if self.editing.is_some() && self.press_in_editing(key) => {}
+            Some(action) if self.act_in_lesson(action) => {}
             Some(action) => self.act(action),
             None => {}
         }
@@ -42,6 +44,8 @@ impl Inspector {
     fn paste(&mut self, text: &str) {
         if let Some(prompt) = &mut self.prompt {
             prompt.editor.insert(text);
+        } else if let Some(editor) = self.answer_editor() {
+            editor.insert(text);
         } else if self.pane.is_some() {
             self.paste_in_pane(text);
         } else if self.editing.is_some() {
@@ -133,6 +137,7 @@ impl Inspector {
     }
 
     fn quit(&mut self) {
+        self.leave_lesson();
         let is_asking = self.prompt.as_ref().is_some_and(|prompt| matches!(prompt.question, Question::Quit));
         if self.document.has_unsaved_edits() && !self.document.is_scratch && !is_asking {
             self.ask(Question::Quit);

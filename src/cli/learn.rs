@@ -1,9 +1,9 @@
 //! `mojiscope learn`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Context, Failure, Outcome, Status};
+use super::{Context, Failure, Outcome, Status, inspect};
 use crate::lesson::{Lesson, MAX_LESSON_LEN, built_in, find_built_in};
 use crate::unicode::safe_path;
 use crate::view::handout::lesson::{list_lines, worksheet_lines};
@@ -20,6 +20,9 @@ pub(super) struct LearnArgs {
 
 pub(super) fn run(args: &LearnArgs, context: &Context) -> Outcome {
     let lesson = args.lesson.as_deref().map(find).transpose()?;
+    if io::stdout().is_terminal() && !args.print {
+        return inspect::open(context, |_, _| Ok(inspect::sample(None, 0)), |app| app.learn(lesson));
+    }
     let mut out = io::BufWriter::new(io::stdout().lock());
     let printer = context.printer(&io::stdout());
     for line in lesson.as_ref().map_or_else(|| list_lines(built_in()), worksheet_lines) {

@@ -79,20 +79,24 @@ pub(super) fn draw_status(screen: &mut Screen, app: &Inspector, area: Area) {
     // A long message takes the rows above rather than lose its end.
     let lines = left.wrapped(area.width, 0);
     let last = lines.last().cloned().unwrap_or_default();
-    let mut hints = hints(app);
+    let hints = hint_line(hints(app), area.width.saturating_sub(last.width() + 2));
+    let gap = if last.width() == 0 { 0 } else { area.width.saturating_sub(hints.width()) };
+    screen.put(area, 0, last.fitted(gap).followed_by(hints));
+    put_above(screen, area, lines[..lines.len() - 1].to_vec());
+}
+
+/// As many of `hints` as fit in `width` columns.
+pub(super) fn hint_line(mut hints: Vec<Hint>, width: usize) -> Line {
     let line = |hints: &[Hint]| {
         let hints = hints.iter().filter(|(key, _)| !key.is_empty());
         let hints = hints.map(|(key, words)| Line::of(key, Role::Key).then(format!(" {words}"), Role::Faint));
         flowed(hints, "  ", usize::MAX).pop().unwrap_or_default()
     };
     // The last hint is the way out or the way to help, so it goes last.
-    while !hints.is_empty() && last.width() + 2 + line(&hints).width() > area.width {
+    while line(&hints).width() > width {
         hints.remove(hints.len().saturating_sub(2));
     }
-    let hints = line(&hints);
-    let gap = if last.width() == 0 { 0 } else { area.width.saturating_sub(hints.width()) };
-    screen.put(area, 0, last.fitted(gap).followed_by(hints));
-    put_above(screen, area, lines[..lines.len() - 1].to_vec());
+    line(&hints)
 }
 
 fn put_above(screen: &mut Screen, status: Area, lines: Vec<Line>) {

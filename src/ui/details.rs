@@ -29,7 +29,7 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, mut area: Area) {
         if !is_wanted || index > 0 && area.height < 3 {
             break;
         }
-        let is_cut = lines.len() >= area.height && !app.has_tall_details && !is_roomy;
+        let is_cut = lines.len() >= area.height && !app.has_tall_details && !is_roomy && app.course.sitting.is_none();
         let more = Line::of(app.settings.keys.hint(Action::Details), Role::Key).then(" more", Role::Faint);
         let own = area.split_top(lines.len() + 1 + usize::from(is_roomy));
         let inside = screen.titled(own, title, if is_cut { more } else { Line::new() });

@@ -3,6 +3,7 @@
 mod bars;
 mod bytes;
 mod details;
+mod lesson;
 mod panes;
 mod screen;
 mod strip;
@@ -18,6 +19,7 @@ use crate::app::Inspector;
 pub(crate) fn draw(app: &Inspector, width: u16, height: u16) -> Screen {
     let mut screen = Screen::new(width, height, app.settings.theme, app.format().repertoire);
     let geometry = app.geometry;
+    lesson::draw(&mut screen, app);
     bytes::draw(&mut screen, app, geometry.bytes);
     strip::draw(&mut screen, app, geometry.strip);
     details::draw(&mut screen, app, geometry.details);

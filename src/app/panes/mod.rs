@@ -3,8 +3,10 @@
 pub(crate) mod chart;
 pub(crate) mod compare;
 pub(crate) mod copy;
+pub(crate) mod lessons;
 pub(crate) mod picker;
 mod reencode;
+pub(crate) mod unicode_map;
 
 use super::{Action, Inspector, Key, Room};
 use crate::detect::{Candidate, rank_source};
@@ -18,6 +20,8 @@ pub(crate) enum Pane {
     Compare(compare::Compare),
     Chart(chart::Chart),
     Copy(copy::CopyMenu),
+    Lessons(lessons::LessonMenu),
+    UnicodeMap(unicode_map::UnicodeMap),
 }
 
 /// Whether a pane stays open after a key.
@@ -40,12 +44,14 @@ impl Pane {
             Action::Compare => Self::Compare(compare::Compare::open(app)),
             Action::Chart => Self::Chart(chart::Chart::open(app)),
             Action::Copy => Self::Copy(copy::CopyMenu::open(app)?),
+            Action::Lessons => Self::Lessons(lessons::LessonMenu::open(app)),
+            Action::UnicodeMap => Self::UnicodeMap(unicode_map::UnicodeMap::open(app)),
             _ => return None,
         })
     }
 
     /// The action that opens it, and closes it again.
-    fn action(&self) -> Action {
+    pub(super) fn action(&self) -> Action {
         match self {
             Self::Help(_) => Action::Help,
             Self::Statistics => Action::Statistics,
@@ -53,12 +59,14 @@ impl Pane {
             Self::Compare(_) => Action::Compare,
             Self::Chart(_) => Action::Chart,
             Self::Copy(_) => Action::Copy,
+            Self::Lessons(_) => Action::Lessons,
+            Self::UnicodeMap(_) => Action::UnicodeMap,
         }
     }
 
     pub(super) fn room(&self, screen_height: usize) -> Room {
         match self {
-            Self::Help(_) => Room::Whole,
+            Self::Help(_) | Self::Lessons(_) | Self::UnicodeMap(_) => Room::Whole,
             Self::Statistics => Room::UnderBytes(16),
             Self::Picker(_) => Room::UnderStrip((screen_height / 2).max(12)),
             Self::Compare(_) => Room::UnderBytes((screen_height * 3 / 5).max(16)),
@@ -69,7 +77,7 @@ impl Pane {
 
     /// Whether it shows `Background::survey`.
     pub(super) fn needs_survey(&self) -> bool {
-        matches!(self, Self::Statistics)
+        matches!(self, Self::Statistics | Self::UnicodeMap(_))
     }
 }
 
@@ -86,6 +94,10 @@ impl Inspector {
         self.with_pane(|pane, app| {
             let action = app.settings.keys.action(key);
             let then = match pane {
+                Pane::Help(_) if action == Some(Action::Lessons) => {
+                    *pane = Pane::Lessons(lessons::LessonMenu::open(app));
+                    Then::Stay
+                }
                 Pane::Help(top) => {
                     let lines = app.overflow.get() + 1;
                     app.move_in_list(top, lines, key)
@@ -95,6 +107,8 @@ impl Inspector {
                 Pane::Compare(compare) => compare.press(app, key),
                 Pane::Chart(chart) => chart.press(app, key),
                 Pane::Copy(menu) => menu.press(app, key),
+                Pane::Lessons(menu) => menu.press(app, key),
+                Pane::UnicodeMap(map) => map.press(app, key),
             };
             let closes = matches!(action, Some(Action::Back | Action::Quit)) || action == Some(pane.action());
             if then == Then::Unused && closes { Then::Close } else { then }
@@ -103,8 +117,10 @@ impl Inspector {
 
     pub(super) fn paste_in_pane(&mut self, text: &str) {
         self.with_pane(|pane, app| {
-            if let Pane::Picker(picker) = pane {
-                picker.paste(app, text);
+            match pane {
+                Pane::Picker(picker) => picker.paste(app, text),
+                Pane::UnicodeMap(map) => map.paste(text),
+                _ => {}
             }
             Then::Stay
         });
@@ -117,6 +133,8 @@ impl Inspector {
                 Pane::Compare(compare) => compare.choose(app, item),
                 Pane::Chart(chart) => chart.byte = item as u8,
                 Pane::Copy(menu) => menu.chosen = item,
+                Pane::Lessons(menu) => return menu.click(app, item),
+                Pane::UnicodeMap(map) => map.click(app, item),
                 Pane::Help(_) | Pane::Statistics => {}
             }
             Then::Stay

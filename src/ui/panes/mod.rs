@@ -4,8 +4,10 @@ mod chart;
 mod compare;
 mod copy;
 mod help;
+mod lessons;
 mod picker;
 mod statistics;
+mod unicode_map;
 
 use super::Screen;
 use super::bars::Hint;
@@ -20,13 +22,17 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &Pane, area: Area
         Pane::Compare(compare) => compare::draw(screen, app, compare, area),
         Pane::Chart(chart) => chart::draw(screen, app, chart, area),
         Pane::Copy(menu) => copy::draw(screen, app, menu, area),
+        Pane::Lessons(menu) => lessons::draw(screen, app, menu, area),
+        Pane::UnicodeMap(map) => unicode_map::draw(screen, app, map, area),
     }
 }
 
 /// The keys of `pane`, for the status line.
-pub(super) fn hints(_: &Inspector, pane: &Pane) -> Vec<Hint> {
+pub(super) fn hints(app: &Inspector, pane: &Pane) -> Vec<Hint> {
     let hints: &[(&str, &'static str)] = match pane {
-        Pane::Help(_) => &[("↑↓", "scroll"), ("Space", "page"), ("Esc", "close")],
+        Pane::Help(_) => &[("↑↓", "scroll"), ("Space", "page"), ("L", "lessons"), ("Esc", "close")],
+        Pane::Lessons(menu) => lessons::hints(app, menu),
+        Pane::UnicodeMap(map) => unicode_map::hints(map),
         Pane::Statistics => &[("Esc", "close")],
         Pane::Picker(picker) if picker.reencodes => {
             &[("Enter", "re-encode"), ("↑↓", "choose"), ("Tab", "re-read instead"), ("Esc", "restore")]

@@ -1,0 +1,253 @@
+//! Taking a lesson. Each step gets an inspector of its own, and the user's is put aside untouched until they return.
+
+use std::rc::Rc;
+
+use super::panes::Pane;
+use super::panes::lessons::LessonMenu;
+use super::{Action, Area, Document, Geometry, Grounds, Inspector, Key, LineEditor};
+use crate::lesson::{Attempt, Check, Lesson, MAX_LESSON_LEN, PaneName, Situation, Step, ViewName, built_in};
+use crate::source::Source;
+use crate::view::View;
+use crate::view::lesson::step_lines;
+
+/// The title and the keys.
+const FRAME_ROWS: usize = 2;
+/// The rows of words that every step gets, so that the inspector does not jump from one step to the next.
+const USUAL_ROWS: usize = 7;
+/// What a long step must leave to the inspector.
+const LEAST_INSPECTOR_ROWS: usize = 6;
+/// Large panes get as many rows as they have without a lesson, which gives way if it must.
+const ROWS_FOR_PANES: usize = 24;
+/// Fewer rows than this make the Characters view worth more than the strip.
+const CHARACTER_ROWS: usize = 8;
+const VIEWS: [(ViewName, View); 4] = [
+    (ViewName::Grid, View::Grid),
+    (ViewName::Bits, View::Bits),
+    (ViewName::Characters, View::Characters),
+    (ViewName::Text, View::Text),
+];
+
+/// A lesson, and what has been done in it since the program started.
+pub(crate) struct Enrolment {
+    pub lesson: Rc<Lesson>,
+    pub done: Vec<bool>,
+    /// The step that was last open.
+    pub step: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Course {
+    /// Empty until lessons are first asked for.
+    pub lessons: Vec<Enrolment>,
+    pub sitting: Option<Sitting>,
+    /// The user's own inspector, unless the program was started for the lessons alone.
+    home: Option<Box<Inspector>>,
+    is_standalone: bool,
+}
+
+/// The step on the screen.
+pub(crate) struct Sitting {
+    /// An index into [`Course::lessons`].
+    pub index: usize,
+    pub lesson: Rc<Lesson>,
+    pub step_index: usize,
+    pub attempt: Attempt,
+    /// While an answer is being typed.
+    pub answer: Option<LineEditor>,
+    /// Empty while a pane needs the room.
+    pub area: Area,
+}
+
+impl Sitting {
+    pub(crate) fn step(&self) -> &Step {
+        &self.lesson.steps[self.step_index]
+    }
+
+    pub(crate) fn awaits_answer(&self) -> bool {
+        !self.attempt.is_done && matches!(self.step().check(), Some(Check::Answer(_)))
+    }
+}
+
+impl Course {
+    pub(super) fn load(&mut self) {
+        if self.lessons.is_empty() {
+            built_in().iter().for_each(|lesson| self.enrol(lesson.clone()));
+        }
+    }
+
+    fn enrol(&mut self, lesson: Lesson) {
+        self.lessons.push(Enrolment { done: vec![false; lesson.steps.len()], lesson: Rc::new(lesson), step: 0 });
+    }
+
+    /// Whether leaving the lessons ends the program.
+    pub(crate) fn is_standalone(&self) -> bool {
+        self.is_standalone
+    }
+}
+
+impl Inspector {
+    /// For `mojiscope learn`: starts `lesson`, or else shows the menu.
+    pub(crate) fn learn(&mut self, lesson: Option<Lesson>) {
+        self.course.is_standalone = true;
+        self.course.load();
+        let Some(lesson) = lesson else { return self.act(Action::Lessons) };
+        let known = self.course.lessons.iter().position(|known| known.lesson.name == lesson.name);
+        let index = known.unwrap_or(self.course.lessons.len());
+        if known.is_none() {
+            self.course.enrol(lesson);
+        }
+        self.begin_step(index, 0);
+    }
+
+    pub(super) fn begin_step(&mut self, index: usize, step_index: usize) {
+        let mut course = std::mem::take(&mut self.course);
+        course.lessons[index].step = step_index;
+        let lesson = Rc::clone(&course.lessons[index].lesson);
+        let stage = &lesson.steps[step_index].stage;
+        let reading = Some((stage.encoding, Grounds::Lesson));
+        let document = Document::new("lesson".into(), Source::from_bytes(stage.bytes.clone()), reading, 0);
+        let wanted = match lesson.steps[step_index].check() {
+            Some(Check::Goal(goal)) => goal.encoding,
+            _ => None,
+        };
+        // The picker lists one table besides the encoding in use, and the goal's must be among them.
+        let table = wanted.into_iter().chain([stage.encoding]).find(|encoding| lesson.tables.contains(encoding));
+        let mut fresh = Self::new(document.into_scratch(), self.settings.clone(), table, self.waker.clone());
+        fresh.settings.view = VIEWS.iter().find(|(name, _)| *name == stage.view).map_or(View::Grid, |(_, view)| *view);
+        fresh.cursor = stage.cursor;
+
+        let previous = std::mem::replace(self, fresh);
+        if course.sitting.is_none() && !course.is_standalone {
+            course.home = Some(Box::new(previous));
+        }
+        let (attempt, area) = (Attempt::default(), Area::default());
+        course.sitting = Some(Sitting { index, lesson, step_index, attempt, answer: None, area });
+        self.course = course;
+    }
+
+    /// Returns whether there was an inspector to go back to.
+    pub(super) fn leave_lesson(&mut self) -> bool {
+        let Some(home) = self.course.home.take() else { return false };
+        let course = Course { sitting: None, ..std::mem::take(&mut self.course) };
+        *self = Self { course, ..*home };
+        true
+    }
+
+    /// Returns whether a step's answer is being typed, and so took the key.
+    pub(super) fn press_in_answer(&mut self, key: Key) -> bool {
+        let Some(sitting) = &mut self.course.sitting else { return false };
+        let Some(editor) = &mut sitting.answer else { return false };
+        match key {
+            Key::Esc => sitting.answer = None,
+            Key::Enter => {
+                let typed = std::mem::take(editor);
+                sitting.answer = None;
+                if !typed.text().trim().is_empty() {
+                    sitting.attempt.answer(&sitting.lesson.steps[sitting.step_index], typed.text());
+                }
+            }
+            _ => drop(editor.press(key)),
+        }
+        true
+    }
+
+    pub(super) fn answer_editor(&mut self) -> Option<&mut LineEditor> {
+        self.course.sitting.as_mut()?.answer.as_mut()
+    }
+
+    /// Returns whether `action` has a meaning of its own in a lesson.
+    pub(super) fn act_in_lesson(&mut self, action: Action) -> bool {
+        let Some(sitting) = &mut self.course.sitting else {
+            let needs_lesson = matches!(action, Action::Hint | Action::RestartStep);
+            if needs_lesson {
+                self.say(format!("That key is for lessons, which {} opens", self.settings.keys.hint(Action::Lessons)));
+            }
+            return needs_lesson;
+        };
+        let (index, step) = (sitting.index, sitting.step_index);
+        match action {
+            Action::Details if sitting.awaits_answer() => {
+                (sitting.answer, sitting.attempt.verdict) = (Some(LineEditor::default()), None);
+            }
+            Action::Details if !sitting.attempt.is_done => {
+                let [hint, skip] = [Action::Hint, Action::PageDown].map(|action| self.settings.keys.hint(action));
+                self.say(format!("Not done yet. {hint} helps, and {skip} skips this step"));
+            }
+            Action::Details | Action::PageDown if step + 1 < sitting.lesson.steps.len() => {
+                self.begin_step(index, step + 1)
+            }
+            Action::Details | Action::PageDown => {
+                let words = format!("That was the last step of “{}”", sitting.lesson.title);
+                self.course.lessons[index].step = 0;
+                // A teacher's lesson comes after the course, and leads nowhere.
+                let next = if index + 1 < built_in().len() { index + 1 } else { index };
+                self.pane = Some(Pane::Lessons(LessonMenu::at(next)));
+                self.say(words);
+            }
+            Action::PageUp if step == 0 => self.say("This is the first step"),
+            Action::PageUp => self.begin_step(index, step - 1),
+            Action::Quit => return self.leave_lesson(),
+            Action::RestartStep => self.begin_step(index, step),
+            Action::Hint => match sitting.attempt.next_help(sitting.step()) {
+                Some(help) => sitting.attempt.help = help,
+                None => self.say("There is no more help for this step"),
+            },
+            _ => return false,
+        }
+        true
+    }
+
+    /// Checks the step's goal, and takes the lesson's rows off the top of `screen`.
+    pub(super) fn prepare_lesson(&mut self, screen: &mut Area) {
+        let Some(mut sitting) = self.course.sitting.take() else { return };
+        // A preview in the picker is no choice yet.
+        let is_previewing = matches!(self.pane, Some(Pane::Picker(_)));
+        if !sitting.attempt.is_done && !is_previewing {
+            // UTF-32 makes a lesson's text four times as long at most.
+            let bytes = self.document.source().read(0..4 * MAX_LESSON_LEN).unwrap_or_default();
+            sitting.attempt.observe(&sitting.lesson.steps[sitting.step_index], &self.situation(&bytes));
+        }
+        self.course.lessons[sitting.index].done[sitting.step_index] |= sitting.attempt.is_done;
+
+        let words = step_lines(sitting.step(), sitting.attempt, screen.inset().width);
+        let wanted = FRAME_ROWS + words.iter().map(Vec::len).sum::<usize>().max(USUAL_ROWS);
+        sitting.area = screen.split_top(match &self.pane {
+            Some(Pane::Lessons(_)) => 0,
+            Some(_) if !is_previewing && screen.height < wanted + ROWS_FOR_PANES => 0,
+            _ => wanted.min(screen.height.saturating_sub(LEAST_INSPECTOR_ROWS)),
+        });
+        self.course.sitting = Some(sitting);
+    }
+
+    /// A lesson has few bytes and few rows, so the rows go to the part of the inspector that has a use for them.
+    pub(super) fn share_rows_in_lesson(&mut self) {
+        let grid_rows = (self.document.len() as usize).div_ceil(self.layout().columns);
+        let Geometry { bytes, strip, details, .. } = &mut self.geometry;
+        if self.course.sitting.is_none() || strip.is_empty() || details.x > 0 || details.is_empty() {
+            return;
+        }
+        match self.settings.view {
+            // It shows all that the strip does.
+            View::Characters if bytes.height < CHARACTER_ROWS => bytes.height += std::mem::take(strip).height,
+            View::Grid => {
+                let freed = bytes.split_bottom(bytes.height.saturating_sub(grid_rows.max(1))).height;
+                (strip.y, details.y, details.height) = (strip.y - freed, details.y - freed, details.height + freed);
+            }
+            _ => {}
+        }
+    }
+
+    fn situation<'a>(&self, bytes: &'a [u8]) -> Situation<'a> {
+        let pane = self.pane.as_ref().and_then(|pane| match pane.action() {
+            Action::Compare => Some(PaneName::Compare),
+            Action::Chart => Some(PaneName::Chart),
+            Action::UnicodeMap => Some(PaneName::Map),
+            Action::Findings => Some(PaneName::Findings),
+            Action::Repair => Some(PaneName::Repair),
+            Action::Help => Some(PaneName::Help),
+            _ => None,
+        });
+        let view = VIEWS.iter().find(|(_, view)| *view == self.settings.view).map_or(ViewName::Grid, |(name, _)| *name);
+        Situation { bytes, encoding: self.document.encoding(), view, cursor: self.cursor, pane }
+    }
+}

@@ -1,0 +1,85 @@
+//! The step of a lesson, above the inspector.
+
+use super::Screen;
+use super::bars::{Hint, hint_line, typed};
+use crate::app::{Action, Enrolment, Inspector, Sitting};
+use crate::lesson::{Check, Help, Verdict};
+use crate::view::lesson::step_lines;
+use crate::view::{Line, Role};
+
+/// A longer lesson shows a count in place of a dot for each step.
+const MAX_DOTS: usize = 7;
+
+pub(super) fn draw(screen: &mut Screen, app: &Inspector) {
+    let Some(sitting) = app.course.sitting.as_ref().filter(|sitting| !sitting.area.is_empty()) else { return };
+    let place = format!("{} {}/{}", sitting.lesson.title, sitting.step_index + 1, sitting.lesson.steps.len());
+    let mut inside =
+        screen.titled(sitting.area, Line::of(&sitting.step().title, Role::Strong), Line::of(place, Role::Faint));
+    let footer = inside.split_bottom(1);
+    screen.put(footer, 0, footer_line(app, sitting, footer.width));
+
+    // When room is short the task stays, and the words before it are cut.
+    let [mut say, task] = step_lines(sitting.step(), sitting.attempt, inside.width);
+    let room = inside.height.saturating_sub(task.len());
+    if say.len() > room {
+        say.truncate(room.saturating_sub(1));
+        say.extend((room > 0).then(|| Line::of("… a taller window shows the rest", Role::Faint)));
+    }
+    say.extend((say.len() < room).then(Line::new));
+    screen.put_lines(inside, say.into_iter().chain(task));
+}
+
+/// A dot for each step, filled if it is done.
+pub(super) fn progress(enrolment: &Enrolment) -> Line {
+    if enrolment.done.len() > MAX_DOTS {
+        let count = enrolment.done.iter().filter(|done| **done).count();
+        return Line::of(format!("{count}/{}", enrolment.done.len()), Role::Faint);
+    }
+    let dot = |line: Line, done: &bool| if *done { line.then("●", Role::Good) } else { line.then("·", Role::Faint) };
+    enrolment.done.iter().fold(Line::new(), dot)
+}
+
+/// The answer that is being typed, or else the keys.
+fn footer_line(app: &Inspector, sitting: &Sitting, width: usize) -> Line {
+    let kind = match sitting.step().check() {
+        Some(Check::Answer(answer)) => answer.kind(),
+        _ => "",
+    };
+    if let Some(editor) = &sitting.answer {
+        let advice = if editor.text().is_empty() { format!(" {kind}") } else { String::new() };
+        return Line::of("Answer: ", Role::Key)
+            .followed_by(typed(editor, width.saturating_sub(8)))
+            .then(advice, Role::Faint);
+    }
+    let verdict = match sitting.attempt.verdict {
+        Some(Verdict::Wrong) => Line::of("✗ Not quite.  ", Role::Error),
+        Some(Verdict::Unreadable) => Line::of(format!("✗ Type {kind}.  "), Role::Error),
+        _ => Line::new(),
+    };
+    let room = width.saturating_sub(verdict.width());
+    verdict.followed_by(hint_line(hints(app, sitting), room))
+}
+
+fn hints(app: &Inspector, sitting: &Sitting) -> Vec<Hint> {
+    // Whatever else is open has the keys, and names them on the status line.
+    if app.pane.is_some() || app.prompt.is_some() {
+        return Vec::new();
+    }
+    if app.editing.is_some() {
+        return vec![("Esc".into(), if sitting.attempt.is_done { "stop editing, to go on" } else { "stop editing" })];
+    }
+    let help =
+        sitting.attempt.next_help(sitting.step()).map(|help| if help == Help::Hint { "hint" } else { "show me" });
+    let is_last = sitting.step_index + 1 == sitting.lesson.steps.len();
+    let onward = if is_last { "finish" } else { "next step" };
+    let hints = [
+        sitting.awaits_answer().then_some((Action::Details, "answer")),
+        help.map(|words| (Action::Hint, words)),
+        Some(if sitting.attempt.is_done { (Action::Details, onward) } else { (Action::PageDown, "skip") }),
+        (sitting.step_index > 0).then_some((Action::PageUp, "back")),
+        Some((Action::RestartStep, "reset")),
+        Some((Action::Lessons, "lessons")),
+        Some((Action::Quit, if app.course.is_standalone() { "quit" } else { "leave" })),
+    ];
+    hints.into_iter().flatten().map(|(action, words)| (app.settings.keys.hint(action), words)).collect()
+}
