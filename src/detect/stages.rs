@@ -58,7 +58,7 @@ fn by_bom(sample: &Sample) -> Option<Detection> {
 }
 
 fn starts_soundly(encoding: Encoding, head: &[u8]) -> bool {
-    let units = encoding.units(head).take(16);
+    let units = encoding.units(head).take(4);
     units.clone().filter(|unit| unit.fault().is_some()).count() * 2 < units.count()
 }
 

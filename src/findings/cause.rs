@@ -1,5 +1,7 @@
 //! Why something is a finding, as data. `wording` puts it in words.
 
+use std::sync::Arc;
+
 use super::{Kind, Severity};
 use crate::encoding::{Encoding, Fault};
 use crate::mojibake::{Damage, Doubt};
@@ -12,8 +14,7 @@ pub(super) enum Cause {
         encoding: Encoding,
         /// The first faulty sequence.
         bytes: Box<[u8]>,
-        /// The encoding in which the line makes sense.
-        really: Option<Encoding>,
+        really: Option<Arc<Really>>,
     },
     CesuPair,
     JavaNul,
@@ -76,6 +77,13 @@ pub(super) enum Cause {
         bytes: [u8; 2],
         encoding: Encoding,
     },
+}
+
+/// The encoding in which a malformed line makes sense, and a little of what it says there.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Really {
+    pub encoding: Encoding,
+    pub text: String,
 }
 
 /// How code units came out of step.

@@ -38,6 +38,8 @@ mod legacy;
 mod rules;
 mod scan;
 mod tally;
+#[cfg(test)]
+pub(crate) mod tests;
 mod wording;
 
 use std::io::{self, Read};

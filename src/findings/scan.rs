@@ -41,10 +41,17 @@ pub(crate) struct Batch<'a> {
     pub is_first: bool,
     /// The input's encoding. After plain ASCII it may change, once.
     pub encoding: Encoding,
+    bytes: &'a [u8],
     claim: Option<&'a Claim>,
 }
 
 impl Batch<'_> {
+    /// The bytes of one of its findings.
+    pub(crate) fn bytes_of(&self, finding: &Finding) -> &[u8] {
+        let index = |offset: u64| self.bytes.len().saturating_sub(self.end.saturating_sub(offset) as usize);
+        &self.bytes[index(finding.span().start)..index(finding.span().end)]
+    }
+
     /// Where the text names an encoding that would be wrong once it is in UTF-8. `even_on_ascii` is for a caller who
     /// may put more than ASCII into it.
     pub(crate) fn stale_declaration(&self, even_on_ascii: bool) -> Option<Range<usize>> {
@@ -187,6 +194,7 @@ impl Scan {
             self.lines.catch_up(start)?;
             placed(spots, &passage, len, start, &mut self.lines.position)
         };
+        let bytes = &passage.window.bytes[..self.next.at];
         let text = match passage.text {
             Cow::Borrowed(text) => Cow::Borrowed(&text[..len]),
             Cow::Owned(mut text) => {
@@ -194,7 +202,7 @@ impl Scan {
                 Cow::Owned(text)
             }
         };
-        Ok(Some(Batch { findings, text, end: self.offset, is_first, encoding, claim: self.claim.as_ref() }))
+        Ok(Some(Batch { findings, text, end: self.offset, is_first, encoding, bytes, claim: self.claim.as_ref() }))
     }
 }
 

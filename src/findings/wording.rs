@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::Finding;
 use super::cause::{Cause, EscapeStyle, Escapee, Slip, Target, Victim};
 use crate::encoding::{Encoding, Fault, Group, Reason};
-use crate::mojibake::{Damage, Doubt};
+use crate::mojibake::{Damage, Doubt, Layer, Reading};
 use crate::text::notation::{counted, grouped, hex};
-use crate::unicode::{Facts, label, mention, safe_excerpt};
+use crate::unicode::{Facts, label, mention, safe, safe_excerpt};
 
 /// How many characters of the text a message quotes.
 const QUOTED: usize = 16;
@@ -48,7 +48,8 @@ impl Finding {
         match &self.spot.cause {
             Cause::Malformed { fault, encoding, bytes, really } => {
                 let more = if self.span().end - self.span().start > bytes.len() as u64 { " …" } else { "" };
-                let cause = really.map_or_else(|| fault.to_string(), |really| format!("probably {}", family(really)));
+                let cause =
+                    really.as_ref().map_or_else(|| fault.to_string(), |it| format!("probably {}", family(it.encoding)));
                 format!("{}{more} is not {encoding}: {cause}", hex(bytes))
             }
             Cause::CesuPair => format!("{} is written as two surrogates (CESU-8)", mention(first)),
@@ -62,7 +63,7 @@ impl Finding {
                 format!("this {part} is {encoding}, but {rest} {host}")
             }
             Cause::Misaligned { slip, encoding } => match slip {
-                Slip::AddedReturn => format!("a lone 0D before 0A shifts the {encoding} by a byte"),
+                Slip::AddedReturn => format!("a lone 0D shifts the {encoding} by a byte"),
                 Slip::Added(byte) => format!("an added byte {byte:02X} shifts the {encoding} after it"),
                 Slip::Dropped | Slip::Destroyed => format!("a dropped byte shifts the {encoding} after it"),
             },
@@ -74,7 +75,7 @@ impl Finding {
             }
             Cause::StrayBom => "U+FEFF, a byte order mark, after the start".into(),
             Cause::Replaced => {
-                format!("{} U+FFFD stored in the text", counted(self.length as u64, "replacement character"))
+                format!("{} (U+FFFD) in the file", counted(self.length as u64, "replacement character"))
             }
             Cause::Holes(count) => format!("the wrong decoding destroyed text in {}", counted(*count as u64, "place")),
             Cause::ReplacedTwice => "锟斤拷 is U+FFFD in UTF-8, read as GBK".into(),
@@ -101,13 +102,12 @@ impl Finding {
             }
             Cause::Escaped { style, .. } => format!("{} for {}", style.name(), quoted(remedy)),
             Cause::TerminalCodes => "U+001B ESCAPE starts an ANSI terminal code".into(),
-            Cause::WideText(encoding) => format!("U+0000 NUL between the characters: probably {encoding}"),
+            Cause::WideText(encoding) => format!("NULs between characters: probably {encoding}"),
             Cause::LineEnding { found, usual: "" } => format!("{found} breaks the line for some programs only"),
             Cause::LineEnding { found, usual } => format!("{found} here, but the first line ends in {usual}"),
             Cause::AsciiTrail { bytes, encoding } => {
                 format!(
-                    "{first} is {} in {encoding}, and {:02X} is also {}",
-                    hex(bytes),
+                    "{} is {} in {encoding}, and {:02X} is also {}", safe(self.text()), hex(bytes),
                     bytes[1],
                     char::from(bytes[1])
                 )
@@ -124,9 +124,12 @@ impl Finding {
     /// Whole sentences on where it comes from and what to do. They are safe to print.
     pub(crate) fn advice(&self) -> Cow<'static, str> {
         match &self.spot.cause {
-            Cause::Malformed { fault, really: Some(really), .. } => {
-                format!("Here: {fault}. Nothing is lost yet: `-e {really}` reads such bytes as what they are.").into()
-            }
+            Cause::Malformed { fault, encoding, really: Some(really), .. } => format!(
+                "As {encoding} it fails ({fault}), but as {0} it reads {1}. Nothing is lost yet: use `-e {0}`.",
+                really.encoding,
+                quoted(&really.text)
+            )
+            .into(),
             Cause::Malformed { fault, encoding, .. } => fault_advice(*fault, *encoding).into(),
             Cause::CesuPair => {
                 "Typical of Java, Oracle's UTF8, and code that encodes UTF-16 units one by one. `fix` joins the pair."
@@ -147,7 +150,8 @@ impl Finding {
                 Slip::AddedReturn => {
                     "Typical of an LF to CRLF conversion by Git, FTP or a text-mode write. `fix` deletes the byte."
                 }
-                Slip::Added(_) => "Typical of a tool that edits or joins UTF-16 as 8-bit text. `fix` deletes it.",
+                Slip::Added(0) => "A tool added a NUL, or dropped the other byte of a character here. `fix` deletes it.",
+Slip::Added(_) => "Typical of a tool that edits or joins UTF-16 as 8-bit text. `fix` deletes it.",
                 Slip::Dropped => "Typical of a tool that strips, splits or joins bytes. `fix` realigns the text.",
                 Slip::Destroyed => "One character is lost. `fix` marks it with U+FFFD and realigns the rest.",
             }
@@ -217,7 +221,7 @@ impl Finding {
             Cause::Escaped { style, content } => escape_advice(*style, *content).into(),
             Cause::Control => control_advice(self.first()).into(),
             Cause::TerminalCodes => "Typical of coloured output that was saved to a file. `fix` leaves it.".into(),
-            Cause::WideText(encoding) => format!("Typical of `>` in Windows PowerShell. Read it with `-e {encoding}`.").into(),
+            Cause::WideText(encoding) => format!("The U+0000 are halves of its code units. Typical of `>` in Windows PowerShell. Use `-e {encoding}`.").into(),
             Cause::LineEnding { usual: "", .. } => {
                 "Editors, JavaScript and Python's splitlines disagree on it. Typical of pasted text. `fix` leaves it.".into()
             }
@@ -236,7 +240,8 @@ impl Finding {
     /// Findings of one kind with the same topic are repeats of each other.
     pub(crate) fn topic(&self) -> Cow<'static, str> {
         match &self.spot.cause {
-            Cause::Malformed { really: Some(encoding), .. } | Cause::Region { encoding, .. } => encoding.name().into(),
+            Cause::Malformed { really: Some(really), .. } => really.encoding.name().into(),
+            Cause::Region { encoding, .. } => encoding.name().into(),
             Cause::Malformed { fault, .. } => fault.reason().code().into(),
             Cause::CesuPair => "CESU-8".into(),
             Cause::JavaNul => "C0 80".into(),
@@ -277,13 +282,40 @@ fn fault_advice(fault: Fault, encoding: Encoding) -> String {
     format!("{origin}. It cannot be undone: `fix` writes U+FFFD.")
 }
 
-fn mojibake_advice(damaged: &str, damage: &Damage) -> String {
-    let (damaged, best) = (quoted(damaged), quoted(&damage.best().text));
-    match (damage.doubt, damage.readings.get(1)) {
-        (None, _) if damage.best().holes().next().is_some() => {
-            format!("{damaged} was {best} before it was decoded wrongly and saved again. `fix` undoes what it can.")
+/// Where a chain usually comes from.
+fn mojibake_origin(Layer { written, read, .. }: Layer) -> &'static str {
+    match read.group() {
+        _ if written == Encoding::ISO_2022_JP => "a mail gateway or a filter that strips controls",
+        _ if written.code_unit_len() > 1 => "UTF-16 that lost its BOM",
+        Group::Dos => "a Windows console, or of names in a ZIP file",
+        Group::Mac => "Excel or an older program on a Mac",
+        _ if written.is_unicode() => {
+            "Excel opening a CSV without a BOM, or of a database connection in the wrong charset"
         }
-        (None, _) => format!("{damaged} was {best} before it was decoded wrongly and saved again. `fix` undoes it."),
+        _ => "a file opened on a system set up for another language",
+    }
+}
+
+/// The first damaged word, and what became of it.
+fn first_words<'a>(damaged: &'a str, mended: &'a str) -> (&'a str, &'a str) {
+    let is_break = |char: char| matches!(char, ' ' | ',' | ';' | '\t');
+    let stay_apart = damaged.matches(is_break).eq(mended.matches(is_break));
+    let first = damaged.split(is_break).zip(mended.split(is_break)).find(|(old, new)| old != new);
+    first.filter(|_| stay_apart).unwrap_or((damaged, mended))
+}
+
+fn mojibake_advice(damaged: &str, damage: &Damage) -> String {
+    let Reading { text, chain, .. } = damage.best();
+    let (old, new) = first_words(damaged, text);
+    let new = if new.starts_with('\u{FEFF}') { "a BOM, U+FEFF,".into() } else { quoted(new) };
+    let (damaged, best) = (quoted(damaged), quoted(text));
+    match (damage.doubt, damage.readings.get(1)) {
+        (None, _) => format!(
+            "{} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}.",
+            quoted(old),
+            chain.layers().last().copied().map(mojibake_origin).unwrap_or_default(),
+            if damage.best().holes().next().is_some() { "what it can" } else { "it" },
+        ),
         (Some(Doubt::CloseReadings), Some(second)) => format!(
             "{damaged} was either {best} or {} ({}). `fix` leaves it; choose with `f` in the inspector.",
             quoted(&second.text),

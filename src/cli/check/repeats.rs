@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::WIDTH;
 use crate::findings::{Finding, Kind};
 use crate::text::notation::grouped;
+use crate::view::{Line, Role};
 
 /// How many findings of one kind and topic are shown.
 const SHOWN: u64 = 3;
@@ -45,18 +47,23 @@ impl Repeats {
         None
     }
 
-    /// For each group with hidden findings: `1,204 more mojibake (UTF-8 read as windows-1252), lines 7 to 2,310`.
-    pub(in crate::cli) fn hidden(&self) -> impl Iterator<Item = String> {
-        self.groups.iter().filter(|group| group.hidden > 0).map(|Group { kind, topic, hidden, lines, .. }| {
-            let topic = match topic.as_deref() {
-                Some("") => String::new(),
-                topic => format!(" ({})", topic.unwrap_or("others")),
-            };
-            let lines = match *lines {
-                (first, last) if first == last => format!("line {first}"),
-                (first, last) => format!("lines {first} to {last}"),
-            };
-            format!("{} more {kind}{topic} on {lines}", grouped(*hidden))
-        })
+    /// For each group with hidden findings: `… 1,204 more mojibake (UTF-8 read as windows-1252) on lines 7 to 2310`.
+    pub(in crate::cli) fn hidden(&self) -> Vec<Line> {
+        let groups = self.groups.iter().filter(|group| group.hidden > 0);
+        groups.flat_map(|group| Line::of("… ", Role::Faint).then(group.rest(), Role::Plain).wrapped(WIDTH, 2)).collect()
+    }
+}
+
+impl Group {
+    fn rest(&self) -> String {
+        let topic = match self.topic.as_deref() {
+            Some("") => String::new(),
+            topic => format!(" ({})", topic.unwrap_or("others")),
+        };
+        let lines = match self.lines {
+            (first, last) if first == last => format!("line {first}"),
+            (first, last) => format!("lines {first} to {last}"),
+        };
+        format!("{} more {}{topic} on {lines}", grouped(self.hidden), self.kind)
     }
 }

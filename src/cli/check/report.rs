@@ -36,6 +36,11 @@ pub(in crate::cli) fn location(name: &str, finding: &Finding) -> Line {
     Line::of(format!("{name}:{}:{}: ", finding.line(), finding.column()), Role::Strong)
 }
 
+fn gutter(finding: &Finding, label: &str, rule: &str) -> Line {
+    let width = (finding.line().to_string().len() + 1).max(MIN_GUTTER);
+    Line::of(format!("{label:>width$} {rule} "), Role::Faint)
+}
+
 /// Prose, with what stands in backticks shown as something to type.
 fn prose(text: &str) -> Line {
     let mut line = Line::new();
@@ -68,39 +73,36 @@ impl Report {
     }
 
     pub(super) fn add(&mut self, batch: &Batch<'_>, out: &mut impl Write) -> io::Result<()> {
-        for finding in &batch.findings {
-            if let Some(earlier) = self.repeats.admit(finding) {
-                let gap = std::mem::take(&mut self.follows_verdict).then(Line::new);
-                self.print(gap.into_iter().chain(self.entry(finding, &batch.text, earlier == 0)), out)?;
-            }
+        let mut included = Vec::new();
+        for (index, finding) in batch.findings.iter().enumerate() {
+            let Some(earlier) = (!included.contains(&index)).then(|| self.repeats.admit(finding)).flatten() else {
+                continue;
+            };
+            // Repeats on one line share an excerpt.
+            let mut excerpt = Excerpt::new(batch, finding, WIDTH - gutter(finding, "", "│").width());
+            let on_line = batch.findings.iter().enumerate().skip(index + 1).take(WIDTH);
+            let repeats =
+                on_line.filter(|(_, other)| other.kind() == finding.kind() && other.topic() == finding.topic());
+            included.extend(repeats.take_while(|(_, other)| excerpt.include(other)).map(|(index, _)| index));
+            let gap = std::mem::take(&mut self.follows_verdict).then(Line::new);
+            self.print(gap.into_iter().chain(self.entry(finding, &excerpt, earlier == 0)), out)?;
         }
         Ok(())
     }
 
-    fn entry(&self, finding: &Finding, text: &str, with_advice: bool) -> Vec<Line> {
+    fn entry(&self, finding: &Finding, excerpt: &Excerpt<'_>, with_advice: bool) -> Vec<Line> {
         let role = role(Some(finding.severity()));
-        let label = format!("{}[{}]", finding.severity().name(), finding.kind());
-        let headline =
-            location(&self.name, finding).then(label, role).then(format!(": {}", finding.headline()), Role::Plain);
-        let mut lines = self.headline(headline);
-
-        let number = finding.line().to_string();
-        let digits = (number.len() + 1).max(MIN_GUTTER);
-        let gutter = |label: &str, rule: &str| Line::of(format!("{label:>digits$} {rule} "), Role::Faint);
-        let indent = gutter("", "│").width();
-        let excerpt = Excerpt::new(text, finding.range(), WIDTH - indent);
-        lines.push(gutter(&number, "│").followed_by(excerpt.as_it_is(role)));
-        let mut underline = gutter("", "│").followed_by(excerpt.underline(role));
-        let offset = format!(" byte {}", grouped(finding.span().start));
-        if underline.width() + offset.len() <= WIDTH {
-            underline.push(offset, Role::Faint);
-        }
-        lines.push(underline);
-        if let Some(remedy) = finding.remedy().filter(|remedy| *remedy != &text[finding.range()]) {
-            lines.push(gutter("fix", "│").followed_by(excerpt.with(remedy, Role::Good)));
-        }
+        let label =
+            location(&self.name, finding).then(format!("{}[{}]", finding.severity().name(), finding.kind()), role);
+        let mut lines = self.headline(label.then(format!(": {}", finding.headline()), Role::Plain));
+        let row = |label: &str, line: Line| gutter(finding, label, "│").followed_by(line);
+        lines.push(row(&finding.line().to_string(), excerpt.as_it_is(role)));
+        lines.push(row("", excerpt.underline(role, &format!("byte {}", grouped(finding.span().start)))));
+        lines.extend(excerpt.mended().map(|mended| row("fix", mended)));
         if with_advice || finding.doubt().is_some() {
-            lines.extend(gutter("", "=").followed_by(prose(&finding.advice())).wrapped(WIDTH, indent));
+            let gutter = gutter(finding, "", "=");
+            let indent = gutter.width();
+            lines.extend(gutter.followed_by(prose(&finding.advice())).wrapped(WIDTH, indent));
         }
         lines.push(Line::new());
         lines
@@ -114,11 +116,7 @@ impl Report {
         detection: Option<&Detection>,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let hidden = self
-            .repeats
-            .hidden()
-            .flat_map(|more| Line::of("… ", Role::Faint).then(more, Role::Plain).wrapped(WIDTH, 2));
-        let hidden: Vec<_> = hidden.collect();
+        let hidden = self.repeats.hidden();
         let gap = (!hidden.is_empty()).then(Line::new);
         self.print(hidden.into_iter().chain(gap), out)?;
 

@@ -41,7 +41,7 @@ impl<'a> Account<'a> {
                 .then(format!("{}: ", finding.kind()), role)
                 .then(finding.headline(), Role::Plain);
             self.lines.extend(headline.wrapped(WIDTH, 2));
-            let excerpt = Excerpt::new(&batch.text, finding.range(), WIDTH - LABEL_WIDTH);
+            let excerpt = Excerpt::new(batch, finding, WIDTH - LABEL_WIDTH);
             if self.explains {
                 self.lines.extend(explanation(finding, &excerpt, earlier == 0));
                 self.lines.push(Line::new());
@@ -53,11 +53,8 @@ impl<'a> Account<'a> {
 
     /// `breaks_line` first ends the line that the text left open.
     pub(super) fn print_entries(&self, printer: Printer, breaks_line: bool) {
-        let hidden = self
-            .repeats
-            .hidden()
-            .flat_map(|more| Line::of("… ", Role::Faint).then(more, Role::Plain).wrapped(WIDTH, 2));
-        let mut lines = breaks_line.then(Line::new).into_iter().chain(self.lines.iter().cloned()).chain(hidden);
+        let mut lines =
+            breaks_line.then(Line::new).into_iter().chain(self.lines.iter().cloned()).chain(self.repeats.hidden());
         let mut out = io::BufWriter::new(io::stderr().lock());
         // Nothing is to be done about a closed standard error.
         let _ = lines.try_for_each(|line| printer.print(&mut out, &line)).and_then(|()| out.flush());
@@ -65,22 +62,23 @@ impl<'a> Account<'a> {
 }
 
 /// A doubtful span as it stays, and what it may have been.
-fn offers(finding: &Finding, excerpt: &Excerpt<'_>) -> Vec<Line> {
-    let offer = |(rank, reading): (usize, &Reading)| {
-        label(if rank == 0 { "perhaps" } else { "or" }).followed_by(excerpt.with(&reading.text, Role::Good))
+fn offers<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>) -> Vec<Line> {
+    let offer = |(rank, reading): (usize, &'a Reading)| {
+        label(if rank == 0 { "perhaps" } else { "or" }).followed_by(excerpt.with(&reading.text))
     };
     let left = label("left as").followed_by(excerpt.as_it_is(Role::Warning));
     std::iter::once(left).chain(finding.readings().iter().enumerate().take(OFFERED).map(offer)).collect()
 }
 
-fn explanation(finding: &Finding, excerpt: &Excerpt<'_>, is_first_of_its_kind: bool) -> Vec<Line> {
+fn explanation<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>, is_first_of_its_kind: bool) -> Vec<Line> {
     let row = |name: &str, line: Line| label(name).followed_by(line).wrapped(WIDTH, LABEL_WIDTH);
     let mut lines = match finding.remedy() {
         _ if finding.doubt().is_some() => offers(finding, excerpt),
-        _ if finding.is_mended_in_reading() => row("after", excerpt.as_it_is(Role::Good)),
-        Some(remedy) => {
-            [row("before", excerpt.as_it_is(Role::Error)), row("after", excerpt.with(remedy, Role::Good))].concat()
+        _ if finding.is_unreadable() => {
+            [row("before", excerpt.as_it_is(Role::Error)), row("after", excerpt.with(finding.text()))].concat()
         }
+        _ if finding.is_mended_in_reading() => row("after", excerpt.as_it_is(Role::Good)),
+        Some(remedy) => [row("before", excerpt.as_it_is(Role::Error)), row("after", excerpt.with(remedy))].concat(),
         None => row("left as", excerpt.as_it_is(Role::Warning)),
     };
     match finding.readings().first() {

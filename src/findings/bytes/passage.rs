@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Window;
 use crate::encoding::{Cjk, Codec, Encoding, State, Unit};
 use crate::findings::Spot;
-use crate::findings::cause::Cause;
+use crate::findings::cause::{Cause, Really};
 
 /// A place in the window, and all that is needed to read on from there.
 #[derive(Clone, Copy, Debug)]
@@ -93,9 +94,9 @@ impl<'a> Passage<'a> {
         encoding: Encoding,
         end: usize,
         is_closed: bool,
-        really: Option<Encoding>,
+        really: Option<Arc<Really>>,
     ) {
-        let bytes = &self.window.bytes[self.end.at..end];
+        let bytes = &self.window.bytes[self.end.at..end.max(self.end.at)];
         let (first, mut faults) = (self.stretches.len(), Vec::<(usize, Unit)>::new());
         self.begin_stretch(encoding, false);
         let on_fault = |index, unit| faults.push((index, unit));
@@ -107,7 +108,7 @@ impl<'a> Passage<'a> {
             let sequence = &bytes[unit.offset as usize..];
             let bytes = sequence[..fault.sequence_len(unit.len).min(sequence.len())].into();
             let range = index..index + run.len() * char::REPLACEMENT_CHARACTER.len_utf8();
-            self.spots.push(Spot::new(range, Cause::Malformed { fault, encoding, bytes, really }));
+            self.spots.push(Spot::new(range, Cause::Malformed { fault, encoding, bytes, really: really.clone() }));
         }
     }
 

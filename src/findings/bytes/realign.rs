@@ -14,10 +14,10 @@ const REACH: usize = 96;
 const CONTEXT: usize = 16;
 /// How many bits better the text must read with the slip undone.
 const MARGIN: f64 = 14.0;
-/// A reading without a character is cheaper by about this much for that alone.
-const CHARACTER_BITS: f64 = 5.0;
-/// A character is only called lost if the word reads this much better with a gap.
-const GAP_BITS: f64 = 3.0;
+/// What each account of a slip costs, in bits. Tools add a few bytes far more often than the rest.
+const USUAL_BYTE_BITS: f64 = 4.0;
+const ODD_BYTE_BITS: f64 = 10.0;
+const HOLE_BITS: f64 = 6.0;
 
 /// The `len` bytes at `at` stand for `char`, and the units are in step again after them.
 #[derive(Clone, Copy)]
@@ -80,8 +80,11 @@ fn is_suspect(window: Window<'_>, grid: Grid, at: usize) -> bool {
 fn search(bytes: &[u8], grid: Grid, floor: usize, suspect: usize) -> Option<Realignment> {
     let width = grid.width;
     let back = |from: usize, units: usize| from - units.min((from - floor) / width) * width;
-    // The last ASCII character in step may be the damaged one, but nothing before it is.
-    let in_step = (1..REACH).map(|units| back(suspect, units)).find(|at| grid.is_ascii(bytes, *at));
+    // The last ASCII in step may be the damaged character, but nothing before it is. A lone letter may be chance.
+    let is_in_step = |at: &usize| {
+        grid.is_ascii(bytes, *at) && (grid.unit(bytes, *at) <= Some(0x20) || grid.is_ascii(bytes, back(*at, 1)))
+    };
+    let in_step = (1..REACH).map(|units| back(suspect, units)).find(is_in_step);
     let first = in_step.map_or(back(suspect, REACH), |at| back(at, 1));
     let last = suspect + width;
     // The next line may have a slip of its own.
@@ -104,50 +107,46 @@ fn search(bytes: &[u8], grid: Grid, floor: usize, suspect: usize) -> Option<Real
         }
         scorer.push_str(&text(slip.at + slip.len..end));
         scorer.finish().bits
-            + match slip.how {
-                Slip::Dropped => 0.0,
-                Slip::Destroyed => CHARACTER_BITS + GAP_BITS,
-                _ => CHARACTER_BITS,
-            }
     };
-    let best = |slips: Vec<Realignment>| {
-        let weighed = slips.into_iter().filter(|slip| slip.at + slip.len <= end).map(|slip| (bits(&slip), slip));
-        weighed.min_by(|one, other| one.0.total_cmp(&other.0))
+    let best = |slips: Vec<(Realignment, f64)>| {
+        let slips = slips.into_iter().filter(|(slip, _)| slip.at + slip.len <= end);
+        slips.map(|(slip, odds)| (bits(&slip) + odds, slip)).min_by(|one, other| one.0.total_cmp(&other.0))
     };
-    // First the place, by the two simplest readings, and then what exactly happened there.
-    let places = (first..=last).step_by(width);
-    let (_, rough) = best(places.flat_map(|at| candidates(bytes, grid, at).into_iter().take(width / 2)).collect())?;
+    // First the place, by one account for each new alignment, and then what exactly happened there.
+    let simplest = |at| candidates(bytes, grid, at).into_iter().take(width / 2).map(|(slip, _)| (slip, 0.0));
+    let (_, rough) = best((first..=last).step_by(width).flat_map(simplest).collect())?;
     let places = (back(rough.at, 1)..=rough.at + width).step_by(width);
     let (cost, slip) = best(places.flat_map(|at| candidates(bytes, grid, at)).collect())?;
     let as_it_stands = crate::plausibility::score(text(start..end).trim_start_matches('\u{FEFF}')).bits;
     (cost + MARGIN < as_it_stands).then_some(slip)
 }
 
-/// What may have happened to the unit at `at`.
-fn candidates(bytes: &[u8], grid: Grid, at: usize) -> Vec<Realignment> {
+/// What may have happened to the unit at `at`, and what each account costs.
+fn candidates(bytes: &[u8], grid: Grid, at: usize) -> Vec<(Realignment, f64)> {
     let Some(remnant) = bytes.get(at..at + grid.width - 1) else { return Vec::new() };
     let dropped = |char, how| Realignment { at, len: remnant.len(), char, how };
-    let mut slips = vec![dropped(char::REPLACEMENT_CHARACTER, Slip::Destroyed)];
+    let before = bytes[..at].rchunks_exact(grid.width).next();
+    let neighbours = || before.into_iter().chain(bytes[at + remnant.len()..].chunks_exact(grid.width).next());
+    let rows = || neighbours().map(|unit| grid.order.read(unit) >> 8);
+
+    // The letters of an alphabet share their high bytes, so those are what a lost low byte leaves.
+    let is_alphabet = rows().all(|row| row < 0x20);
+    let could_be_hole = !is_alphabet || rows().chain([0]).any(|row| row == grid.order.read(remnant));
+    let hole = dropped(char::REPLACEMENT_CHARACTER, Slip::Destroyed);
+    let mut slips = vec![(hole, if could_be_hole { HOLE_BITS } else { 4.0 * HOLE_BITS })];
     if let Some(wider) = bytes.get(at..=at + grid.width) {
         slips.extend((0..grid.width).filter_map(|index| {
-            Some(Realignment {
-                at,
-                len: wider.len(),
-                char: char_without(wider, index, grid)?,
-                how: Slip::Added(wider[index]),
-            })
+            let (char, byte) = (char_without(wider, index, grid)?, wider[index]);
+            let odds = if b"\0\n\r\x1A \xFF".contains(&byte) { USUAL_BYTE_BITS } else { ODD_BYTE_BITS };
+            Some((Realignment { at, len: wider.len(), char, how: Slip::Added(byte) }, odds))
         }));
     }
-    // The low byte cannot be guessed. The others are 00, or those of the letters on both sides.
+    // The low byte cannot be guessed. The others are 00, or those of the letters on either side.
     let low = if grid.order == ByteOrder::Little { 0 } else { grid.width - 1 };
-    let (before, after) =
-        (bytes[..at].rchunks_exact(grid.width).next(), bytes[at + remnant.len()..].chunks_exact(grid.width).next());
     for index in (0..grid.width).filter(|index| *index != low) {
-        let neighbours = before.into_iter().chain(after).map(|unit| unit[index]).filter(|byte| *byte < 0x20);
-        let units = neighbours.chain([0]).map(|byte| [&remnant[..index], &[byte], &remnant[index..]].concat());
-        slips.extend(
-            units.filter_map(|unit| char::from_u32(grid.order.read(&unit))).map(|char| dropped(char, Slip::Dropped)),
-        );
+        let guesses = neighbours().map(|unit| unit[index]).filter(|byte| *byte < 0x20).chain([0]);
+        let units = guesses.map(|byte| grid.order.read(&[&remnant[..index], &[byte], &remnant[index..]].concat()));
+        slips.extend(units.filter_map(char::from_u32).map(|char| (dropped(char, Slip::Dropped), 0.0)));
     }
     slips
 }

@@ -1,10 +1,11 @@
 //! Reads UTF-8, and tells a damaged line from one in a legacy encoding.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Decoder, Passage};
 use crate::encoding::{Encoding, Reason, State, Unit, UnitKind};
-use crate::findings::cause::Cause;
+use crate::findings::cause::{Cause, Really};
 
 /// How many bytes of a piece's faulty lines, and of its sound text, are heard to learn the legacy encoding.
 const SURVEYED: usize = 8 << 10;
@@ -50,7 +51,8 @@ impl Decoder {
             let is_closed = is_closed || line.range.end < end;
             self.read_faulty(passage, line, is_closed);
         }
-        passage.take_utf8(Encoding::UTF_8.borrow_text(&window.bytes[passage.end().at..end]).unwrap_or_default());
+        passage
+            .take_utf8(Encoding::UTF_8.borrow_text(&window.bytes[passage.end().at.min(end)..end]).unwrap_or_default());
     }
 
     fn read_faulty(&mut self, passage: &mut Passage<'_>, Faulty { range, guess }: Faulty, is_closed: bool) {
@@ -71,6 +73,8 @@ impl Decoder {
             // A character that the line's end cut short.
             return passage.read_suspecting(encoding, range.end, is_closed, None);
         }
+        let words = if let Guess::Sprinkled(words) = &guess { words } else { line };
+        let really = really.map(|encoding| Arc::new(Really { encoding, text: preview(words, encoding) }));
         let leads =
             memchr::memchr2_iter(0xED, 0xC0, line).filter(|_| really.is_none()).map(|index| range.start + index);
         for at in leads {
@@ -88,13 +92,17 @@ impl Decoder {
         let rest = &passage.window.bytes[passage.end().at.min(range.end)..range.end];
         let half =
             rest.iter().rev().take(5).rposition(|byte| *byte == 0xED).filter(|_| !is_closed).map_or(0, |back| back + 1);
-        passage.read_suspecting(
-            Encoding::UTF_8,
-            (range.end - half).max(passage.end().at),
-            is_closed || half > 0,
-            really,
-        );
+        passage.read_suspecting(Encoding::UTF_8, range.end - half, is_closed || half > 0, really);
     }
+}
+
+/// How `line` reads in `encoding`, from its first word outside ASCII.
+fn preview(line: &[u8], encoding: Encoding) -> String {
+    const PREVIEWED: usize = 64;
+    let first = line.iter().position(|byte| !byte.is_ascii()).filter(|_| encoding.keeps_ascii()).unwrap_or(0);
+    let letters = line[..first].iter().rev().take(PREVIEWED / 8).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let rest = &line[first - letters..];
+    encoding.decode_lossy(&rest[..rest.len().min(PREVIEWED)]).replace('\u{FEFF}', "")
 }
 
 /// The lines from `at` on that have faults, and some of the others that are not ASCII.

@@ -16,7 +16,7 @@ const LINE_STARTS: usize = 4;
 /// How much better than the reading so far another must be, in bits.
 const MARGIN: f64 = 16.0;
 /// What it costs for a part to start in the middle of a line.
-const MID_LINE_BITS: f64 = 12.0;
+const MID_LINE_BITS: f64 = 80.0;
 /// UTF-16 text costs at most this much for each unit, and this much on top.
 const BITS_PER_UNIT: f64 = 14.0;
 const OPENING_BITS: f64 = 16.0;
@@ -205,7 +205,7 @@ fn gain(window: Window<'_>, grid: Grid, start: usize, nul: usize) -> Option<f64>
     let units = line.len() / 2;
     let is_mostly_ascii = units >= 3 && text.bytes().filter(u8::is_ascii).count() * 2 > units;
     let is_odd = |char: char| char.is_control() && !char.is_whitespace() && char != '\x1B' || char == '\u{FFFE}';
-    if text.contains(is_odd) || !(newline.is_some() || marked.is_some() || is_mostly_ascii) {
+    if units < 2 || text.contains(is_odd) || !(newline.is_some() || marked.is_some() || is_mostly_ascii) {
         return None;
     }
     let cost = crate::plausibility::score(text).bits;

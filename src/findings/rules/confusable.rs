@@ -44,6 +44,13 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
     range.start += match place.moved_to(range.start).previous() {
         Some('\\') if word.starts_with('f') && word[1..].starts_with(['B', 'I', 'P', 'R']) => 2,
         Some('\\' | '%') if word.starts_with(|char: char| char.is_ascii()) => 1,
+        // Nor does the letter of an option, as in -BЧИСЛО.
+        Some('-')
+            if place.text[..range.start - 1].ends_with([' ', '[', '\n'])
+                && word.starts_with(|char: char| char.is_ascii()) =>
+        {
+            1
+        }
         _ => 0,
     };
     let (start, end) = (place.moved_to(range.start), place.moved_to(range.end));
@@ -66,7 +73,11 @@ fn mended(letters: &[char], place: Place<'_>) -> Option<Vec<char>> {
     let hosts = (0..SCRIPTS.len()).filter(|host| letters.iter().any(|char| script(*char) == SCRIPTS[*host]));
     let readings = hosts.filter_map(|host| Some((host, in_script(letters, host)?)));
     let weight = |host| (count(host, &mut letters.iter().copied()), count(host, &mut place.line().chars()));
-    let (_, mended) = readings.max_by_key(|(host, _)| weight(*host))?;
+    let (host, mended) = readings.max_by_key(|(host, _)| weight(*host))?;
+    // Formulas set Greek and Latin letters side by side, as in Hα and ΔT.
+    if SCRIPTS[host] == Script::Greek && (weight(host).0 * 2 <= letters.len() || letters.len() < 4) {
+        return None;
+    }
     (!is_inflected_name(letters, place) && !has_palochka(letters)).then_some(mended)
 }
 

@@ -100,7 +100,7 @@ fn sign(place: Place<'_>, range: Range<usize>) -> Sign {
     let continues =
         |(at, _): (usize, &str)| !stem[at + 1..].starts_with(char::is_uppercase) || !stem.contains(char::is_lowercase);
     match stem.matches('?').count() {
-        _ if !word.is_ascii() && !stem.contains("??") || !stem.match_indices('?').all(continues) => Sign::None,
+        _ if !word.is_ascii() && !word.contains("??") || !stem.match_indices('?').all(continues) => Sign::None,
         0 => {
             if word.len() > stem.len() + 1 || next == ',' {
                 Sign::Faint

@@ -95,7 +95,8 @@ impl Rules {
             spots.push(Spot::new(damage.span.clone(), Cause::Mojibake(damage)));
             spots.extend(lost);
         }
-        if kinds.has(Kind::LineEndings) {
+        // In UTF-16 that is read as 8-bit text, a NUL parts every CR from its LF.
+        if kinds.has(Kind::LineEndings) && !spots.iter().any(|spot| matches!(spot.cause, Cause::WideText(_))) {
             self.line_ends.look(text, &mut spots);
         }
         if let Some(target) = self.target.filter(|_| kinds.has(Kind::Unencodable)) {

@@ -29,6 +29,8 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
     {
         return marks.end;
     }
+    let first = place.char().unwrap_or_default();
+    let base = base.filter(|base| canonical_combining_class(first) != 0 || base.is_alphabetic());
     let range = marks.start - base.map_or(0, char::len_utf8)..marks.end;
     let sequence = &place.text[range.clone()];
     let is_endless = sequence.chars().filter(|char| canonical_combining_class(*char) != 0).nth(MAX_MARKS).is_some();

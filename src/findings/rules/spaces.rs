@@ -24,7 +24,8 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
         let neighbours = before.trim_end_matches(' ').chars().next_back().into_iter().chain(after.chars().next());
         neighbours.into_iter().any(is_east_asian)
     } else {
-        count == 1 && is_typography(before, spaces.starts_with(NO_BREAK_SPACE), after, place)
+        // `tree` pads its branches with them.
+        before.ends_with('│') || count == 1 && is_typography(before, spaces.starts_with(NO_BREAK_SPACE), after, place)
     };
     if !is_ordinary {
         let indents = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(is_line_end);
@@ -62,7 +63,14 @@ fn is_typography(before: &str, is_full_width: bool, after: &str, place: Place<'_
         && last_word
             .split_last()
             .is_some_and(|(first, rest)| first.is_uppercase() && rest.iter().all(|char| char.is_lowercase()));
-    let is_numbered = next.is_numeric() && (is_name || is_currency(previous) || "§¶№°º×±≈".contains(previous));
+    let is_label = is_name || is_currency(previous) || "§¶№°º×±≈".contains(previous);
+    let is_numbered = next.is_numeric() && (is_label || previous.is_alphabetic() && is_prose(place.line()));
+    let is_heading =
+        before.strip_suffix('.').is_some_and(|number| number.ends_with(char::is_numeric)) && next.is_alphabetic();
+    let is_formula = !is_full_width
+        && [(previous, next), (next, previous)]
+            .iter()
+            .any(|(one, other)| one.is_numeric() && "*+−×÷/=".contains(*other));
     let abbreviation = before.strip_suffix('.').map(word).unwrap_or_default();
     let is_abbreviated = (1..=MAX_ABBREVIATION).contains(&abbreviation.len()) && next.is_alphanumeric();
     let is_suffix = script(next) == Script::Mongolian && !is_full_width;
@@ -70,9 +78,16 @@ fn is_typography(before: &str, is_full_width: bool, after: &str, place: Place<'_
         || is_quote_or_dash
         || is_measure
         || is_numbered
+        || is_heading
+        || is_formula
         || is_abbreviated
         || is_suffix
         || next.is_alphanumeric() && is_slavic_preposition(&last_word, place)
+}
+
+/// Whether `line` is a sentence, as against a command or a field.
+fn is_prose(line: &str) -> bool {
+    line.split(' ').count() > 5 && !line.contains(['=', '{', '$', '|', '\t', '_']) && !line.contains(" -")
 }
 
 /// Czech, Polish, Slovak and Russian keep their shortest words off the end of a line.

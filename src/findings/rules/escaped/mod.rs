@@ -3,7 +3,7 @@
 mod mime;
 mod run;
 
-use super::place::Place;
+use super::place::{Place, is_mark};
 use super::{Cause, Spot};
 use crate::encoding::Encoding;
 use crate::findings::cause::{EscapeStyle, Escapee};
@@ -53,9 +53,7 @@ impl<'a> Escapes<'a> {
             if let Some((read, bytes)) = misread_utf8(run, start) {
                 return Some((Escapee::Mojibake(read), bytes.spelled(start, Encoding::UTF_8)?));
             }
-            // A name such as &eacute; is no harder to read than the letter.
-            let is_numeric = run.style == EscapeStyle::CodePoint || start.text[run.range.clone()].contains("&#");
-            return Some((Escapee::Text, run.spelled(start, Encoding::UTF_8).filter(|_| is_numeric)?));
+            return Some((Escapee::Text, run.spelled(start, Encoding::UTF_8)?));
         }
         if run.is_utf8() {
             return Some((Escapee::Text, run.spelled(start, Encoding::UTF_8)?));
@@ -90,7 +88,12 @@ impl<'a> Escapes<'a> {
             // `%defaults%` is a name.
             _ => !run::has_lettered_escape(&start.text[run.range.clone()]) && (letters >= 3 || high >= 4),
         };
-        self.legacy.of_words(&words, is_wordlike)
+        let has_letter = |encoding: &Encoding| {
+            encoding
+                .decode_lossy(&run.bytes)
+                .contains(|char: char| !char.is_ascii() && char.is_alphabetic() && !is_mark(char))
+        };
+        self.legacy.of_words(&words, is_wordlike).filter(has_letter)
     }
 }
 

@@ -22,11 +22,13 @@ pub(super) struct Run {
     sources: Vec<Range<usize>>,
     /// If so, the run is that one escape.
     pub lone_surrogate: Option<u16>,
+    /// A name such as `&eacute;` hides nothing, unless it spells mojibake.
+    keeps_names: bool,
 }
 
-/// Whether an escape has two small letters for digits, which may as well start a word.
+/// Whether the digits of an escape are letters that may as well start a word, as in `%Deque`.
 pub(super) fn has_lettered_escape(text: &str) -> bool {
-    text.split('%').skip(1).any(|digits| digits.bytes().take(2).all(|digit| matches!(digit, b'a'..=b'f')))
+    text.split('%').skip(1).any(|digits| matches!(digits.as_bytes(), [b'A'..=b'F' | b'a'..=b'f', b'a'..=b'f', ..]))
 }
 
 /// The escape in `style` that starts `text`, and its length.
@@ -110,12 +112,17 @@ impl Run {
             bytes: Vec::new(),
             sources: Vec::new(),
             lone_surrogate: None,
+            keeps_names: style == EscapeStyle::Reference,
         };
         if let Token::Surrogate(half) = first {
             return Some(Self { lone_surrogate: Some(half), ..run });
         }
         if let Some(literal) = (style == EscapeStyle::Bytes).then(|| bytes_literal(place, floor)).flatten() {
             run.style = EscapeStyle::BytesLiteral;
+            // Python prints double quotes only around a single one, so this is source code that means its bytes.
+            if place.text[literal.clone()].ends_with('"') && !place.text[literal.clone()].contains('\'') {
+                return Some(Self { range: literal, ..run });
+            }
             let inside = literal.start + 2..literal.end - 1;
             if run.read(&place.text[..inside.end], inside.start) == inside.end {
                 return Some(Self { range: literal, ..run });
@@ -185,7 +192,7 @@ impl Run {
         let bytes: Vec<u8> = text.chars().map(byte).collect::<Option<_>>()?;
         std::str::from_utf8(&bytes).ok().filter(|undone| !undone.is_ascii())?;
         let sources = text.char_indices().map(|(index, _)| self.sources[index].clone()).collect();
-        Some(Self { bytes, sources, range: self.range.clone(), ..*self })
+        Some(Self { bytes, sources, range: self.range.clone(), keeps_names: false, ..*self })
     }
 
     /// The text in `encoding`, with what must stay escaped as it was. `None` if that shows nothing new: a character
@@ -197,7 +204,11 @@ impl Run {
             let mut sources = self.sources[unit.offset as usize..unit.end() as usize].to_vec();
             sources.dedup();
             let chars = unit.chars().map(|char| self.as_meant(char));
-            if unit.fault().is_some() || unit.chars().any(|char| self.stays_escaped(self.as_meant(char), is_in_url)) {
+            let is_name = self.keeps_names && !start.text[sources[0].clone()].starts_with("&#");
+            if is_name
+                || unit.fault().is_some()
+                || unit.chars().any(|char| self.stays_escaped(self.as_meant(char), is_in_url))
+            {
                 text.extend(sources.into_iter().map(|source| &start.text[source]));
                 continue;
             }

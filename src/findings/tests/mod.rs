@@ -1,0 +1,64 @@
+//! Each kind with its right values, and the sound text that looks like it.
+
+mod bytes;
+mod characters;
+mod escapes;
+mod streams;
+
+pub(crate) use streams::troubled;
+
+use super::{Finding, Kind, check};
+use crate::encoding::Encoding;
+use crate::repair::{OPTIONAL, fix};
+
+fn named(name: &str) -> Encoding {
+    name.parse().unwrap()
+}
+
+fn encoded(text: &str, encoding: &str) -> Vec<u8> {
+    named(encoding).encode(text).unwrap()
+}
+
+/// The findings of one kind, with the encoding detected.
+fn of_kind(kind: Kind, input: impl AsRef<[u8]>) -> Vec<Finding> {
+    check(input.as_ref(), None).into_iter().filter(|finding| finding.kind() == kind).collect()
+}
+
+fn fixed(input: impl AsRef<[u8]>) -> String {
+    fix(input.as_ref(), None, &[])
+}
+
+/// Collects what is wrong with each case, so that one run shows all of it.
+#[track_caller]
+fn each<Case: std::fmt::Debug>(cases: impl IntoIterator<Item = Case>, fault: impl Fn(&Case) -> Option<String>) {
+    let faults: Vec<_> = cases.into_iter().filter_map(|case| Some(format!("{case:?}: {}", fault(&case)?))).collect();
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+fn differs<T: PartialEq + std::fmt::Debug>(got: T, wanted: T) -> Option<String> {
+    (got != wanted).then(|| format!("got {got:?}"))
+}
+
+/// Each text has findings of `kind` alone, the first of which covers the given part, and is mended as given.
+#[track_caller]
+fn finds(kind: Kind, cases: &[(&str, &str, &str)]) {
+    each(cases, |(text, part, mended)| {
+        let findings = check(text.as_bytes(), Some(Encoding::UTF_8));
+        let first = findings.first().map(|first| &text[first.span().start as usize..first.span().end as usize]);
+        let others: Vec<_> = findings.iter().map(Finding::kind).filter(|other| *other != kind).collect();
+        let result = fix(text.as_bytes(), Some(Encoding::UTF_8), &[kind]);
+        differs(
+            (first, others, result.as_str()),
+            (Some(part), Vec::new(), if mended.is_empty() { text } else { mended }),
+        )
+    });
+}
+
+#[track_caller]
+fn is_quiet_on(texts: &[&str]) {
+    each(texts, |text| {
+        let messages: Vec<_> = check(text.as_bytes(), None).iter().map(Finding::headline).collect();
+        let all = Vec::from_iter(OPTIONAL.iter());
+        differs((messages, fix(text.as_bytes(), None, &all).as_str()), (Vec::new(), text))
+    });
+}
