@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::Inspector;
+use super::diagnosis::Diagnosis;
 use super::jobs::{Job, Progress, lock};
 use super::panes::Pane;
 use crate::text::{Boundary, Chunks, Statistics, Text};
@@ -82,6 +83,7 @@ pub(crate) struct Background {
     /// Of the whole text, while a pane needs it.
     pub survey: Option<Survey>,
     pub selection: Option<Survey>,
+    pub(super) diagnosis: Option<Diagnosis>,
     generation: u64,
     counter: Option<Job<io::Result<()>>>,
     aligner: Option<Job<io::Result<()>>>,
@@ -113,7 +115,11 @@ impl Inspector {
     pub(crate) fn is_busy(&self) -> bool {
         let Background { position, is_aligned, survey, selection, .. } = &self.background;
         let is_surveying = [survey, selection].into_iter().flatten().any(|survey| survey.percent_done().is_some());
-        self.task.is_some() || !is_aligned || matches!(position, Counting::Running(_)) || is_surveying
+        self.task.is_some()
+            || !is_aligned
+            || matches!(position, Counting::Running(_))
+            || is_surveying
+            || self.diagnosis().is_some_and(Diagnosis::is_busy)
     }
 
     pub(super) fn refresh_background(&mut self) {
@@ -122,6 +128,7 @@ impl Inspector {
         }
         self.refresh_alignment();
         self.refresh_position();
+        self.refresh_diagnosis();
         let selection = self.selection();
         if self.background.selection.as_ref().map(|survey| &survey.range) != selection.as_ref() {
             self.background.selection = selection.map(|range| Survey::start(self, range));

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::Inspector;
+use super::panes::Pane;
+use crate::findings::Severity;
 use crate::view::{Highlights, Marks};
 
 /// The marks of each byte in a range.
@@ -33,6 +35,15 @@ impl Inspector {
     pub(crate) fn highlights(&self, range: Range<u64>) -> MarkedRange {
         let mut marked = MarkedRange::new(range.clone());
         self.document.source().edited_ranges().for_each(|edited| marked.add(edited, Marks::EDITED));
+        if let Some(diagnosis) = self.diagnosis() {
+            let marks = |severity| if severity == Severity::Error { Marks::ERROR } else { Marks::WARNING };
+            diagnosis.within(range.clone(), |finding| marked.add(finding.span(), marks(finding.severity())));
+        }
+        if let Some(Pane::Repair(repair)) = &self.pane
+            && let Some(finding) = &repair.finding
+        {
+            marked.add(finding.span(), Marks::MATCH);
+        }
         let matches = self.query.iter().flat_map(|query| query.within(self.text(), range.clone()).unwrap_or_default());
         matches.for_each(|found| marked.add(found.span, Marks::MATCH));
         if let Some(selection) = self.selection() {

@@ -5,6 +5,7 @@
 
 mod background;
 mod course;
+mod diagnosis;
 mod document;
 mod edit;
 mod geometry;
@@ -171,6 +172,7 @@ impl Inspector {
         self.share_rows_in_lesson();
         self.scroll_to_cursor();
         self.refresh_background();
+        self.refresh_pane();
     }
 
     pub(crate) fn start_at(&mut self, start: Start) {

@@ -85,7 +85,7 @@ impl Inspector {
             Action::GoTo => self.ask(Question::GoTo),
             Action::Search => self.ask(Question::Search),
             Action::NextMatch | Action::PreviousMatch => self.find_match(action == Action::NextMatch, true),
-            Action::NextFinding | Action::PreviousFinding => {}
+            Action::NextFinding | Action::PreviousFinding => self.walk_findings(action == Action::NextFinding),
             Action::Select => self.anchor = self.anchor.xor(Some(self.cursor)),
 
             Action::FlipByteOrder => self.flip_byte_order(),

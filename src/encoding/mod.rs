@@ -38,7 +38,7 @@ pub(crate) mod samples;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use anatomy::{ByteRole, CodeUnit};
+pub(crate) use anatomy::ByteRole;
 pub(crate) use anchor::ANCHOR_CONTEXT;
 pub(crate) use cjk::Cjk;
 pub(crate) use code_page::CodePage;

@@ -107,7 +107,9 @@ impl Finding {
             Cause::LineEnding { found, usual } => format!("{found} here, but the first line ends in {usual}"),
             Cause::AsciiTrail { bytes, encoding } => {
                 format!(
-                    "{} is {} in {encoding}, and {:02X} is also {}", safe(self.text()), hex(bytes),
+                    "{} is {} in {encoding}, and {:02X} is also {}",
+                    safe(self.text()),
+                    hex(bytes),
                     bytes[1],
                     char::from(bytes[1])
                 )

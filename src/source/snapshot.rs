@@ -44,8 +44,22 @@ impl Source {
         Self { len: bytes.len() as u64, store: Store::Memory(bytes), edits: None }
     }
 
-    pub(crate) fn from_file(file: File) -> io::Result<Self> {
+    pub(super) fn from_file(file: File) -> io::Result<Self> {
         Ok(Self { len: file_len(&file)?, store: Store::File(Arc::new(file)), edits: None })
+    }
+
+    /// What `write` writes, and what it returns. From about `expected_len` of 1 MiB on, an unlinked temporary file holds it.
+    pub(crate) fn written<T, E>(
+        expected_len: u64,
+        write: impl FnOnce(&mut dyn io::Write) -> Result<T, E>,
+    ) -> io::Result<Result<(Self, T), E>> {
+        if expected_len < 1 << 20 {
+            let mut bytes = Vec::new();
+            return Ok(write(&mut bytes).map(|value| (Self::from_bytes(bytes), value)));
+        }
+        let mut file = tempfile::tempfile()?;
+        let outcome = write(&mut file);
+        Self::from_file(file).map(|source| outcome.map(|value| (source, value)))
     }
 
     /// Starts copying `stream` to an unlinked temporary file, up to `cap` bytes. `on_progress` is called from

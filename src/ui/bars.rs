@@ -1,10 +1,11 @@
 //! The header and the status line.
 
 use super::Screen;
+use super::panes::role_of;
 use super::screen::flowed;
 use crate::app::{Action, Area, Counting, Editing, Inspector, LineEditor, Prompt, Typing, percent};
 use crate::source::{SPOOL_CAP, SpoolStatus};
-use crate::text::notation::{grouped, size};
+use crate::text::notation::{counted, grouped, size};
 use crate::view::{Line, Marks, Radix, Role, width_of};
 
 /// A key, and what it does here.
@@ -20,7 +21,7 @@ pub(super) fn draw_header(screen: &mut Screen, app: &Inspector, area: Area) {
     ];
     parts.extend(encoding.byte_order().map(|order| (1, Line::of(order.name(), Role::Bar))));
     parts.extend(notices(app).into_iter().map(|notice| (0, Line::of(notice, strong))));
-    let verdict = Line::new();
+    let verdict = verdict(app, area.width);
     let width =
         |parts: &[(u8, Line)]| parts.iter().map(|(_, part)| part.width() + 2).sum::<usize>() + verdict.width() + 2;
     for dropped in [2, 1] {
@@ -32,6 +33,20 @@ pub(super) fn draw_header(screen: &mut Screen, app: &Inspector, area: Area) {
     let line = parts.into_iter().fold(name, |line, (_, part)| line.then("  ", Role::Bar).followed_by(part));
     let gap = " ".repeat(area.width.saturating_sub(line.width() + verdict.width()));
     screen.put(area, 0, line.then(gap, Role::Bar).followed_by(verdict));
+}
+
+fn verdict(app: &Inspector, screen_width: usize) -> Line {
+    let Some(found) = app.diagnosis().map(|diagnosis| diagnosis.found()) else { return Line::new() };
+    let is_roomy = screen_width >= 100 || found.tally.errors.min(found.tally.warnings) == 0;
+    let count = if is_roomy { found.tally.verdict() } else { counted(found.tally.total(), "problem") };
+    let scanned = percent(found.reached, app.document.len());
+    let (words, role) = match (found.tally.worst(), found.is_done) {
+        (None, true) => (count, Role::Good),
+        (None, false) => (format!("checking {scanned}%"), Role::Plain),
+        (Some(worst), true) => (count, role_of(worst)),
+        (Some(worst), false) => (format!("{count} in {scanned}%"), role_of(worst)),
+    };
+    Line::of(format!(" {words} "), role.with(Marks::CURRENT))
 }
 
 /// The end of a path tells more than its start.
@@ -170,6 +185,10 @@ fn hints(app: &Inspector) -> Vec<Hint> {
             .flatten(),
     );
     hints.push((Action::PickEncoding, "encoding"));
+    if let Some(diagnosis) = app.diagnosis() {
+        hints.extend(diagnosis.at(app.focus()).map(|_| (Action::Repair, "repair")));
+        hints.extend(diagnosis.found().tally.worst().map(|_| (Action::NextFinding, "problem")));
+    }
     hints.extend(app.document.encoding().byte_order().map(|_| (Action::FlipByteOrder, "byte order")));
     hints.extend([
         (Action::Compare, "compare"),

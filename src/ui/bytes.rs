@@ -1,7 +1,9 @@
 //! The upper pane: the rows of the current view, and the map of the whole file beside them.
 
 use super::Screen;
+use super::panes::role_of;
 use crate::app::{Action, Area, Inspector, Target};
+use crate::findings::Severity;
 use crate::source::{SpoolStatus, describe_io_error};
 use crate::view::{Line, Marks, Role, View};
 
@@ -48,11 +50,17 @@ fn draw_map(screen: &mut Screen, app: &Inspector, area: Area) {
     if visible == (0..len) {
         return;
     }
+    let found = app.diagnosis().map(|diagnosis| diagnosis.found());
     let offset_at = |row: usize| (u128::from(len) * row as u128 / area.height as u128) as u64;
     for row in 0..area.height {
         let part = offset_at(row)..offset_at(row + 1).max(offset_at(row) + 1);
         let is_visible = part.start < visible.end && visible.start < part.end;
-        let cell = if is_visible { Line::of("█", Role::Plain) } else { Line::of("│", Role::Faint) };
+        let worst = found.as_ref().and_then(|found| found.worst_in(part.clone(), len));
+        let cell = match (is_visible, worst) {
+            (true, _) => Line::of("█", worst.map_or(Role::Plain, role_of)),
+            (false, Some(worst)) => Line::of(if worst == Severity::Error { "●" } else { "○" }, role_of(worst)),
+            (false, None) => Line::of("│", Role::Faint),
+        };
         screen.put(area, row, cell);
         screen.aim(area, row, Target::Map(if row + 1 == area.height { len - 1 } else { part.start }));
     }

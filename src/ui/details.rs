@@ -1,6 +1,7 @@
 //! What is at the cursor, explained: under the bytes, or beside them on a wide screen.
 
 use super::Screen;
+use super::panes::role_of;
 use super::screen::{flowed, labelled};
 use crate::app::{Action, Area, Grounds, Inspector, Survey};
 use crate::explain::cursor::{Number, Step, Tone, explain, numbers};
@@ -14,15 +15,15 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, mut area: Area) {
     if area.is_empty() {
         return;
     }
-    let width = area.inset().width;
+    let (width, is_roomy) = (area.inset().width, area.height > 16);
     let selection = app.background.selection.as_ref().map(|survey| selection(survey, width));
-    let mut sections: Vec<Section> = selection.into_iter().chain(character(app, width)).collect();
+    let mut sections: Vec<Section> =
+        selection.into_iter().chain(character(app, width, is_roomy || app.has_tall_details)).collect();
     if app.document.len() > 0 {
         let place = if app.shows_numbers { 0 } else { sections.len() };
         sections.insert(place, number_table(app, width));
     }
     sections.extend(grounds(app, width));
-    let is_roomy = area.height > 16;
     for (index, (title, lines)) in sections.into_iter().enumerate() {
         // Under the bytes, later sections would come and go with the length of the first.
         let is_wanted = index == 0 || is_roomy || app.has_tall_details || app.anchor.is_some() && index == 1;
@@ -37,9 +38,17 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, mut area: Area) {
     }
 }
 
-fn character(app: &Inspector, width: usize) -> Option<Section> {
+/// A finding at the cursor comes first: its cause, and with `is_full` its advice too.
+fn character(app: &Inspector, width: usize, is_full: bool) -> Option<Section> {
     let explanation = explain(app.text(), app.focus()).ok()??;
-    let mut lines = flowed(explanation.facts.iter().map(Line::plain), " · ", width);
+    let mut lines = Vec::new();
+    if let Some(finding) = app.diagnosis().and_then(|diagnosis| diagnosis.at(app.focus())) {
+        let kind = Line::of(format!("{}: ", finding.kind()), role_of(finding.severity()));
+        let words = if is_full || explanation.is_fault { finding.message() } else { finding.headline() };
+        lines.extend(kind.then(words, Role::Plain).wrapped(width, 2));
+        lines.extend(is_full.then(Line::new));
+    }
+    lines.extend(flowed(explanation.facts.iter().map(Line::plain), " · ", width));
     lines.extend(explanation.steps.iter().flat_map(|step| step_lines(step, width)));
     Some((Line::of(&explanation.title, if explanation.is_fault { Role::Error } else { Role::Strong }), lines))
 }

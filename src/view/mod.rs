@@ -1,5 +1,6 @@
 //! Rows of cells with roles, shared by the screen and the commands. No colours, no terminal.
 
+pub(crate) mod chain;
 pub(crate) mod characters;
 pub(crate) mod grid;
 pub(crate) mod handout;
@@ -12,6 +13,6 @@ mod row;
 pub(crate) mod tracks;
 
 pub(crate) use layout::{Layout, View};
-pub(crate) use line::{Canvas, Line, Span, asciified, width_of};
+pub(crate) use line::{Canvas, Line, asciified, width_of};
 pub(crate) use look::{Look, Marks, Role};
 pub(crate) use row::{Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, glyph_role};

@@ -3,9 +3,13 @@
 pub(crate) mod chart;
 pub(crate) mod compare;
 pub(crate) mod copy;
+pub(crate) mod findings;
 pub(crate) mod lessons;
 pub(crate) mod picker;
+pub(crate) mod picker;
 mod reencode;
+mod reencode;
+pub(crate) mod repair;
 pub(crate) mod unicode_map;
 
 use super::{Action, Inspector, Key, Room};
@@ -22,6 +26,8 @@ pub(crate) enum Pane {
     Copy(copy::CopyMenu),
     Lessons(lessons::LessonMenu),
     UnicodeMap(unicode_map::UnicodeMap),
+    Findings(findings::FindingsList),
+    Repair(Box<repair::RepairPane>),
 }
 
 /// Whether a pane stays open after a key.
@@ -29,6 +35,8 @@ pub(crate) enum Pane {
 pub(super) enum Then {
     Stay,
     Close,
+    /// Close, and open the pane of this action.
+    Switch(Action),
     /// The key means nothing here.
     Unused,
 }
@@ -46,6 +54,8 @@ impl Pane {
             Action::Copy => Self::Copy(copy::CopyMenu::open(app)?),
             Action::Lessons => Self::Lessons(lessons::LessonMenu::open(app)),
             Action::UnicodeMap => Self::UnicodeMap(unicode_map::UnicodeMap::open(app)),
+            Action::Findings => Self::Findings(findings::FindingsList::open(app)?),
+            Action::Repair => Self::Repair(repair::RepairPane::open(app)?.into()),
             _ => return None,
         })
     }
@@ -61,6 +71,8 @@ impl Pane {
             Self::Copy(_) => Action::Copy,
             Self::Lessons(_) => Action::Lessons,
             Self::UnicodeMap(_) => Action::UnicodeMap,
+            Self::Findings(_) => Action::Findings,
+            Self::Repair(_) => Action::Repair,
         }
     }
 
@@ -70,6 +82,8 @@ impl Pane {
             Self::Statistics => Room::UnderBytes(16),
             Self::Picker(_) => Room::UnderStrip((screen_height / 2).max(12)),
             Self::Compare(_) => Room::UnderBytes((screen_height * 3 / 5).max(16)),
+            Self::Findings(_) => Room::UnderBytes((screen_height / 2).max(14)),
+            Self::Repair(_) => Room::UnderBytes((screen_height * 2 / 5).clamp(16, 21)),
             Self::Chart(_) => Room::UnderBytes(18),
             Self::Copy(_) => Room::UnderBytes(copy::FORMATS.len() + 1),
         }
@@ -85,9 +99,20 @@ impl Inspector {
     /// Takes the pane out while it works, so that it can change the rest of the inspector.
     fn with_pane(&mut self, work: impl FnOnce(&mut Pane, &mut Self) -> Then) {
         let Some(mut pane) = self.pane.take() else { return };
-        if work(&mut pane, self) != Then::Close {
-            self.pane = Some(pane);
+        match work(&mut pane, self) {
+            Then::Stay | Then::Unused => self.pane = Some(pane),
+            Then::Close => {}
+            Then::Switch(action) => self.act(action),
         }
+    }
+
+    pub(super) fn refresh_pane(&mut self) {
+        self.with_pane(|pane, app| {
+            if let Pane::Repair(repair) = pane {
+                repair.refresh(app);
+            }
+            Then::Stay
+        });
     }
 
     pub(super) fn press_in_pane(&mut self, key: Key) {
@@ -109,6 +134,8 @@ impl Inspector {
                 Pane::Copy(menu) => menu.press(app, key),
                 Pane::Lessons(menu) => menu.press(app, key),
                 Pane::UnicodeMap(map) => map.press(app, key),
+                Pane::Findings(list) => list.press(app, key),
+                Pane::Repair(repair) => repair.press(app, key),
             };
             let closes = matches!(action, Some(Action::Back | Action::Quit)) || action == Some(pane.action());
             if then == Then::Unused && closes { Then::Close } else { then }
@@ -135,6 +162,8 @@ impl Inspector {
                 Pane::Copy(menu) => menu.chosen = item,
                 Pane::Lessons(menu) => return menu.click(app, item),
                 Pane::UnicodeMap(map) => map.click(app, item),
+                Pane::Findings(list) => list.choose(app, item),
+                Pane::Repair(repair) => repair.choose(app, item),
                 Pane::Help(_) | Pane::Statistics => {}
             }
             Then::Stay

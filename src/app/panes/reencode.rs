@@ -9,7 +9,7 @@ use crate::source::Source;
 use crate::text::notation::counted;
 use crate::text::{Boundary, Chunks, Text};
 
-/// A larger text is not re-encoded for each row of the picker, and goes to a temporary file.
+/// A larger text is not re-encoded for each row of the picker.
 const PREVIEW_LEN: u64 = 256 << 10;
 
 /// Writes the text up to `end`. A BOM stays if the target has one.
@@ -52,15 +52,8 @@ fn reencoded(
             Ok(())
         }
     }
-    let source = if text.len() <= PREVIEW_LEN {
-        let mut bytes = Vec::new();
-        write(text, text.len(), target, &mut bytes, go_on)?;
-        Source::from_bytes(bytes)
-    } else {
-        let mut file = tempfile::tempfile().map_err(Error::Write)?;
-        write(text, text.len(), target, &mut file, go_on)?;
-        Source::from_file(file).map_err(Error::Write)?
-    };
+    let written = Source::written(text.len(), |mut out| write(text, text.len(), target, &mut out, go_on));
+    let (source, ()) = written.map_err(Error::Write)??;
     let mut before = Counter(0);
     write(text, cursor, target, &mut before, go_on)?;
     Ok((source, before.0))

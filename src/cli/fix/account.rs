@@ -8,9 +8,9 @@ use crate::encoding::Encoding;
 use crate::findings::{Batch, Finding, Kind};
 use crate::mojibake::Reading;
 use crate::repair::Report;
-use crate::text::notation::{counted, hex};
+use crate::text::notation::counted;
 use crate::theme::Printer;
-use crate::view::{Line, Role};
+use crate::view::{Line, Role, chain};
 
 const LABEL_WIDTH: usize = 10;
 /// How many other readings of a doubtful span are offered.
@@ -84,7 +84,7 @@ fn explanation<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>, is_first_of_its_
     match finding.readings().first() {
         _ if !is_first_of_its_kind => {}
         Some(best) => {
-            lines.extend(steps(best).into_iter().flat_map(|steps| row("how", steps)));
+            lines.extend(chain::example(best).map(chain::joined).into_iter().flat_map(|steps| row("how", steps)));
             // A command is not wrapped, so that it can be copied.
             let command = best.chain.command(finding.text(), &best.text);
             lines.extend(command.map(|command| label("same as").then(command, Role::Key)));
@@ -92,20 +92,6 @@ fn explanation<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>, is_first_of_its_
         None => lines.extend(row("why", Line::plain(finding.advice()))),
     }
     lines
-}
-
-/// The way of one character through the chain: `é → C3 A9 → Ã©`.
-fn steps(reading: &Reading) -> Option<Line> {
-    let chars = reading.text.split_inclusive(|_| true).filter(|char| *char != "\u{FFFD}");
-    let replays = chars.map(|char| reading.chain.replay(char));
-    let stages = replays.take(64).find(|stages| stages.iter().all(|stage| stage.before != stage.after))?;
-    let start = Line::of(&stages.first()?.before, Role::Good);
-    Some(stages.iter().fold(start, |line, stage| {
-        line.then(" → ", Role::Faint)
-            .then(hex(&stage.bytes), Role::Plain)
-            .then(" → ", Role::Faint)
-            .then(&stage.after, Role::Error)
-    }))
 }
 
 pub(super) fn has_changes(report: &Report) -> bool {

@@ -3,11 +3,15 @@
 mod chart;
 mod compare;
 mod copy;
+mod findings;
 mod help;
 mod lessons;
 mod picker;
+mod repair;
 mod statistics;
 mod unicode_map;
+
+pub(super) use findings::role_of;
 
 use super::Screen;
 use super::bars::Hint;
@@ -24,6 +28,8 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &Pane, area: Area
         Pane::Copy(menu) => copy::draw(screen, app, menu, area),
         Pane::Lessons(menu) => lessons::draw(screen, app, menu, area),
         Pane::UnicodeMap(map) => unicode_map::draw(screen, app, map, area),
+        Pane::Findings(list) => findings::draw(screen, app, list, area),
+        Pane::Repair(pane) => repair::draw(screen, app, pane, area),
     }
 }
 
@@ -48,6 +54,15 @@ pub(super) fn hints(app: &Inspector, pane: &Pane) -> Vec<Hint> {
         Pane::Chart(_) => {
             &[("[ ]", "second page"), ("Tab", "swap"), ("Enter", "read with this page"), ("Esc", "close")]
         }
+        Pane::Findings(_) => &[("↑↓", "choose"), ("f", "repair"), ("Enter", "inspect"), ("Esc", "close")],
+        Pane::Repair(_) => &[
+            ("Enter", "apply all"),
+            ("Ctrl-S", "save a copy"),
+            ("]", "next"),
+            ("↑↓", "choose"),
+            ("←→", "step"),
+            ("Esc", "close"),
+        ],
         Pane::Copy(_) => &[("Enter", "or its letter: copy"), ("↑↓", "choose"), ("Esc", "close")],
     };
     hints.iter().map(|(key, words)| ((*key).into(), *words)).collect()
