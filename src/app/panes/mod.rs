@@ -6,8 +6,6 @@ pub(crate) mod copy;
 pub(crate) mod findings;
 pub(crate) mod lessons;
 pub(crate) mod picker;
-pub(crate) mod picker;
-mod reencode;
 mod reencode;
 pub(crate) mod repair;
 pub(crate) mod unicode_map;
