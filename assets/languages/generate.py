@@ -143,7 +143,7 @@ def character_table(known: dict[str, Character], seen: Counter[str]) -> tuple[by
             rest[char][1] / totals[rest[char][0]],
         )
         if shape == "void":  # A decoder's stand-ins come from a small set, whichever it is.
-            chance = 1 / 32 if char < "\xa0" else 1 / 256
+            chance = 2**-5 if char < "\xa0" else 2**-8 if char <= "\uffff" else 2**-24
         entries.append(symbol | shapes.NAMES.index(shape) << 14 | script << 20 | steps(chance) << 24)
     blocks: dict[bytes, int] = {}
     index = [blocks.setdefault(block.tobytes(), len(blocks)) for block in np.array(entries, "<u4").reshape(-1, BLOCK)]

@@ -35,7 +35,7 @@ pub(crate) enum Cjk {
 }
 
 impl Cjk {
-    fn library(self) -> &'static encoding_rs::Encoding {
+    pub(crate) fn library(self) -> &'static encoding_rs::Encoding {
         match self {
             Self::ShiftJis => encoding_rs::SHIFT_JIS,
             Self::EucJp => encoding_rs::EUC_JP,

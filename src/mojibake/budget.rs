@@ -11,7 +11,9 @@ const LIGHT_SEARCHES_PER_BIT: f32 = 64.0;
 const REWARD: f32 = 4.0;
 /// This many bytes of text take a bit off again.
 const BYTES_PER_BIT: f32 = 256.0 * 1024.0;
-/// Past this many bits, the text is no language at all, and the bar rises by a share of itself.
+/// A bar also rises by this share of the way to the oddness that turned out to be harmless.
+const CATCHING_UP: f32 = 0.125;
+/// Past this many bits, the text is no language at all, and a bar falls by a share of itself.
 const HOPELESS: f32 = 32.0;
 
 /// For each effort, the bits that fruitless searches have added.
@@ -31,11 +33,12 @@ impl Budget {
         }
     }
 
-    /// Counts a search. `is_news` if it made good text by another chain than the usual one.
-    pub(super) fn count(&mut self, effort: Effort, is_news: bool) {
-        let step = |bar: f32| (bar / HOPELESS).max(1.0) * if is_news { -REWARD } else { 1.0 };
+    /// Counts a search, after which the line had this much oddness. `is_news` if it made good text by another chain than
+    /// the usual one.
+    pub(super) fn count(&mut self, effort: Effort, oddness: f32, is_news: bool) {
+        let step = |bar: f32| if is_news { -REWARD } else { 1.0 + (oddness - bar).max(0.0) * CATCHING_UP };
         if effort == Effort::Full {
-            self.full = (self.full + step(self.full)).max(0.0);
+            self.full = (self.full + step((self.full - FREE_SEARCHES).max(0.0)).min(self.full / 4.0 + 1.0)).max(0.0);
         }
         self.light = (self.light + step(self.light) / LIGHT_SEARCHES_PER_BIT).max(0.0);
     }

@@ -3,19 +3,15 @@
 use std::ops::Range;
 
 use super::budget::Budget;
-use super::draft::{Draft, is_separator};
+use super::draft::Draft;
 use super::evidence::Evidence;
 use super::familiar::Familiar;
 use super::judge::Judge;
 use super::price::{Node, Pricer};
 use super::search::{self, Effort};
-use super::undo::unusual::jis_run;
+use super::windows::{MARGIN, WINDOW, last_safe_cut, next_jis_run, window_start, word_around};
 use super::{Chain, Damage, Doubt, Reading, spans};
 
-/// A longer line is judged in parts of at most this many bytes.
-const WINDOW: usize = 2048;
-/// How far from a window's end it may be cut, and how much context a window gets before its first odd character.
-const MARGIN: usize = 512;
 /// The most bytes of a sample that are surveyed.
 const SURVEY: usize = 32 * 1024;
 /// Skimmed text counts as a sound line for this many characters outside ASCII.
@@ -138,11 +134,8 @@ impl Finder {
     fn cut(&self, window: &str) -> usize {
         let earliest = window.floor_char_boundary(window.len() - MARGIN);
         let tail = &window[earliest..];
-        // A space after anything but ASCII may stand for a byte.
-        let is_safe = |pair: &[u8]| is_separator(pair[1].into()) && (pair[0].is_ascii() || pair[1] != b' ');
-        let safe = tail.as_bytes().windows(2).rposition(is_safe).map(|at| at + 1);
-        if let Some(at) = safe.or_else(|| tail.rfind(' ')) {
-            return earliest + at + 1;
+        if let Some(at) = last_safe_cut(tail) {
+            return earliest + at;
         }
         if self.familiar.knows(window, 0..window.len()) {
             return window.len();
@@ -196,6 +189,9 @@ impl Finder {
         } else if is_known && (is_no_accident || !is_familiar) {
             return Ok(());
         }
+        if is_no_accident && self.passes_triage(undone, 0..undone.len()) {
+            return Ok(());
+        }
         let pricer = self.pricer();
         let result = pricer.as_it_stands(undone);
         let oddness = if is_utf8 { 0.0 } else { result.verdict.oddness() };
@@ -204,10 +200,35 @@ impl Finder {
         }
         // The result gets the search that a second run over the repaired file would give it.
         if let Some(effort) = self.effort(&result, false).filter(|_| !is_known) {
-            return Err(Some(effort));
+            let may_be_another_reader = is_utf8 && !is_no_accident;
+            if may_be_another_reader
+                || search::run(pricer, &result, effort).first().is_some_and(|deeper| deeper.draft.lead > -NEAR_MISS)
+            {
+                return Err(Some(effort));
+            }
+            self.budget.count(effort, result.verdict.suspicion(), false);
         }
         self.accept(undone, 0..undone.len(), &result);
         Ok(())
+    }
+
+    /// Scores only the words with something new in them. If those are too ordinary to earn a search, the text is sound.
+    fn passes_triage(&mut self, text: &str, range: Range<usize>) -> bool {
+        if self.budget.effort(0.0, false).is_some() {
+            return false;
+        }
+        let (mut news, mut from) = (String::new(), range.start);
+        while let (Some(stranger), _) = self.familiar.first_stranger(text, from..range.end) {
+            let word = word_around(text, from..range.end, stranger);
+            from = word.end;
+            news.extend([&text[word], " "]);
+        }
+        let node = self.pricer().as_it_stands(&news);
+        let passes = self.effort(&node, false).is_none();
+        if passes {
+            self.accept(text, range, &node);
+        }
+        passes
     }
 
     /// Remembers text as sound.
@@ -222,6 +243,9 @@ impl Finder {
 
     /// Searches a line with `effort`, or with what it deserves, and learns from the outcome.
     fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
+        if effort.is_none() && !self.evidence.is_alarming() && self.passes_triage(text, range.clone()) {
+            return self.evidence.add_sound(1.0);
+        }
         let (pricer, line) = (self.pricer(), &text[range.clone()]);
         let root = pricer.as_it_stands(line);
         let effort = effort.or_else(|| self.effort(&root, self.evidence.is_alarming()));
@@ -248,7 +272,11 @@ impl Finder {
             self.accept(text, range, &root);
         }
         if let Some(effort) = effort {
-            self.budget.count(effort, is_news);
+            self.budget.count(
+                effort,
+                nodes.first().filter(|best| best.draft.lead > 0.0).unwrap_or(&root).verdict.suspicion(),
+                is_news,
+            );
         }
         // What passed for sound before the damage came to light may not have been.
         let has_new_chain = self.evidence.usual().is_some_and(|chain| Some(chain) != usual);
@@ -284,19 +312,4 @@ fn exact_damage(line: &str, mut undone: String, chain: Chain) -> Damage {
     undone.drain(..head);
     let readings = vec![Reading { text: undone, chain, bits: CERTAIN }];
     Damage { span: head..line.len() - tail, readings, doubt: None }
-}
-
-/// Where to start looking for the sake of the character at the end of `skimmed`: at its line's start, if that is near.
-fn window_start(text: &str, skimmed: Range<usize>) -> usize {
-    let earliest = text.floor_char_boundary(skimmed.end.saturating_sub(MARGIN)).max(skimmed.start);
-    let before = &text.as_bytes()[earliest..skimmed.end];
-    let word_start = || memchr::memchr(b' ', before).filter(|_| earliest > skimmed.start);
-    memchr::memrchr2(b'\n', b'\r', before).or_else(word_start).map_or(earliest, |at| earliest + at + 1)
-}
-
-/// The offset of the next ISO-2022-JP that lost its escapes, or the end. It is plain ASCII, so the gate cannot see it.
-fn next_jis_run(text: &str, from: usize) -> usize {
-    let rest = &text.as_bytes()[from..];
-    let mut dollars = memchr::memchr_iter(b'$', rest);
-    dollars.find(|&at| jis_run(rest[at..].iter().map(|&byte| byte.into())).is_some()).map_or(text.len(), |at| from + at)
 }

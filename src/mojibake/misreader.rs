@@ -103,12 +103,13 @@ impl Misreader {
             push_code(code, &mut bytes);
             bytes.push(b'\n');
         }
-        let text = self.encoding.decode_lossy(&bytes);
+        let (text, _) = cjk.library().decode_without_bom_handling(&bytes);
         // Of two codes for one character the lower is the usual one, except in Big5, where the extensions come first.
         let is_extension = |code: u16| self.encoding == Encoding::BIG5 && code < 0xA140;
-        for (code, read) in codes.zip(text.split('\n')) {
-            let mut chars = read.chars();
-            if let (Some(c), None) = (chars.next(), chars.next())
+        let mut chars = text.chars();
+        for code in codes {
+            let mut read = chars.by_ref().take_while(|&c| c != '\n');
+            if let (Some(c), 0) = (read.next(), read.count())
                 && let Some(slot) = pairs.get_mut(c as usize)
                 && c != HOLE
                 && (*slot == 0 || is_extension(*slot))

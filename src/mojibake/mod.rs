@@ -46,6 +46,7 @@ mod spans;
 #[cfg(test)]
 mod tests;
 mod undo;
+mod windows;
 
 use std::ops::Range;
 

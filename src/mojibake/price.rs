@@ -94,7 +94,8 @@ impl Pricer<'_> {
         let oddness = |depth: usize| {
             let is_its_work =
                 |cell: &Cell| cell.marks[depth] != 0 && cell.marks[depth + 1..].iter().all(|&marks| marks == 0);
-            verdict.oddness_of(|word| marked(word, &is_its_work)) * oddness_rate(layers[depth])
+            verdict.oddness_of(|word| marked(word, &is_its_work))
+                * oddness_rate(layers[depth], self.evidence.bits_under(&layers[..depth], layers[depth]))
         };
         let bits = promise + (0..=depth).map(oddness).sum::<f32>();
         let gain = if layer.is_misread_utf8() {
@@ -143,14 +144,16 @@ impl Pricer<'_> {
 }
 
 /// Text that fits no language gains from many changes by chance, so a repair pays for what is still odd in it. The rate
-/// is low where bytes seldom decode by chance.
-fn oddness_rate(layer: Layer) -> f32 {
+/// is low where bytes seldom decode by chance, and for a layer that the file has made likely.
+fn oddness_rate(layer: Layer, odds: f32) -> f32 {
+    const LOW: f32 = 0.25;
+    const HIGH: f32 = 1.5;
     if layer.is_misread_utf8() {
-        0.25
+        LOW
     } else if layer.read.flipped() == Some(layer.written) {
-        0.75
+        HIGH / 2.0
     } else {
-        1.5
+        (odds / 6.0).clamp(LOW, HIGH)
     }
 }
 

@@ -139,6 +139,58 @@ fn an_endless_line_is_cut_between_characters() {
     }
 }
 
+#[test]
+fn leaves_sound_text_that_looks_suspicious() {
+    for line in [
+        "NÃO HÁ PÃO, IRMÃ DA MANHÃ",
+        "CAFÉ® et PURÉ™ : «À» “É” „Ä“",
+        "daß“ groß… Fuß– weiß«",
+        "√π ≈ 1.77, ∆µ, Ø½, 3×½",
+        "½ ¼ ¾ ± × ÷ § ¶",
+        "letters = 'àáâãäåæçèéêëìíîïðñòóôõö'",
+        "352\t234\tEA\tê\tLATIN SMALL LETTER E WITH CIRCUMFLEX",
+        "Tõnu Õunapuu, Þórður Ægisson, Queensrÿche",
+        "de programma´s en foto´s",
+        "ООО «ВЕКТОР», ИНН, ЦП, СІМ, В доме",
+        "ПОСЫЛКА УЖЕ В ПУТИ",
+        "魑魅魍魎、鎌倉の蜷川、ｱｲｳｴｵ",
+        "(´・ω・`) ¯\\_(ツ)_/¯ ╔═╦═╗ ░▒▓ ├─┬",
+        "/ˈθɪŋk ðæt/ ἐν ἀρχῇ ᚠᚢᚦ",
+        "echo $BUILD(B) $@",
+        "Г\u{FFFD} and caf\u{FFFD}",
+    ] {
+        assert_eq!(Finder::new().examine(line), [], "{line}");
+    }
+}
+
+#[test]
+fn the_rest_of_the_file_settles_a_doubtful_line() {
+    let doubtful = "1,Erdõs\n";
+    let polish = "Przesyłka już dotarła\nDziękuję za wiadomość\nProszę sprawdzić ilość\nZamówień jest więcej\n";
+    let rest = damaged(polish, &[("cp1250", "cp1252")]);
+    assert_eq!(fixed(doubtful), doubtful);
+    assert_eq!(fixed(&format!("{doubtful}{rest}")), format!("1,Erdős\n{polish}"));
+}
+
+#[test]
+fn sound_lines_survive_in_a_damaged_file_and_damage_is_found_in_a_sound_one() {
+    let lines = "Посылка уже в пути\nЗаказ принят и ждёт отправки\nКурьер позвонит завтра утром\n".repeat(10);
+    let one = "Спасибо за покупку\n";
+    for layer in [("koi8-r", "cp1251"), ("utf-8", "cp1251")] {
+        let bad = damaged(&lines, &[layer]);
+        assert_eq!(fixed(&format!("{bad}{one}{bad}")), format!("{lines}{one}{lines}"));
+        assert_eq!(fixed(&format!("{lines}{}{lines}", damaged(one, &[layer]))), format!("{lines}{one}{lines}"));
+    }
+}
+
+#[test]
+fn close_readings_are_offered_and_not_applied() {
+    // windows-1256 and ISO-8859-6 agree on most letters.
+    let damage = only_damage(&damaged("نتائجه", &[("cp1256", "cp1252")]));
+    assert_eq!(damage.doubt, Some(Doubt::CloseReadings));
+    assert_ne!(damage.readings[0].text, damage.readings[1].text);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48,
