@@ -120,7 +120,10 @@ impl Judge {
                 let allowed = WORD_ALLOWANCE + word.iter().map(|cell| usual_bits(cell.c)).sum::<f32>();
                 let (letters, cost) = (&word[..word.len() - usize::from(closed)], tab.bits() - before);
                 let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
-                let most = || leeway::most_for_word(letters) + usual_bits(word[word.len() - 1].c).min(3.0);
+                let most = || {
+                    leeway::most_for_word(letters)
+                        + if closed { usual_bits(word[word.len() - 1].c) } else { usual_bits(' ') }
+                };
                 let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
                 words.push(Word { cells: start..start + letters.len(), excess: cost - allowed, leeway });
                 forgiven += if leeway > 0.0 && !letters.iter().any(Cell::is_changed) { leeway } else { 0.0 };

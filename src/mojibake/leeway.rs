@@ -46,8 +46,8 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
     FREE_WORD + chars().enumerate().map(cost).sum::<f32>()
 }
 
-/// For a text having taken up a letter that its language lacks, or a sign where a letter should be; and for a character
-/// in a word too short to have a spelling.
+/// For a text having taken up a letter that its language lacks, or a sign where a letter should be; and for an apostrophe, or
+/// a character in a word too short to have a spelling.
 const ADOPTED_LETTER: f32 = 17.0;
 const ADOPTED_SIGN: f32 = 23.0;
 const ON_ITS_OWN: f32 = 1.5;
@@ -79,7 +79,7 @@ fn worth(word: &[Cell], index: usize) -> f32 {
     let touches_ascii = around().any(|c| c.is_ascii_alphabetic());
     if c.is_control() {
         f32::INFINITY
-    } else if c == '´' || (word.len() <= 2 && !touches_ascii && c < '\u{2E80}') {
+    } else if matches!(c, '´' | '‘' | '’') || (word.len() <= 2 && !touches_ascii && c < '\u{2E80}') {
         ON_ITS_OWN
     } else if !c.is_alphabetic() || breaks_case || (c > '\u{24F}' && touches_ascii) {
         ADOPTED_SIGN

@@ -71,7 +71,9 @@ const USE: [(E, Region, u8, u8); 42] = [
 const SELDOM_USED: (Region, u8, u8) = (Other, 10, 10);
 
 const UTF8_MISREAD: f32 = 5.0;
-const LEGACY_MISREAD: f32 = 8.5;
+const LEGACY_MISREAD: f32 = 9.5;
+/// Two rare encodings seldom meet, so between legacy encodings the table weighs a little more.
+const RANK: f32 = 1.25;
 /// For reading in an encoding that is neither the writer's neighbour nor the world's default.
 const FAR_FROM_HOME: f32 = 6.0;
 /// UTF-16, EBCDIC and lost escapes.
@@ -102,8 +104,8 @@ pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
         UTF8_MISREAD + f32::from(reading)
     } else if home == away && home != Other && home != Western {
         // Those who write in a region's encodings also read in them.
-        LEGACY_MISREAD + 1.0 + 1.25 * f32::from(writing + reading.saturating_sub(3))
+        LEGACY_MISREAD + RANK * f32::from(writing + reading.saturating_sub(3))
     } else {
-        LEGACY_MISREAD + 1.25 * f32::from(writing + reading) + if away == Western { 0.0 } else { FAR_FROM_HOME }
+        LEGACY_MISREAD + RANK * f32::from(writing + reading) + if away == Western { 0.0 } else { FAR_FROM_HOME }
     }
 }

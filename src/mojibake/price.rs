@@ -74,9 +74,8 @@ impl Pricer<'_> {
             assumed += FLATTENING + self.respace(&mut cells, depth);
         }
         let read = patch.layer.read;
-        let is_printable =
-            |c: char| u8::try_from(c).is_ok_and(|byte| read.code_page().and_then(|page| page.char(byte)).is_some());
-        let is_misfit = |cell: &Cell| matches!(cell.c, '\u{80}'..='\u{9F}') && is_printable(cell.c);
+        let is_printable = |byte: u8| read.code_page().is_some_and(|page| page.char(byte).is_some());
+        let is_misfit = |cell: &Cell| matches!(cell.c, '\u{80}'..='\u{9F}') && is_printable(cell.c as u8);
         let misfit = if read == Encoding::WINDOWS_1252 && old.iter().any(is_misfit) { LATIN1_CONTROLS } else { 0.0 };
         let handicap = assumed + misfit + self.evidence.bits_under(&parent.layers, patch.layer);
         Proposal { cells, patch, taken, assumed, handicap }
@@ -102,8 +101,10 @@ impl Pricer<'_> {
             parent.draft.bits - bits
         } else {
             // Such a layer can be tried on any text, so it must earn its place as if the parent were the line itself.
-            let after = verdict.lenient_bits(|word| !marked(word, &|cell| cell.marks[depth] != 0));
-            let gain = parent.verdict.lenient_bits(|_| true) - after - oddness(depth);
+            // Where the file has made the layer likelier than not, the line loses the benefit of the doubt.
+            let doubted = handicap > 0.0;
+            let after = verdict.lenient_bits(|word| doubted && !marked(word, &|cell| cell.marks[depth] != 0));
+            let gain = parent.verdict.lenient_bits(|_| doubted) - after - oddness(depth);
             let gain = gain.min(leeway::most_for_layer(&parent.draft.cells, patch, taken)) - handicap;
             Some(gain).filter(|&gain| depth == 0 || gain > CLOSE)?
         };
