@@ -1,5 +1,6 @@
 """Real multilingual text, repeated to the size that a measurement needs."""
 
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -19,8 +20,9 @@ def _lines(code: str, pages: int | None = None) -> list[str]:
 
 @cache
 def mixed() -> str:
-    """Every language of the corpus, one after another."""
-    return "".join(line for language in corpus.LANGUAGES for line in _lines(language.code, MAN_PAGES_USED))
+    """Every language of the corpus, one after another, less the odd line of a man page that is mojibake already."""
+    lines = (line for language in corpus.LANGUAGES for line in _lines(language.code, MAN_PAGES_USED))
+    return "".join(line for line in lines if not re.search("Ã[\x80-\xbf]", line))
 
 
 @cache

@@ -12,7 +12,7 @@ use crate::detect::{Basis, Candidate, DECLARATION_REACH, Detection, find_declara
 use crate::encoding::Encoding;
 use crate::source::{Output, is_same_file};
 use crate::text::notation::grouped;
-use crate::unicode::{safe_excerpt, safe_path};
+use crate::unicode::{Facts, safe_excerpt, safe_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -207,6 +207,9 @@ fn warn_of_declaration(head: &[u8], target: Encoding) {
 fn advice(problem: &Problem) -> &'static str {
     match problem.cause {
         Cause::Malformed { .. } => "name another encoding with -f, or go on with --on-error replace or skip",
+        Cause::Unencodable(misfit) if Facts(misfit.char.into()).is_mark() => {
+            "`mojiscope fix --also not-nfc` joins marks to their letters; or go on with --on-error replace or skip"
+        }
         Cause::Unencodable(_) => "go on with --on-error replace or skip",
     }
 }

@@ -21,6 +21,17 @@ struct Memo {
 
 const MISFIT: u32 = u32::MAX;
 
+/// Six characters as JIS X 0208 defines them, and the look-alikes that Windows and the library read in their place.
+/// EUC-JP and ISO-2022-JP have the first, as in iconv and Python. Our Shift_JIS is Windows's, so it has the second.
+const JIS_AND_WINDOWS: [(char, char); 6] = [
+    ('\u{301C}', '\u{FF5E}'),
+    ('\u{2016}', '\u{2225}'),
+    ('\u{2212}', '\u{FF0D}'),
+    ('\u{A2}', '\u{FFE0}'),
+    ('\u{A3}', '\u{FFE1}'),
+    ('\u{AC}', '\u{FFE2}'),
+];
+
 static MEMOS: [Memo; 6] =
     [const { Memo { units: [const { AtomicU16::new(0) }; _], bytes: [const { AtomicU32::new(0) }; _] } }; _];
 
@@ -53,6 +64,10 @@ impl Cjk {
             Self::EucJp => matches!(byte, 0x8E | 0x8F | 0xA1..=0xFE),
             _ => matches!(byte, 0x81..=0xFE),
         }
+    }
+
+    fn jis_pairs(self) -> &'static [(char, char)] {
+        if self == Self::EucJp { &JIS_AND_WINDOWS } else { &[] }
     }
 
     pub(super) fn has_four_byte_forms(self) -> bool {
@@ -134,11 +149,13 @@ impl Cjk {
         }
         let mut chars = std::str::from_utf8(&utf8[..written]).ok()?.chars();
         let first = chars.next()?;
+        let as_in_jis = self.jis_pairs().iter().find(|(_, windows)| *windows == first && wanted == 2);
+        let first = as_in_jis.map_or(first, |(jis, _)| *jis);
         Some(Step::of(wanted, chars.next().map_or(UnitKind::Char(first), |mark| UnitKind::TwoChars(first, mark))))
     }
 
     pub(super) fn decode_run(self, bytes: &[u8], out: &mut String) -> usize {
-        // The library takes over for a moment at what the memo lacks, since longer forms tend to come in runs.
+        // The library takes over for a moment at a four-byte form, since those tend to come in runs.
         const DETOUR: usize = 48;
         let mut units = [[0; 2]; BATCH];
         let mut done = 0;
@@ -149,7 +166,7 @@ impl Cjk {
             if count < BATCH {
                 let rest = &bytes[done..bytes.len().min(done + DETOUR)];
                 match self.step(rest, false) {
-                    Some(Step { len: 3.., kind: UnitKind::Char(_), .. }) => {
+                    Some(Step { len: 4, kind: UnitKind::Char(_), .. }) => {
                         done += super::decode::library_run(self.library(), rest, out);
                     }
                     _ => break,
@@ -188,7 +205,8 @@ impl Cjk {
     /// Characters that the library writes as the bytes of another one, without a word.
     fn would_substitute(self, char: char) -> bool {
         match self {
-            Self::ShiftJis | Self::EucJp => matches!(char, '¥' | '‾' | '−'),
+            Self::ShiftJis => matches!(char, '¥' | '‾' | '−'),
+            Self::EucJp => matches!(char, '¥' | '‾') || JIS_AND_WINDOWS.iter().any(|(_, windows)| *windows == char),
             Self::Gbk | Self::Gb18030 => matches!(
                 u32::from(char),
                 0xE78D..=0xE796 | 0xE81E | 0xE826 | 0xE82B | 0xE82C | 0xE832 | 0xE843 | 0xE854 | 0xE864
@@ -247,16 +265,21 @@ impl Cjk {
 
     #[cold]
     fn library_bytes(self, char: char) -> Option<[u8; 4]> {
-        if self.would_substitute(char) {
-            return None;
-        }
         let (mut utf8, mut buffer, mut bytes) = ([0; 4], [0; 8], [0; 4]);
+        let asked = self.jis_pairs().iter().find(|(jis, _)| *jis == char).map_or(char, |(_, windows)| *windows);
         let mut encoder = self.library().new_encoder();
-        let written = match encoder.encode_from_utf8_without_replacement(char.encode_utf8(&mut utf8), &mut buffer, true)
-        {
-            (EncoderResult::InputEmpty, _, len) => &buffer[..len],
-            _ => self.read_only_chars()?.get(&char)?,
-        };
+        let written =
+            match encoder.encode_from_utf8_without_replacement(asked.encode_utf8(&mut utf8), &mut buffer, true) {
+                // The library prefers NEC's and IBM's rows of EUC-JP to JIS X 0212, but iconv and Python cannot read them.
+                _ if self == Self::EucJp
+                    && matches!(buffer[0], 0xAD | 0xF9..)
+                    && let Some(standard) = self.read_only_chars()?.get(&char) =>
+                {
+                    standard
+                }
+                (EncoderResult::InputEmpty, _, len) if !self.would_substitute(char) => &buffer[..len],
+                _ => self.read_only_chars()?.get(&char)?,
+            };
         bytes.get_mut(..written.len())?.copy_from_slice(written);
         Some(bytes)
     }

@@ -72,7 +72,10 @@ fn writes_the_textbook_bytes() {
         (Encoding::MUTF_8, "\0💩", b"\xC0\x80\xED\xA0\xBD\xED\xB2\xA9"),
         (Encoding::UTF_7, "Ćma 1+1 é.", b"+AQY-ma 1+-1 +AOk."),
         (Encoding::ISO_2022_JP, "a日", b"a\x1B$BF|\x1B(B"),
-        (Encoding::EUC_JP, "é", b"\x8F\xAB\xB1"),
+        (Encoding::EUC_JP, "é№", b"\x8F\xAB\xB1\x8F\xA2\xF1"),
+        (Encoding::EUC_JP, "\u{301C}\u{2212}£\u{FF5E}", b"\xA1\xC1\xA1\xDD\xA1\xF2\x8F\xA2\xB7"),
+        (Encoding::ISO_2022_JP, "\u{301C}", b"\x1B$B!A\x1B(B"),
+        (Encoding::SHIFT_JIS, "\u{FF5E}", b"\x81\x60"),
     ] {
         assert_eq!(encoding.encode(text).unwrap(), bytes, "{encoding}");
     }

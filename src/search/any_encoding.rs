@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 use memchr::memmem::Finder;
+use unicode_normalization::UnicodeNormalization;
 
 use super::bytes::Block;
 use super::{Content, Event, Listener, Match};
@@ -17,39 +18,37 @@ pub(super) const MARGIN: usize = LOOK_BACK + ANCHOR_CONTEXT;
 /// Bytes, and the encodings in which they are the text.
 #[derive(Clone, Debug)]
 struct Spelling {
+    /// As typed, or with its accents composed or decomposed.
+    text: String,
     finder: Finder<'static>,
     encodings: Vec<Encoding>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Spellings {
-    text: String,
-    spellings: Vec<Spelling>,
-}
+pub(super) struct Spellings(Vec<Spelling>);
 
 impl Spellings {
-    pub(super) fn new(text: &str, encodings: impl Iterator<Item = Encoding>) -> Self {
+    pub(super) fn new(typed: &str, encodings: impl Iterator<Item = Encoding>) -> Self {
+        let mut forms: Vec<String> = vec![typed.into(), typed.nfc().collect(), typed.nfd().collect()];
+        forms.sort_by_key(|form| form != typed);
+        forms.dedup();
         let mut spellings: Vec<Spelling> = Vec::new();
-        for encoding in encodings {
+        for (encoding, text) in encodings.flat_map(|encoding| forms.iter().map(move |text| (encoding, text))) {
             for bytes in bytes_amid_other_text(text, encoding) {
-                match spellings.iter_mut().find(|known| known.finder.needle() == bytes) {
+                match spellings.iter_mut().find(|known| known.finder.needle() == bytes && known.text == *text) {
                     Some(known) => known.encodings.push(encoding),
                     None => {
-                        spellings
-                            .push(Spelling { finder: Finder::new(&bytes).into_owned(), encodings: vec![encoding] });
+                        let finder = Finder::new(&bytes).into_owned();
+                        spellings.push(Spelling { text: text.clone(), finder, encodings: vec![encoding] });
                     }
                 }
             }
         }
-        Self { text: text.into(), spellings }
-    }
-
-    pub(super) fn text(&self) -> &str {
-        &self.text
+        Self(spellings)
     }
 
     pub(super) fn max_len(&self) -> usize {
-        self.spellings.iter().map(|spelling| spelling.finder.needle().len()).max().unwrap_or_default()
+        self.0.iter().map(|spelling| spelling.finder.needle().len()).max().unwrap_or_default()
     }
 
     pub(super) fn find(
@@ -60,36 +59,37 @@ impl Spellings {
         listener: &mut impl Listener,
     ) -> ControlFlow<()> {
         let mut hits = Vec::new();
-        for Spelling { finder, encodings } in &self.spellings {
+        for Spelling { text, finder, encodings } in &self.0 {
             let preferred = encodings.iter().filter(|encoding| **encoding == current).chain(encodings).copied();
             hits.extend(block.occurrences(finder, 0).filter_map(|index| {
-                let encoding = preferred.clone().find(|encoding| self.confirms(*encoding, block, index, origin))?;
-                Some((index, finder.needle().len(), encoding))
+                let encoding =
+                    preferred.clone().find(|encoding| self.confirms(text, *encoding, block, index, origin))?;
+                Some((index, finder.needle().len(), encoding, text))
             }));
         }
         // One match for each start. `a` in UTF-32LE is `a` in UTF-16LE and in ASCII too, but the longest says most.
-        hits.sort_by_key(|&(index, len, encoding)| (index, encoding != current, Reverse(len)));
+        hits.sort_by_key(|&(index, len, encoding, _)| (index, encoding != current, Reverse(len)));
         hits.dedup_by_key(|(index, ..)| *index);
-        hits.into_iter().try_for_each(|(index, len, encoding)| {
+        hits.into_iter().try_for_each(|(index, len, encoding, text)| {
             let found = Match { span: block.span(index, len), encoding: Some(encoding) };
-            listener(Event::Found(found, Content::Text(&self.text)))
+            listener(Event::Found(found, Content::Text(text)))
         })
     }
 
-    fn confirms(&self, encoding: Encoding, block: &Block<'_>, index: usize, origin: u64) -> bool {
+    fn confirms(&self, text: &str, encoding: Encoding, block: &Block<'_>, index: usize, origin: u64) -> bool {
         match encoding.codec() {
             Codec::SingleByte | Codec::Utf8(_) => true,
-            Codec::Utf16 { .. } | Codec::Utf32 { .. } => !self.is_echo(encoding, block, index, origin),
-            Codec::Cjk(_) | Codec::Iso2022Jp | Codec::Utf7 => self.decodes_at(encoding, block.bytes, index),
+            Codec::Utf16 { .. } | Codec::Utf32 { .. } => !self.is_echo(text, encoding, block, index, origin),
+            Codec::Cjk(_) | Codec::Iso2022Jp | Codec::Utf7 => Self::decodes_at(text, encoding, block.bytes, index),
         }
     }
 
     /// Latin text in UTF-16LE is also in UTF-16BE one byte earlier. Wide text may well stand at an odd offset, as in a
     /// program, so a hit there is dropped only if it is such an echo of an aligned one.
-    fn is_echo(&self, encoding: Encoding, block: &Block<'_>, index: usize, origin: u64) -> bool {
-        let unit_len = encoding.code_unit_len();
+    fn is_echo(&self, text: &str, encoding: Encoding, block: &Block<'_>, index: usize, origin: u64) -> bool {
+        let (unit_len, other_order) = (encoding.code_unit_len(), encoding.flipped().unwrap_or(encoding));
         let excess = (block.offset + index as u64).wrapping_sub(origin) as usize % unit_len;
-        let flipped = self.spellings.iter().find(|other| other.encodings.iter().any(|e| e.flipped() == Some(encoding)));
+        let flipped = self.0.iter().find(|other| other.text == text && other.encodings.contains(&other_order));
         let is_flipped_at = |start: usize| {
             let bytes = block.bytes.get(start..).unwrap_or_default();
             flipped.is_some_and(|flipped| bytes.starts_with(flipped.finder.needle()))
@@ -97,14 +97,14 @@ impl Spellings {
         excess > 0 && (index.checked_sub(excess).is_some_and(is_flipped_at) || is_flipped_at(index + unit_len - excess))
     }
 
-    fn decodes_at(&self, encoding: Encoding, bytes: &[u8], index: usize) -> bool {
+    fn decodes_at(text: &str, encoding: Encoding, bytes: &[u8], index: usize) -> bool {
         let floor = index.saturating_sub(LOOK_BACK);
         let anchor = encoding.last_anchor(bytes, floor..=index).unwrap_or(if floor == 0 { 0 } else { index });
         let units = encoding.units_from(anchor as u64, State::Initial, &bytes[anchor..], true);
         let mut units = units.skip_while(|unit| unit.offset < index as u64).peekable();
         let starts_a_unit = units.peek().is_some_and(|unit| unit.offset == index as u64);
-        let mut chars = units.take(self.text.len() * 3).flat_map(|unit| unit.lossy_chars());
-        starts_a_unit && self.text.chars().all(|char| chars.next() == Some(char))
+        let mut chars = units.take(text.len() * 3).flat_map(|unit| unit.lossy_chars());
+        starts_a_unit && text.chars().all(|char| chars.next() == Some(char))
     }
 }
 

@@ -181,7 +181,7 @@ impl Query {
     fn max_steps(&self) -> usize {
         match &self.target {
             Target::Hex(pattern) => pattern.len(),
-            Target::AnyEncoding(spellings) => spellings.text().chars().count(),
+            Target::AnyEncoding(spellings) => spellings.max_len(),
             Target::Chars(pattern) => pattern.len(),
         }
     }

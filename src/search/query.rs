@@ -85,6 +85,7 @@ impl Query {
             {
                 Some("for bytes, put hex: before them".into())
             }
+            Ok(_) if !text.is_ascii() => Some("any: before the text tries other encodings and spellings too".into()),
             Ok(_) => None,
         }
     }

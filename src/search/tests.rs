@@ -194,6 +194,7 @@ fn any_encoding_names_the_one_that_matched() {
     }
     assert_eq!(found("any:ab", b"\xFFa\0b\0", Encoding::UTF_8), [(1, Encoding::UTF_16LE)]);
     assert_eq!(found("any:ab", b"ab", Encoding::IBM437), [(0, Encoding::IBM437)]);
+    assert_eq!(found("any:été", "e\u{301}te\u{301}".as_bytes(), Encoding::UTF_8), [(0, Encoding::UTF_8)]);
     assert_eq!(found("any:日", b"plain F| and ZeU", Encoding::UTF_8), []);
 }
 
