@@ -36,6 +36,8 @@ fn table() -> Box<Table> {
     let chars = ('\u{80}'..'\u{3400}').chain([super::lost::REPLACED_TWICE_FIRST]);
     for char in chars.chain('\u{A000}'..'\u{AC00}').chain('\u{F900}'..='\u{FFFF}').filter(|char| is_suspect(*char)) {
         match *char.encode_utf8(&mut [0; 4]).as_bytes() {
+            // Whole blocks of suspects would make suspects of the letters that share their tails.
+            [lead @ 0xEF, second @ (0xA4..=0xAB | 0xB8), _] | [lead @ 0xE1, second @ (0xAA | 0xAB | 0xB3 | 0xB7), _] => flag(lead, second, ALONE),
             [lead, second, third] => {
                 // Quotes, kana and CJK punctuation are common, so their blocks do not share tails with the rest.
                 let head = HEADS[if let 0xE2 | 0xE3 = lead { usize::from(lead - 0xE1) } else { 0 }];
@@ -103,11 +105,15 @@ impl<'a> Gate<'a> {
 
 #[inline]
 fn suspects(table: &Table, block: &[u8; BLOCK + 2]) -> u128 {
-    let flags: [u8; BLOCK + 1] =
-        std::array::from_fn(|at| table[usize::from(u16::from_le_bytes([block[at], block[at + 1]]))]);
-    let heads = HEADS[0] | HEADS[1] | HEADS[2];
-    let hits: [u8; BLOCK] = std::array::from_fn(|at| flags[at] & (ALONE | heads & flags[at + 1] >> 1));
-    if hits.iter().fold(0, |any, hit| any | hit) == 0 {
+    let (mut flags, mut hits, mut any) = ([0; BLOCK + 1], [0; BLOCK], 0);
+    for at in 0..BLOCK + 1 {
+        flags[at] = table[usize::from(u16::from_le_bytes([block[at], block[at + 1]]))];
+    }
+    for at in 0..BLOCK {
+        hits[at] = flags[at] & (ALONE | (HEADS[0] | HEADS[1] | HEADS[2]) & flags[at + 1] >> 1);
+        any |= hits[at];
+    }
+    if any == 0 {
         return 0;
     }
     hits.as_chunks().0.iter().enumerate().fold(0, |mask, (index, &bytes)| {

@@ -65,7 +65,7 @@ impl Rules {
     }
 
     fn finder(&mut self, text: &str, kinds: Kinds) -> Option<&mut Finder> {
-        let finder = kinds.has(Kind::Mojibake).then(|| self.finder.get_or_insert_default())?;
+        let finder = (kinds.has(Kind::Mojibake) && !is_mostly_holes(text)).then(|| self.finder.get_or_insert_default())?;
         if !self.has_surveyed && !text.is_ascii() {
             self.has_surveyed = true;
             finder.survey(text);
@@ -107,22 +107,38 @@ impl Rules {
     }
 }
 
+/// Whether a long text is more U+FFFD than anything else, as binary data is. A search for mojibake would be slow there,
+/// and could only find nonsense.
+fn is_mostly_holes(text: &str) -> bool {
+    const LONG: usize = 16 << 10;
+    const SAMPLED: usize = 1 << 10;
+    let is_riddled = |bytes: &[u8]| memchr::memmem::find_iter(bytes, "\u{FFFD}").count() * 3 * 2 > bytes.len();
+    text.len() > LONG && is_riddled(&text.as_bytes()[..SAMPLED]) && is_riddled(text.as_bytes())
+}
+
 fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut Legacy, spots: &mut Vec<Spot>) {
     let (mut gate, mut escapes) = (gate::Gate::new(text), escaped::Escapes::new(legacy));
     // A rule returns how far it has judged. That holds for its own kind only: a word may have two kinds of fault.
     let mut judged = [0; Kind::COUNT];
     while let Some(at) = gate.next(from) {
         let place = Place { text, at };
-        from = place.next().at;
-        let Some((kind, rule)) = place.char().and_then(rule_for) else { continue };
+        let Some(char) = place.char() else { break };
+        from = at + char.len_utf8();
+        if matches!(char, '\u{0900}'..'\u{1100}') && (!nfc::is_unstable(char) || nfc::is_plainly_composed(place, char)) {
+            continue;
+        }
+        let Some((kind, rule)) = rule_for(char) else { continue };
         if kinds.has(kind) && at >= judged[kind as usize] {
             judged[kind as usize] = match rule {
                 Some(rule) => rule(place, spots),
                 None => escapes.look(place, spots),
             };
         }
-        if matches!(kind, Kind::Control) {
-            from = from.max(at + nuls(place.rest().as_bytes())).max(judged[kind as usize]);
+        // These runs can be gigabytes long, and hold nothing else.
+        if char == '\0' {
+            from = at + nuls(place.rest().as_bytes());
+        } else if char == char::REPLACEMENT_CHARACTER {
+            from = from.max(judged[kind as usize]);
         }
     }
 }

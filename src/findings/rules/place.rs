@@ -15,24 +15,29 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    #[inline]
     pub(super) fn moved_to(self, at: usize) -> Self {
         Self { at, ..self }
     }
 
     /// All the text from here on.
+    #[inline]
     pub(super) fn rest(self) -> &'a str {
         &self.text[self.at..]
     }
 
+    #[inline]
     pub(super) fn char(self) -> Option<char> {
         self.rest().chars().next()
     }
 
+    #[inline]
     pub(super) fn previous(self) -> Option<char> {
         self.text[..self.at].chars().next_back()
     }
 
     /// The place after this character.
+    #[inline]
     pub(super) fn next(self) -> Self {
         self.moved_to(self.at + self.char().map_or(0, char::len_utf8))
     }
@@ -69,6 +74,7 @@ impl<'a> Place<'a> {
     }
 }
 
+#[inline]
 pub(super) fn is_line_end(char: char) -> bool {
     matches!(char, '\n' | '\r')
 }

@@ -94,7 +94,7 @@ fn is_prose(line: &str) -> bool {
 fn is_slavic_preposition(word: &[char], place: Place<'_>) -> bool {
     match *word {
         [letter] if "aikosuvwzAIKOSUVWZ".contains(letter) => {
-            place.line().contains(|char| "ąćęłńśźżčďěľňřšťůýžáí".contains(char))
+            place.line().contains(|char: char| !char.is_ascii() && "ąćęłńśźżčďěľňřšťůýžáí".contains(char))
         }
         [letter] | [letter, _] => script(letter) == Script::Cyrillic,
         _ => false,

@@ -15,17 +15,20 @@ pub(super) struct Headers {
 
 impl Headers {
     pub(super) fn of(text: &str) -> Self {
+        let spellings = ["quoted-printable", "Quoted-Printable", "QUOTED-PRINTABLE", "Quoted-printable"];
+        if spellings.iter().all(|spelling| memmem::find(text.as_bytes(), spelling.as_bytes()).is_none()) {
+            return Self { is_quoted_printable: false, charset: None };
+        }
         let lower = text.to_ascii_lowercase();
         let name = lower.split_once("charset=").map(|(_, rest)| rest.trim_start_matches('"'));
-        let name =
-            name.and_then(|name| name.split(|char: char| !char.is_ascii_alphanumeric() && !"-_".contains(char)).next());
-        let is_quoted_printable = memmem::find(lower.as_bytes(), b"quoted-printable").is_some();
-        Self { is_quoted_printable, charset: name.and_then(|name| name.parse().ok()) }
+        let is_in_name = |char: char| char.is_ascii_alphanumeric() || "-_".contains(char);
+        let name = name.and_then(|name| name.split(|char| !is_in_name(char)).next());
+        Self { is_quoted_printable: true, charset: name.and_then(|name| name.parse().ok()) }
     }
 
     /// The legacy encoding of the quoted-printable text, if one is named.
     pub(super) fn charset(&self) -> Option<Encoding> {
-        self.charset.filter(|charset| self.is_quoted_printable && !charset.is_unicode())
+        self.charset.filter(|charset| !charset.is_unicode())
     }
 }
 
