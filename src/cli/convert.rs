@@ -1,18 +1,17 @@
 //! `mojiscope convert`.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
 
-use super::args::{InputArgs, Origin};
+use super::args::InputArgs;
 use super::progress::Progress;
 use super::reading::Reading;
+use super::writing::{OutputArgs, rivals};
 use super::{Context, Failure, Outcome, Status, encodings, note};
 use crate::convert::{self, Bom, Cause, Error, OnError, Options, Problem, Report};
-use crate::detect::{Basis, Candidate, DECLARATION_REACH, Detection, find_declaration};
+use crate::detect::{Basis, DECLARATION_REACH, Detection, find_declaration};
 use crate::encoding::Encoding;
-use crate::source::{Output, is_same_file};
 use crate::text::notation::grouped;
-use crate::unicode::{Facts, safe_excerpt, safe_path};
+use crate::unicode::Facts;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,9 +34,8 @@ pub(super) struct ConvertArgs {
     /// The output's encoding. ENC//IGNORE means --on-error skip
     #[arg(short, long, value_name = "ENC", alias = "to-code", required_unless_present = "list")]
     to: Option<String>,
-    /// Write to this file, which may be the input. It changes only once all is written
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
     /// Whether the output starts with a byte order mark
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     bom: BomArg,
@@ -113,24 +111,14 @@ impl ConvertArgs {
 
     /// Refuses to go by a detection that says binary, or to replace the input on the toss of a coin.
     fn vet(&self, detection: &Detection, name: &str) -> Result<(), Failure> {
-        let input_path = match self.input.origin() {
-            Origin::Path(path) => Some(path),
-            Origin::Stdin => Some(Path::new("/dev/stdin")),
-            _ => None,
-        };
-        let is_in_place = || input_path.zip(self.output_path()).is_some_and(|(from, to)| is_same_file(from, to));
         let cause = if detection.is_binary {
             format!("binary data ({}); name its encoding with -f to convert it all the same", detection.evidence)
-        } else if detection.is_tie && is_in_place() {
+        } else if detection.is_tie && self.output.replaces(self.input.origin()) {
             format!("not converted in place, since it may be {}; choose with -f", rivals(detection))
         } else {
             return Ok(());
         };
         Err(Failure::new(format_args!("{name}: {cause}")))
-    }
-
-    fn output_path(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| path.as_os_str() != "-")
     }
 }
 
@@ -143,9 +131,9 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     let (input_name, first_guess, late) = (reading.name.clone(), reading.detection.clone(), reading.late.clone());
     let vet = |detection: Option<&Detection>| detection.map_or(Ok(()), |found| args.vet(found, &input_name));
     vet(first_guess.as_ref())?;
-    let output_name = args.output_path().map_or_else(|| "standard output".into(), safe_path);
+    let output_name = args.output.name();
     let cannot_write = |error| Failure::io(&output_name, &error);
-    let mut output = Output::create_or_stdout(args.output_path()).map_err(cannot_write)?;
+    let mut output = args.output.create()?;
 
     let mut progress = Progress::new(reading.input.len(), output.is_terminal(), context);
     let mut head = Vec::new();
@@ -174,12 +162,6 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         Err(Error::Read(error)) => Err(Failure::io(&input_name, &error)),
         Err(Error::Write(error)) => Err(cannot_write(error)),
     }
-}
-
-/// `windows-1250 ("ą") or ISO-8859-2 ("š")`.
-fn rivals(detection: &Detection) -> String {
-    let shown = |rival: &Candidate| format!("{} (\"{}\")", rival.encoding, safe_excerpt(&rival.preview, 40));
-    Vec::from_iter(detection.leaders().iter().take(3).map(shown)).join(" or ")
 }
 
 /// A BOM or the form of the bytes leaves no doubt, so scripts hear only of the rest.

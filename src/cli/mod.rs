@@ -17,6 +17,7 @@ mod place;
 mod progress;
 mod reading;
 mod search;
+mod writing;
 
 use std::io::Write;
 use std::process::ExitCode;

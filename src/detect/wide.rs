@@ -67,7 +67,9 @@ pub(super) fn standings(sample: &Sample) -> Option<Vec<Standing>> {
         head.len() >= encoding.code_unit_len() && is_well_formed(encoding, head) && sound * 4 > sample.pieces.len() * 3
     };
     if let Some(encoding) = latin_utf16(head).filter(is_sound) {
-        return Some(vec![Standing::certain(encoding)]);
+        // Little-endian text that gained or lost a byte at its start looks big-endian up to its last byte.
+        let is_shifted = sample.pieces[0].at_eof && head.len() % 2 == 1 && head.ends_with(b"\n\0");
+        return Some(vec![Standing::certain(if is_shifted { Encoding::UTF_16LE } else { encoding })]);
     }
     let window = &head[..head.len().min(WINDOW)];
     let unpadded = window.iter().rposition(|&byte| byte != 0)? + 1;
@@ -91,7 +93,8 @@ pub(super) fn without_utf16_part(sample: &Sample) -> Option<(u64, Sample)> {
     let offset = piece.offset + start as u64;
     // A line feed is also half of many UTF-16 units.
     let before = &sample.head()[..offset.min(sample.head().len() as u64) as usize];
-    if offset < 2 || is_wide(before) || start < 16 && !before.is_ascii() && is_wide(sample.head()) {
+    let is_plainly_a_line = before.ends_with(b"\r\n") || std::str::from_utf8(before).is_ok();
+    if offset < 2 || is_wide(before) || start < 16 && !is_plainly_a_line && is_wide(sample.head()) {
         return None;
     }
     let part = &piece.bytes[start..];

@@ -155,6 +155,7 @@ impl Cause {
         match self {
             Self::Malformed { .. } | Self::CesuPair | Self::JavaNul => Kind::Malformed,
             Self::Mojibake(_) => Kind::Mojibake,
+            Self::Region { host_is_certain: false, .. } => Kind::Malformed,
             Self::Region { .. } => Kind::MixedEncoding,
             Self::Misaligned { .. } => Kind::Misaligned,
             Self::Declaration { .. } | Self::DistantDeclaration { .. } => Kind::Declaration,

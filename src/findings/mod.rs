@@ -86,7 +86,7 @@ pub struct Findings {
 impl Findings {
     fn of(input: Input, encoding: Option<Encoding>) -> io::Result<Self> {
         let (input, encoding, detection) = settle(input, encoding)?;
-        let scan = Scan::of_input(input, encoding, detection.as_ref(), Scope::default());
+        let scan = Scan::of_input(input, encoding, detection.as_ref(), Scope::default())?;
         Ok(Self { scan: Some(scan), ready: Default::default() })
     }
 }

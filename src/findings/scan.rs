@@ -1,16 +1,16 @@
 //! The one pass over an input that finds everything.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 
-use super::bytes::{Buffer, Decoder, Passage, Resume};
+use super::bytes::{Buffer, Decoder, Feed, Passage, Resume};
 use super::cause::{Cause, Target};
 use super::cut::{Cut, cut};
 use super::declaration::Claim;
 use super::rules::Rules;
 use super::{Finding, Kind, Kinds, Spot};
-use crate::detect::{Detection, Late};
+use crate::detect::{Basis, Detection, Late};
 use crate::encoding::{Codec, Encoding, Group};
 use crate::source::{Input, Source};
 use crate::text::{Boundary, Chunks, Position, Text};
@@ -95,9 +95,9 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    fn new(reader: Box<dyn Read + Send>, start: Boundary, encoding: Encoding, is_named: bool, scope: Scope) -> Self {
+    fn new(feed: Feed, start: Boundary, encoding: Encoding, is_named: bool, scope: Scope) -> Self {
         Self {
-            buffer: Buffer::new(reader),
+            buffer: Buffer::new(feed),
             decoder: Decoder::new(encoding, is_named, scope.kinds),
             rules: Rules::fitting(scope.fits),
             kinds: scope.kinds,
@@ -112,13 +112,20 @@ impl Scan {
     }
 
     /// A scan of a whole input. `detection` is `None` if the user named the encoding.
-    pub(crate) fn of_input(input: Input, encoding: Encoding, detection: Option<&Detection>, scope: Scope) -> Self {
+    pub(crate) fn of_input(
+        input: Input,
+        encoding: Encoding,
+        detection: Option<&Detection>,
+        scope: Scope,
+    ) -> io::Result<Self> {
         let source = if let Input::Seekable(source) = &input { Some(source.clone()) } else { None };
         let (late, reader) = (Late::default(), input.into_reader());
         let reader = if detection.is_some_and(Detection::is_open) { late.watching(reader) } else { reader };
-        let mut scan = Self::new(reader, Boundary::default(), encoding, detection.is_none(), scope);
+        let feed = if source.is_some() { Feed::File(reader) } else { Feed::pipe(reader)? };
+        let mut scan = Self::new(feed, Boundary::default(), encoding, detection.is_none(), scope);
         (scan.lines.source, scan.late) = (source, late);
-        scan
+        scan.decoder.has_seen_utf8 = detection.is_some_and(|found| found.basis == Basis::Structure && !found.is_ascii);
+        Ok(scan)
     }
 
     /// A scan of `text` from its origin. `is_named` says that the user chose the encoding, which is then not doubted.
@@ -129,7 +136,7 @@ impl Scan {
     /// A scan of `text` from `start`, where lines and columns are counted from 1 again.
     pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
         let reader = Box::new(text.source().reader(start.offset..text.len()));
-        let scan = Self::new(reader, start, text.encoding(), is_named, scope);
+        let scan = Self::new(Feed::File(reader), start, text.encoding(), is_named, scope);
         let is_at_start = start.offset <= text.origin();
         Self { is_at_start, has_told_encoding: is_named || !is_at_start, ..scan }
     }

@@ -144,7 +144,7 @@ impl Finding {
                     (2.., 1) => "Typical of `>>` in Windows PowerShell, which appends UTF-16",
                     (1, 2..) => "Typical of `>>` in cmd or a Unix shell on a file that PowerShell made",
                     _ if *host_is_certain => "Typical of joined files, or of two programs that write to one",
-                    _ => "The sample from which the encoding was detected did not show it",
+                    _ => "The BOM, or the sample that told the encoding, was misleading",
                 };
                 format!("{origin}. `fix` converts it and leaves the rest.").into()
             }

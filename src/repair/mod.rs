@@ -131,6 +131,6 @@ pub fn fix_reader(
 fn fix_input(input: Input, out: &mut impl Write, encoding: Option<Encoding>, also: &[Kind]) -> io::Result<Report> {
     let (input, encoding, detection) = settle(input, encoding)?;
     let plan = Plan { also: also.iter().copied().collect(), choices: Vec::new() };
-    let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope());
+    let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope())?;
     Ok(repair(&mut scan, &plan, out, |_| true)?.unwrap_or_else(|| Report::new(encoding)))
 }

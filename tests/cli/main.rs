@@ -1,10 +1,12 @@
 //! Tests through the real binary.
 
+mod check;
 mod convert;
 mod detect;
 mod dump;
 mod encodings;
 mod explain;
+mod fix;
 mod learn;
 mod search;
 mod support;

@@ -65,6 +65,18 @@ pub(super) fn kind_parser(kinds: Kinds) -> impl TypedValueParser<Value = Kind> {
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Kind>())
 }
 
+/// After trouble with one input the next may be fine. Trouble with the output ends the run.
+enum Trouble {
+    Input(Failure),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Trouble {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
 /// The arguments, resolved.
 struct Job<'a> {
     args: &'a CheckArgs,
@@ -93,33 +105,22 @@ impl<'a> Job<'a> {
         Ok(Self { args, context, encoding, scope, ignored: args.ignore.iter().copied().collect() })
     }
 
-    /// `None` for binary input. An error in reading is returned inside, since the next input may be fine.
-    fn check(
-        &self,
-        origin: Origin<'_>,
-        report: &mut Report,
-        out: &mut impl Write,
-    ) -> io::Result<Result<Option<Tally>, Failure>> {
-        let Reading { name, input, encoding, detection, .. } = match Reading::open(origin, self.encoding) {
-            Ok(reading) => reading,
-            Err(failure) => return Ok(Err(failure)),
-        };
+    /// `None` for binary input.
+    fn check(&self, origin: Origin<'_>, report: &mut Report, out: &mut impl Write) -> Result<Option<Tally>, Trouble> {
+        let Reading { name, input, encoding, detection, .. } =
+            Reading::open(origin, self.encoding).map_err(Trouble::Input)?;
+        let cannot_read = |error| Trouble::Input(Failure::io(&name, &error));
         if let Some(binary) = detection.as_ref().filter(|detection| detection.is_binary) {
             if !self.args.quiet {
                 note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
             }
-            return Ok(Ok(None));
+            return Ok(None);
         }
         let mut progress = Some(Progress::new(input.len(), false, self.context));
-        let mut scan = Scan::of_input(input, encoding, detection.as_ref(), self.scope);
+        let mut scan = Scan::of_input(input, encoding, detection.as_ref(), self.scope).map_err(cannot_read)?;
         let (path, mut tally) = (origin.json_path(), Tally::default());
         report.begin(&name);
-        loop {
-            let mut batch = match scan.next_batch() {
-                Ok(Some(batch)) => batch,
-                Ok(None) => break,
-                Err(error) => return Ok(Err(Failure::io(&name, &error))),
-            };
+        while let Some(mut batch) = scan.next_batch().map_err(cannot_read)? {
             progress.iter_mut().for_each(|progress| progress.reach(batch.end));
             batch.findings.retain(|finding| !self.ignored.has(finding.kind()));
             if batch.findings.is_empty() {
@@ -139,7 +140,7 @@ impl<'a> Job<'a> {
         if !self.args.json && (tally.total() > 0 || !self.args.quiet) {
             report.end(&tally, scan.encoding(), scan.late_detection().or(detection.as_ref()), out)?;
         }
-        Ok(Ok(Some(tally)))
+        Ok(Some(tally))
     }
 }
 
@@ -149,17 +150,18 @@ pub(super) fn run(args: &CheckArgs, context: &Context) -> Outcome {
     let mut report = Report::new(context.printer(&io::stdout()), io::stdout().is_terminal());
     let (mut status, mut total, mut checked, mut with_findings) = (Status::Fine, Tally::default(), 0, 0);
     for origin in args.inputs.origins() {
-        match job.check(origin, &mut report, &mut out)? {
+        match job.check(origin, &mut report, &mut out) {
             Ok(None) => {}
             Ok(Some(tally)) => {
                 (checked, with_findings) = (checked + 1, with_findings + u64::from(tally.total() > 0));
                 total.merge(&tally);
             }
-            Err(Failure::CannotRun(message)) => {
+            Err(Trouble::Input(Failure::CannotRun(message))) => {
                 note(message);
                 status = Status::Incomplete;
             }
-            Err(failure) => return Err(failure),
+            Err(Trouble::Input(failure)) => return Err(failure),
+            Err(Trouble::Output(error)) => return Err(error.into()),
         }
         out.flush()?;
     }

@@ -113,7 +113,7 @@ pub(super) fn summary(report: &Report, detection: Option<&Detection>) -> Vec<Str
     let mut lines = Vec::new();
     if report.encoding() != Encoding::UTF_8 {
         let doubt = match detection {
-            Some(found) if found.is_tie => format!(" (a tie between {}: choose with -e)", super::leaders(found)),
+            Some(found) if found.is_tie => format!(", but it may be {}; choose with -e", super::rivals(found)),
             Some(found) if found.basis == Basis::Statistics => " (a guess)".into(),
             _ => String::new(),
         };

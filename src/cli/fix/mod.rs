@@ -3,18 +3,16 @@
 mod account;
 
 use std::io;
-use std::path::{Path, PathBuf};
 
-use super::args::{InputArgs, Origin};
+use super::args::InputArgs;
 use super::check::kind_parser;
 use super::progress::Progress;
 use super::reading::Reading;
+use super::writing::{OutputArgs, rivals};
 use super::{Context, Failure, Outcome, Status, note};
 use crate::detect::Detection;
 use crate::findings::{Kind, Scan};
 use crate::repair::{self, Error, OPTIONAL, Plan};
-use crate::source::{Output, is_same_file};
-use crate::unicode::safe_path;
 use account::Account;
 
 const EXAMPLES: &str = "\
@@ -36,9 +34,8 @@ pub(super) struct FixArgs {
     /// The input's encoding [default: detected]
     #[arg(short, long, value_name = "ENC")]
     encoding: Option<String>,
-    /// Write to this file, which may be the input. It changes only once all is written
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
     /// Mend these kinds too
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(OPTIONAL))]
     also: Vec<Kind>,
@@ -51,17 +48,8 @@ pub(super) struct FixArgs {
 }
 
 impl FixArgs {
-    fn output_path(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| path.as_os_str() != "-")
-    }
-
     fn is_in_place(&self) -> bool {
-        let input = match self.input.origin() {
-            Origin::Path(path) => path,
-            Origin::Stdin => Path::new("/dev/stdin"),
-            _ => return false,
-        };
-        self.output_path().is_some_and(|output| is_same_file(input, output))
+        self.output.replaces(self.input.origin())
     }
 
     /// Refuses to go by a detection that says binary, or to replace the input on the toss of a coin.
@@ -71,7 +59,7 @@ impl FixArgs {
                 format!("binary data ({}); name its encoding with -e to mend it all the same", found.evidence)
             }
             Some(found) if found.is_tie && self.is_in_place() => {
-                format!("not replaced, since detection is a tie between {}; name the encoding with -e", leaders(found))
+                format!("not replaced, since it may be {}; choose with -e", rivals(found))
             }
             _ => return Ok(()),
         };
@@ -79,21 +67,17 @@ impl FixArgs {
     }
 }
 
-fn leaders(detection: &Detection) -> String {
-    detection.leaders().iter().map(|candidate| candidate.name).collect::<Vec<_>>().join(" and ")
-}
-
 pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     let named = context.input_encoding(args.encoding.as_deref())?;
     let Reading { name, input, encoding, detection, .. } = Reading::open(args.input.origin(), named)?;
     args.trust(detection.as_ref(), &name)?;
-    let output_name = args.output_path().map_or_else(|| "standard output".into(), safe_path);
-    let cannot_write = |error| Failure::io(&output_name, &error);
-    let mut output = Output::create_or_stdout(args.output_path()).map_err(cannot_write)?;
+    let cannot_write = |error| Failure::io(args.output.name(), &error);
+    let cannot_read = |error| Failure::io(&name, &error);
+    let mut output = args.output.create()?;
 
     let plan = Plan { also: args.also.iter().copied().collect(), choices: Vec::new() };
     let mut progress = Progress::new(input.len(), output.is_terminal(), context);
-    let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope());
+    let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope()).map_err(cannot_read)?;
     let (mut account, mut ends_line) = (Account::new(&name, args.explain), true);
     let repaired = repair::repair(&mut scan, &plan, &mut output, |batch| {
         progress.reach(batch.end);
@@ -105,7 +89,7 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     let report = match repaired {
         Ok(Some(report)) => report,
         Ok(None) => return Ok(Status::Incomplete),
-        Err(Error::Read(error)) => return Err(Failure::io(&name, &error)),
+        Err(Error::Read(error)) => return Err(cannot_read(error)),
         Err(Error::Write(error)) => return Err(cannot_write(error)),
     };
     let detection = scan.late_detection().or(detection.as_ref());
@@ -119,9 +103,8 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     }
     account.print_entries(context.printer(&io::stderr()), shares_screen && !ends_line);
     if is_refused {
-        note(format_args!("{name}: not replaced, since {}", account::losses(&report, "would become").join(", and ")));
-        note("write to another file, or accept the loss with --lossy");
-        return Ok(Status::DataErrors);
+        let losses = account::losses(&report, "would become").join(", and ");
+        return Err(Failure::new(format_args!("{name}: not replaced, since {losses}; accept that with --lossy")));
     }
     account::summary(&report, detection).iter().for_each(|line| note(format_args!("{name}: {line}")));
     Ok(if report.has_holes() { Status::DataErrors } else { Status::Fine })

@@ -1,6 +1,8 @@
 //! The bytes that are read and not yet dealt with.
 
-use std::io::{self, Read};
+use std::io;
+
+use super::Feed;
 
 /// About this many bytes are dealt with at a time. A run of faults is reported anew in each such piece.
 const PIECE: usize = 64 << 10;
@@ -10,7 +12,7 @@ const LOOKAHEAD: usize = 4 << 10;
 const MAX_HELD: usize = 4 << 20;
 
 pub(in crate::findings) struct Buffer {
-    reader: Box<dyn Read + Send>,
+    feed: Feed,
     bytes: Vec<u8>,
     held: std::ops::Range<usize>,
     at_eof: bool,
@@ -40,8 +42,8 @@ impl Window<'_> {
 }
 
 impl Buffer {
-    pub(in crate::findings) fn new(reader: Box<dyn Read + Send>) -> Self {
-        Self { reader, bytes: Vec::new(), held: 0..0, at_eof: false }
+    pub(in crate::findings) fn new(feed: Feed) -> Self {
+        Self { feed, bytes: Vec::new(), held: 0..0, at_eof: false }
     }
 
     pub(in crate::findings) fn consume(&mut self, count: usize) {
@@ -56,8 +58,7 @@ impl Buffer {
         self.at_eof
     }
 
-    /// Reads a whole piece, so that findings do not depend on the sizes of reads. Only a reader that says
-    /// [`io::ErrorKind::WouldBlock`] at the end of a line gets its lines dealt with sooner.
+    /// Reads a whole piece, so that findings do not depend on the sizes of reads, or the lines before a pause.
     pub(in crate::findings) fn fill(&mut self) -> io::Result<()> {
         self.hold(PIECE + LOOKAHEAD)
     }
@@ -80,19 +81,15 @@ impl Buffer {
         self.held = 0..self.held.len();
         self.bytes.resize(wanted, 0);
         while !self.at_eof && self.held.end < wanted {
-            match self.reader.read(&mut self.bytes[self.held.end..]) {
-                Ok(count) => (self.held.end, self.at_eof) = (self.held.end + count, count == 0),
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock && self.ends_a_line() => break,
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => std::thread::yield_now(),
+            let (held, free) = self.bytes.split_at_mut(self.held.end);
+            match self.feed.read(free, || held.contains(&b'\n')) {
+                Ok(Some(count)) => (self.held.end, self.at_eof) = (self.held.end + count, count == 0),
+                Ok(None) => break,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
             }
         }
         Ok(())
-    }
-
-    fn ends_a_line(&self) -> bool {
-        self.held().ends_with(b"\n") || self.held().ends_with(b"\n\0")
     }
 
     pub(in crate::findings) fn window(&self) -> Window<'_> {

@@ -2,6 +2,7 @@
 //! units and malformed bytes. The rules for text then see what a second run of `fix` would see.
 
 mod buffer;
+mod feed;
 mod passage;
 mod realign;
 mod utf8;
@@ -14,6 +15,7 @@ use super::legacy::{Legacy, bits};
 use super::{Kind, Kinds};
 use crate::encoding::{Encoding, State};
 pub(super) use buffer::{Buffer, Window};
+pub(super) use feed::Feed;
 pub(super) use passage::{Passage, Resume};
 
 /// How many bits better a line of a legacy file must read as UTF-8, since a short one may be valid by chance.
@@ -25,7 +27,9 @@ pub(super) struct Decoder {
     /// The user named it, so it is not doubted without evidence.
     pub is_named: bool,
     kinds: Kinds,
-    has_seen_utf8: bool,
+    /// Whether some line is valid UTF-8 and more than ASCII.
+    pub has_seen_utf8: bool,
+    has_started: bool,
     /// Whether there were 8-bit lines. If not, UTF-16 is no part of the input but all of it.
     has_seen_narrow: bool,
     legacy: Legacy,
@@ -33,7 +37,15 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub(super) fn new(host: Encoding, is_named: bool, kinds: Kinds) -> Self {
-        Self { host, is_named, kinds, has_seen_utf8: false, has_seen_narrow: false, legacy: Legacy::default() }
+        Self {
+            host,
+            is_named,
+            kinds,
+            has_seen_utf8: false,
+            has_started: false,
+            has_seen_narrow: false,
+            legacy: Legacy::default(),
+        }
     }
 
     fn finds_regions(&self) -> bool {
@@ -45,6 +57,10 @@ impl Decoder {
         let mut passage = Passage::new(window, start);
         let mut patience = wide::Patience::default();
         self.legacy.renew();
+        // That is left to the search for mojibake.
+        if !std::mem::replace(&mut self.has_started, true) && wide::is_turned_round(window, self.host) {
+            self.kinds = self.kinds.without(Kinds::of(&[Kind::Misaligned, Kind::MixedEncoding]));
+        }
         loop {
             let (from, index) = (passage.end(), passage.text.len());
             let current = from.foreign.unwrap_or(self.host);

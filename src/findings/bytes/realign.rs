@@ -137,7 +137,13 @@ fn candidates(bytes: &[u8], grid: Grid, at: usize) -> Vec<(Realignment, f64)> {
     if let Some(wider) = bytes.get(at..=at + grid.width) {
         slips.extend((0..grid.width).filter_map(|index| {
             let (char, byte) = (char_without(wider, index, grid)?, wider[index]);
-            let odds = if b"\0\n\r\x1A \xFF".contains(&byte) { USUAL_BYTE_BITS } else { ODD_BYTE_BITS };
+            let odds = if b"\0\n\r\x1A \xFF".contains(&byte) {
+                USUAL_BYTE_BITS
+            } else if is_alphabet {
+                ODD_BYTE_BITS
+            } else {
+                ODD_BYTE_BITS + HOLE_BITS
+            };
             Some((Realignment { at, len: wider.len(), char, how: Slip::Added(byte) }, odds))
         }));
     }
@@ -146,7 +152,11 @@ fn candidates(bytes: &[u8], grid: Grid, at: usize) -> Vec<(Realignment, f64)> {
     for index in (0..grid.width).filter(|index| *index != low) {
         let guesses = neighbours().map(|unit| unit[index]).filter(|byte| *byte < 0x20).chain([0]);
         let units = guesses.map(|byte| grid.order.read(&[&remnant[..index], &[byte], &remnant[index..]].concat()));
-        slips.extend(units.filter_map(char::from_u32).map(|char| (dropped(char, Slip::Dropped), 0.0)));
+        // Tools split at line ends, and two lines are better left apart.
+        let odds = |char| {
+            if char == '\n' && before.is_none_or(|unit| grid.order.read(unit) != 0x0A) { -HOLE_BITS } else { 0.0 }
+        };
+        slips.extend(units.filter_map(char::from_u32).map(|char| (dropped(char, Slip::Dropped), odds(char))));
     }
     slips
 }

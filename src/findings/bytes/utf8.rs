@@ -33,7 +33,7 @@ impl Decoder {
         let valid = Encoding::UTF_8.borrow_text(&window.bytes[start..end]).unwrap_or_default();
         let is_closed = end < window.limit || window.is_last();
         if Encoding::UTF_8.step(State::Initial, &window.bytes[start + valid.len()..end], is_closed).is_none() {
-            self.has_seen_utf8 = self.has_seen_utf8 || !valid.is_ascii();
+            self.has_seen_utf8 = self.has_seen_utf8 || !valid.trim_start_matches('\u{FEFF}').is_ascii();
             return passage.take_utf8(valid);
         }
         let (faulty, sound) = faulty_lines(&window.bytes[..end], start, is_closed);
@@ -129,7 +129,8 @@ fn faulty_lines(bytes: &[u8], mut at: usize, is_closed: bool) -> (Vec<Faulty>, S
             break;
         }
         let end = memchr::memchr2(b'\n', b'\r', &bytes[fault..]).map_or(bytes.len(), |len| fault + len);
-        ranges.push(at + whole..end);
+        let bom = if valid[whole..].starts_with('\u{FEFF}') { '\u{FEFF}'.len_utf8() } else { 0 };
+        ranges.push(at + whole + bom..end);
         at = end;
     }
     let mut usual_leads = [false; 256];

@@ -66,6 +66,16 @@ impl Grid {
     }
 }
 
+/// Whether the input starts in the other byte order than `encoding`, which no added or dropped byte explains.
+pub(super) fn is_turned_round(window: Window<'_>, encoding: Encoding) -> bool {
+    const HEARD: usize = 4;
+    let (grid, Some(other)) = (Grid::of(encoding), encoding.flipped().map(Grid::of)) else { return false };
+    let start = if grid.unit(window.bytes, 0) == Some(0xFEFF) { grid.width } else { 0 };
+    let is_shifted = window.at_eof && !window.bytes.len().is_multiple_of(grid.width);
+    other.unit(window.bytes, 0) == Some(0xFEFF)
+        || !is_shifted && (0..HEARD).all(|index| other.is_ascii(window.bytes, start + index * grid.width))
+}
+
 /// Reads up to the limit, or up to text in another encoding, which is returned.
 pub(super) fn read(
     passage: &mut Passage<'_>,
@@ -122,7 +132,8 @@ fn next_encoding(window: Window<'_>, grid: Grid, at: usize) -> Option<Encoding> 
     // A line of UTF-16 has a NUL before its first 0A byte or just after it, unless that byte is part of a character.
     let narrow = &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())];
     let line_len = memchr::memchr(b'\n', narrow).map_or(narrow.len(), |end| end + 1);
-    if line_len == narrow.len() && narrow.len() < rest.len() {
+    // A bare LF is an added byte rather than a part.
+    if line_len == narrow.len() && narrow.len() < rest.len() || narrow.len() <= 2 && narrow.starts_with(b"\n") {
         return None;
     }
     let narrow = &narrow[..memchr::memrchr(b'\n', narrow).map_or(narrow.len(), |end| end + 1)];

@@ -37,7 +37,8 @@ fn table() -> Box<Table> {
     for char in chars.chain('\u{A000}'..'\u{AC00}').chain('\u{F900}'..='\u{FFFF}').filter(|char| is_suspect(*char)) {
         match *char.encode_utf8(&mut [0; 4]).as_bytes() {
             // Whole blocks of suspects would make suspects of the letters that share their tails.
-            [lead @ 0xEF, second @ (0xA4..=0xAB | 0xB8), _] | [lead @ 0xE1, second @ (0xAA | 0xAB | 0xB3 | 0xB7), _] => flag(lead, second, ALONE),
+            [lead @ 0xEF, second @ (0xA4..=0xAB | 0xB8), _]
+            | [lead @ 0xE1, second @ (0xAA | 0xAB | 0xB3 | 0xB7), _] => flag(lead, second, ALONE),
             [lead, second, third] => {
                 // Quotes, kana and CJK punctuation are common, so their blocks do not share tails with the rest.
                 let head = HEADS[if let 0xE2 | 0xE3 = lead { usize::from(lead - 0xE1) } else { 0 }];

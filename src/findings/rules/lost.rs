@@ -74,6 +74,11 @@ fn sign(place: Place<'_>, range: Range<usize>) -> Sign {
     // Other neighbours mean code, a URL, a glob or a mask such as ????-??-??.
     let is_edge = |char: char| char.is_whitespace() || ",;|\"'".contains(char);
     let ends_sentence = ".!:".contains(next) && end.next().char().is_none_or(is_edge);
+    let is_bracketed =
+        matches!((previous, next), ('(', ')') | ('[', ']')) && word.len() > 3 && word.bytes().all(|byte| byte == b'?');
+    if is_bracketed {
+        return Sign::Strong;
+    }
     if !word.contains('?')
         || !(is_edge(previous) || ">=".contains(previous))
         || !(is_edge(next) || next == '<' || ends_sentence)
@@ -86,11 +91,13 @@ fn sign(place: Place<'_>, range: Range<usize>) -> Sign {
         let is_field = |char: char| ",;\t".contains(char);
         let fills_field =
             is_field(previous) && (is_field(next) || next.is_control()) || previous.is_control() && is_field(next);
-        let fills_value = matches!((previous, next), ('"', '"') | ('>', '<'));
+        let follows_key =
+            start.before().trim_end_matches([' ', '"']).ends_with([':', '=']) && !start.before().ends_with("= \"");
+        let fills_value = (previous, next) == ('>', '<') || follows_key && (next == '"' || next.is_control());
         return match word.len() {
             1 => Sign::Faint,
             2 | 3 if fills_field => Sign::Strong,
-            3 if fills_value => Sign::Weak,
+            3 if fills_value => Sign::Strong,
             2 => Sign::Faint,
             3 => Sign::Weak,
             _ => Sign::Strong,

@@ -65,7 +65,8 @@ impl Rules {
     }
 
     fn finder(&mut self, text: &str, kinds: Kinds) -> Option<&mut Finder> {
-        let finder = (kinds.has(Kind::Mojibake) && !is_mostly_holes(text)).then(|| self.finder.get_or_insert_default())?;
+        let finder =
+            (kinds.has(Kind::Mojibake) && !is_mostly_holes(text)).then(|| self.finder.get_or_insert_default())?;
         if !self.has_surveyed && !text.is_ascii() {
             self.has_surveyed = true;
             finder.survey(text);
@@ -124,7 +125,8 @@ fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut Lega
         let place = Place { text, at };
         let Some(char) = place.char() else { break };
         from = at + char.len_utf8();
-        if matches!(char, '\u{0900}'..'\u{1100}') && (!nfc::is_unstable(char) || nfc::is_plainly_composed(place, char)) {
+        if matches!(char, '\u{0900}'..'\u{1100}') && (!nfc::is_unstable(char) || nfc::is_plainly_composed(place, char))
+        {
             continue;
         }
         let Some((kind, rule)) = rule_for(char) else { continue };

@@ -124,6 +124,42 @@ fn other_joins_of_utf16() {
 }
 
 #[test]
+fn utf16_after_a_short_line_outside_ascii() {
+    for (first, encoding) in [("początek\n", "UTF-8"), ("Größe\r\n", "windows-1252")] {
+        let input = [encoded(first, encoding), encoded("saved the file\r\n", "UTF-16LE")].concat();
+        assert_eq!(fixed(input), format!("{first}saved the file\r\n"));
+    }
+}
+
+#[test]
+fn a_bom_on_legacy_text_is_malformed_and_loses_nothing() {
+    let input = b"\xEF\xBB\xBFGr\xF6\xDFe der B\xE4ume\n";
+    assert_eq!((spans(Kind::Malformed, input), fixed(input).as_str()), (vec![(5, 15)], "\u{FEFF}Größe der Bäume\n"));
+}
+
+#[test]
+fn slips_at_the_start_and_between_lines() {
+    let little = |text| encoded(text, "UTF-16LE");
+    let cases = [
+        [b"\n".to_vec(), little("alpha\nbeta gamma\n")].concat(),
+        [little("\u{FEFF}alpha"), b"\n".to_vec(), little("beta gamma\n")].concat(),
+        [little("\u{FEFF}alpha\n"), b"\n".to_vec(), little("beta gamma\n")].concat(),
+    ];
+    each(cases, |input| {
+        differs((spans(Kind::Misaligned, input).len(), fixed(input).trim_start()), (1, "alpha\nbeta gamma\n"))
+    });
+}
+
+#[test]
+fn the_wrong_byte_order_is_no_slip() {
+    for bom in ["", "\u{FEFF}"] {
+        let input = encoded(&format!("{bom}wrong order here\nand here\n"), "UTF-16BE");
+        assert!(check(&input, Some(Encoding::UTF_16LE)).iter().all(|finding| finding.kind() == Kind::Mojibake));
+        assert!(fix(&input, Some(Encoding::UTF_16LE), &[]).ends_with("wrong order here\nand here\n"));
+    }
+}
+
+#[test]
 fn nuls_that_part_fields_are_no_utf16() {
     let input = b"header\nsrc/main.rs\0src/lib.rs\0README.md\0a\0b\0\nend\n";
     assert!(check(input, Some(Encoding::UTF_8)).iter().all(|finding| finding.kind() == Kind::Control));

@@ -1,0 +1,81 @@
+use crate::support::{Scratch, run};
+
+#[test]
+fn writes_the_text_and_sums_up_on_standard_error() {
+    let ran = run(&["fix"], "cafÃ© crÃ¨me\r\n\u{FEFF}a\u{A0}b\n");
+    assert_eq!((ran.code, ran.text()), (0, "café crème\r\na\u{A0}b\n"));
+    assert_eq!(ran.stderr, "mojiscope: (standard input): mended 1 mojibake, 1 stray-bom\n");
+    assert_eq!(run(&["fix"], &ran.stdout).stderr, "mojiscope: (standard input): nothing to mend\n");
+}
+
+#[test]
+fn also_takes_the_optional_kinds_alone() {
+    assert_eq!(run(&["fix", "--also", "bom,odd-space", "--also", "escaped"], "\u{FEFF}a\u{A0}%C3%A9").text(), "a é");
+    assert_eq!(run(&["fix", "--also", "control"], "").code, 2);
+}
+
+#[test]
+fn explains_each_chain() {
+    let ran = run(&["fix", "--explain", "--text", "Un cafÃƒÂ© noir, s’il vous plaît"], "");
+    assert_eq!(ran.text(), "Un café noir, s’il vous plaît");
+    insta::assert_snapshot!(ran.stderr);
+}
+
+#[test]
+fn lost_text_gives_exit_1() {
+    let ran = run(&["fix", "-e", "utf-8"], b"ok\ncut \xE2\x82");
+    assert_eq!((ran.code, ran.text()), (1, "ok\ncut \u{FFFD}"));
+    assert!(ran.stderr.contains(":2:5: malformed") && ran.stderr.contains("2 malformed bytes became U+FFFD"));
+    assert_eq!([run(&["fix"], "old \u{FFFD}").code, run(&["fix"], "Stra??e").code], [1, 0]);
+}
+
+#[test]
+fn the_input_is_replaced_only_without_loss_or_by_consent() {
+    let scratch = Scratch::new();
+    let in_place = |bytes: &[u8], more: &[&str]| {
+        let path = scratch.file("a.txt", bytes);
+        let code = run(&[&["fix", &path, "-o", &path], more].concat(), "").code;
+        (code, std::fs::read(path).unwrap())
+    };
+    assert_eq!(in_place("naÃ¯ve cafÃ©".as_bytes(), &[]), (0, "naïve café".into()));
+    let cut = b"za\xC5\xBC\xC3\xB3\xC5";
+    assert_eq!(in_place(cut, &[]), (2, cut.into()));
+    assert_eq!(in_place(cut, &["--lossy"]), (1, "zażó\u{FFFD}".into()));
+    assert_eq!(in_place("\u{FFFD} old, cafÃ©".as_bytes(), &[]), (1, "\u{FFFD} old, café".into()));
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_tie_is_told_and_never_replaces_the_input() {
+    let scratch = Scratch::new();
+    let is_tie = |bytes: &Vec<u8>| run(&["detect", "--json"], bytes).records()[0]["tie"] == true;
+    let bytes = (0xA1..=0xFF).map(|byte| vec![b'a', byte, b'\n']).find(is_tie).unwrap();
+    let path = scratch.file("a.txt", &bytes);
+    assert!(run(&["fix", &path], "").stderr.contains("choose with -e"));
+    assert_eq!((run(&["fix", &path, "-o", &path], "").code, std::fs::read(&path).unwrap()), (2, bytes));
+    assert_eq!(run(&["fix", &path, "-o", &path, "-e", "latin2"], "").code, 0);
+}
+
+#[test]
+fn binary_input_needs_an_encoding() {
+    let image = b"\x89PNG\r\n\x1A\n\0\0";
+    let ran = run(&["fix"], image);
+    assert_eq!((ran.code, ran.text(), ran.stderr.contains("binary")), (2, "", true));
+    assert_eq!(run(&["fix", "-e", "utf-8"], image).text(), "\u{FFFD}PNG\r\n\x1A\n\0\0");
+}
+
+#[test]
+fn the_encoding_of_a_pipe_is_settled_after_its_ascii() {
+    let head = "plain line\n".repeat(30_000);
+    let ran = run(&["fix"], [head.as_bytes(), b"P\xF8\xEDli\x9A \x9Elu\x9Dou\xE8k\xFD k\xF9\xF2\n"].concat());
+    assert_eq!(ran.text().strip_prefix(&head), Some("Příliš žluťoučký kůň\n"));
+    assert!(ran.stderr.contains("converted from windows-1250"));
+}
+
+#[test]
+fn one_endless_line_is_mended_whole() {
+    for (damaged, sound) in [("Ð¿Ñ€Ð¸Ð²ÐµÑ‚, Ð¼Ð¸Ñ€ ", "привет, мир "), ("æ—¥æœ¬èªž", "日本語")]
+    {
+        assert!(run(&["fix"], damaged.repeat(8000)).text() == sound.repeat(8000), "{sound}");
+    }
+}
