@@ -199,7 +199,11 @@ impl Inspector {
 
     /// Checks the step's goal, and takes the lesson's rows off the top of `screen`.
     pub(super) fn prepare_lesson(&mut self, screen: &mut Area) {
-        let Some(mut sitting) = self.course.sitting.take() else { return };
+        let Some(mut sitting) = self.course.sitting.take() else {
+            // Once the menu is closed, the sample under it is a scratchpad that is worth coming back to.
+            self.course.is_standalone &= self.pane.is_some();
+            return;
+        };
         // A preview in the picker is no choice yet.
         let is_previewing = matches!(self.pane, Some(Pane::Picker(_)));
         if !sitting.attempt.is_done && !is_previewing {
@@ -222,8 +226,10 @@ impl Inspector {
     /// A lesson has few bytes and few rows, so the rows go to the part of the inspector that has a use for them.
     pub(super) fn share_rows_in_lesson(&mut self) {
         let grid_rows = (self.document.len() as usize).div_ceil(self.layout().columns);
-        let Geometry { bytes, strip, details, .. } = &mut self.geometry;
-        if self.course.sitting.is_none() || strip.is_empty() || details.x > 0 || details.is_empty() {
+        let Geometry { bytes, strip, details, pane, .. } = &mut self.geometry;
+        let lowest = if pane.is_empty() { details } else { pane };
+        let is_shown = self.course.sitting.as_ref().is_some_and(|sitting| !sitting.area.is_empty());
+        if !is_shown || strip.is_empty() {
             return;
         }
         match self.settings.view {
@@ -231,7 +237,10 @@ impl Inspector {
             View::Characters if bytes.height < CHARACTER_ROWS => bytes.height += std::mem::take(strip).height,
             View::Grid => {
                 let freed = bytes.split_bottom(bytes.height.saturating_sub(grid_rows.max(1))).height;
-                (strip.y, details.y, details.height) = (strip.y - freed, details.y - freed, details.height + freed);
+                if lowest.y > strip.y && !lowest.is_empty() {
+                    (lowest.y, lowest.height) = (lowest.y - freed, lowest.height + freed);
+                }
+                strip.y -= freed;
             }
             _ => {}
         }

@@ -46,7 +46,8 @@ fn footer_line(app: &Inspector, sitting: &Sitting, width: usize) -> Line {
         _ => "",
     };
     if let Some(editor) = &sitting.answer {
-        let advice = if editor.text().is_empty() { format!(" {kind}") } else { String::new() };
+        let advice =
+            if editor.text().is_empty() { format!(" {kind}; Esc to look around first") } else { String::new() };
         return Line::of("Answer: ", Role::Key)
             .followed_by(typed(editor, width.saturating_sub(8)))
             .then(advice, Role::Faint);

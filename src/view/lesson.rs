@@ -1,6 +1,6 @@
 //! The words of a lesson's step, as they stand over the inspector.
 
-use super::{Line, Role};
+use super::{Line, Marks, Role};
 use crate::lesson::{Attempt, Check, Emphasis, Help, Prose, Step, Task};
 
 /// Longer rows are hard to read, however wide the screen is.
@@ -29,7 +29,8 @@ fn words(paragraph: &[(Emphasis, String)]) -> Vec<Line> {
     let (mut words, mut word) = (Vec::new(), Line::new());
     for (emphasis, text) in paragraph {
         match emphasis {
-            Emphasis::Key => word.push(text, Role::Key),
+            // Like a keycap, since a lone letter is easily lost in a sentence.
+            Emphasis::Key => word.push(text, Role::Strong.with(Marks::CURRENT)),
             Emphasis::Value | Emphasis::Encoded => word.push(text, Role::Strong),
             Emphasis::None | Emphasis::Term => {
                 for piece in text.split_inclusive(' ') {
@@ -65,7 +66,7 @@ pub(crate) fn step_lines(step: &Step, attempt: Attempt, width: usize) -> [Vec<Li
         Help::Hint => noted("Hint: ", &task.hint),
         Help::Solution => {
             let label = Line::of(if is_goal { "Press: " } else { "The answer: " }, Role::Good);
-            label.then(task.solution().unwrap_or_default(), Role::Key).wrapped(width, 0)
+            label.then(task.solution().unwrap_or_default(), Role::Strong).wrapped(width, 0)
         }
     };
     [say, [task_lines(task, width), help].concat()]

@@ -18,7 +18,8 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, menu: &LessonMenu, area
         let words = format!(
             "How text becomes bytes, a few minutes at a time. Each step loads real bytes into the inspector, and checks what you do with them.{own}"
         );
-        screen.put_lines(list.split_top(4), Line::plain(words).wrapped(list.width, 0));
+        let words = Line::plain(words).wrapped(list.width, 0);
+        screen.put_lines(list.split_top(words.len() + 1), words);
     }
     let mut side = list.split_right(list.width.saturating_sub(LIST_WIDTH));
     // A narrow screen has room for one of the two lists.
@@ -54,9 +55,10 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, menu: &LessonMenu, area
 }
 
 pub(super) fn hints(app: &Inspector, menu: &LessonMenu) -> &'static [(&'static str, &'static str)] {
-    match (menu.step, app.course.is_standalone()) {
-        (Some(_), _) => &[("Enter", "begin at this step"), ("↑↓", "choose"), ("←", "lessons")],
-        (None, true) => &[("Enter", "begin"), ("↑↓", "choose"), ("→", "steps"), ("Esc", "close"), ("q", "quit")],
-        (None, false) => &[("Enter", "begin"), ("↑↓", "choose"), ("→", "steps"), ("q", "back to your file")],
+    match (menu.step, app.course.is_standalone(), app.course.sitting.is_some()) {
+        (Some(_), ..) => &[("Enter", "begin at this step"), ("↑↓", "choose"), ("←", "lessons")],
+        (None, true, _) => &[("Enter", "begin"), ("↑↓", "choose"), ("→", "steps"), ("Esc", "close"), ("q", "quit")],
+        (None, false, true) => &[("Enter", "begin"), ("→", "steps"), ("Esc", "close"), ("q", "back to your file")],
+        (None, false, false) => &[("Enter", "begin"), ("↑↓", "choose"), ("→", "steps"), ("Esc", "close")],
     }
 }

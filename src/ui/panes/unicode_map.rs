@@ -93,7 +93,7 @@ fn use_in_words(used: &Used, range: BlockRange) -> Line {
     }
 }
 
-/// With a strip of 16 cells, each as dark as its 4,096 code points are full.
+/// With a strip of 16 cells, each as heavy as its 4,096 code points are full.
 fn plane_row(plane: Plane, used: &Used, is_chosen: bool) -> Line {
     const CELL: u32 = 4096;
     let (short, long) = plane.names().unwrap_or(("", "unused"));
@@ -105,8 +105,8 @@ fn plane_row(plane: Plane, used: &Used, is_chosen: bool) -> Line {
         let role = if uses(used, cell) > 0 { Role::Good } else { Role::Faint };
         let shade = match cell.character_count() {
             0 => "·",
-            count if count < CELL / 2 => "░",
-            _ => "█",
+            count if count < CELL / 2 => "•",
+            _ => "■",
         };
         line.push(shade, role);
     }
@@ -116,7 +116,7 @@ fn plane_row(plane: Plane, used: &Used, is_chosen: bool) -> Line {
 
 fn about_plane(plane: Plane, used: &Used, width: usize) -> (Line, Vec<Line>) {
     let purpose = match plane.0 {
-        0 => "Nearly all everyday text. One code unit in UTF-16, and at most 3 bytes in UTF-8.",
+        0 => "Nearly all everyday text: one unit in UTF-16, and up to 3 bytes in UTF-8.",
         1 => "Emoji, historic scripts, music and mathematics.",
         2 | 3 => "Rare and historic CJK ideographs.",
         14 => "Invisible tags and variation selectors.",

@@ -2,7 +2,9 @@
 
 mod behaviour;
 mod hostile;
+mod lessons;
 mod screens;
+mod unicode_map;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,0 +1,111 @@
+//! Every built-in lesson played to its end, and the way in and out of lessons.
+
+use super::{Driver, NOTE};
+use crate::app::{Event, Request, Target};
+use crate::lesson::{Attempt, Check, Help, Lesson, built_in};
+use crate::view::lesson::step_lines;
+
+fn learning(lesson: &Lesson) -> Driver {
+    let mut driver = Driver::new("");
+    driver.app.learn(Some(lesson.clone()));
+    driver
+}
+
+fn built_in_named(name: &str) -> Driver {
+    learning(built_in().iter().find(|lesson| lesson.name == name).unwrap())
+}
+
+fn is_done(driver: &mut Driver) -> bool {
+    driver.screen();
+    driver.app.course.sitting.as_ref().unwrap().attempt.is_done
+}
+
+#[test]
+fn every_task_can_be_done_and_is_not_done_already() {
+    for lesson in built_in() {
+        let mut driver = learning(lesson);
+        for step in &lesson.steps {
+            let task = step.task.as_ref().unwrap();
+            assert!(!is_done(driver.sees(&step.title)), "{}", step.title);
+            let solution = task.solution().unwrap();
+            match &task.check {
+                Check::Goal(goal) => driver.press(&solution).press(if goal.pane.is_some() { "Esc" } else { "" }),
+                Check::Answer(_) => driver.press("Enter").send(Event::Paste(solution)).press("Enter"),
+            };
+            assert!(is_done(&mut driver), "{}", driver.screen());
+            driver.press("Enter");
+        }
+        driver.sees("That was the last step").sees(&"●".repeat(lesson.steps.len()));
+    }
+}
+
+#[test]
+fn every_step_fits_a_projector() {
+    for step in built_in().iter().flat_map(|lesson| &lesson.steps) {
+        let rows = |is_done, help| step_lines(step, Attempt { is_done, help, verdict: None }, 78).concat().len();
+        assert!(rows(false, Help::Nothing) <= 7 && rows(true, Help::Nothing) <= 7, "{}", step.title);
+        assert!(rows(false, Help::Hint) <= 8 && rows(false, Help::Solution) <= 8, "{}", step.title);
+        let unwrapped = step.say.to_string();
+        assert!(unwrapped.lines().all(|row| !row.starts_with(' ') || row.chars().count() <= 78), "{}", step.title);
+    }
+}
+
+#[test]
+fn screens() {
+    insta::assert_snapshot!("menu", Driver::new(NOTE).press("? L Down Right Down").screen());
+    let mut driver = built_in_named("utf-8");
+    insta::assert_snapshot!("wrong_answer", driver.press("Space Space Enter C3E9 Enter").screen());
+    insta::assert_snapshot!("picker", built_in_named("mojibake").press("e 125").screen());
+}
+
+#[test]
+fn help_comes_by_degrees() {
+    let mut driver = built_in_named("byte-order");
+    driver.press("Enter little Enter").sees("Type bytes, as two hex digits each").sees("H hint");
+    driver.press("H").sees("Hint: Reverse").press("H").sees("The answer: 05 01 00 00");
+    driver.press("Enter 0x05,0x01,0x00,0x00 Enter").sees("✓ Right.");
+    driver.press("Enter Enter").sees("Not done yet").press("H").sees("Press: E");
+}
+
+#[test]
+fn a_preview_meets_no_goal_and_a_reset_brings_the_bytes_back() {
+    let mut driver = built_in_named("mojibake");
+    assert!(!is_done(driver.press("e windows-1252 Esc")));
+    assert_eq!(driver.press("x x r").bytes(), "café".as_bytes());
+}
+
+#[test]
+fn the_users_file_and_edits_wait_for_them() {
+    let mut driver = Driver::new(NOTE);
+    let before = driver.press("3 w x E").screen();
+    driver.press("L Enter x x 4 Space L Down Enter").sees("toy").press("q");
+    assert_eq!(driver.screen(), before);
+    assert_eq!(driver.press("u").bytes(), NOTE);
+
+    driver.press("x L Enter Ctrl-C").sees("Quit and lose the unsaved edits?");
+    assert_eq!(driver.app.take_requests(), []);
+}
+
+#[test]
+fn quitting_ends_the_program_when_it_was_started_to_learn() {
+    for keys in ["q", "L q", "Enter Ctrl-C"] {
+        assert_eq!(built_in_named("sizes").press(keys).app.take_requests(), [Request::Quit], "{keys}");
+    }
+}
+
+#[test]
+fn a_teachers_lesson_joins_the_menu_and_survives_any_window() {
+    let step = format!("[[step]]\ntitle = \"\\u001B[2J\"\nhex = ''\nsay = '{}'\n", "Many words. ".repeat(300));
+    let lesson = Lesson::read("mine.toml", format!("format = 1\ntitle = 'Mine'\n{}", step.repeat(30)).as_bytes());
+    let mut driver = learning(&lesson.unwrap());
+    driver.sees("␛[2J").sees("a taller window shows the rest").press("Enter L").sees("16 Mine").sees("2/30");
+    let third_step = Event::Click(Target::Item(built_in().len() + 1 + 2));
+    driver.send(third_step.clone()).send(third_step).sees("Mine 3/30");
+    for size in [(0, 0), (1, 1), (7, 30), (30, 7), (45, 12), (200, 60)] {
+        let mut other = built_in_named("utf-32");
+        (driver.size, other.size) = (size, size);
+        for keys in ["Space", "L", "Right", "G", "Enter", "3", "e", "Esc", "H", "Enter"] {
+            assert_eq!(driver.press(keys).screen().lines().count(), other.press(keys).screen().lines().count());
+        }
+    }
+}
