@@ -110,6 +110,7 @@ ROWS = [
     Row("UTF-8 as a DOS page", utf8_as(*(f"cp{n}" for n in (437, 737, 775, 850, 852, 855, 857, 858, 862, 866)))),
     Row("UTF-8 as KOI8", utf8_as("koi8-r", "koi8-u")),
     Row("UTF-8 as a Mac page", utf8_as("mac-roman", "mac-latin2", "mac-cyrillic")),
+    Row("UTF-8 as EBCDIC", utf8_as("cp037")),
     Row("UTF-8 as GBK", utf8_as("gbk")),
     Row("UTF-8 as Shift_JIS", utf8_as("cp932")),
     Row("UTF-8 as Big5", utf8_as("cp950")),

@@ -8,6 +8,8 @@ const CHAINS: usize = 8;
 const MEMORY: f32 = 256.0;
 /// The most bits that one damaged line takes off its chain, so that one mistake does not breed more.
 const BITS_PER_LINE: f32 = 5.0;
+/// A surveyed line is met again, and a doubtful one must not vouch for itself.
+const OWN_SHARE: f32 = 0.4;
 /// The best odds that a chain gets: even in a ruined file, a repair must not be much less plausible than the line.
 const FLOOR: f32 = -3.0;
 /// The most bits that sound lines add to a chain not yet met. Legacy mix-ups arise by chance far more easily.
@@ -99,7 +101,7 @@ impl Evidence {
             *(if chain.layers().len() == undone.len() { &mut stopped } else { &mut went_on }) += lines;
         }
         let met = ((stopped + 0.5) / lines).log2().max(FLOOR) + (went_on / lines).log2();
-        met.max(unmet - BITS_PER_LINE * lines).min(unmet)
+        met.max(unmet - BITS_PER_LINE * (lines - OWN_SHARE).max(0.0)).min(unmet)
     }
 
     /// The bits that the lines so far add to a legacy layer that has not been met.

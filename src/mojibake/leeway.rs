@@ -24,9 +24,9 @@ const RECENT: usize = 3;
 pub(super) fn most_for_word(word: &[Cell]) -> f32 {
     let chars = || word.iter().map(|cell| cell.c);
     let is_acronym = (2..=LONGEST_ACRONYM).contains(&word.len()) && chars().all(char::is_uppercase);
-    let is_plain_word = chars().all(char::is_alphabetic)
-        && (chars().skip(1).all(char::is_lowercase) || chars().all(char::is_uppercase));
-    let has_one_style = is_plain_word || !chars().any(char::is_alphabetic);
+    let is_plain_word =
+        chars().all(is_letter) && (chars().skip(1).all(char::is_lowercase) || chars().all(char::is_uppercase));
+    let has_one_style = is_plain_word || !chars().any(is_letter);
     let cost = |(index, c): (usize, char)| {
         let recent = &word[index.saturating_sub(RECENT)..index];
         let follows = |back: &[Cell]| back.iter().rev().zip(1..).all(|(cell, step)| cell.c as u32 + step == c as u32);
@@ -44,6 +44,11 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
         }
     };
     FREE_WORD + chars().enumerate().map(cost).sum::<f32>()
+}
+
+/// Unicode counts the micro sign and the ordinal indicators as letters, but no word is spelt with them.
+fn is_letter(c: char) -> bool {
+    c.is_alphabetic() && !matches!(c, 'µ' | 'ª' | 'º' | 'ˆ' | 'ˇ')
 }
 
 /// For a text having taken up a letter that its language lacks, or a sign where a letter should be; and for an apostrophe, or
@@ -81,7 +86,7 @@ fn worth(word: &[Cell], index: usize) -> f32 {
         f32::INFINITY
     } else if matches!(c, '´' | '‘' | '’') || (word.len() <= 2 && !touches_ascii && c < '\u{2E80}') {
         ON_ITS_OWN
-    } else if !c.is_alphabetic() || breaks_case || (c > '\u{24F}' && touches_ascii) {
+    } else if !is_letter(c) || breaks_case || (c > '\u{24F}' && touches_ascii) {
         ADOPTED_SIGN
     } else {
         ADOPTED_LETTER

@@ -70,8 +70,8 @@ const USE: [(E, Region, u8, u8); 42] = [
 ];
 const SELDOM_USED: (Region, u8, u8) = (Other, 10, 10);
 
-const UTF8_MISREAD: f32 = 5.0;
-const LEGACY_MISREAD: f32 = 9.5;
+const UTF8_MISREAD: f32 = 4.0;
+const LEGACY_MISREAD: f32 = 8.5;
 /// Two rare encodings seldom meet, so between legacy encodings the table weighs a little more.
 const RANK: f32 = 1.25;
 /// For reading in an encoding that is neither the writer's neighbour nor the world's default.

@@ -3,7 +3,7 @@
 use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, Patch};
 use super::evidence::Evidence;
 use super::judge::{Judge, Verdict, Word};
-use super::spans::CLOSE;
+
 use super::undo::utf8::DROPPED_BYTE;
 use super::{HOLE, Layer, leeway};
 use crate::encoding::Encoding;
@@ -106,7 +106,7 @@ impl Pricer<'_> {
             let after = verdict.lenient_bits(|word| doubted && !marked(word, &|cell| cell.marks[depth] != 0));
             let gain = parent.verdict.lenient_bits(|_| doubted) - after - oddness(depth);
             let gain = gain.min(leeway::most_for_layer(&parent.draft.cells, patch, taken)) - handicap;
-            Some(gain).filter(|&gain| depth == 0 || gain > CLOSE)?
+            Some(gain).filter(|&gain| depth == 0 || gain > 0.0)?
         };
         let draft =
             Draft { cells, layers, assumed: parent.draft.assumed + assumed, bits, lead: parent.draft.lead + gain };

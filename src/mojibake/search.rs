@@ -43,8 +43,7 @@ pub(super) fn run(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
             break;
         }
         let again = pricer.as_it_stands(&best.draft.text());
-        let Some(more) = ranked(pricer, &again, effort).into_iter().next().filter(|more| more.draft.lead >= CLOSE)
-        else {
+        let Some(more) = ranked(pricer, &again, effort).into_iter().next().filter(|more| more.draft.lead > 0.0) else {
             break;
         };
         nodes = vec![Node { draft: best.draft.continued(&more.draft), ..more }];

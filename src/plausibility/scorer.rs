@@ -14,6 +14,8 @@ const LETTERS_AT_ONCE: u8 = 16;
 /// Two scripts in one word. Text without spaces does it all the time.
 const SCRIPT_CHANGE: i16 = 13 * BIT;
 const UNSPACED_SCRIPT_CHANGE: i16 = 4 * BIT;
+/// A quotation mark or a symbol with letters on both sides.
+const WEDGE: i16 = 5 * BIT;
 /// A mark on something that is no letter of its script.
 const STRAY_MARK: i16 = 14 * BIT;
 /// Starting to write kana at half width.
@@ -51,6 +53,8 @@ pub(crate) struct Scorer {
     last_word_in_capitals: bool,
     other_script: Option<u16>,
     half_width: bool,
+    /// Whether the last sign came right after a letter, and should not be followed by one.
+    is_wedged: bool,
     last: char,
 }
 
@@ -78,6 +82,7 @@ impl Scorer {
             last_word_in_capitals: false,
             other_script: None,
             half_width: false,
+            is_wedged: false,
             last: '\n',
         }
     }
@@ -97,6 +102,7 @@ impl Scorer {
             } else if is_greek_symbol(c) && !is_greek(self.last) && chars.peek().is_none_or(|&next| !is_greek(next)) {
                 self.charge(GREEK_SYMBOL);
                 self.push('µ');
+                self.is_wedged = false;
             } else {
                 self.push(c);
             }
@@ -135,7 +141,7 @@ impl Scorer {
         if self.script < OTHER_SCRIPT {
             self.settle();
         }
-        (self.script, self.shape) = (NO_SCRIPT, LINE);
+        (self.script, self.shape, self.is_wedged) = (NO_SCRIPT, LINE, false);
     }
 
     fn enter_half_width(&mut self) {
@@ -151,6 +157,7 @@ impl Scorer {
             let stray = self.script == NO_SCRIPT || (character.script != self.script && self.script != OTHER_SCRIPT);
             self.charge(i16::from(character.cost) + if stray { STRAY_MARK } else { 0 });
         } else if character.script == NO_SCRIPT {
+            self.is_wedged = self.script != NO_SCRIPT && self.shape != IDEOGRAPH && !may_join_words(c);
             self.end_word();
             // Rules and leaders repeat one sign, however rare.
             let choice = if repeated { character.cost.min(2 * BIT as u8) } else { character.cost };
@@ -187,6 +194,8 @@ impl Scorer {
     fn start_word(&mut self, letter: Character) {
         let is_spaced = |script: u8| SCRIPTS.get(usize::from(script)).is_none_or(|script| script.spaced);
         let cost = if self.script == NO_SCRIPT {
+            let wedge = if self.is_wedged && letter.shape != IDEOGRAPH { WEDGE } else { 0 };
+            self.charge(wedge);
             let usual = i16::from(transition(self.shape, letter.shape));
             if self.last_word_in_capitals && letter.shape == UPPER { usual.min(BIT) } else { usual }
         } else if is_spaced(self.script) && is_spaced(letter.script) {
@@ -210,7 +219,7 @@ impl Scorer {
         let odd = if is_ascii && self.word_is_ascii { 6 * BIT } else { 11 * BIT };
         let (cost, case) = match (self.case, upper) {
             (Case::Lower, false) => return,
-            (Case::Lower, true) => (odd, Case::Initial),
+            (Case::Lower, true) => (if is_ascii { odd } else { odd + 4 * BIT }, Case::Initial),
             (Case::Initial, false) => (if self.last_word_in_capitals { BIT } else { 0 }, Case::Lower),
             (Case::Initial, true) => (if self.last_word_in_capitals { BIT / 2 } else { 3 * BIT }, Case::Capitals),
             (Case::Capitals, true) => (BIT / 8, Case::Capitals),
@@ -269,6 +278,12 @@ impl Scorer {
 
 fn is_half_width(c: char) -> bool {
     matches!(c, '\u{FF66}'..='\u{FF9D}')
+}
+
+/// Apostrophes, dashes, dots, spaces and joiners, and the signs of scripts that have their own rules.
+fn may_join_words(c: char) -> bool {
+    c.is_ascii()
+        || matches!(c, '´' | '·' | '‘' | '’' | '…' | '\u{A0}' | '\u{AD}' | 'ʹ'..='ʿ' | '\u{500}'..='\u{2015}' | '\u{2E80}'..)
 }
 
 fn is_greek(c: char) -> bool {
