@@ -246,7 +246,11 @@ def sound_files() -> Iterator[tuple[str, list[list[str]]]]:
 
 def changed(fix: Fixer, files: list[list[str]]) -> int:
     outputs = fix(["\n".join(file) for file in files])
-    pairs = (pair for file, output in zip(files, outputs, strict=True) for pair in zip(file, output.split("\n"), strict=False))
+    pairs = (
+        pair
+        for file, output in zip(files, outputs, strict=True)
+        for pair in zip(file, output.split("\n"), strict=False)
+    )
     changes = [(line, got) for line, got in pairs if got != line]
     for line, got in changes:
         print(f"{fix.__name__}: {line!r} became {got!r}", file=sys.stderr)

@@ -26,8 +26,8 @@
 //! - Texts and readings may hold control characters: make them safe before showing them.
 //!
 //! A chain is undone a layer at a time (`undo`), on a [`draft`] that remembers where each character came from. `search`
-//! ranks the drafts by their plausibility and by the odds of the chain (`odds`, `evidence`), and `spans` turns the best
-//! ones into [`Damage`].
+//! ranks the drafts by their `price`: plausibility (`judge`, `leeway`) and the odds of the chain (`odds`, `evidence`).
+//! `spans` turns the best ones into [`Damage`]. `familiar` and `budget` keep the search off nearly every sound line.
 
 mod budget;
 mod chain;

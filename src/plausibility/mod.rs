@@ -18,7 +18,7 @@
 //!   code points. Other controls cost about 20.
 //! - Text that all readings share adds much the same to each. Long ASCII stretches can be left out of a sample, but
 //!   keep whole words, and a few around them: they tell the language.
-//! - [`Score::bits_per_character`] says whether text is language at all: prose takes 3 to 5 in an alphabet and 7 to 12
+//! - The cost of a character says whether text is language at all: prose takes 3 to 5 in an alphabet and 7 to 12
 //!   in Chinese, Japanese or Korean; source code 4 to 7; random bytes in a code page over 10.
 //!
 //! # The model
@@ -48,18 +48,9 @@ const BIT: i16 = 8;
 pub(crate) struct Score {
     /// The negative log₂-likelihood of the whole text. Lower is more plausible.
     pub bits: f64,
-    /// The code points scored.
-    pub characters: usize,
     /// The English name of the language that fits best, with most weight on words outside ASCII. `None` if there are no
     /// words, or if they fit none of the known languages well.
     pub language: Option<&'static str>,
-}
-
-impl Score {
-    /// The mean cost of a character, or 0 for no text.
-    pub(crate) fn bits_per_character(&self) -> f64 {
-        self.bits / self.characters.max(1) as f64
-    }
 }
 
 /// Scores a whole text.

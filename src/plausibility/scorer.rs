@@ -39,7 +39,6 @@ enum Case {
 #[derive(Clone)]
 pub(crate) struct Scorer {
     cost: u64,
-    characters: usize,
     languages: Languages,
     tally: Tally,
     shape: u8,
@@ -69,7 +68,6 @@ impl Scorer {
     pub(crate) fn expecting(languages: Languages) -> Self {
         Self {
             cost: 0,
-            characters: 0,
             languages,
             tally: Tally::EMPTY,
             shape: LINE,
@@ -112,8 +110,7 @@ impl Scorer {
     /// windows-1258 and macOS write a letter and its tone apart, where the statistics know them as one.
     #[cold]
     fn push_cluster(&mut self, base: char, marks: impl Iterator<Item = char>) {
-        let mut count = self.characters;
-        let cluster = std::iter::once(base).chain(marks).inspect(|_| count += 1);
+        let cluster = std::iter::once(base).chain(marks);
         if is_half_width(base) {
             self.enter_half_width();
             cluster.nfkc().for_each(|c| self.push_composed(c));
@@ -121,7 +118,6 @@ impl Scorer {
             self.charge(BIT);
             cluster.nfc().for_each(|c| self.push_composed(c));
         }
-        self.characters = count;
     }
 
     /// Adds one character, as it stands.
@@ -130,7 +126,6 @@ impl Scorer {
         if is_half_width(c) {
             self.push_cluster(c, std::iter::empty());
         } else {
-            self.characters += 1;
             self.half_width &= c.is_ascii();
             self.push_composed(c);
         }
@@ -272,7 +267,7 @@ impl Scorer {
     /// Ends the last word and gives the result.
     pub(crate) fn finish(mut self) -> Score {
         self.end_word();
-        Score { bits: self.bits(), characters: self.characters, language: self.tally.best() }
+        Score { bits: self.bits(), language: self.tally.best() }
     }
 }
 

@@ -1,5 +1,9 @@
 use super::*;
 
+fn bits_per_character(text: &str) -> f64 {
+    score(text).bits / text.chars().count() as f64
+}
+
 #[track_caller]
 fn assert_prefers(sound: &str, others: &[&str]) {
     for other in others {
@@ -65,16 +69,16 @@ fn compares_readings_of_different_lengths() {
 fn parts_score_as_the_whole() {
     let text = "Příliš žluťoučký kůň, 東京 2024";
     let mut scorer = Scorer::default();
-    text.chars().for_each(|c| scorer.push(c));
+    text.split_inclusive(' ').for_each(|part| scorer.push_str(part));
     assert_eq!(scorer.finish(), score(text));
 }
 
 #[test]
 fn any_text_has_a_finite_cost() {
     let everything: String = ('\0'..='\u{FFFF}').chain(('\u{10000}'..=char::MAX).step_by(97)).collect();
-    assert!(score(&everything).bits_per_character() > 10.0);
+    assert!(bits_per_character(&everything) > 10.0);
     for endless in ["ǯ", "\u{301}", "龘", "ﾞ"] {
-        assert!(score(&endless.repeat(5000)).bits_per_character() > 2.0, "{endless}");
+        assert!(bits_per_character(&endless.repeat(5000)) > 2.0, "{endless}");
     }
     assert_eq!(score("").bits, 0.0);
 }

@@ -28,10 +28,12 @@ pub(crate) fn patches(cells: &[Cell], depth: usize) -> Vec<Patch> {
             patches.push(transcoded(cells, layer, depth, runs_outside_ascii(cells)));
         }
     }
-    if count(|c| c == ' ') == 0 && count(|c| !c.is_ascii()) * 2 >= cells.len() {
+    // EBCDIC and ASCII disagree on the space, and on most letters.
+    let is_jumble = count(|c| c == ' ') == 0 && count(|c| !c.is_ascii()) * 4 >= cells.len();
+    if is_jumble {
         patches.extend(ebcdic.clone().map(|page| whole(Layer::new(page, Encoding::WINDOWS_1252))));
     }
-    if count(|c| c > '\u{FF}') == 0 && count(char::is_control) > 0 {
+    if count(|c| c > '\u{FF}') == 0 && (is_jumble || count(char::is_control) > 0) {
         patches.extend(ebcdic.map(|page| whole(Layer::new(Encoding::UTF_8, page))));
     }
     patches
