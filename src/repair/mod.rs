@@ -101,7 +101,7 @@ pub(crate) fn repair(
             return Ok(None);
         }
         report.add(&batch, plan);
-        out.write_all(editor.mended(&batch).as_bytes()).map_err(Error::Write)?;
+        out.write_all(editor.mended(&batch, &mut report).as_bytes()).map_err(Error::Write)?;
     }
     out.flush().map_err(Error::Write)?;
     Ok(Some(report))

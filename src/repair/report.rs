@@ -59,6 +59,12 @@ impl Report {
         self.has_new_declaration |= batch.stale_declaration(plan.also.has(Kind::Escaped)).is_some();
     }
 
+    /// Counts a fault that came to light only once another was mended.
+    pub(super) fn add_bared(&mut self, kind: Kind, remedy: &str) {
+        self.mended.add_kind(kind, kind.severity());
+        self.spans_with_holes += u64::from(kind == Kind::Mojibake && remedy.contains(char::REPLACEMENT_CHARACTER));
+    }
+
     /// The encoding in which the input was read.
     pub fn encoding(&self) -> Encoding {
         self.encoding

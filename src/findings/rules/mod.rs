@@ -74,7 +74,9 @@ impl Rules {
         Some(finder)
     }
 
-    fn look_beside(&mut self, damage: Vec<Damage>, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
+    fn look_beside(&mut self, mut damage: Vec<Damage>, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
+        // However well the rest of it reads, a remedy that brings NULs into the text is none.
+        damage.retain(|damage| !damage.best().text.contains('\0') || text[damage.span.clone()].contains('\0'));
         let mut spots = Vec::new();
         let from = if is_first && text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
         spots.extend((from > 0).then(|| bom::leading(text)));
