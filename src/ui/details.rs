@@ -42,7 +42,10 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, mut area: Area) {
 fn character(app: &Inspector, width: usize, is_full: bool) -> Option<Section> {
     let explanation = explain(app.text(), app.focus()).ok()??;
     let mut lines = Vec::new();
-    if let Some(finding) = app.diagnosis().and_then(|diagnosis| diagnosis.at(app.focus())) {
+    // In a lesson the rows go to the worked steps, and the lesson tells the cause.
+    if let Some(finding) =
+        app.diagnosis().filter(|_| app.course.sitting.is_none()).and_then(|diagnosis| diagnosis.at(app.focus()))
+    {
         let kind = Line::of(format!("{}: ", finding.kind()), role_of(finding.severity()));
         let words = if is_full || explanation.is_fault { finding.message() } else { finding.headline() };
         lines.extend(kind.then(words, Role::Plain).wrapped(width, 2));
