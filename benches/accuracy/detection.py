@@ -152,7 +152,7 @@ def ours(binary: str, inputs: list[bytes]) -> Iterator[Guess]:
             for line in subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout.splitlines():
                 record = json.loads(line)
                 best = record["candidates"][0]
-                yield Guess(None if record["binary"] else best["encoding"], best["confidence"])
+                yield Guess(None if record["binary"] else best["portable_name"], best["confidence"])
 
 
 def chardets(inputs: list[bytes]) -> list[Guess]:

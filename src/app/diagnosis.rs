@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::jobs::{Job, Progress, lock};
 use super::{Grounds, Inspector};
-use crate::findings::{Finding, Scan, Scope, Severity, Tally};
+use crate::findings::{Finding, Kind, Kinds, Scan, Scope, Severity, Tally};
 use crate::repair::Plan;
 use crate::text::Text;
 
@@ -20,6 +20,11 @@ const MAP_PARTS: usize = 2048;
 const RUN_UP: u64 = 2 << 10;
 /// Up to this size a scan is given a moment to end before the frame is drawn.
 const QUICK_SCAN: u64 = 32 << 10;
+
+/// That a sound text is not UTF-8 is no problem here: the header already names its encoding.
+fn scope() -> Scope {
+    Scope { kinds: Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])), fits: None }
+}
 
 /// What the scan has found so far.
 #[derive(Default)]
@@ -90,7 +95,7 @@ impl Diagnosis {
         let (text, found) = (app.text().clone(), Arc::<Mutex<Found>>::default());
         let (shared, is_named) = (Arc::clone(&found), app.is_encoding_named());
         let job = Job::spawn(&app.waker, move |progress| {
-            let mut scan = Scan::of_text(&text, is_named, Scope::default());
+            let mut scan = Scan::of_text(&text, is_named, scope());
             // An error in reading leaves the scan unfinished, and the header says how far it came.
             while let Ok(batch) = scan.next_batch() {
                 let Some(batch) = batch else { return lock(&shared).is_done = true };
@@ -140,7 +145,7 @@ fn scan_range(
     let Some(start) = text.settle(range.start.saturating_sub(RUN_UP), || progress.go_on(range.start))? else {
         return Ok(());
     };
-    let mut scan = Scan::of_text_from(text, start, is_named, Scope::default());
+    let mut scan = Scan::of_text_from(text, start, is_named, scope());
     while let Some(batch) = scan.next_batch()? {
         let mut wanted = batch
             .findings

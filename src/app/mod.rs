@@ -189,7 +189,8 @@ impl Inspector {
 
     pub(crate) fn format(&self) -> Format {
         let repertoire = if self.settings.ascii { Repertoire::Ascii } else { Repertoire::Unicode };
-        Format::new(self.settings.offsets, self.document.len(), repertoire)
+        let least_digits = if self.geometry.status.width < 78 { 4 } else { 8 };
+        Format::new(self.settings.offsets, self.document.len(), least_digits, repertoire)
     }
 
     pub(crate) fn layout(&self) -> Layout {

@@ -74,7 +74,7 @@ fn verdict(detection: &Detection) -> Line {
         return Line::of("binary", Role::Warning);
     }
     if detection.is_tie {
-        let names: Vec<_> = detection.leaders().iter().map(|candidate| candidate.name).collect();
+        let names: Vec<_> = detection.leaders().iter().map(|candidate| candidate.encoding.name()).collect();
         return Line::of(names.join(" or "), Role::Key).then("  a tie", Role::Warning);
     }
     let language = best.language.map(|language| format!(" · looks like {language}")).unwrap_or_default();
@@ -86,7 +86,9 @@ fn verdict(detection: &Detection) -> Line {
         Basis::Statistics => format!("a guess, {} sure{language}", percentage(best.confidence)),
     };
     let look = if best.confidence < DOUBTFUL { Role::Warning } else { Role::Faint };
-    Line::of(best.name, Role::Key).then(format!("  {how}"), look)
+    let alias =
+        if best.portable_name == best.encoding.name() { String::new() } else { format!(" ({})", best.portable_name) };
+    Line::of(best.encoding.name(), Role::Key).then(alias, Role::Plain).then(format!("  {how}"), look)
 }
 
 fn heading(name: &str) -> Line {
@@ -149,7 +151,7 @@ fn label(name: &str) -> Line {
 
 /// A row for each candidate. What its preview has that the best one's lacks is marked, and the other way round.
 fn table(candidates: &[&Candidate], leaders: usize) -> Vec<Line> {
-    let name_width = candidates.iter().map(|candidate| candidate.name.len()).max().unwrap_or_default();
+    let name_width = candidates.iter().map(|candidate| candidate.encoding.name().len()).max().unwrap_or_default();
     let row = |(rank, candidate): (usize, &&Candidate)| {
         let filled = (candidate.confidence * BAR_WIDTH as f64).round() as usize;
         let is_leader = rank < leaders;
@@ -160,7 +162,10 @@ fn table(candidates: &[&Candidate], leaders: usize) -> Vec<Line> {
                 format!(" {:>3}  ", percentage(candidate.confidence)),
                 if is_leader { Role::Plain } else { Role::Faint },
             )
-            .then(format!("{:name_width$}  ", candidate.name), if is_leader { Role::Key } else { Role::Plain });
+            .then(
+                format!("{:name_width$}  ", candidate.encoding.name()),
+                if is_leader { Role::Key } else { Role::Plain },
+            );
         let other = &candidates[usize::from(rank == 0)].preview;
         for cluster in candidate.preview.graphemes(true) {
             let differs = !cluster.is_ascii() && !other.contains(cluster);
@@ -189,6 +194,7 @@ struct Record<'a> {
 struct CandidateRecord<'a> {
     encoding: &'static str,
     confidence: f64,
+    portable_name: &'static str,
     preview: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     language: Option<&'a str>,
@@ -208,7 +214,8 @@ struct DeclarationRecord<'a> {
 impl<'a> Record<'a> {
     fn of(origin: Origin<'_>, detection: &'a Detection) -> Self {
         let candidate = |candidate: &'a Candidate| CandidateRecord {
-            encoding: candidate.name,
+            encoding: candidate.encoding.name(),
+            portable_name: candidate.portable_name,
             confidence: (candidate.confidence * 1000.0).round() / 1000.0,
             preview: crate::unicode::safe(&candidate.preview).into_owned(),
             language: candidate.language,

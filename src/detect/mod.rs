@@ -70,8 +70,8 @@ impl Basis {
 pub struct Candidate {
     /// The commonest of the encodings that give this text.
     pub encoding: Encoding,
-    /// The encoding's name, or the alias (`cp932`) under which Python and iconv give the same text.
-    pub name: &'static str,
+    /// A name under which Python and iconv read the same text: `cp932` for Shift_JIS with Microsoft's extensions.
+    pub portable_name: &'static str,
     /// The chance that this is the right text, from 0 to 1.
     pub confidence: f64,
     /// Part of a line, at a place where the candidates differ. It may hold control characters.

@@ -115,7 +115,11 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
 fn candidate(sample: &Sample, standing: &Standing, confidence: f64, shown: u64) -> Candidate {
     Candidate {
         encoding: standing.encoding,
-        name: if confidence >= LIKELY { portable_name(standing.encoding, sample) } else { standing.encoding.name() },
+        portable_name: if confidence >= LIKELY {
+            portable_name(standing.encoding, sample)
+        } else {
+            standing.encoding.name()
+        },
         confidence,
         preview: preview(sample, shown, standing.encoding),
         language: standing.language,
@@ -241,7 +245,7 @@ pub(super) fn rank_all(sample: &Sample) -> Vec<Candidate> {
     for named in decide(sample).candidates {
         let same = |&encoding: &Encoding| Candidate {
             encoding,
-            name: encoding.name(),
+            portable_name: encoding.name(),
             equivalents: Vec::new(),
             ..named.clone()
         };
@@ -252,7 +256,12 @@ pub(super) fn rank_all(sample: &Sample) -> Vec<Candidate> {
     let from = &piece.bytes[index.saturating_sub(RANKED_LEN / 8) & !3..];
     let excerpt = Excerpt::whole(&from[..from.len().min(RANKED_LEN)], piece.at_eof && from.len() <= RANKED_LEN);
     let others = Encoding::all().filter(|&encoding| all.iter().all(|named| named.encoding != encoding));
-    let standings = race(others.map(Entrant::new), &excerpt);
+    let mut standings = race(others.map(Entrant::new), &excerpt);
+    // A reading that is mostly faults has few characters to be priced, which must not count in its favour.
+    let faults = |encoding: Encoding| {
+        encoding.units(&from[..from.len().min(RANKED_LEN)]).filter_map(|unit| unit.fault()).count()
+    };
+    standings.sort_by_cached_key(|standing| faults(standing.encoding).checked_ilog(4).unwrap_or_default());
     all.extend(standings.iter().map(|standing| candidate(sample, standing, 0.0, shown)));
     all
 }

@@ -213,7 +213,7 @@ fn names_an_extension_when_the_text_needs_it() {
         ("ISO-8859-11", "วันนี้อากาศดีมาก"),
         ("cp874", "วันนี้อากาศดีมาก…"),
     ] {
-        assert_eq!(detect(&written(text, name)).candidates[0].name, name);
+        assert_eq!(detect(&written(text, name)).candidates[0].portable_name, name);
     }
 }
 
@@ -282,7 +282,7 @@ fn windows_may_cut_characters() {
     for name in ["UTF-8", "Shift_JIS", "EUC-JP", "UTF-16BE"] {
         let bytes = written(&format!("x{}", "来週の打ち合わせは火曜日に変更されました。".repeat(5000)), name);
         let detection = detect(&bytes);
-        assert_eq!((detection.candidates[0].name, detection.is_sampled), (name, true));
+        assert_eq!((detection.candidates[0].portable_name, detection.is_sampled), (name, true));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Screen;
 use super::panes::role_of;
 use super::screen::flowed;
-use crate::app::{Action, Area, Counting, Editing, Inspector, LineEditor, Prompt, Typing, percent};
+use crate::app::{Action, Area, Counting, Editing, Geometry, Inspector, LineEditor, Prompt, Typing, percent};
 use crate::source::{SPOOL_CAP, SpoolStatus};
 use crate::text::notation::{counted, grouped, size};
 use crate::view::{Line, Marks, Radix, Role, width_of};
@@ -92,7 +92,7 @@ pub(super) fn draw_status(screen: &mut Screen, app: &Inspector, area: Area) {
         _ => position(app),
     };
     // A long message takes the rows above rather than lose its end.
-    let lines = left.wrapped(area.width, 0);
+    let lines = if app.message.is_some() { left.wrapped(area.width, 0) } else { vec![left] };
     let last = lines.last().cloned().unwrap_or_default();
     let hints = hint_line(hints(app), area.width.saturating_sub(last.width() + 2));
     let gap = if last.width() == 0 { 0 } else { area.width.saturating_sub(hints.width()) };
@@ -210,7 +210,6 @@ pub(super) fn typed(editor: &LineEditor, width: usize) -> Line {
 }
 
 fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area) {
-    const EXAMPLE_WIDTH: usize = 38;
     let inside = area.inset();
     let label = Line::of(prompt.question.label(), Role::Key);
     let room = inside.width.saturating_sub(label.width());
@@ -218,16 +217,16 @@ fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area
 
     let examples = prompt.question.examples();
     let column = examples.iter().map(|(example, _)| width_of(example) + 2).max().unwrap_or_default();
-    let example = |(example, meaning): &(&str, &str)| {
-        let line = Line::of(example, Role::Strong).fitted(column).then(meaning, Role::Faint);
-        line.fitted(if inside.width >= EXAMPLE_WIDTH * 2 + 2 { (inside.width / 2 - 1).min(56) } else { inside.width })
-    };
-    let mut lines = flowed(examples.iter().map(example), "  ", inside.width);
+    let example =
+        |(example, meaning): &(&str, &str)| Line::of(example, Role::Strong).fitted(column).then(meaning, Role::Faint);
+    let widest = examples.iter().map(|entry| example(entry).width()).max().unwrap_or_default();
+    let mut lines = flowed(examples.iter().map(|entry| example(entry).fitted(widest)), "   ", inside.width);
     lines.extend(app.message.iter().map(|message| Line::of(&message.text, message.role)));
-    // They cover the details whole, and never the bytes.
-    let covered = app.geometry.details;
-    let room = if covered.x == 0 { covered.height } else { (app.geometry.bytes.height / 2).min(lines.len() + 1) };
-    if !lines.is_empty() && lines.len() < room {
+    // They cover whole panes, and of the bytes at most half.
+    let Geometry { bytes, strip, details, .. } = app.geometry;
+    let under = if details.x == 0 { details.height } else { 0 };
+    let room = [under, under + strip.height].into_iter().find(|room| lines.len() < *room).unwrap_or(lines.len() + 1);
+    if !lines.is_empty() && room <= under + strip.height + bytes.height / 2 {
         let top = std::iter::once(Line::of("─".repeat(inside.width), Role::Faint));
         put_above(screen, inside, top.chain(lines).chain(std::iter::repeat(Line::new())).take(room).collect());
     }

@@ -64,7 +64,13 @@ fn step_lines(step: &Step, width: usize) -> Vec<Line> {
         Tone::Result => Role::Strong,
         Tone::Aside => Role::Faint,
     };
-    labelled(step.label, step.parts.iter().fold(Line::new(), |line, (text, tone)| line.then(text, role(tone))), width)
+    // A part that starts with a wide gap is a good place to break the line.
+    let groups = step.parts.chunk_by(|_, (next, _)| !next.starts_with("  "));
+    let group = |parts: &[(String, Tone)]| {
+        let first = Line::of(parts[0].0.trim_start(), role(&parts[0].1));
+        parts[1..].iter().fold(first, |line, (text, tone)| line.then(text, role(tone)))
+    };
+    labelled(step.label, groups.map(group), width)
 }
 
 /// The four lengths of a text, each a number and its noun.
@@ -113,7 +119,14 @@ fn number_table(app: &Inspector, width: usize) -> Section {
         left.zip(right).map(|(left, right)| left.fitted(24).followed_by(right)).collect()
     } else {
         let room = (width.saturating_sub(5) / 2).clamp(2, 25);
-        std::iter::once(heading(room)).chain(numbers.iter().map(|number| row(number, room))).collect()
+        let rows = |number: &Number| match &number.values {
+            Some([little, big]) if little.len().max(big.len()) >= room => {
+                let big = Line::plain(format!("{big:>0$}", width.min(5 + room + big.len())));
+                vec![Line::of(format!("{:5}", number.name), Role::Faint).then(little, Role::Plain), big]
+            }
+            _ => vec![row(number, room)],
+        };
+        std::iter::once(heading(room)).chain(numbers.iter().flat_map(rows)).collect()
     };
     (Line::of("Numbers at the cursor", Role::Strong), lines)
 }

@@ -121,14 +121,16 @@ pub(super) fn row_name(name: impl AsRef<str>, width: usize, is_chosen: bool) -> 
     Line::of(name, look).fitted(width)
 }
 
-/// `label` in a column of its own, and `body` wrapped beside it.
-pub(super) fn labelled(label: &str, body: Line, width: usize) -> Vec<Line> {
+/// `label` in a column of its own, and `groups` beside it. Lines break between groups before they break inside one.
+pub(super) fn labelled(label: &str, groups: impl IntoIterator<Item = Line>, width: usize) -> Vec<Line> {
     const LABEL_WIDTH: usize = 12;
-    if width < 60 && body.width() + LABEL_WIDTH > width {
-        let body = Line::plain("  ").followed_by(body).wrapped(width, 2);
-        return std::iter::once(Line::of(label, Role::Faint)).chain(body).collect();
-    }
-    Line::of(format!("{label:LABEL_WIDTH$}"), Role::Faint).followed_by(body).wrapped(width, LABEL_WIDTH)
+    let room = width.saturating_sub(LABEL_WIDTH);
+    let lines = flowed(groups, "  ", room).into_iter().flat_map(|line| line.wrapped(room, 0));
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    labels
+        .zip(lines)
+        .map(|(label, line)| Line::of(format!("{label:LABEL_WIDTH$}"), Role::Faint).followed_by(line))
+        .collect()
 }
 
 /// `items` side by side with `gap` between them, on as many lines as they need.

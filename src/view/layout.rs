@@ -164,7 +164,7 @@ mod tests {
             format!("short\r\n{}\n\n{}e{}\tend", "日本語 word ".repeat(700), "x".repeat(5000), "\u{301}".repeat(3000));
         let text = Text::new(Source::from_bytes(prose.as_bytes()), Encoding::UTF_8, 0);
         for view in View::ALL {
-            let layout = Layout::new(view, Format::new(Radix::Hex, 0, Repertoire::Unicode), 78, None);
+            let layout = Layout::new(view, Format::new(Radix::Hex, 0, 8, Repertoire::Unicode), 78, None);
             let (all, _) = layout.rows_around(&text, 0, 0, 30_000).unwrap();
             assert!(all.windows(2).all(|pair| pair[0].end == pair[1].start) && all[all.len() - 1].end == text.len());
             for offset in (0..text.len()).step_by(509) {

@@ -56,9 +56,9 @@ const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
 impl Format {
     /// With room for every offset in `len` bytes.
-    pub(crate) fn new(radix: Radix, len: u64, repertoire: Repertoire) -> Self {
+    pub(crate) fn new(radix: Radix, len: u64, least_digits: usize, repertoire: Repertoire) -> Self {
         let needed = len.max(1).ilog(if radix == Radix::Hex { 16 } else { 10 }) as usize + 1;
-        Self { radix, digits: needed.max(8), repertoire }
+        Self { radix, digits: needed.max(least_digits), repertoire }
     }
 
     #[inline]

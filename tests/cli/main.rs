@@ -10,3 +10,5 @@ mod fix;
 mod learn;
 mod search;
 mod support;
+#[cfg(unix)]
+mod terminal;

@@ -111,7 +111,7 @@ impl CopyMenu {
 
     /// The first `len` bytes or so of the range, in `form`.
     pub(crate) fn rendered(&self, app: &Inspector, form: Form, len: u64) -> io::Result<String> {
-        let limit = self.range.end.min(self.range.start + len);
+        let limit = self.range.end.min(self.range.start + len.max(1));
         let end = app.unit_at(limit - 1).map_or(limit, |unit| unit.end());
         let mut out = Vec::new();
         form.write(app.text(), self.range.start..end, self.cursor, &mut out, |_| true)?;

@@ -77,7 +77,7 @@ impl Pane {
     pub(super) fn room(&self, screen_height: usize) -> Room {
         match self {
             Self::Help(_) | Self::Lessons(_) | Self::UnicodeMap(_) => Room::Whole,
-            Self::Statistics => Room::UnderBytes(16),
+            Self::Statistics => Room::UnderBytes(13),
             Self::Picker(_) => Room::UnderStrip((screen_height / 2).max(12)),
             Self::Compare(_) => Room::UnderBytes((screen_height * 3 / 5).max(16)),
             Self::Findings(_) => Room::UnderBytes((screen_height / 2).max(14)),

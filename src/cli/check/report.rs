@@ -147,7 +147,7 @@ impl Report {
 fn read_as(encoding: Encoding, detection: Option<&Detection>) -> String {
     let Some(detection) = detection else { return encoding.to_string() };
     match detection.basis {
-        _ if detection.is_tie => format!("{encoding}, a tie with {}", detection.candidates[1].name),
+        _ if detection.is_tie => format!("{encoding}, a tie with {}", detection.candidates[1].encoding),
         Basis::Bom => format!("{encoding}, from its BOM"),
         Basis::Declaration => format!("{encoding}, as declared"),
         Basis::Statistics => format!("{encoding}, a guess"),

@@ -60,7 +60,7 @@ pub(super) fn run(args: &DumpArgs, context: &Context) -> Outcome {
     let length = args.length.as_deref().map(|typed| size_argument("length", typed)).transpose()?;
     let reading = Reading::open(args.input.origin(), context.input_encoding(args.place.encoding.as_deref())?)?;
     let name = reading.name.clone();
-    let format = Format::new(args.offsets, reading.input.len().unwrap_or_default(), context.repertoire);
+    let format = Format::new(args.offsets, reading.input.len().unwrap_or_default(), 8, context.repertoire);
     let (mut chunks, start) = seek::seek(reading, origin, start)?;
     let end = length.map_or(u64::MAX, |length| start + length);
 

@@ -54,12 +54,15 @@ pub(super) fn utf8_steps(bytes: &[u8], first_role: ByteRole) -> Vec<Step> {
     let (mut template, mut payload) = (Step::new("template"), Step::new("payload"));
     for (index, byte) in sequence.bytes.iter().enumerate() {
         let role = if index > 0 && first_role == ByteRole::Lead { ByteRole::Continuation } else { first_role };
-        template = template.then(byte.marker(), Tone::Marker).then(byte.payload(), Tone::Byte(role)).plain(" ");
+        template = template
+            .plain(if index > 0 { " " } else { "" })
+            .then(byte.marker(), Tone::Marker)
+            .then(byte.payload(), Tone::Byte(role));
         payload = payload.then(byte.payload(), Tone::Byte(role)).plain(" ");
     }
     let announced = match bytes.len() {
-        1 => " (0: one byte, as in ASCII)".to_owned(),
-        len => format!(" ({}: {len} bytes)", sequence.bytes[0].marker()),
+        1 => "  (0: one byte, as in ASCII)".to_owned(),
+        len => format!("  ({}: {len} bytes)", sequence.bytes[0].marker()),
     };
     vec![template.aside(announced), payload.plain("= ").result(format!("{:04X}", sequence.value))]
 }
@@ -69,9 +72,10 @@ pub(super) fn byte_order_step(encoding: Encoding, unit: &Unit, bytes: &[u8]) -> 
     let mut step = Step::new("byte order");
     for (index, (code_unit, bytes)) in encoding.code_units(bytes).zip(bytes.chunks_exact(width)).enumerate() {
         let role = encoding.byte_role(unit, index * width);
-        step = step.plain(format!("{} → ", hex(bytes))).then(code_unit.to_string(), Tone::Byte(role)).plain("    ");
+        let gap = if index > 0 { "  " } else { "" };
+        step = step.plain(format!("{gap}{} → ", hex(bytes))).then(code_unit.to_string(), Tone::Byte(role));
     }
-    let first = if order == ByteOrder::Little { "(low byte first)" } else { "(high byte first)" };
+    let first = if order == ByteOrder::Little { "  (low byte first)" } else { "  (high byte first)" };
     (!step.parts.is_empty()).then(|| step.aside(first))
 }
 

@@ -129,12 +129,12 @@ fn cluster_step(cluster: &Cluster) -> Option<Step> {
     let count = cluster.text.chars().count();
     let listed: Vec<_> = cluster.text.chars().take(LISTED).map(|char| format!("{:04X}", u32::from(char))).collect();
     let sizes = format!(
-        "{}{}, {}",
+        "  {}{}, {}",
         if cluster.cut { "over " } else { "" },
         counted(count as u64, "code point"),
         counted(cluster.span.end - cluster.span.start, "byte")
     );
-    let members = format!(" = {}{}  ", listed.join(" "), if count > LISTED { " …" } else { "" });
+    let members = format!(" = {}{}", listed.join(" "), if count > LISTED { " …" } else { "" });
     (count > 1).then(|| Step::new("cluster").result(&cluster.text).plain(members).aside(sizes))
 }
 

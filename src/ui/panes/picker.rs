@@ -43,7 +43,10 @@ pub(super) fn draw(screen: &mut Screen, _: &Inspector, picker: &Picker, area: Ar
         let title = Line::plain(entry.encoding.title()).fitted(31);
         let note = match entry.encoding == picker.original.0 {
             true => Line::of("in use", Role::Good),
-            false => Line::of(entry.encoding.aliases().take(2).collect::<Vec<_>>().join(" "), Role::Faint),
+            false => Line::of(
+                entry.encoding.aliases().filter(|alias| alias.len() < 9).take(3).collect::<Vec<_>>().join(" "),
+                Role::Faint,
+            ),
         };
         name.followed_by(title).followed_by(note)
     });

@@ -1,1 +1,190 @@
+//! What keys, clicks and changing files do.
 
+use std::sync::Arc;
+
+use ratatui::style::Modifier;
+
+use super::{Driver, NOTE};
+use crate::app::{Document, Event, Inspector, Request, Settings, Target};
+use crate::encoding::Encoding;
+use crate::source::Input;
+use crate::theme::Theme;
+
+fn cursors(driver: &mut Driver, keys: &str) -> Vec<u64> {
+    keys.split(' ').map(|key| driver.press(key).app.cursor).collect()
+}
+
+fn on_file(path: &std::path::Path) -> Driver {
+    let Ok(Input::Seekable(source)) = Input::open(path) else { panic!("cannot open {path:?}") };
+    let document = Document::new("file".into(), source, None, 0).of_file(path.into());
+    Driver { app: Inspector::new(document, Settings::default(), None, Arc::new(|| {})), size: (80, 24) }
+}
+
+#[test]
+fn moves_by_byte_character_cluster_row_and_page() {
+    let mut driver = Driver::new(format!("Ć👩‍👧a{}", "x".repeat(1000)));
+    assert_eq!(cursors(&mut driver, "h l w w W B b j k"), [0, 1, 2, 6, 13, 2, 0, 16, 0]);
+    assert_eq!(cursors(&mut driver, "Space Ctrl-D PgUp G l g Ctrl-O"), [144, 224, 80, 1013, 1013, 0, 1013]);
+}
+
+#[test]
+fn the_cursor_survives_every_switch() {
+    let mut driver = Driver::new(NOTE);
+    driver.press(": 11 Enter 2 3 4 1 E").sees("big-endian").sees("U+3DD8");
+    driver.press("e iso-8859-2").sees("U+0158").press("Esc").sees("UTF-16BE");
+    driver.press("E >").sees("origin 1").sees("U+A9D8").press("<").sees("PILE OF POO");
+    assert_eq!(driver.app.cursor, 11);
+}
+
+#[test]
+fn goes_to_counted_places() {
+    let mut driver = Driver::new("ą💩b\n".repeat(100_000));
+    driver.press(": L90000:3 Enter").sees("line 90000, col 3");
+    assert_eq!(driver.app.cursor, 89_999 * 8 + 6);
+    assert_eq!([driver.press(": c6 Enter").app.cursor, driver.press(": u7 Enter").app.cursor], [14, 10]);
+    driver
+        .press(": L100002 Enter")
+        .sees("The text ends before line 100,002")
+        .press(": 0xFFFFFF Enter")
+        .sees("past the end");
+    driver.press(": Up Up").sees("Go to: L100002");
+}
+
+#[test]
+fn a_run_without_an_anchor_is_assumed_and_then_exact() {
+    let mut driver = Driver::new([&b"x"[..], &vec![0xA4; 3_000_000]].concat());
+    driver.press("e euc-jp Enter");
+    driver.app.jump(2_000_000);
+    driver.app.prepare(80, 24);
+    assert!(!driver.app.background.is_aligned);
+    driver.sees("U+3044");
+    assert_eq!(driver.app.unit_at(2_000_000).unwrap().offset, 1_999_999);
+}
+
+#[test]
+fn searches_both_ways_and_wraps() {
+    let mut driver = Driver::new(Encoding::UTF_16LE.encode("\u{FEFF}żuk, żuk i żuk").unwrap());
+    assert_eq!(driver.press("/ żuk Enter").app.cursor, 2);
+    assert_eq!(cursors(&mut driver, "n n n N"), [12, 24, 2, 24]);
+    driver.sees("Wrapped around").press("/ zebra Enter").sees("Not found");
+}
+
+#[test]
+fn walks_findings_beyond_those_that_are_kept() {
+    let mut driver =
+        Driver::new([&"café ok\n".repeat(2000).into_bytes()[..], &b"\xE2\x82 cut\n".repeat(6000)].concat());
+    driver.press("e utf-8 Enter").sees("6,000 errors");
+    let last = 18_000 + 5999 * 7;
+    assert_eq!(cursors(&mut driver, "] ] G [ [ ]"), [18_000, 18_007, last + 6, last, last - 7, last]);
+    driver.sees("malformed: ").press("p").sees("the first 5,000");
+}
+
+#[test]
+fn utf8_recovers_from_a_lost_byte_and_utf16_does_not() {
+    let mut driver = Driver::new("Ćma jest");
+    driver.press("x").sees("✗ma jest").press("u").sees("Ć·ma jest");
+    driver.press("R utf-16le Enter").sees("The same text, written in UTF-16LE: 16 bytes in place of 9");
+    assert!(!driver.press("x").screen().contains("j·e·s·t"));
+    assert_eq!(driver.press("u u").sees("UTF-8").bytes(), "Ćma jest".as_bytes());
+    assert_eq!(driver.press("Ctrl-R").sees("UTF-16LE").bytes().len(), 16);
+}
+
+#[test]
+fn types_text_hex_bits_names_and_the_bom() {
+    let mut driver = Driver::new("");
+    driver.sees("Empty").press("i ąb Backspace Tab c486 Ctrl-N snowman Enter Ctrl-T Tab 8");
+    assert_eq!(driver.bytes(), "\u{FEFF}ąĆ☂".as_bytes());
+    driver.press("Esc g Ctrl-T i").send(Event::Paste("q\r".into())).press("Tab Insert 41");
+    assert_eq!(driver.bytes(), [b"q\nA\x85", "Ć☂".as_bytes()].concat());
+    driver.press("Esc e latin1 Enter i ł").sees("U+0142 ł is not in ISO-8859-1");
+}
+
+#[test]
+fn a_previewed_reencoding_leaves_no_trace() {
+    let mut driver = Driver::new("żółw");
+    driver.press("R latin2").sees("BF]F3 B3 77").press("Backspace 1").sees("Cannot re-encode").press("Esc");
+    assert_eq!((driver.bytes(), driver.app.document.has_unsaved_edits()), ("żółw".into(), false));
+}
+
+#[test]
+fn saving_and_quitting_ask_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, copy) = (folder.path().join("a.txt"), folder.path().join("a.edited.txt"));
+    std::fs::write(&path, "abc").unwrap();
+    std::fs::write(&copy, "precious").unwrap();
+    let mut driver = on_file(&path);
+    driver
+        .press("x q")
+        .sees("lose the unsaved edits")
+        .press("n Ctrl-S Enter")
+        .sees("Overwrite a.edited.txt?")
+        .press("Esc");
+    assert_eq!((driver.app.take_requests(), std::fs::read(&copy).unwrap()), (vec![], b"precious".to_vec()));
+    driver.press("Ctrl-S Enter y").sees("Saved").press("q");
+    assert_eq!([&path, &copy].map(|path| std::fs::read_to_string(path).unwrap()), ["abc", "bc"]);
+    assert_eq!(driver.app.take_requests(), [Request::Quit]);
+}
+
+#[test]
+fn a_repair_is_chosen_previewed_and_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("menu.txt");
+    std::fs::write(&path, "crÃ¨me brÃ»lÃ©e\nware\u{AD}house\ncafÃ© au lait\n").unwrap();
+    let mut driver = on_file(&path);
+    driver.press("f").sees("crème brûlée").press("] Up ] End Ctrl-S Enter").sees("Saved");
+    let expected = "crème brûlée\nwarehouse\ncafÃ© au lait\n";
+    assert_eq!(std::fs::read_to_string(folder.path().join("menu.fixed.txt")).unwrap(), expected);
+    assert_eq!(driver.press("f Enter").bytes(), expected.as_bytes());
+}
+
+#[test]
+fn copies_or_offers_a_file() {
+    let mut driver = Driver::new(format!("ą\"{}", "x".repeat(100_000)));
+    driver.press("v w y x g v w y J g y P");
+    let copied = ["C4 85 22", r#""\u0105\"""#, r#"b"\xC4\x85""#].map(|text| Request::Copy(text.into()));
+    assert_eq!(driver.app.take_requests(), copied);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("hex");
+    driver.press("v G").sees("100,003 bytes").press("y x").sees("Too large for the clipboard");
+    driver.press("Ctrl-U").send(Event::Paste(path.to_str().unwrap().into())).press("Enter");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), format!("C4 85 22{}", " 78".repeat(100_000)));
+}
+
+#[test]
+fn the_mouse_reaches_bytes_bits_glyphs_and_the_map() {
+    let mut driver = Driver::new("Ćma".repeat(500));
+    let frame = driver.frame();
+    let targets = [(17, 2), (63, 1), (27, 12), (79, 9)].map(|(x, y)| frame.target_at(x, y).unwrap());
+    assert_eq!(targets, [Target::Byte(18), Target::Byte(2), Target::Byte(2), Target::Map(1999)]);
+    driver.send(Event::Click(targets[1])).send(Event::Drag(targets[0]));
+    assert_eq!(driver.app.selection(), Some(2..19));
+    assert_eq!(driver.send(Event::Scroll { down: true }).app.visible().start, 48);
+}
+
+#[test]
+fn follows_growth_and_reloads_a_replaced_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("log");
+    std::fs::write(&path, "one\n").unwrap();
+    let mut driver = on_file(&path);
+    driver.press("F");
+    std::io::Write::write_all(&mut std::fs::File::options().append(true).open(&path).unwrap(), b"two!").unwrap();
+    driver.send(Event::FileChanged).sees("EXCLAMATION MARK").sees("following");
+    std::fs::remove_file(&path).unwrap();
+    driver.send(Event::FileChanged).sees("deleted or moved").sees("two!");
+    std::fs::write(&path, NOTE).unwrap();
+    driver.send(Event::FileChanged).sees("reloaded").sees("UTF-16LE");
+}
+
+#[test]
+fn roles_differ_in_every_theme() {
+    for theme in [Theme::Terminal, Theme::Dark, Theme::Light, Theme::ColorBlind, Theme::Mono] {
+        let mut driver = Driver::new(NOTE);
+        driver.app.settings.theme = theme;
+        let frame = driver.press("G").frame();
+        // The BOM, a letter, ASCII, the two surrogates and a fault.
+        let styles = [(11, 1), (17, 1), (23, 1), (41, 1), (47, 1), (11, 2)].map(|place| frame.buffer[place].style());
+        assert!((0..styles.len()).all(|index| !styles[..index].contains(&styles[index])), "{theme:?}: {styles:?}");
+        assert!(frame.buffer[(20, 2)].modifier.contains(Modifier::REVERSED), "{theme:?}");
+    }
+}
