@@ -54,8 +54,8 @@ impl Palette {
     }
 
     fn terminal() -> Self {
-        use AnsiColor::{Blue, BrightBlue, BrightMagenta, Cyan, Green, Magenta, Red, Yellow};
-        let colors = [Green, Cyan, BrightBlue, Magenta, BrightMagenta, Green, Magenta, Red, Yellow, Blue];
+        use AnsiColor::{Blue, BrightBlue, Cyan, Green, Magenta, Red, Yellow};
+        let colors = [Green, Cyan, BrightBlue, Magenta, Yellow, Green, Magenta, Red, Yellow, Blue];
         let [control, lead, continuation, high, low, good, warning, error, notice, selection] = colors.map(Color::Ansi);
         Self { control, lead, continuation, high, low, good, warning, error, notice, selection, tint: None }
     }
@@ -76,7 +76,7 @@ impl Palette {
             Role::Byte(ByteRole::Skipped) | Role::Faint => Style::new().dimmed(),
             Role::Marker => Style::new().bold().underline(),
             Role::Strong => Style::new().bold(),
-            Role::Key => ink(self.lead).bold(),
+            Role::Key => ink(self.continuation).bold(),
             Role::Bar => Style::new().invert(),
             Role::Good => ink(self.good),
             Role::Warning => ink(self.warning).bold(),

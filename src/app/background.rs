@@ -42,7 +42,8 @@ pub(crate) enum Counting {
 pub(crate) struct Survey {
     range: Range<u64>,
     statistics: Arc<Mutex<Statistics>>,
-    _job: Job<io::Result<()>>,
+    is_done: bool,
+    job: Job<io::Result<()>>,
 }
 
 impl Survey {
@@ -61,7 +62,7 @@ impl Survey {
             }
             Ok(())
         });
-        Self { range, statistics, _job: job.with_grace() }
+        Self { range, statistics, is_done: false, job: job.with_grace() }
     }
 
     pub(crate) fn statistics(&self) -> MutexGuard<'_, Statistics> {
@@ -70,8 +71,7 @@ impl Survey {
 
     /// How much is read, unless all is.
     pub(crate) fn percent_done(&self) -> Option<u64> {
-        let (done, len) = (self.statistics().bytes, self.range.end.saturating_sub(self.range.start));
-        (done < len).then(|| super::percent(done, len))
+        (!self.is_done).then(|| super::percent(self.statistics().bytes, self.range.end.saturating_sub(self.range.start)))
     }
 }
 
@@ -138,6 +138,9 @@ impl Inspector {
             self.background.survey = Some(self.background.survey.take().unwrap_or_else(|| Survey::start(self, whole)));
         } else {
             self.background.survey.take_if(|survey| survey.percent_done().is_some());
+        }
+        for survey in [&mut self.background.survey, &mut self.background.selection].into_iter().flatten() {
+            survey.is_done |= survey.job.take().is_some();
         }
     }
 

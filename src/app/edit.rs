@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Action, Inspector, Key};
 use crate::encoding::{Encoding, MAX_UNIT_LEN};
 use crate::text::notation::{hex, parse_hex};
-use crate::unicode::{by_name, mention, safe_excerpt};
+use crate::unicode::{by_name, label, mention, safe_excerpt, search_names};
 
 /// What the keys mean while editing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,7 +139,11 @@ impl Inspector {
         match char {
             Some(char) => self.type_text(char.encode_utf8(&mut [0; 4])),
             None if digits.is_some() => self.complain(format!("{} is no character", safe_excerpt(typed, 20))),
-            None => self.complain(format!("No character is named '{}'", safe_excerpt(typed, 40))),
+            None => {
+                let near: Vec<_> = search_names(typed).chars.into_iter().take(3).map(|char| label(char.into())).collect();
+                let advice = if near.is_empty() { String::new() } else { format!("; did you mean {}?", near.join(" or ")) };
+                self.complain(format!("No character is named '{}'{advice}", safe_excerpt(typed, 40)));
+            }
         }
     }
 

@@ -150,11 +150,6 @@ pub(crate) fn settle(mut input: Input, named: Option<Encoding>) -> io::Result<(I
 
 /// Every encoding, likeliest first. Those that [`detect`] does not name have a confidence of 0, and those that give
 /// the same text share one. It takes a few milliseconds.
-pub(crate) fn rank_all(bytes: &[u8]) -> Vec<Candidate> {
-    stages::rank_all(&Sample::of_bytes(bytes))
-}
-
-/// [`rank_all`] for a file.
 pub(crate) fn rank_source(source: &Source) -> io::Result<Vec<Candidate>> {
     Ok(stages::rank_all(&Sample::of_source(source)?))
 }

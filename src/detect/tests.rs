@@ -288,7 +288,11 @@ fn windows_may_cut_characters() {
 
 #[test]
 fn ranks_every_encoding_once() {
-    let ranked: Vec<_> = rank_all(&written(POLISH, "latin2")).iter().map(|candidate| candidate.encoding).collect();
+    let ranked: Vec<_> = rank_source(&Source::from_bytes(written(POLISH, "latin2")))
+        .unwrap()
+        .iter()
+        .map(|candidate| candidate.encoding)
+        .collect();
     assert_eq!((ranked[0], ranked.len()), (Encoding::ISO_8859_2, Encoding::all().count()));
     assert!(Encoding::all().all(|encoding| ranked.contains(&encoding)));
     assert_eq!(best_legacy(b"5 \xB5m at 20 \xB0C").encoding, Encoding::WINDOWS_1252);

@@ -47,11 +47,4 @@ impl Encoding {
             }
         }
     }
-
-    /// The index just past the last LF in `bytes`, which starts on a unit.
-    pub(crate) fn last_line_end(self, bytes: &[u8]) -> Option<usize> {
-        let newline = self.encode_char('\n').ok()?;
-        let mut starts = memchr::memmem::rfind_iter(bytes, &newline);
-        starts.find(|start| start % newline.len() == 0).map(|start| start + newline.len())
-    }
 }

@@ -72,16 +72,6 @@ pub(crate) enum ByteSyntax {
 }
 
 impl ByteSyntax {
-    pub(crate) const ALL: [Self; 3] = [Self::Rust, Self::Python, Self::C];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Rust => "Rust",
-            Self::Python => "Python",
-            Self::C => "C",
-        }
-    }
-
     pub(crate) fn write(self, bytes: &[u8]) -> String {
         let mut literal = String::from(if self == Self::C { "\"" } else { "b\"" });
         let mut after_hex = false;
@@ -147,7 +137,10 @@ mod tests {
     #[test]
     fn writes_bytes_without_c_s_traps() {
         let expected = [r#"b"\xFFa???/\\'""#, r#"b"\xFFa???/\\'""#, r#""\xFF" "a?\?\?/\\'""#];
-        assert_eq!(ByteSyntax::ALL.map(|syntax| syntax.write(b"\xFFa???/\\'")), expected);
+        assert_eq!(
+            [ByteSyntax::Rust, ByteSyntax::Python, ByteSyntax::C].map(|syntax| syntax.write(b"\xFFa???/\\'")),
+            expected
+        );
     }
 
     #[test]

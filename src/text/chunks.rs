@@ -98,7 +98,6 @@ pub(crate) struct Chunks<R> {
     /// The part of `buffer` that is read and not yet decoded.
     pending: std::ops::Range<usize>,
     at_eof: bool,
-    whole_lines: bool,
     text: String,
     holes: Vec<Hole>,
 }
@@ -114,7 +113,6 @@ impl<R: Read> Chunks<R> {
             buffer: vec![0; CHUNK_LEN],
             pending: 0..0,
             at_eof: false,
-            whole_lines: false,
             text: String::new(),
             holes: Vec::new(),
         }
@@ -123,11 +121,6 @@ impl<R: Read> Chunks<R> {
     /// For a reader whose first byte stands at `start` of the input.
     pub(crate) fn starting_at(self, start: Boundary) -> Self {
         Self { next: start, ..self }
-    }
-
-    /// Chunks end after an LF, unless a line is longer than a chunk, and do not depend on the sizes of reads.
-    pub(crate) fn in_whole_lines(self) -> Self {
-        Self { whole_lines: true, ..self }
     }
 
     /// Asks `late_encoding` after each read, until it answers. All that was read before must mean the same in both.
@@ -154,7 +147,7 @@ impl<R: Read> Chunks<R> {
             }
             let has_a_unit =
                 || self.encoding.step(self.next.state, &self.buffer[self.pending.clone()], false).is_some();
-            if !self.whole_lines && has_a_unit() {
+            if has_a_unit() {
                 break;
             }
         }
@@ -169,19 +162,17 @@ impl<R: Read> Chunks<R> {
         if ahead.is_empty() {
             return Ok(None);
         }
-        let line_end = (self.whole_lines && !at_eof).then(|| encoding.last_line_end(ahead)).flatten();
-        let wanted = &ahead[..line_end.unwrap_or(ahead.len())];
         self.holes.clear();
         let is_all = |text: &&str| {
-            let rest = &wanted[text.len()..];
+            let rest = &ahead[text.len()..];
             encoding.step(start.state, rest, at_eof).is_none()
         };
-        let (used, text) = if let Some(text) = encoding.borrow_text(wanted).filter(is_all) {
+        let (used, text) = if let Some(text) = encoding.borrow_text(ahead).filter(is_all) {
             (text.len(), text)
         } else {
             self.text.clear();
             let used =
-                encoding.decode_marking(&mut self.next.state, wanted, at_eof, &mut self.text, |index, mut unit| {
+                encoding.decode_marking(&mut self.next.state, ahead, at_eof, &mut self.text, |index, mut unit| {
                     unit.offset += start.offset;
                     self.holes.push(Hole { index, unit });
                 });

@@ -58,7 +58,7 @@ fn page_sizes_of_one_to_seven_bytes_change_nothing() {
 #[test]
 fn indexes_of_text_lead_back_to_offsets() {
     for_every_encoding(|encoding, bytes| {
-        let mut chunks = Chunks::new(bytes, encoding).in_whole_lines();
+        let mut chunks = Chunks::new(bytes, encoding);
         let Some(chunk) = chunks.next_chunk().unwrap() else { return };
         let (mut offsets, mut index) = (chunk.offsets(), 0);
         for unit in chunk.units().filter(|unit| unit.kind != UnitKind::Shift) {
@@ -67,20 +67,6 @@ fn indexes_of_text_lead_back_to_offsets() {
             assert_eq!(offsets.end_of(index), unit.end());
         }
     });
-}
-
-#[test]
-fn chunks_of_whole_lines_end_at_line_ends() {
-    for encoding in [Encoding::UTF_8, Encoding::UTF_16BE, Encoding::ISO_2022_JP, Encoding::UTF_7] {
-        let whole = "日本語 text\n".repeat(9000);
-        let bytes = encoding.encode(&whole).unwrap();
-        let (mut chunks, mut pieces) = (Chunks::new(&bytes[..], encoding).in_whole_lines(), Vec::new());
-        while let Some(chunk) = chunks.next_chunk().unwrap() {
-            pieces.push(chunk.text.to_owned());
-        }
-        assert!(pieces.len() > 1 && pieces.iter().all(|piece| piece.ends_with('\n')), "{encoding}");
-        assert_eq!(pieces.concat(), whole);
-    }
 }
 
 #[test]

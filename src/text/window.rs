@@ -27,12 +27,6 @@ impl Window {
         Self { encoding, units, exact, start, bytes }
     }
 
-    /// All of `bytes`, decoded from their start.
-    pub(crate) fn of_bytes(encoding: Encoding, bytes: Vec<u8>) -> Self {
-        let units = encoding.units(&bytes).collect();
-        Self::new(encoding, 0, bytes, units, true)
-    }
-
     /// The bytes of `range` that the window has.
     pub(crate) fn bytes(&self, range: Range<u64>) -> &[u8] {
         let index = |offset: u64| offset.saturating_sub(self.start).min(self.bytes.len() as u64) as usize;

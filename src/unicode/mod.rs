@@ -14,4 +14,4 @@ pub(crate) use facts::{Facts, Plane, is_invisible, long_name};
 pub(crate) use glyph::{Glyph, Repertoire};
 pub(crate) use name_search::{Closeness, NameMatches, search_names};
 pub(crate) use names::{abbreviation, by_name, label, name};
-pub(crate) use safe::{mention, safe, safe_excerpt, safe_path, shell_quote};
+pub(crate) use safe::{mention, safe, safe_excerpt, safe_path};

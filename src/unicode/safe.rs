@@ -1,7 +1,6 @@
 //! Text from a file, a file name or a paste, made fit for a message.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -73,27 +72,6 @@ pub(crate) fn mention(char: char) -> String {
     }
 }
 
-/// One word of a shell command that means exactly `word`, and is safe to print.
-pub(crate) fn shell_quote(word: impl AsRef<OsStr>) -> String {
-    let bytes = word.as_ref().as_encoded_bytes();
-    match std::str::from_utf8(bytes) {
-        Ok(text)
-            if !text.is_empty()
-                && text.chars().all(|char| char.is_ascii_alphanumeric() || "_-+./:,@".contains(char)) =>
-        {
-            text.to_owned()
-        }
-        Ok(text) if safe(text) == text => format!("'{}'", text.replace('\'', r"'\''")),
-        _ => {
-            let spell = |&byte: &u8| match byte {
-                b' '..=b'~' if !b"'\\".contains(&byte) => char::from(byte).to_string(),
-                _ => hex_escapes(&[byte]),
-            };
-            format!("$'{}'", bytes.iter().map(spell).collect::<String>())
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -103,11 +81,5 @@ mod tests {
         assert_eq!(safe("a\x1B]0;x\x07\u{9B}\u{202E}\u{2028}"), "a␛]0;x␇▪⇄↵");
         assert_eq!(safe("👩‍👩 ❤️ e\u{301} 👩\u{200D}"), "👩‍👩 ❤️ e\u{301} 👩∘");
         assert_eq!(safe(&format!("e{}", "\u{301}".repeat(10_000))).chars().count(), 1 + MAX_MARKS);
-    }
-
-    #[test]
-    fn quotes_for_the_shell() {
-        let quoted = ["a.txt", "it's $HOME", "żółw", "a\x1B'", ""].map(shell_quote);
-        assert_eq!(quoted, ["a.txt", r"'it'\''s $HOME'", "'żółw'", r"$'a\x1B\x27'", "''"]);
     }
 }

@@ -1,12 +1,13 @@
 //! The Grid view: an offset, bytes in hex, and a column of text with one cell for each byte.
 
 use super::{Canvas, Format, Highlights, Look, Marks, Role, Row, glyph_role};
+use crate::encoding::{Encoding, Unit};
 use crate::unicode::Glyph;
 
 /// Longer rows have a gap after this many bytes.
-const GROUP: usize = 16;
+pub(crate) const GROUP: usize = 16;
 
-fn hex_width(columns: usize) -> usize {
+pub(crate) fn hex_width(columns: usize) -> usize {
     columns * 3 + columns.saturating_sub(1) / GROUP
 }
 
@@ -15,7 +16,6 @@ pub(crate) fn width(format: Format, columns: usize) -> usize {
     format.digits + 1 + hex_width(columns) + 3 + columns + 1
 }
 
-#[inline]
 pub(crate) fn paint(canvas: &mut impl Canvas, row: &Row, columns: usize, format: Format, highlights: &impl Highlights) {
     let has_cursor = highlights.within(row.start..row.start + columns as u64).has(Marks::CURSOR);
     format.paint_offset(canvas, row.start, if has_cursor { Role::Strong } else { Role::Faint });
@@ -26,7 +26,6 @@ pub(crate) fn paint(canvas: &mut impl Canvas, row: &Row, columns: usize, format:
 }
 
 /// Returns the width painted. Brackets enclose the character at the cursor, so that it shows without any style.
-#[inline]
 fn paint_hex(canvas: &mut impl Canvas, row: &Row, highlights: &impl Highlights) -> usize {
     let mut previous = Look::default();
     let mut count = 0;
@@ -46,14 +45,14 @@ fn paint_hex(canvas: &mut impl Canvas, row: &Row, highlights: &impl Highlights) 
             };
             let wide_gap = count > 0 && count % GROUP == 0;
             if wide_gap && bracket != Some(b"]") {
-                canvas.gap(gap);
+                canvas.ascii(b" ", gap, None);
             }
             match bracket {
                 Some(bracket) => canvas.ascii(bracket, Role::Strong.into(), None),
-                None => canvas.gap(gap),
+                None => canvas.ascii(b" ", gap, None),
             }
             if wide_gap && bracket == Some(b"]") {
-                canvas.gap(gap);
+                canvas.ascii(b" ", gap, None);
             }
             row.paint_hex(canvas, offset, look);
             (previous, count) = (look, count + 1);
@@ -66,21 +65,34 @@ fn paint_hex(canvas: &mut impl Canvas, row: &Row, highlights: &impl Highlights) 
     hex_width(count)
 }
 
-#[inline]
+/// What the text column has for each byte of `unit`: its glyph, nothing under the rest of a wide one, then fillers.
+pub(crate) fn text_cells(
+    encoding: Encoding,
+    unit: &Unit,
+    format: Format,
+) -> impl Iterator<Item = (Option<Glyph>, Role)> + use<> {
+    let glyph =
+        Some(format.glyph(unit)).filter(|glyph| glyph.width <= unit.len).unwrap_or(Glyph::stand_in(Glyph::NO_GLYPH));
+    let (filler, role) = (Glyph::stand_in(format.repertoire.pick('·', ' ')), glyph_role(encoding, unit, glyph));
+    let cells = [(Some(glyph), role), (None, role)].into_iter().take(glyph.width);
+    cells.chain(std::iter::repeat((Some(filler), Role::Faint))).take(unit.len)
+}
+
 fn paint_text(canvas: &mut impl Canvas, row: &Row, format: Format, highlights: &impl Highlights) {
-    let filler = Glyph::stand_in(format.repertoire.pick('·', ' '));
     for unit in row.units {
-        let mut cells = row.part(unit);
-        let marks = highlights.within(unit.span());
-        if cells.start == unit.offset {
-            let glyph = Some(format.glyph(unit)).filter(|glyph| glyph.width <= unit.len);
-            let glyph = glyph.unwrap_or(Glyph::stand_in(Glyph::NO_GLYPH));
-            canvas.glyph(glyph, glyph_role(row.encoding, unit, glyph).with(marks), Some(unit.offset));
-            cells.start += glyph.width as u64;
-        }
-        for offset in cells {
-            let marks = marks.shared_with(Marks::SELECTED | Marks::MATCH | Marks::CURRENT);
-            canvas.glyph(filler, Role::Faint.with(marks), Some(offset));
+        let (part, marks) = (row.part(unit), highlights.within(unit.span()));
+        let across = marks.shared_with(Marks::SELECTED | Marks::MATCH | Marks::CURRENT);
+        for (offset, (glyph, role)) in
+            unit.span().zip(text_cells(row.encoding, unit, format)).filter(|(offset, _)| part.contains(offset))
+        {
+            match glyph {
+                Some(glyph) => {
+                    canvas.glyph(glyph, role.with(if offset == unit.offset { marks } else { across }), Some(offset))
+                }
+                // The wide glyph is at the end of the row above.
+                None if offset == part.start => canvas.blank(1, Some(offset)),
+                None => {}
+            }
         }
     }
 }

@@ -15,12 +15,6 @@ pub(crate) trait Canvas {
 
     fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>);
 
-    /// One space between bytes, which may carry their highlight across.
-    #[inline]
-    fn gap(&mut self, look: Look) {
-        self.ascii(b" ", look, None);
-    }
-
     /// Spaces on which a click means `offset`.
     #[inline]
     fn blank(&mut self, count: usize, offset: Option<u64>) {

@@ -15,4 +15,4 @@ pub(crate) mod tracks;
 pub(crate) use layout::{Layout, View};
 pub(crate) use line::{Canvas, Line, asciified, width_of};
 pub(crate) use look::{Look, Marks, Role};
-pub(crate) use row::{Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, glyph_role};
+pub(crate) use row::{Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, glyph_role, is_tinted};

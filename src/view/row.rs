@@ -61,17 +61,28 @@ impl Format {
         Self { radix, digits: needed.max(least_digits), repertoire }
     }
 
+    /// The digits of `offset`, and how many there are.
     #[inline]
-    pub(super) fn paint_offset(self, canvas: &mut impl Canvas, offset: u64, role: Role) {
-        let (mut text, mut start, mut rest) = ([b'0'; 20], 20, offset);
-        while rest > 0 {
-            start -= 1;
-            (text[start], rest) = match self.radix {
+    pub(crate) fn offset_digits(self, offset: u64) -> ([u8; 20], usize) {
+        let mut text = [0; 20];
+        // The usual case has a fixed length, so that its loop is unrolled.
+        if self.radix == Radix::Hex && self.digits == 8 && offset >> 32 == 0 {
+            (0..8).for_each(|place| text[place] = DIGITS[(offset >> (28 - place * 4)) as usize % 16]);
+            return (text, 8);
+        }
+        let (len, mut rest) = (Self::new(self.radix, offset, self.digits, self.repertoire).digits, offset);
+        for digit in text[..len].iter_mut().rev() {
+            (*digit, rest) = match self.radix {
                 Radix::Hex => (DIGITS[(rest % 16) as usize], rest / 16),
                 Radix::Decimal => (DIGITS[(rest % 10) as usize], rest / 10),
             };
         }
-        canvas.ascii(&text[start.min(20 - self.digits)..], role.into(), Some(offset));
+        (text, len)
+    }
+
+    pub(super) fn paint_offset(self, canvas: &mut impl Canvas, offset: u64, role: Role) {
+        let (text, len) = self.offset_digits(offset);
+        canvas.ascii(&text[..len], role.into(), Some(offset));
     }
 
     /// The one glyph that shows `unit`.
@@ -97,6 +108,17 @@ pub(crate) fn glyph_role(encoding: Encoding, unit: &Unit, glyph: Glyph) -> Role 
     match encoding.byte_role(unit, 0) {
         ByteRole::Lead if glyph.stands_in => Role::StandIn,
         role => Role::Byte(role),
+    }
+}
+
+/// Every second multi-byte unit. Parity by position needs no count from the start, and neighbours of one length differ.
+#[inline]
+pub(crate) fn is_tinted(unit: &Unit) -> bool {
+    match unit.len {
+        1 => false,
+        2 => unit.offset & 2 != 0,
+        3 => unit.offset / 3 % 2 == 1,
+        _ => unit.offset & 4 != 0,
     }
 }
 
@@ -130,15 +152,8 @@ impl<'a> Row<'a> {
 
     #[inline]
     pub(super) fn look(&self, unit: &Unit, offset: u64, highlights: &impl Highlights) -> Look {
-        // Parity by position needs no count from the start, and neighbours of one length always differ.
-        let is_odd = match unit.len {
-            1 => false,
-            2 => unit.offset & 2 != 0,
-            3 => unit.offset / 3 % 2 == 1,
-            _ => unit.offset & 4 != 0,
-        };
         let role = self.encoding.byte_role(unit, (offset - unit.offset) as usize);
-        Role::Byte(role).with(highlights.at(offset) | Marks::TINT.when(is_odd))
+        Role::Byte(role).with(highlights.at(offset) | Marks::TINT.when(is_tinted(unit)))
     }
 
     #[inline]

@@ -1,17 +1,23 @@
 //! `mojiscope dump`: the byte views and JSON Lines, streamed.
 
+mod cells;
+mod grid;
 mod ink;
 mod json;
 mod rows;
 mod seek;
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::args::InputArgs;
 use super::place::{PlaceArgs, check_within, size_argument};
 use super::reading::Reading;
 use super::{Context, Failure, Outcome, Status};
+use crate::source::Output;
+use crate::text::Chunk;
 use crate::view::{Format, Radix};
+use grid::Grid;
 use ink::Ink;
 use rows::Rows;
 
@@ -64,34 +70,47 @@ pub(super) fn run(args: &DumpArgs, context: &Context) -> Outcome {
     let (mut chunks, start) = seek::seek(reading, origin, start)?;
     let end = length.map_or(u64::MAX, |length| start + length);
 
-    let mut stdout = io::stdout().lock();
-    let mut ink = Ink::new(context.printer(&stdout));
-    let mut rows = Rows::new(args.view, args.columns.map(usize::from), format);
+    let (printer, mut out) = (context.printer(&io::stdout()), Output::stdout());
+    let columns = args.columns.map_or(if args.view == DumpView::Bits { 6 } else { 16 }, usize::from);
+    let mut grid = (args.view == DumpView::Grid && !args.json).then(|| Grid::new(columns, format, printer));
+    let (mut ink, mut rows) = (Ink::new(printer), Rows::new(args.view, columns, format));
     while chunks.position().offset < end
         && let Some(chunk) = chunks.next_chunk().map_err(|error| Failure::io(&name, &error))?
     {
         if chunk.end() <= start || start == end {
             continue;
         }
-        for unit in chunk.units() {
-            if unit.end() <= start {
-                continue;
-            } else if unit.offset >= end {
-                break;
-            } else if args.json {
-                json::write_unit(ink.buffer(), chunk.encoding, &unit, chunk.bytes_of(&unit))?;
-            } else {
-                rows.push(&mut ink, chunk.encoding, unit, chunk.bytes_of(&unit));
+        let wanted = whole_units(&chunk, start..end);
+        if let Some(grid) = &mut grid {
+            grid.push(&chunk, wanted, &mut out)?;
+        } else {
+            for unit in chunk.units().filter(|unit| wanted.contains(&unit.offset)) {
+                match args.json {
+                    true => json::write_unit(ink.buffer(), chunk.encoding, &unit, chunk.bytes_of(&unit))?,
+                    false => rows.push(&mut ink, chunk.encoding, unit, chunk.bytes_of(&unit)),
+                }
+                if ink.is_full() {
+                    ink.drain(&mut out)?;
+                }
             }
-            if ink.is_full() {
-                ink.drain(&mut stdout)?;
-            }
+            ink.drain(&mut out)?;
         }
-        ink.drain(&mut stdout)?;
+        out.flush()?;
     }
     check_within(&name, "offset", start, chunks.position().offset)?;
+    grid.map_or(Ok(()), |mut grid| grid.finish(&mut out))?;
     rows.finish(&mut ink);
-    ink.drain(&mut stdout)?;
-    stdout.flush()?;
+    ink.drain(&mut out)?;
+    out.commit()?;
     Ok(Status::Fine)
+}
+
+/// The bytes of those units of `chunk` that overlap `range`.
+fn whole_units(chunk: &Chunk, range: Range<u64>) -> Range<u64> {
+    let holder = |offset: u64| {
+        let is_inside = (chunk.start.offset..chunk.end()).contains(&offset);
+        is_inside.then(|| chunk.units().find(|unit| unit.end() > offset)).flatten()
+    };
+    let start = holder(range.start).map_or(chunk.start.offset, |unit| unit.offset);
+    start..holder(range.end - 1).map_or(chunk.end(), |unit| unit.end())
 }

@@ -1,11 +1,11 @@
-//! Gathering a stream of units into the rows of a view.
+//! Gathering a stream of units into the rows of the Bits and Characters views.
 
 use super::DumpView;
 use super::ink::Ink;
 use crate::encoding::{Encoding, Unit};
 use crate::unicode::ClusterBreaker;
 use crate::view::characters::{self, Columns, Joins};
-use crate::view::{Format, NoHighlights, Row, grid, tracks};
+use crate::view::{Format, NoHighlights, Row, tracks};
 
 /// Holds what is not yet printed: an unfinished row, or a character that may be joined by the next.
 pub(super) struct Rows {
@@ -20,10 +20,10 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub(super) fn new(view: DumpView, columns: Option<usize>, format: Format) -> Self {
+    pub(super) fn new(view: DumpView, columns: usize, format: Format) -> Self {
         Self {
             view,
-            columns: columns.unwrap_or(if view == DumpView::Bits { 6 } else { 16 }),
+            columns,
             format,
             encoding: Encoding::UTF_8,
             bytes: Vec::new(),
@@ -41,7 +41,7 @@ impl Rows {
         }
         self.encoding = encoding;
         self.units.push(unit);
-        bytes.iter().for_each(|byte| self.bytes.push(*byte));
+        self.bytes.extend_from_slice(bytes);
         while self.view != DumpView::Chars && self.bytes.len() >= self.columns {
             self.print_row(ink, self.columns);
         }
@@ -67,14 +67,9 @@ impl Rows {
 
     fn print_row(&mut self, ink: &mut Ink, len: usize) {
         let row = self.row(len);
-        if self.view == DumpView::Grid {
-            grid::paint(ink, &row, self.columns, self.format, &NoHighlights);
+        for track in tracks::BITS_VIEW {
+            tracks::paint_bits_view(ink, &row, track, self.format, &NoHighlights);
             ink.end_line();
-        } else {
-            for track in tracks::BITS_VIEW {
-                tracks::paint_bits_view(ink, &row, track, self.format, &NoHighlights);
-                ink.end_line();
-            }
         }
         self.bytes.drain(..len);
         // Only the last unit can reach into the next row.

@@ -7,7 +7,7 @@ mod screens;
 mod unicode_map;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Screen, draw};
 use crate::app::{Document, Event, Inspector, Key, Settings};
@@ -30,7 +30,9 @@ impl Driver {
 
     /// Prepares frames until the background has nothing more to tell.
     fn settle(&mut self) {
+        let start = Instant::now();
         loop {
+            assert!(start.elapsed() < Duration::from_secs(60), "the background never ends");
             self.app.prepare(self.size.0.into(), self.size.1.into());
             if !self.app.is_busy() {
                 return;
