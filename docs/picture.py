@@ -20,10 +20,24 @@ PROGRAM = os.environ.get("MOJISCOPE") or str(HERE.parent / "target/release/mojis
 COLUMNS, ROWS = 80, 24
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 INK, PAPER = "#d8dee9", "#1b1f27"
-PALETTE = (
-    "#1b1f27 #e0565f #8fc877 #e5c07b #4f8fd8 #c678dd #56c8d2 #d8dee9 "
-    "#5c6370 #ff7b86 #b1e18b #efd08c #74b4ff #f0a0ff #7fe3ec #ffffff"
-).split()
+PALETTE = [
+    "#1b1f27",
+    "#e0565f",
+    "#8fc877",
+    "#e5c07b",
+    "#4f8fd8",
+    "#c678dd",
+    "#56c8d2",
+    "#d8dee9",
+    "#5c6370",
+    "#ff7b86",
+    "#b1e18b",
+    "#efd08c",
+    "#74b4ff",
+    "#f0a0ff",
+    "#7fe3ec",
+    "#ffffff",
+]
 TEXT = "\ufeffĆma 💩 Zażółć 日本語\r\nthe cafÃ© is open, cut: \ud83d\r\nПривет, κόσμε\r\n"
 KEYS = [":", "10", "Enter"]
 

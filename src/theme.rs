@@ -55,7 +55,7 @@ impl Palette {
 
     fn terminal() -> Self {
         use AnsiColor::{Blue, BrightBlue, Cyan, Green, Magenta, Red, Yellow};
-        let colors = [Green, Cyan, BrightBlue, Magenta, Yellow, Green, Magenta, Red, Yellow, Blue];
+        let colors = [Green, Cyan, BrightBlue, Magenta, BrightBlue, Green, Magenta, Red, Yellow, Blue];
         let [control, lead, continuation, high, low, good, warning, error, notice, selection] = colors.map(Color::Ansi);
         Self { control, lead, continuation, high, low, good, warning, error, notice, selection, tint: None }
     }
@@ -69,7 +69,7 @@ impl Palette {
             Role::Byte(ByteRole::Lead) => ink(self.lead),
             Role::Byte(ByteRole::Continuation) => ink(self.continuation),
             Role::Byte(ByteRole::HighSurrogate) => ink(self.high).bold(),
-            Role::Byte(ByteRole::LowSurrogate) => ink(self.low),
+            Role::Byte(ByteRole::LowSurrogate) => ink(self.low).bold(),
             Role::Byte(ByteRole::Bom) => block(BLACK, self.good),
             Role::Byte(ByteRole::Shift) => block(BLACK, self.lead),
             Role::Byte(ByteRole::Malformed) => block(WHITE, self.error).bold(),
@@ -84,7 +84,9 @@ impl Palette {
         };
         let has_ground = style.get_bg_color().is_some();
         if marks.has(Marks::TINT) && !has_ground && !marks.has(Marks::CURRENT) {
-            style = self.tint.map_or(style.dimmed(), |tint| style.bg_color(Some(tint)));
+            // Faint blue and faint red cannot be read on black.
+            let is_dark = style.get_fg_color() == Some(self.continuation) || marks.has(Marks::ERROR);
+            style = self.tint.map_or(if is_dark { style } else { style.dimmed() }, |tint| style.bg_color(Some(tint)));
         }
         if marks.has(Marks::ERROR) && !has_ground {
             style = style.fg_color(Some(self.error)).underline();

@@ -57,7 +57,9 @@ SINGLE_BYTE = [
     Entry("KOI8-R", "koi8-r", "KOI8-R", "koi koi8"),
     Entry("KOI8-U", "koi8-u", "KOI8-U", "koi8-ru"),
     Entry("macintosh", "mac-roman", "MACINTOSH", "x-mac-roman"),
-    Entry("mac-latin2", "mac-latin2", "MAC-CENTRALEUROPE", "mac-ce x-mac-ce mac-central-european x-mac-centraleurroman"),
+    Entry(
+        "mac-latin2", "mac-latin2", "MAC-CENTRALEUROPE", "mac-ce x-mac-ce mac-central-european x-mac-centraleurroman"
+    ),
     Entry("mac-cyrillic", "mac-cyrillic", "MAC-CYRILLIC", "x-mac-cyrillic x-mac-ukrainian"),
     Entry("IBM037", "cp037", "IBM037", "ebcdic ebcdic-037 cp37"),
     Entry("IBM500", "cp500", "IBM500", "ebcdic-500"),

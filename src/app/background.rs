@@ -71,7 +71,8 @@ impl Survey {
 
     /// How much is read, unless all is.
     pub(crate) fn percent_done(&self) -> Option<u64> {
-        (!self.is_done).then(|| super::percent(self.statistics().bytes, self.range.end.saturating_sub(self.range.start)))
+        (!self.is_done)
+            .then(|| super::percent(self.statistics().bytes, self.range.end.saturating_sub(self.range.start)))
     }
 }
 

@@ -140,8 +140,10 @@ impl Inspector {
             Some(char) => self.type_text(char.encode_utf8(&mut [0; 4])),
             None if digits.is_some() => self.complain(format!("{} is no character", safe_excerpt(typed, 20))),
             None => {
-                let near: Vec<_> = search_names(typed).chars.into_iter().take(3).map(|char| label(char.into())).collect();
-                let advice = if near.is_empty() { String::new() } else { format!("; did you mean {}?", near.join(" or ")) };
+                let near: Vec<_> =
+                    search_names(typed).chars.into_iter().take(3).map(|char| label(char.into())).collect();
+                let advice =
+                    if near.is_empty() { String::new() } else { format!("; did you mean {}?", near.join(" or ")) };
                 self.complain(format!("No character is named '{}'{advice}", safe_excerpt(typed, 40)));
             }
         }

@@ -270,9 +270,11 @@ fn fault_advice(fault: Fault, encoding: Encoding) -> String {
     let origin = match fault.reason() {
         Reason::Truncated | Reason::PartialUnit => "Typical of text truncated at a byte limit",
         Reason::StrayContinuation => "Typical of text split inside a character, or of a byte in another encoding",
-        Reason::Overlong | Reason::ObsoleteLength | Reason::OutOfRange => {
-            "No sound encoder writes this; overlong forms are used to slip past filters"
+        Reason::Overlong => "No sound encoder writes this; overlong forms are used to slip past filters",
+        Reason::ObsoleteLength | Reason::OutOfRange => {
+            "No sound encoder writes this; typical of damaged or binary data"
         }
+        Reason::EncodedSurrogate if encoding.code_unit_len() == 4 => "Typical of UTF-16 widened one unit at a time",
         Reason::EncodedSurrogate if encoding.code_unit_len() > 1 => "UCS-2 has no pairs; try UTF-16",
         Reason::EncodedSurrogate => {
             "It is half of a UTF-16 pair (WTF-8), typical of a string cut at a UTF-16 index or of Python's \

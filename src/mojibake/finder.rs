@@ -243,6 +243,9 @@ impl Finder {
 
     /// Searches a line with `effort`, or with what it deserves, and learns from the outcome.
     fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
+        if !self.evidence.is_alarming() && is_padding(&text[range.clone()]) {
+            return;
+        }
         if effort.is_none() && !self.evidence.is_alarming() && self.passes_triage(text, range.clone()) {
             return self.evidence.add_sound(1.0);
         }
@@ -284,6 +287,16 @@ impl Finder {
             self.familiar.clear();
         }
     }
+}
+
+/// Whether all that is not ASCII is one character in long runs, as in a rule or in test data. Repeating a character
+/// multiplies its cost but adds no evidence.
+fn is_padding(line: &str) -> bool {
+    const LEAST_RUN: usize = 4;
+    let mut others = line.chars().filter(|char| !char.is_ascii());
+    others
+        .next()
+        .is_some_and(|first| others.all(|char| char == first) && line.contains(&String::from(first).repeat(LEAST_RUN)))
 }
 
 fn damage_at(text: &str, line: Range<usize>, nodes: &[Node]) -> Vec<Damage> {

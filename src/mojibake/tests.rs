@@ -208,3 +208,10 @@ proptest! {
         prop_assert_eq!(fixed(&once), once);
     }
 }
+
+#[test]
+fn one_character_repeated_is_no_evidence() {
+    for line in ["ą".repeat(5000), "°".repeat(16), format!("name: {}", "é".repeat(40)), "¤".repeat(72)] {
+        assert_eq!(Finder::new().find(&line), []);
+    }
+}

@@ -62,7 +62,7 @@ impl Format {
     }
 
     /// The digits of `offset`, and how many there are.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn offset_digits(self, offset: u64) -> ([u8; 20], usize) {
         let mut text = [0; 20];
         // The usual case has a fixed length, so that its loop is unrolled.

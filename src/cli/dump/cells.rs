@@ -32,6 +32,14 @@ pub(super) struct Cells {
     templates: Box<[Template; REMEMBERED]>,
 }
 
+/// A copy of a fixed size, which is one or two instructions.
+#[inline(always)]
+pub(super) fn store<T: Copy, const N: usize>(into: &mut [T], at: usize, items: [T; N]) {
+    if let Ok(place) = <&mut [T; N]>::try_from(&mut into[at..at + N]) {
+        *place = items;
+    }
+}
+
 fn cells_of(encoding: Encoding, unit: &Unit, format: Format) -> impl Iterator<Item = (Text, Slots)> {
     grid::text_cells(encoding, unit, format).enumerate().map(move |(index, (glyph, role))| {
         let mut text = Text::default();
@@ -101,10 +109,10 @@ impl Cells {
             self.remember(key, place, *unit);
         }
         let template = &self.templates[place];
-        self.texts[at..at + SHORT].copy_from_slice(&template.texts);
+        store(&mut self.texts, at, template.texts);
         if STYLED {
             let tint = u8::from(is_tinted(unit));
-            self.slots[at..at + SHORT].copy_from_slice(&template.slots.map(|[hex, text]| [hex | tint, text]));
+            store(&mut self.slots, at, template.slots.map(|[hex, text]| [hex | tint, text]));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::cells::Cells;
+use super::cells::{Cells, store};
 use super::ink::{SLOTS, escape, looks, shows_on_spaces, slot};
 use crate::text::Chunk;
 use crate::theme::Printer;
@@ -67,7 +67,7 @@ struct Pen<'a> {
 impl Pen<'_> {
     #[inline(always)]
     fn put<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
-        self.out[self.at..self.at + N].copy_from_slice(bytes);
+        store(self.out, self.at, *bytes);
         self.at += len;
     }
 
@@ -160,7 +160,7 @@ impl Grid {
             pen.put(b" ", 1);
             let room = &mut pen.out[pen.at..][..grid::GROUP * 3 + 1];
             for (index, byte) in (0..grid::GROUP).zip(group) {
-                room[index * 3..][..4].copy_from_slice(&HEX[usize::from(*byte)]);
+                store(room, index * 3, HEX[usize::from(*byte)]);
             }
             pen.at += group.len() * 3;
         }

@@ -72,8 +72,9 @@ fn is_suspect(window: Window<'_>, grid: Grid, at: usize) -> bool {
     let neighbour = if grid.order == ByteOrder::Little { at.wrapping_sub(1) } else { at + grid.width };
     let next = grid.unit(window.bytes, at + grid.width);
     is_turned(unit)
-        && (grid.width == 4
-            || matches!(window.bytes.get(neighbour), Some(b' ' | b'\n' | b'\r'))
+        // In UTF-32 a slip turns every unit after it, and one bad unit turns none.
+        && (grid.width == 4 && next.is_none_or(|next| next == 0 || is_turned(next))
+            || grid.width == 2 && matches!(window.bytes.get(neighbour), Some(b' ' | b'\n' | b'\r'))
             || next.is_some_and(|next| next != unit && is_turned(next)))
 }
 

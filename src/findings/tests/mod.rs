@@ -62,3 +62,13 @@ fn is_quiet_on(texts: &[&str]) {
         differs((messages, fix(text.as_bytes(), None, &all).as_str()), (Vec::new(), text))
     });
 }
+
+#[test]
+fn one_bad_unit_of_utf32_is_no_slip() {
+    let bytes = b"\0\0\0a\0\x10\xFF\xFD\0\x11\0\0\0\0\0b";
+    let found = crate::findings::check(bytes, Some(crate::encoding::Encoding::UTF_32BE));
+    assert_eq!(
+        found.iter().map(|finding| (finding.kind().name(), finding.span())).collect::<Vec<_>>(),
+        [("malformed", 8..12)]
+    );
+}

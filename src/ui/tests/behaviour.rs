@@ -52,13 +52,13 @@ fn goes_to_counted_places() {
 
 #[test]
 fn a_run_without_an_anchor_is_assumed_and_then_exact() {
-    let mut driver = Driver::new([&b"x"[..], &vec![0xA4; 3_000_000]].concat());
+    let mut driver = Driver::new([&b"x"[..], &vec![0xA4; 200_000]].concat());
     driver.press("e euc-jp Enter");
-    driver.app.jump(2_000_000);
+    driver.app.jump(150_000);
     driver.app.prepare(80, 24);
     assert!(!driver.app.background.is_aligned);
     driver.sees("U+3044");
-    assert_eq!(driver.app.unit_at(2_000_000).unwrap().offset, 1_999_999);
+    assert_eq!(driver.app.unit_at(150_000).unwrap().offset, 149_999);
 }
 
 #[test]
