@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::sync::OnceLock;
 
 use super::utf16::{BATCH, encode_through_units, push_units};
-use super::vector::{self, HighHalf};
+use super::vector::{self, HighHalf, Utf8Planes};
 use super::{Reason, Step};
 
 /// A lone surrogate, at which decoding the code units stops.
@@ -28,7 +28,7 @@ pub(crate) struct CodePage {
     /// Each character in UTF-16, if it takes one code unit.
     units: [u16; 256],
     /// The same for vector code, if the low half is ASCII.
-    high_half: Option<HighHalf>,
+    high_half: Option<(HighHalf, Utf8Planes)>,
     /// Indexed by code point. Holds 0 where no byte fits, so a hit is confirmed in `chars`.
     bytes: OnceLock<Box<[u8]>>,
 }
@@ -57,7 +57,8 @@ impl CodePage {
         }
         let units = chars.map(|char| char.and_then(|char: char| u16::try_from(char).ok()).unwrap_or(NO_UNIT));
         let row = |row: usize| [0, 1].map(|side| from_fn(|column| units[0x80 + 16 * row + column].to_le_bytes()[side]));
-        let high_half = (0..0x80).eq(units[..0x80].iter().copied()).then(|| from_fn(row));
+        let high_half =
+            (0..0x80).eq(units[..0x80].iter().copied()).then(|| (from_fn(row), Utf8Planes::new(&chars[0x80..])));
         Ok(Self { chars, units, high_half, bytes: OnceLock::new() })
     }
 
@@ -100,12 +101,17 @@ impl CodePage {
     }
 
     pub(super) fn decode_run(&self, bytes: &[u8], out: &mut String) -> usize {
+        let done = self.high_half.as_ref().map_or(0, |(_, planes)| planes.decode(bytes, out));
+        done + self.decode_through_units(&bytes[done..], out)
+    }
+
+    fn decode_through_units(&self, bytes: &[u8], out: &mut String) -> usize {
         let mut units = [[0; 2]; BATCH];
         let mut done = 0;
         while done < bytes.len() {
             // Batches start short, so that little is wasted when a fault comes soon.
             let batch = &bytes[done..bytes.len().min(done + done.clamp(32, BATCH))];
-            let looked_up = self.high_half.as_ref().map_or(0, |half| vector::look_up(half, batch, &mut units));
+            let looked_up = self.high_half.as_ref().map_or(0, |(half, _)| vector::look_up(half, batch, &mut units));
             for (unit, byte) in units[looked_up..].iter_mut().zip(&batch[looked_up..]) {
                 *unit = self.units[usize::from(*byte)].to_le_bytes();
             }
@@ -198,6 +204,19 @@ mod tests {
             [Some('A'), Some('Ł'), Some('C'), Some('C'), None, None]
         );
         assert_eq!(['C', 'Ł', '\0', 'ż'].map(|char| page.byte(char)), [Some(3), Some(0xA3), None, None]);
+    }
+
+    #[test]
+    fn both_bulk_paths_read_every_byte_of_every_code_page() {
+        for page in super::super::Encoding::all().filter_map(|encoding| encoding.code_page()) {
+            let (sound, text): (Vec<u8>, String) = (0..=255).filter_map(|byte| Some((byte, page.char(byte)?))).unzip();
+            let mut bytes = sound.repeat(2);
+            bytes.extend((0..=255).filter(|byte| page.char(*byte).is_none()).cycle().take(100));
+            for decode in [CodePage::decode_run, CodePage::decode_through_units] {
+                let mut out = String::new();
+                assert_eq!((decode(page, &bytes, &mut out), out), (2 * sound.len(), text.repeat(2)));
+            }
+        }
     }
 
     #[test]

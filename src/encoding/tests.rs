@@ -161,15 +161,6 @@ fn long_texts_take_the_bulk_paths_to_the_same_result() {
 }
 
 #[test]
-fn every_byte_of_every_code_page_is_the_same_in_bulk() {
-    for encoding in Encoding::all() {
-        let Some(page) = encoding.code_page() else { continue };
-        let (bytes, text): (Vec<u8>, String) = (0..=255).filter_map(|byte| Some((byte, page.char(byte)?))).unzip();
-        assert_eq!(encoding.decode(&bytes.repeat(2)).unwrap(), text.repeat(2), "{encoding}");
-    }
-}
-
-#[test]
 fn utf8_faults_split_as_the_standard_library_splits_them() {
     for_every_encoding(|_, bytes| assert_eq!(Encoding::UTF_8.decode_lossy(bytes), String::from_utf8_lossy(bytes)));
 }

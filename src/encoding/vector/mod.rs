@@ -8,12 +8,16 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "x86_64")]
 mod lanes;
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) use absent::{look_up, utf8_to_utf16, utf16_to_utf8};
+pub(super) use absent::{Utf8Planes, look_up, utf8_to_utf16, utf16_to_utf8};
 #[cfg(target_arch = "x86_64")]
 pub(super) use avx2::{look_up, utf8_to_utf16, utf16_to_utf8};
+#[cfg(target_arch = "x86_64")]
+pub(super) use avx512::Utf8Planes;
 
 /// The code units of a code page's bytes 80 to FF: for each row of 16, their low bytes and their high bytes.
 pub(super) type HighHalf = [[[u8; 16]; 2]; 8];
@@ -21,6 +25,19 @@ pub(super) type HighHalf = [[[u8; 16]; 2]; 8];
 #[cfg(not(target_arch = "x86_64"))]
 mod absent {
     use crate::encoding::ByteOrder;
+
+    #[derive(Debug)]
+    pub(crate) struct Utf8Planes;
+
+    impl Utf8Planes {
+        pub(crate) fn new(_: &[Option<char>]) -> Self {
+            Self
+        }
+
+        pub(crate) fn decode(&self, _: &[u8], _: &mut String) -> usize {
+            0
+        }
+    }
 
     pub(crate) fn utf16_to_utf8(_: ByteOrder, _: &[u8], _: &mut String) -> usize {
         0
