@@ -75,8 +75,7 @@ impl Rules {
     }
 
     fn look_beside(&mut self, mut damage: Vec<Damage>, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
-        // However well the rest of it reads, a remedy that brings NULs into the text is none.
-        damage.retain(|damage| !damage.best().text.contains('\0') || text[damage.span.clone()].contains('\0'));
+        damage.retain(|damage| is_credible(&text[damage.span.clone()], &damage.best().text));
         let mut spots = Vec::new();
         let from = if is_first && text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
         spots.extend((from > 0).then(|| bom::leading(text)));
@@ -108,6 +107,13 @@ impl Rules {
         spots.sort_by_key(|spot| spot.range.start);
         spots
     }
+}
+
+/// However well a remedy reads, it is none if it brings NULs into the text, or makes signs of pasted no-break spaces.
+fn is_credible(damaged: &str, remedy: &str) -> bool {
+    let is_only_spaced = damaged.chars().all(|char| char.is_ascii() || char == '\u{A0}') && !damaged.is_ascii();
+    let gains_letters = || remedy.contains(|char: char| !char.is_ascii() && char.is_alphabetic());
+    (!remedy.contains('\0') || damaged.contains('\0')) && (!is_only_spaced || gains_letters())
 }
 
 /// Whether a long text is more U+FFFD than anything else, as binary data is. A search for mojibake would be slow there,

@@ -87,7 +87,7 @@ fn is_typography(before: &str, is_full_width: bool, after: &str, place: Place<'_
 
 /// Whether `line` is a sentence, as against a command or a field.
 fn is_prose(line: &str) -> bool {
-    line.split(' ').count() > 5 && !line.contains(['=', '{', '$', '|', '\t', '_']) && !line.contains(" -")
+    line.split(' ').count() > 3 && !line.contains(['=', '{', '$', '|', '\t', '_']) && !line.contains(" -")
 }
 
 /// Czech, Polish, Slovak and Russian keep their shortest words off the end of a line.

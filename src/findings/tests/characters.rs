@@ -82,6 +82,9 @@ fn odd_spaces() {
             ("at 9.41\u{202F}AM.png", "\u{202F}", "at 9.41 AM.png"),
         ],
     );
+    let pasted =
+        "All\u{A0}the\u{A0}words\u{A0}of\u{A0}it<br>\n-\u{A0}are\u{A0}kept\u{A0}on\u{A0}one\u{A0}line\n".repeat(20);
+    assert_eq!(fixed(&pasted), pasted);
     is_quiet_on(&[
         "Il demande\u{A0}: «\u{A0}Où\u{202F}?\u{A0}» Voilà\u{202F}!",
         "12\u{202F}500\u{A0}€, 20\u{A0}°C, 5\u{A0}km, 15\u{A0}%, §\u{A0}3, Figure\u{A0}2",
