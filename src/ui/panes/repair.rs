@@ -54,7 +54,9 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &RepairPane, area
         Way::Reading(reading) => {
             row_name(&reading.text, name_width, index == chosen).then(format!(" {}", reading.chain), Role::Faint)
         }
-        Way::MendKind => row_name(format!("mend every {} finding", finding.kind()), inside.width - 2, index == chosen),
+        Way::MendKind => {
+            row_name(format!("mend every {} finding", finding.kind()), inside.width.saturating_sub(2), index == chosen)
+        }
         Way::Leave => row_name("leave it as it is", name_width, index == chosen),
     });
 }
@@ -104,4 +106,19 @@ fn chain_lines(app: &Inspector, finding: &Finding, reading: &Reading, steps_back
         labelled("", label.fitted(25).followed_by(value))
     });
     example.into_iter().chain(rows).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ui::tests::Driver;
+
+    #[test]
+    fn an_optional_remedy_is_drawn_in_the_narrowest_windows() {
+        let mut driver = Driver::new("caf%C3%A9 au lait\n");
+        driver.press("f").sees("mend every escaped finding");
+        for width in 1..8 {
+            driver.size = (width, 30);
+            assert_eq!(driver.screen().lines().count(), 30);
+        }
+    }
 }
