@@ -186,3 +186,16 @@ impl Inspector {
         background.counter = None;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::ui::tests::Driver;
+
+    #[test]
+    fn counting_a_selection_ends_though_it_starts_before_the_origin() {
+        for keys in ["v l l l >", "v > >"] {
+            let screen = Driver::new("abcdef").press(keys).sees("Selection").screen();
+            assert!(!screen.contains("counting"), "{screen}");
+        }
+    }
+}
