@@ -6,6 +6,8 @@
 pub mod detect;
 pub mod encoding;
 pub mod findings;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod repair;
 
 mod app;

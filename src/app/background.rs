@@ -112,7 +112,7 @@ impl Inspector {
     }
 
     /// Whether some job has yet to change the screen.
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub(crate) fn is_busy(&self) -> bool {
         let Background { position, is_aligned, survey, selection, .. } = &self.background;
         let is_surveying = [survey, selection].into_iter().flatten().any(|survey| survey.percent_done().is_some());

@@ -128,7 +128,7 @@ impl Diagnosis {
         self.within(offset..offset + 1, Finding::clone).into_iter().max_by_key(rank)
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub(super) fn is_busy(&self) -> bool {
         !self.found().is_done || self.looking.is_some()
     }

@@ -1,0 +1,134 @@
+//! The private parts that the targets in `tests/fuzz` drive, as plain values. Only `cargo fuzz` compiles this.
+
+use std::io::Read;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::app::{Document, Event, Grounds, Inspector, Key, Question, Settings};
+use crate::encoding::{Encoding, Unit};
+use crate::explain::{self, handout::Handout};
+use crate::lesson::{Check, Lesson};
+use crate::search;
+use crate::source::Source;
+use crate::text::{Chunks, Text, notation, unescape::unescape};
+use crate::ui::{Screen, draw};
+use crate::view::Line;
+use crate::view::handout::{handout_lines, lesson::worksheet_lines};
+
+/// The text, the units and the faults of a stream, read a chunk at a time.
+pub fn read_in_chunks(reader: impl Read, encoding: Encoding) -> (String, Vec<Unit>, Vec<Unit>) {
+    let (mut chunks, mut text, mut units, mut faults) = (Chunks::new(reader, encoding), String::new(), vec![], vec![]);
+    while let Some(chunk) = chunks.next_chunk().unwrap() {
+        text += chunk.text;
+        units.extend(chunk.units());
+        faults.extend(chunk.holes.iter().map(|hole| hole.unit));
+    }
+    (text, units, faults)
+}
+
+/// Finds the unit at any offset, as the screen does.
+pub fn random_access(bytes: &[u8], encoding: Encoding, origin: u64) -> impl Fn(u64) -> Option<Unit> {
+    let text = Text::new(Source::from_bytes(bytes), encoding, origin);
+    move |offset| text.unit_at(offset).unwrap()
+}
+
+/// The lines that a user is shown for what was typed, or the error.
+pub type Shown = Result<Vec<String>, String>;
+
+/// Each parser. It is given what was typed, and an encoding for those that need one.
+pub const PARSERS: [fn(&str, Encoding) -> Shown; 9] = [
+    |typed, _| shown(notation::parse_hex(typed), |bytes| vec![notation::hex(&bytes)]),
+    |typed, _| shown(notation::parse_size(typed), |size| vec![notation::size(size)]),
+    |typed, encoding| shown(unescape(typed, encoding), |bytes| vec![notation::hex(&bytes)]),
+    |typed, _| shown(typed.parse::<Encoding>(), |encoding| vec![encoding.to_string()]),
+    |typed, _| shown(Settings::parse(typed), |_| Vec::new()),
+    |typed, _| shown(Encoding::from_table(typed, typed), |table| vec![table.to_string()]),
+    |typed, encoding| shown(search::Query::parse(typed, None), |query| search_itself(&query, typed, encoding)),
+    |typed, _| shown(Lesson::read("lesson", typed.as_bytes()), |lesson| worksheet(&lesson)),
+    |typed, _| shown(explain::query::Query::guess(typed), |query| handouts(&query)),
+];
+
+fn shown<T>(parsed: Result<T, impl ToString>, show: impl Fn(T) -> Vec<String>) -> Shown {
+    parsed.map(show).map_err(|error| error.to_string())
+}
+
+fn plain(lines: Vec<Line>) -> Vec<String> {
+    lines.iter().map(|line| line.spans().iter().map(|span| span.text.as_str()).collect()).collect()
+}
+
+fn search_itself(query: &search::Query, typed: &str, encoding: Encoding) -> Vec<String> {
+    let bytes = encoding.encode(typed).unwrap_or_else(|_| typed.into());
+    let text = Text::new(Source::from_bytes(bytes), encoding, 0);
+    query.first(&text, 0..text.len(), |_| true).unwrap();
+    query.last(&text, 0..text.len(), |_| true).unwrap();
+    query.advice(encoding).into_iter().chain([query.to_string()]).collect()
+}
+
+fn worksheet(lesson: &Lesson) -> Vec<String> {
+    for step in &lesson.steps {
+        if let Some(Check::Answer(answer)) = step.check() {
+            answer.judge(&step.title);
+        }
+    }
+    plain(worksheet_lines(lesson))
+}
+
+fn handouts(query: &explain::query::Query) -> Vec<String> {
+    Handout::all_for(query).take(3).flat_map(|handout| plain(handout_lines(query, &handout))).collect()
+}
+
+/// An inspector without a terminal. It never saves, since a save prompt gets no Enter.
+pub struct Driver {
+    app: Inspector,
+    screen: Option<Screen>,
+}
+
+impl Driver {
+    /// Without an `encoding` it is detected.
+    pub fn new(name: &str, bytes: &[u8], encoding: Option<Encoding>, settings: &str) -> Self {
+        let known = encoding.map(|encoding| (encoding, Grounds::Chosen));
+        let document = Document::new(name.into(), Source::from_bytes(bytes), known, 0);
+        Self { app: Inspector::new(document, Settings::parse(settings).unwrap(), None, Arc::new(|| {})), screen: None }
+    }
+
+    /// Draws once the background has nothing more to tell, and returns the symbols of all cells.
+    pub fn draw(&mut self, width: u16, height: u16) -> String {
+        self.app.prepare(width.into(), height.into());
+        while self.app.is_busy() {
+            std::thread::sleep(Duration::from_micros(20));
+            self.app.prepare(width.into(), height.into());
+        }
+        self.screen.insert(draw(&self.app, width, height)).buffer.content.iter().map(|cell| cell.symbol()).collect()
+    }
+
+    /// Presses the key of this name, if there is one.
+    pub fn press(&mut self, name: &str) {
+        let question = self.app.prompt.as_ref().map(|prompt| &prompt.question);
+        let is_saving = matches!(question, Some(Question::SaveAs(_) | Question::Overwrite(..)));
+        if let Some(key) = name.parse().ok().filter(|key| !(is_saving && *key == Key::Enter)) {
+            self.app.handle(Event::Key(key));
+        }
+    }
+
+    /// Pastes text.
+    pub fn paste(&mut self, text: &str) {
+        self.app.handle(Event::Paste(text.into()));
+    }
+
+    /// Clicks on a cell of the last frame, or drags to it.
+    pub fn click(&mut self, x: usize, y: usize, is_drag: bool) {
+        if let Some(target) = self.screen.as_ref().and_then(|screen| screen.target_at(x, y)) {
+            self.app.handle(if is_drag { Event::Drag(target) } else { Event::Click(target) });
+        }
+    }
+
+    /// Turns the wheel.
+    pub fn scroll(&mut self, down: bool) {
+        self.app.handle(Event::Scroll { down });
+    }
+
+    /// The message of the status line, before drawing makes it safe.
+    pub fn message(&self) -> Option<&str> {
+        self.app.message.as_ref().map(|message| message.text.as_str())
+    }
+}
