@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Plan, Report};
+use crate::detect::find_declaration;
 use crate::encoding::{Codec, Encoding};
 use crate::findings::{Batch, Finding, Kind, Kinds, Rules};
 
@@ -23,6 +24,15 @@ impl<'a> Editor<'a> {
 
     /// The batch's text with its remedies. What more is mended on the way is added to `report`.
     pub(super) fn mended<'b>(&mut self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, str> {
+        let mut text = self.remedied(batch, report);
+        if let Some(name) = batch.is_first.then(|| self.bared_declaration(&text)).flatten() {
+            text.to_mut().replace_range(name, Encoding::UTF_8.name());
+            report.has_new_declaration = true;
+        }
+        text
+    }
+
+    fn remedied<'b>(&mut self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, str> {
         let Some(mut text) = apply(&batch.text, self.edits(batch)) else { return Cow::Borrowed(&batch.text) };
         // What the user chose is not second-guessed.
         let spared: &[Kind] = if self.plan.choices.is_empty() { &[Kind::Lost] } else { &[Kind::Lost, Kind::Mojibake] };
@@ -40,6 +50,13 @@ impl<'a> Editor<'a> {
             text = again;
         }
         Cow::Owned(text)
+    }
+
+    /// Where mended text names another encoding than its own, which the damage hid from the scan.
+    fn bared_declaration(&self, text: &str) -> Option<Range<usize>> {
+        let found = find_declaration(text.as_bytes(), Encoding::UTF_8)?;
+        let matters = !text.is_ascii() || self.plan.also.has(Kind::Escaped);
+        (matters && !found.names(Encoding::UTF_8)).then_some(found.span.start as usize..found.span.end as usize)
     }
 
     fn edits<'b>(&'b self, batch: &'b Batch<'_>) -> Vec<(Range<usize>, &'b str)> {

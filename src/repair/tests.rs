@@ -22,6 +22,16 @@ fn a_fault_that_a_remedy_bares_is_mended_too() {
 }
 
 #[test]
+fn a_declaration_that_a_remedy_bares_follows_the_text_into_utf8() {
+    let xml = |name: &str| format!("<?xml version=\"1.0\" encoding=\"{name}\"?><city>Łódź</city>\n");
+    let hidden = xml("ISO-8859-2").replace("coding", "co\u{200B}ding");
+    assert_eq!(fix(hidden.as_bytes(), None, &[Kind::Invisible]), xml("UTF-8"));
+    let wide = Encoding::UTF_16LE.encode("\u{FEFF}# coding: latin-1\ncity = 'Łódź'\n").unwrap();
+    let joined = [&b"#!/usr/bin/python\n"[..], &wide].concat();
+    assert_eq!(fix(&joined, Some(Encoding::UTF_8), &[]), "#!/usr/bin/python\n# coding: UTF-8\ncity = 'Łódź'\n");
+}
+
+#[test]
 fn the_report_tells_new_losses_from_old_ones() {
     let losses = |bytes: &'static [u8]| {
         let report = fix_reader(bytes, io::sink(), Some(Encoding::UTF_8), &[]).unwrap();
