@@ -5,6 +5,7 @@
 use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use super::jobs::{Job, Progress, lock};
 use super::{Grounds, Inspector};
@@ -24,6 +25,25 @@ const QUICK_SCAN: u64 = 32 << 10;
 /// That a sound text is not UTF-8 is no problem here: the header already names its encoding.
 fn scope() -> Scope {
     Scope { kinds: Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])), fits: None }
+}
+
+/// A longer one waits this long first, since while the user types or walks through encodings it would only be cancelled.
+const SCAN_DELAY: Duration = Duration::from_millis(40);
+
+/// Waits for the user to pause, and for the last scan to end. A scan stops only between batches, and each holds
+/// megabytes, so cancelled ones must not pile up. `None` if this one was cancelled meanwhile.
+fn take_turn<'a>(turn: &'a Mutex<()>, text: &Text, progress: &Progress) -> Option<MutexGuard<'a, ()>> {
+    if text.len() > QUICK_SCAN {
+        std::thread::sleep(SCAN_DELAY);
+    }
+    progress.go_on(0).then(|| lock(turn)).filter(|_| progress.go_on(0))
+}
+
+/// Whose turn it is to scan the whole text, and to scan near the cursor.
+#[derive(Default)]
+pub(super) struct Turns {
+    whole: Mutex<()>,
+    nearby: Mutex<()>,
 }
 
 /// What the scan has found so far.
@@ -58,19 +78,19 @@ impl Found {
         self.map.get(first..end)?.iter().flatten().copied().max()
     }
 
-    fn add(&mut self, findings: Vec<Finding>, end: u64, len: u64) {
+    fn add(&mut self, findings: &[Finding], end: u64, len: u64) {
         self.map.resize(MAP_PARTS, None);
         for finding in findings {
             let span = finding.span();
             let parts = &mut self.map[map_part(span.start, len)..=map_part(span.end - 1, len)];
             parts.iter_mut().for_each(|worst| *worst = (*worst).max(Some(finding.severity())));
             let has_all = self.has_all();
-            self.tally.add(&finding);
+            self.tally.add(finding);
             if has_all {
                 self.kept_until = span.start;
                 if self.kept.len() < MAX_KEPT && self.kept_text < MAX_KEPT_TEXT {
                     self.kept_text += finding.text().len();
-                    self.kept.push(finding);
+                    self.kept.push(finding.clone());
                 }
             }
         }
@@ -94,12 +114,14 @@ impl Diagnosis {
     pub(super) fn start(app: &Inspector) -> Self {
         let (text, found) = (app.text().clone(), Arc::<Mutex<Found>>::default());
         let (shared, is_named) = (Arc::clone(&found), app.is_encoding_named());
+        let turns = Arc::clone(&app.turns);
         let job = Job::spawn(&app.waker, move |progress| {
+            let Some(_turn) = take_turn(&turns.whole, &text, progress) else { return };
             let mut scan = Scan::of_text(&text, is_named, scope());
             // An error in reading leaves the scan unfinished, and the header says how far it came.
             while let Ok(batch) = scan.next_batch() {
                 let Some(batch) = batch else { return lock(&shared).is_done = true };
-                lock(&shared).add(batch.findings, batch.end, text.len());
+                lock(&shared).add(&batch.findings, batch.end, text.len());
                 if !progress.go_on(batch.end) {
                     return;
                 }
@@ -213,9 +235,10 @@ impl Inspector {
             && !diagnosis.looking.as_ref().is_some_and(|(range, _)| covers(range))
         {
             let (text, range) = (self.text().clone(), visible.start.saturating_sub(RUN_UP)..visible.end + RUN_UP);
-            let wanted = range.clone();
+            let (wanted, turns) = (range.clone(), Arc::clone(&self.turns));
             let job = Job::spawn(&self.waker, move |progress| {
                 let mut findings = Vec::new();
+                let Some(_turn) = take_turn(&turns.nearby, &text, progress) else { return findings };
                 // What cannot be read is reported where the rows are drawn.
                 let _ = scan_range(&text, wanted, is_named, progress, |finding| {
                     findings.push(finding);

@@ -68,8 +68,8 @@ impl Stamp {
 #[derive(Clone, Debug)]
 struct Revision {
     source: Source,
-    /// Only across a re-encoding: undoing a deleted byte must not undo a later choice of encoding.
-    reading: Option<(Encoding, Grounds)>,
+    /// With the origin. Only across a re-encoding: undoing a deleted byte must not undo a later choice of encoding.
+    reading: Option<(Encoding, Grounds, u64)>,
     cursor: u64,
     id: u64,
 }
@@ -217,14 +217,18 @@ impl Document {
             (grounds, Vec::new(), Vec::new(), 0, 0);
     }
 
+    fn reading(&self) -> (Encoding, Grounds, u64) {
+        (self.encoding(), self.grounds.clone(), self.text.origin())
+    }
+
     fn snapshot(&self, with_reading: bool, cursor: u64) -> Revision {
-        let reading = with_reading.then(|| (self.encoding(), self.grounds.clone()));
+        let reading = with_reading.then(|| self.reading());
         Revision { source: self.source().clone(), reading, cursor, id: self.revision }
     }
 
     fn restore(&mut self, revision: Revision) -> u64 {
-        let (encoding, grounds) = revision.reading.unwrap_or_else(|| (self.encoding(), self.grounds.clone()));
-        self.set_text(revision.source, encoding, self.text.origin());
+        let (encoding, grounds, origin) = revision.reading.unwrap_or_else(|| self.reading());
+        self.set_text(revision.source, encoding, origin);
         (self.grounds, self.revision) = (grounds, revision.id);
         revision.cursor
     }
@@ -234,7 +238,7 @@ impl Document {
         self.undo.push(self.snapshot(reencoded.is_some(), cursor));
         self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
         self.redo.clear();
-        let reading = reencoded.map(|encoding| (encoding, Grounds::Reencoded));
+        let reading = reencoded.map(|encoding| (encoding, Grounds::Reencoded, 0));
         self.restore(Revision { source, reading, cursor, id: next_id() });
     }
 

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::{Action, Inspector, Key};
-use crate::encoding::{Encoding, MAX_UNIT_LEN};
+use crate::encoding::{Encoding, MAX_UNIT_LEN, UnitKind};
 use crate::text::notation::{hex, parse_hex};
 use crate::unicode::{by_name, label, mention, safe_excerpt, search_names};
+
+const MAX_SHIFTS_PASSED: usize = 64;
 
 /// What the keys mean while editing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,11 +46,7 @@ impl Inspector {
             (Typing::Text, Key::Enter) => self.type_text("\n"),
             (Typing::Text, Key::Left) => self.act(Action::PreviousChar),
             (Typing::Text, Key::Right) => self.act(Action::NextChar),
-            (Typing::Text, Key::Delete) => self.delete(self.unit_span(self.cursor)),
-            (Typing::Text, Key::Backspace) => {
-                let start = self.unit_span(self.cursor).start;
-                self.delete(start.checked_sub(1).map_or(0..0, |before| self.unit_span(before)));
-            }
+            (Typing::Text, Key::Delete | Key::Backspace) => self.delete_character(key == Key::Delete),
 
             (Typing::Hex, Key::Char(char)) => match (high_digit, char.to_digit(16)) {
                 (None, Some(digit)) => editing.high_digit = Some(digit as u8),
@@ -98,6 +96,16 @@ impl Inspector {
 
     pub(super) fn delete(&mut self, range: Range<u64>) {
         self.replace(range.clone(), &[], range.start);
+    }
+
+    /// Shift sequences are passed over, since the text after them depends on them.
+    fn delete_character(&mut self, forward: bool) {
+        let beside = |start: u64, end| if forward { self.unit_at(end) } else { self.unit_at(start.checked_sub(1)?) };
+        let start = self.unit_span(self.cursor).start;
+        let units = std::iter::successors(beside(start, start), |unit| beside(unit.offset, unit.end()));
+        if let Some(unit) = units.take(MAX_SHIFTS_PASSED).find(|unit| unit.kind != UnitKind::Shift) {
+            self.delete(unit.span());
+        }
     }
 
     fn type_bytes(&mut self, bytes: &[u8]) {

@@ -80,7 +80,7 @@ impl<T> Drop for Job<T> {
 /// On Linux a thread has a priority of its own, and a lower one lets a key press interrupt a scan at once.
 fn yield_to_the_screen() {
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(5);
+    let _ = rustix::process::nice(10);
 }
 
 pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -59,6 +59,7 @@ pub(crate) enum Target {
     Map(u64),
     /// A row or cell of the open pane.
     Item(usize),
+    Nothing,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,6 +125,9 @@ pub(crate) struct Inspector {
     histories: prompt::Histories,
     requests: Vec<Request>,
     waker: Waker,
+    turns: std::sync::Arc<diagnosis::Turns>,
+    /// Where the mouse button went down, if on a byte.
+    pressed: Option<u64>,
 }
 
 impl Inspector {
@@ -154,6 +158,8 @@ impl Inspector {
             histories: prompt::Histories::default(),
             requests: Vec::new(),
             waker,
+            turns: Default::default(),
+            pressed: None,
         }
     }
 

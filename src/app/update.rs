@@ -28,6 +28,7 @@ impl Inspector {
         let action = self.settings.keys.action(key);
         let everywhere = matches!(action, Some(Action::Suspend | Action::Redraw | Action::Mouse | Action::Quit));
         match action {
+            _ if key == Key::Ctrl('c') && self.task.is_some() => self.back(),
             Some(action) if everywhere && !matches!(key, Key::Char(_)) => self.act(action),
             _ if self.prompt.is_some() => self.press_in_prompt(key),
             _ if self.press_in_answer(key) => {}
@@ -56,16 +57,21 @@ impl Inspector {
     }
 
     fn click(&mut self, target: Target, is_drag: bool) {
-        self.is_following = false;
         match target {
             _ if self.prompt.is_some() => {}
             Target::Byte(offset) if is_drag => {
-                self.anchor = self.anchor.or((offset != self.cursor).then_some(self.cursor));
-                self.cursor = offset;
+                if let Some(pressed) = self.pressed {
+                    (self.cursor, self.anchor) = (offset, self.anchor.or((offset != pressed).then_some(pressed)));
+                }
             }
-            Target::Byte(offset) => (self.cursor, self.anchor) = (offset, None),
+            Target::Byte(offset) => (self.cursor, self.anchor, self.is_following) = (offset, None, false),
+            Target::Map(_) | Target::Item(_) if is_drag && self.pressed.is_some() => {}
             Target::Map(offset) => self.jump(offset),
             Target::Item(index) => self.click_in_pane(index),
+            Target::Nothing => {}
+        }
+        if !is_drag {
+            self.pressed = if let Target::Byte(offset) = target { Some(offset) } else { None };
         }
     }
 

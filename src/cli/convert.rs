@@ -188,7 +188,9 @@ fn warn_of_declaration(head: &[u8], target: Encoding) {
 
 fn advice(problem: &Problem) -> &'static str {
     match problem.cause {
-        Cause::Malformed { .. } => "name another encoding with -f, or go on with --on-error replace or skip",
+        Cause::Malformed { .. } => {
+            "name another encoding with -f, mend mixed ones with `mojiscope fix`, or go on with --on-error replace or skip"
+        }
         Cause::Unencodable(misfit) if Facts(misfit.char.into()).is_mark() => {
             "`mojiscope fix --also not-nfc` joins marks to their letters; or go on with --on-error replace or skip"
         }

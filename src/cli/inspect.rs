@@ -97,7 +97,12 @@ fn document(input: Origin<'_>, named: Option<Encoding>, origin: u64, waker: &Wak
         }
     };
     let typed = matches!(input, Origin::Text(_)).then_some((Encoding::UTF_8, Grounds::Typed));
-    let document = Document::new(input.name(), source, named.map(|named| (named, Grounds::Named)).or(typed), origin);
+    let document = Document::new(
+        if matches!(input, Origin::Stdin) { "stdin".into() } else { input.name() },
+        source,
+        named.map(|named| (named, Grounds::Named)).or(typed),
+        origin,
+    );
     Ok(match input {
         Origin::Path(path) => document.of_file(path.into()),
         Origin::Stdin => document,

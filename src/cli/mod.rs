@@ -22,7 +22,7 @@ mod writing;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use args::{Cli, Command};
 use context::Context;
@@ -30,7 +30,8 @@ use failure::{Failure, Outcome, Status};
 
 /// Runs the `mojiscope` program on the arguments of this process.
 pub fn run() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    let cli = Cli::try_parse().map_err(|error| mistyped_command().unwrap_or_else(|| error.exit()));
+    match cli.and_then(dispatch) {
         Ok(Status::Fine) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Ok(Status::DataErrors) => ExitCode::from(1),
         Ok(Status::Incomplete) => ExitCode::from(2),
@@ -39,6 +40,15 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// A mistyped command is taken for the input, so the parser blames the argument after it.
+fn mistyped_command() -> Option<Failure> {
+    let typed = std::env::args_os().nth(1).filter(|typed| !std::path::Path::new(typed).exists())?.into_string().ok()?;
+    let distance = |command: &&clap::Command| strsim::damerau_levenshtein(command.get_name(), &typed);
+    let cli = Cli::command();
+    let nearest = cli.get_subcommands().min_by_key(distance).filter(|nearest| (1..=2).contains(&distance(nearest)))?;
+    (!typed.starts_with('-')).then(|| Failure::new(format_args!("unknown command '{typed}'; did you mean {nearest}?")))
 }
 
 fn dispatch(cli: Cli) -> Outcome {

@@ -244,7 +244,7 @@ impl Finder {
     /// Searches a line with `effort`, or with what it deserves, and learns from the outcome.
     fn look_closely(&mut self, text: &str, range: Range<usize>, effort: Option<Effort>, found: &mut Vec<Damage>) {
         if !self.evidence.is_alarming() && is_padding(&text[range.clone()]) {
-            return;
+            return self.familiar.learn(text, range);
         }
         if effort.is_none() && !self.evidence.is_alarming() && self.passes_triage(text, range.clone()) {
             return self.evidence.add_sound(1.0);

@@ -93,6 +93,10 @@ impl Input {
 
 /// The cause of an I/O error, without its number: "no such file or directory".
 pub(crate) fn describe_io_error(error: &io::Error) -> String {
+    // Some libraries keep only the kind, whose own words are "entity not found".
+    if error.kind() == io::ErrorKind::NotFound {
+        return "no such file or directory".into();
+    }
     let message = error.to_string();
     let mut words = message.split(" (os error").next().unwrap_or_default().to_owned();
     if error.raw_os_error().is_some()

@@ -9,7 +9,7 @@ use crossterm::event::{
 };
 
 use super::Input;
-use crate::app::{Event, Key};
+use crate::app::{Event, Key, Target};
 use crate::ui::Screen;
 
 /// A terminal that is closed without a signal reads as endless silence, so its presence is checked this often.
@@ -47,7 +47,7 @@ pub(super) fn translate(event: &TerminalEvent, screen: &Screen) -> Vec<Event> {
         TerminalEvent::Mouse(mouse) => {
             let target = screen.target_at(mouse.column.into(), mouse.row.into());
             Vec::from_iter(match mouse.kind {
-                MouseEventKind::Down(MouseButton::Left) => target.map(Event::Click),
+                MouseEventKind::Down(MouseButton::Left) => Some(Event::Click(target.unwrap_or(Target::Nothing))),
                 MouseEventKind::Drag(MouseButton::Left) => target.map(Event::Drag),
                 MouseEventKind::ScrollDown => Some(Event::Scroll { down: true }),
                 MouseEventKind::ScrollUp => Some(Event::Scroll { down: false }),

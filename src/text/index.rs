@@ -66,11 +66,9 @@ impl Index {
             if chunk.end() <= unit.offset {
                 return ControlFlow::Continue(());
             }
-            let passed: String = chunk
-                .units()
-                .take_while(|seen| seen.end() <= unit.offset)
-                .flat_map(|seen| seen.lossy_chars())
-                .collect();
+            let (bytes, mut passed) =
+                (&chunk.bytes[..unit.offset.saturating_sub(chunk.start.offset) as usize], String::new());
+            chunk.encoding.decode_marking(&mut { chunk.start.state }, bytes, true, &mut passed, |_, _| {});
             ControlFlow::Break(before.after(&passed, before.at).position.of(unit.chars().next()))
         })
     }

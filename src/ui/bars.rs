@@ -44,7 +44,7 @@ fn verdict(app: &Inspector, screen_width: usize) -> Line {
         (None, true) => (count, Role::Good),
         (None, false) => (format!("checking {scanned}%"), Role::Plain),
         (Some(worst), true) => (count, role_of(worst)),
-        (Some(worst), false) => (format!("{count} in {scanned}%"), role_of(worst)),
+        (Some(worst), false) => (format!("{count}, checking {scanned}%"), role_of(worst)),
     };
     Line::of(format!(" {words} "), role.with(Marks::CURRENT))
 }
@@ -65,7 +65,7 @@ fn notices(app: &Inspector) -> Vec<String> {
     let pipe = app.document.source().spool_status().and_then(|status| match status {
         SpoolStatus::Reading => Some("reading…".into()),
         SpoolStatus::Complete => None,
-        SpoolStatus::Capped => Some(format!("stopped at the {} cap", size(SPOOL_CAP))),
+        SpoolStatus::Capped => Some(format!("stopped at {} cap", size(SPOOL_CAP))),
         SpoolStatus::Failed(cause) => Some(format!("cut short: {cause}")),
     });
     let flags = [
@@ -123,7 +123,7 @@ fn put_above(screen: &mut Screen, status: Area, lines: Vec<Line>) {
 fn position(app: &Inspector) -> Line {
     let (cursor, len) = (app.cursor, grouped(app.document.len()));
     let offset = match app.settings.offsets {
-        Radix::Hex if cursor < 1_000_000 => format!("0x{cursor:02X} ({cursor}) of {len}"),
+        Radix::Hex if cursor < 1_000_000 => format!("0x{cursor:02X} ({}) of {len}", grouped(cursor)),
         Radix::Hex => format!("0x{cursor:X} ({})", grouped(cursor)),
         Radix::Decimal => format!("{} of {len}", grouped(cursor)),
     };

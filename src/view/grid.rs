@@ -45,14 +45,14 @@ fn paint_hex(canvas: &mut impl Canvas, row: &Row, highlights: &impl Highlights) 
             };
             let wide_gap = count > 0 && count % GROUP == 0;
             if wide_gap && bracket != Some(b"]") {
-                canvas.ascii(b" ", gap, None);
+                canvas.ascii(b" ", gap, Some(offset));
             }
             match bracket {
-                Some(bracket) => canvas.ascii(bracket, Role::Strong.into(), None),
-                None => canvas.ascii(b" ", gap, None),
+                Some(bracket) => canvas.ascii(bracket, Role::Strong.into(), Some(offset)),
+                None => canvas.ascii(b" ", gap, Some(offset)),
             }
             if wide_gap && bracket == Some(b"]") {
-                canvas.ascii(b" ", gap, None);
+                canvas.ascii(b" ", gap, Some(offset));
             }
             row.paint_hex(canvas, offset, look);
             (previous, count) = (look, count + 1);

@@ -69,7 +69,7 @@ impl Layout {
     ) -> io::Result<(Vec<Range<u64>>, usize)> {
         let offset = offset.min(text.len().saturating_sub(1));
         let reach = |rows: usize, bytes_a_row: u64| (rows as u64 + 1) * bytes_a_row;
-        let mut bytes_a_row = if self.view == View::Text { 64 } else { MAX_UNIT_LEN as u64 };
+        let mut bytes_a_row = if self.view == View::Text { self.prose_width() as u64 } else { MAX_UNIT_LEN as u64 };
         loop {
             let range = offset.saturating_sub(reach(before, bytes_a_row))..offset + reach(after, bytes_a_row);
             let mut rows: Vec<Range<u64>> = match self.view {

@@ -52,7 +52,7 @@ pub(crate) fn paint(canvas: &mut impl Canvas, row: &Row, track: Track, format: F
         };
         if !is_last {
             canvas.blank(room.saturating_sub(painted), Some(part.end - 1));
-            canvas.glyph(Glyph::stand_in(format.repertoire.pick('│', '|')), Role::Faint.into(), None);
+            canvas.glyph(Glyph::stand_in(format.repertoire.pick('│', '|')), Role::Faint.into(), Some(part.end));
         }
     }
 }

@@ -180,6 +180,11 @@ fn without_a_terminal_it_dumps() {
 }
 
 #[test]
+fn a_mistyped_command_gets_the_nearest() {
+    assert_eq!(run(&["chek", "a.csv"], "").stderr, "mojiscope: unknown command 'chek'; did you mean check?\n");
+}
+
+#[test]
 fn completions_and_the_manual_name_every_command() {
     for generated in [run(&["completions", "bash"], ""), run(&["completions", "zsh"], ""), run(&["man"], "")] {
         let names = ["dump", "convert", "detect", "check", "fix", "explain", "learn", "search", "encodings"];

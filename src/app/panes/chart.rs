@@ -19,13 +19,11 @@ impl Chart {
     pub(super) fn open(app: &mut Inspector) -> Self {
         let ranked = app.ranked_encodings().into_iter().map(|entry| entry.encoding);
         let pages: Vec<_> = ranked.filter(|encoding| encoding.code_page().is_some()).collect();
-        let mut shown = app.document.encoding();
-        if shown.code_page().is_none() {
-            app.say(format!("{shown} is no single-byte encoding, so this is {}", Encoding::WINDOWS_1252));
-            shown = Encoding::WINDOWS_1252;
-        }
-        let is_rival = |page: &&Encoding| **page != shown && **page != Encoding::ASCII;
-        let other = pages.iter().find(is_rival).copied().unwrap_or(Encoding::ISO_8859_1);
+        let own = Some(app.document.encoding()).filter(|encoding| encoding.code_page().is_some());
+        let shown = own.unwrap_or(Encoding::WINDOWS_1252);
+        // The ranking tells which page is close only if the text is in a code page at all.
+        let rival = pages.iter().copied().find(|page| own.is_some() && *page != shown && *page != Encoding::ASCII);
+        let other = rival.unwrap_or(Encoding::ISO_8859_1);
         let cursor_byte =
             app.document.source().read(app.focus()..app.focus() + 1).ok().and_then(|bytes| bytes.first().copied());
         Self { shown, other, byte: cursor_byte.unwrap_or_default(), cursor_byte, pages }

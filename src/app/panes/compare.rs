@@ -1,5 +1,7 @@
 //! The bytes at the cursor under many encodings, and the text at the cursor in many encodings.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::io;
 
 use super::{Ranked, Then};
@@ -18,6 +20,8 @@ pub(crate) struct Compare {
     pub writing: Option<usize>,
     /// The encoding at the opening, against which differences are marked.
     pub original: (Encoding, Grounds),
+    /// Counted for the bytes from this offset on, as rows came into sight.
+    errors: RefCell<(u64, HashMap<Encoding, usize>)>,
 }
 
 /// The bytes at the cursor in one encoding.
@@ -36,7 +40,7 @@ impl Compare {
     pub(super) fn open(app: &mut Inspector) -> Self {
         let (readings, original) = (app.ranked_encodings(), (app.document.encoding(), app.document.grounds().clone()));
         let chosen = readings.iter().position(|entry| entry.encoding == original.0).unwrap_or_default();
-        Self { readings, chosen, writing: None, original }
+        Self { readings, chosen, writing: None, original, errors: RefCell::default() }
     }
 
     pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
@@ -71,21 +75,16 @@ impl Compare {
     }
 
     /// Up to `len` bytes from the cursor.
-    pub(crate) fn read(app: &Inspector, encoding: Encoding, len: u64) -> io::Result<Reading> {
+    pub(crate) fn read(&self, app: &Inspector, encoding: Encoding, len: u64) -> io::Result<Reading> {
         let text = Text::new(app.document.source().clone(), encoding, app.text().origin());
         let first =
             app.focus().saturating_sub(ERROR_REACH / 2).min(text.len().saturating_sub(ERROR_REACH)).max(text.origin());
-        let mut errors = 0;
-        if let Some(Unit { offset, mut state, .. }) = text.unit_at(first)? {
-            let bytes = text.source().read(offset..first + ERROR_REACH)?;
-            encoding.decode_marking(
-                &mut state,
-                &bytes,
-                first + ERROR_REACH >= text.len(),
-                &mut String::new(),
-                |_, _| errors += 1,
-            );
+        let (counted_from, counts) = &mut *self.errors.borrow_mut();
+        if std::mem::replace(counted_from, first) != first {
+            counts.clear();
         }
+        let errors = counts.get(&encoding).copied().map_or_else(|| count_errors(&text, first), Ok)?;
+        counts.insert(encoding, errors);
         Ok(Reading { window: text.window(app.focus()..app.focus() + len)?, errors })
     }
 
@@ -114,4 +113,13 @@ impl Compare {
             .sort_by_cached_key(|writing| (writing.bytes.is_err(), is_rare(writing.encoding), place(writing.encoding)));
         writings
     }
+}
+
+fn count_errors(text: &Text, first: u64) -> io::Result<usize> {
+    let (end, mut errors) = (first + ERROR_REACH, 0);
+    if let Some(Unit { offset, mut state, .. }) = text.unit_at(first)? {
+        let bytes = text.source().read(offset..end)?;
+        text.encoding().decode_marking(&mut state, &bytes, end >= text.len(), &mut String::new(), |_, _| errors += 1);
+    }
+    Ok(errors)
 }

@@ -6,7 +6,7 @@ use crate::app::Inspector;
 use crate::convert::{Bom, Error, OnError, Options, convert};
 use crate::encoding::Encoding;
 use crate::source::Source;
-use crate::text::notation::counted;
+use crate::text::notation::{counted, grouped};
 use crate::text::{Boundary, Chunks, Text};
 
 /// A larger text is not re-encoded for each row of the picker.
@@ -89,7 +89,7 @@ impl Inspector {
                 return false;
             }
         };
-        let sizes = format!("{} in place of {}", counted(source.len(), "byte"), self.document.len());
+        let sizes = format!("{} in place of {}", counted(source.len(), "byte"), grouped(self.document.len()));
         self.document.edit(source, Some(target), self.cursor);
         self.cursor = cursor;
         self.say(format!("The same text, written in {target}: {sizes}"));

@@ -40,6 +40,11 @@ pub(crate) type Excerpt = Vec<(String, bool)>;
 
 impl RepairPane {
     pub(super) fn open(app: &mut Inspector) -> Option<Self> {
+        if app.text().origin() > 0 {
+            let key = app.settings.keys.hint(Action::OriginBack);
+            app.say(format!("A repair would drop the bytes before the origin; {key} moves it back"));
+            return None;
+        }
         let cursor = app.focus();
         if app.needs_diagnosis()?.at(cursor).is_none() {
             app.walk_findings(true);

@@ -123,10 +123,14 @@ impl Grid {
     fn print(&mut self, range: Range<usize>, out: &mut impl Write) -> io::Result<()> {
         let (mut buffer, mut len) = (std::mem::take(&mut self.buffer), 0);
         for start in range.clone().step_by(self.columns) {
-            let (pen, row) = (Pen { out: &mut buffer, at: len, style: 0 }, start..range.end.min(start + self.columns));
+            let (mut pen, row) =
+                (Pen { out: &mut buffer, at: len, style: 0 }, start..range.end.min(start + self.columns));
             len = match &self.seams {
                 Some(seams) => self.styled_row(pen, row, seams),
-                None => self.plain_row(pen, row),
+                None => {
+                    self.put_offset(&mut pen, start);
+                    self.plain_cells(pen, row)
+                }
             };
             if len >= FULL {
                 out.write_all(&buffer[..std::mem::take(&mut len)])?;
@@ -154,8 +158,7 @@ impl Grid {
 
     /// Returns the length of the output so far.
     #[inline(always)]
-    fn plain_row(&self, mut pen: Pen, row: Range<usize>) -> usize {
-        self.put_offset(&mut pen, row.start);
+    fn plain_cells(&self, mut pen: Pen, row: Range<usize>) -> usize {
         for group in self.bytes[row.clone()].chunks(grid::GROUP) {
             pen.put(b" ", 1);
             let room = &mut pen.out[pen.at..][..grid::GROUP * 3 + 1];
@@ -177,6 +180,10 @@ impl Grid {
         let slots = &self.cells.slots[row.clone()];
         pen.switch(&seams.text, slot(Role::Faint.into()) as u8);
         self.put_offset(&mut pen, row.start);
+        if slots.as_flattened().iter().fold(0, |any, slot| any | slot) == 0 {
+            pen.switch(&seams.text, 0);
+            return self.plain_cells(pen, row);
+        }
         for (group, slots) in self.bytes[row.clone()].chunks(grid::GROUP).zip(slots.chunks(grid::GROUP)) {
             pen.switch(&seams.hex, 0);
             for (byte, [style, _]) in group.iter().zip(slots) {

@@ -20,8 +20,13 @@ fn cell(app: &Inspector, char: Option<char>, marks: Marks) -> Line {
 }
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector, chart: &Chart, area: Area) {
-    let title = Line::of(chart.shown.name(), Role::Strong).then(format!(": {}", chart.shown.title()), Role::Plain);
-    let key = Line::of("marked", Role::Plain.with(Marks::MATCH)).then(format!(" unlike {}", chart.other), Role::Faint);
+    let about = match app.document.encoding() {
+        own if own.code_page().is_none() => format!(" ({own} has no such chart)"),
+        _ => format!(": {}", chart.shown.title()),
+    };
+    let title = Line::of(chart.shown.name(), Role::Strong).then(about, Role::Plain);
+    let key =
+        Line::of("marked", Role::Plain.with(Marks::MATCH)).then(format!(" differs from {}", chart.other), Role::Faint);
     let mut grid = screen.titled(area, title, key);
     let side = grid.split_right(grid.width.saturating_sub(GRID_WIDTH));
     let columns: String = (0..16).map(|column| format!("_{column:X} ")).collect();
@@ -54,7 +59,7 @@ fn side_lines(app: &Inspector, chart: &Chart, width: usize) -> Vec<Line> {
         lines.extend(name);
     }
     let differing: Vec<_> = (0..=255).filter(|byte| chart.differs(*byte)).collect();
-    lines.push(Line::of(format!("{} unlike", counted(differing.len() as u64, "byte")), Role::Strong));
+    lines.push(Line::of(counted(differing.len() as u64, "difference"), Role::Strong));
     let entry = |byte: &u8| {
         let [shown, other] = chart.chars(*byte).map(|char| cell(app, char, Marks::NONE));
         Line::of(format!("{byte:02X} "), Role::Faint).followed_by(shown).then(" ", Role::Plain).followed_by(other)

@@ -33,22 +33,23 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, compare: &Compare, area
 }
 
 fn draw_readings(screen: &mut Screen, app: &Inspector, compare: &Compare, mut area: Area) {
-    let read = |encoding| Compare::read(app, encoding, area.width as u64 * 2).ok();
+    let read = |encoding| compare.read(app, encoding, area.width as u64 * 2).ok();
     let (Some(original), Some(chosen)) = (read(compare.original.0), read(app.document.encoding())) else { return };
-    let heading = format!("  {:NAME_WIDTH$}odds errors  from the cursor on; ", "encoding");
-    let key =
-        Line::of("marked", Role::Plain.with(Marks::MATCH)).then(format!(" unlike {}", compare.original.0), Role::Faint);
+    let heading = format!("  {:NAME_WIDTH$}odds errors  at the cursor; ", "encoding");
+    let key = Line::of("marked", Role::Plain.with(Marks::MATCH))
+        .then(format!(" differs from {}", compare.original.0), Role::Faint);
     let len = area.width as u64 * 2;
     screen.put(area.split_top(1), 0, Line::of(heading, Role::Faint).followed_by(key));
     screen.put_list(area, compare.readings.len(), compare.chosen, |index| {
         let entry = compare.readings[index];
         let name = row_name(entry.encoding.name(), NAME_WIDTH, index == compare.chosen)
             .then(chance(entry.confidence), Role::Good);
-        let Ok(reading) = Compare::read(app, entry.encoding, len) else { return name };
+        let Ok(mut reading) = compare.read(app, entry.encoding, len) else { return name };
         let errors = Line::of(
             format!("{:>7}  ", grouped(reading.errors as u64)),
             if reading.errors == 0 { Role::Faint } else { Role::Error },
         );
+        reading.window.units.truncate(area.width.saturating_sub(NAME_WIDTH + 14));
         let against = if entry.encoding == compare.original.0 { &chosen.window } else { &original.window };
         name.followed_by(errors).followed_by(prose::line(
             &reading.window,

@@ -89,7 +89,7 @@ fn mark(used: &Used, range: BlockRange) -> Line {
 fn use_in_words(used: &Used, range: BlockRange) -> Line {
     match uses(used, range) {
         0 => Line::of("not used in this file", Role::Faint),
-        count => Line::of(format!("● {} of this file", counted(count, "character")), Role::Good),
+        count => Line::of(format!("● used {} in this file", counted(count, "time")), Role::Good),
     }
 }
 

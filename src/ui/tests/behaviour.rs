@@ -100,6 +100,21 @@ fn types_text_hex_bits_names_and_the_bom() {
 }
 
 #[test]
+fn backspace_passes_over_shift_sequences() {
+    let mut driver = Driver::new(Encoding::ISO_2022_JP.encode("ファイル").unwrap());
+    let bytes = driver.press(": 5 Enter i ab Backspace").bytes();
+    assert_eq!(Encoding::ISO_2022_JP.decode(&bytes).unwrap(), "フaァイル");
+}
+
+#[test]
+fn a_reencoding_starts_at_the_origin_and_undo_brings_that_back() {
+    let mut driver = Driver::new("xżó");
+    driver.press("> R latin2 Enter");
+    assert_eq!((driver.bytes(), driver.app.text().origin()), (vec![0xBF, 0xF3], 0));
+    assert_eq!(driver.press("u").app.text().origin(), 1);
+}
+
+#[test]
 fn a_previewed_reencoding_leaves_no_trace() {
     let mut driver = Driver::new("żółw");
     driver.press("R latin2").sees("BF]F3 B3 77").press("Backspace 1").sees("Cannot re-encode").press("Esc");
@@ -156,6 +171,8 @@ fn the_mouse_reaches_bytes_bits_glyphs_and_the_map() {
     let frame = driver.frame();
     let targets = [(17, 2), (63, 1), (27, 12), (79, 9)].map(|(x, y)| frame.target_at(x, y).unwrap());
     assert_eq!(targets, [Target::Byte(18), Target::Byte(2), Target::Byte(2), Target::Map(1999)]);
+    assert_eq!(frame.target_at(19, 2), Some(Target::Byte(19)));
+    assert_eq!(driver.send(Event::Click(Target::Nothing)).send(Event::Drag(targets[0])).app.selection(), None);
     driver.send(Event::Click(targets[1])).send(Event::Drag(targets[0]));
     assert_eq!(driver.app.selection(), Some(2..19));
     assert_eq!(driver.send(Event::Scroll { down: true }).app.visible().start, 48);

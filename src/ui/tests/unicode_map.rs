@@ -22,7 +22,7 @@ fn zooming_out_and_in_comes_back_to_the_character() {
 #[test]
 fn visits_the_blocks_of_the_file_in_a_circle() {
     let mut driver = Driver::new(TEXT);
-    driver.press("M ]").sees("› Cyrillic").sees("● 3 characters of this file");
+    driver.press("M ]").sees("› Cyrillic").sees("● used 3 times in this file");
     driver.press("]").sees("Pictographs").press("]").sees("› Basic Latin").press("[").sees("Pictographs");
 }
 
