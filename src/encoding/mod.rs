@@ -23,6 +23,7 @@ mod code_page;
 mod decode;
 mod encode;
 mod fault;
+mod homes;
 mod iso2022jp;
 mod names;
 mod registry;

@@ -17,23 +17,6 @@ const MIX_UPS: [(Encoding, Encoding); 11] = [
     (Encoding::UTF_16LE, Encoding::UTF_16BE),
 ];
 
-/// The first of these that holds a text stands for the legacy file that it might have come from.
-const LEGACY_HOMES: [Encoding; 13] = [
-    Encoding::WINDOWS_1252,
-    Encoding::WINDOWS_1250,
-    Encoding::WINDOWS_1251,
-    Encoding::WINDOWS_1253,
-    Encoding::WINDOWS_1254,
-    Encoding::WINDOWS_1255,
-    Encoding::WINDOWS_1256,
-    Encoding::WINDOWS_1257,
-    Encoding::WINDOWS_874,
-    Encoding::SHIFT_JIS,
-    Encoding::GBK,
-    Encoding::BIG5,
-    Encoding::EUC_KR,
-];
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Misreading {
     pub written: Encoding,
@@ -45,7 +28,7 @@ pub(crate) struct Misreading {
 
 /// The common misreadings that change `text`.
 pub(crate) fn misreadings(text: &str) -> Vec<Misreading> {
-    let home = LEGACY_HOMES.into_iter().find(|home| home.encode(text).is_ok());
+    let home = Encoding::legacy_homes(text).next();
     let from_home = home.into_iter().flat_map(|home| [(home, Encoding::UTF_8), (home, Encoding::WINDOWS_1252)]);
     let once = MIX_UPS.into_iter().chain(from_home).filter_map(|(written, read)| {
         Some(Misreading { written, read, times: 1, text: misread(text, written, read)? })

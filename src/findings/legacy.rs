@@ -20,23 +20,6 @@ const KINSHIP_BITS: f64 = 6.0;
 const BITS_PER_BYTE: f64 = 9.0;
 const OPENING_BITS: f64 = 18.0;
 
-/// The commonest legacy encoding of each group of languages.
-const USUAL: [Encoding; 13] = [
-    Encoding::WINDOWS_1252,
-    Encoding::WINDOWS_1250,
-    Encoding::WINDOWS_1251,
-    Encoding::WINDOWS_1253,
-    Encoding::WINDOWS_1254,
-    Encoding::WINDOWS_1255,
-    Encoding::WINDOWS_1256,
-    Encoding::WINDOWS_1257,
-    Encoding::WINDOWS_874,
-    Encoding::SHIFT_JIS,
-    Encoding::EUC_KR,
-    Encoding::BIG5,
-    Encoding::GBK,
-];
-
 #[derive(Default)]
 pub(super) struct Legacy {
     /// The likeliest first.
@@ -81,13 +64,14 @@ impl Legacy {
     pub(super) fn survey(&mut self, lines: &[u8], utf8: &str) {
         let detected = best_legacy(lines).encoding;
         let letters: String = utf8.chars().filter(|char| !char.is_ascii() && char.is_alphabetic()).collect();
-        let kin = USUAL.into_iter().find(|usual| !letters.is_empty() && usual.encode(&letters).is_ok());
         let sample = &lines[..lines.len().min(4 * WEIGHED)];
-        let favourite = self.known.first().copied().or(kin);
-        self.learn(
-            favourite.filter(|kin| bits(*kin, sample) < bits(detected, sample) + KINSHIP_BITS).unwrap_or(detected),
-            0,
-        );
+        let reads_well = |kin: &Encoding| bits(*kin, sample) < bits(detected, sample) + KINSHIP_BITS;
+        let favourite = match self.known.first() {
+            Some(&known) => Some(known).filter(reads_well),
+            None if letters.is_empty() => None,
+            None => Encoding::legacy_homes(&letters).find(reads_well),
+        };
+        self.learn(favourite.unwrap_or(detected), 0);
     }
 
     fn learn(&mut self, encoding: Encoding, rank: usize) {
