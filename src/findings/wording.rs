@@ -300,34 +300,38 @@ fn mojibake_origin(Layer { written, read, .. }: Layer) -> &'static str {
     }
 }
 
-/// The first damaged word, and what became of it.
-fn first_words<'a>(damaged: &'a str, mended: &'a str) -> (&'a str, &'a str) {
-    let is_break = |char: char| matches!(char, ' ' | ',' | ';' | '\t');
-    let stay_apart = damaged.matches(is_break).eq(mended.matches(is_break));
-    let first = damaged.split(is_break).zip(mended.split(is_break)).find(|(old, new)| old != new);
-    first.filter(|_| stay_apart).unwrap_or((damaged, mended))
+/// The first run of damaged characters on which the last two of `texts` differ, as each has it. If the damage took in
+/// ASCII too, that is a word, or failing that everything.
+fn first_difference<const N: usize>(texts: [&str; N]) -> [&str; N] {
+    let between = |is_break: fn(char) -> bool| {
+        texts.iter().all(|text| text.matches(is_break).eq(texts[0].matches(is_break))).then_some(())?;
+        let mut parts = texts.map(|text| text.split(is_break));
+        let rows = std::iter::repeat_with(|| parts.each_mut().map(Iterator::next));
+        let row = rows.take_while(|row| row[0].is_some()).find(|row| row[N - 2] != row[N - 1])?;
+        Some(row.map(Option::unwrap_or_default))
+    };
+    between(|char| char.is_ascii()).or_else(|| between(|char| matches!(char, ' ' | ',' | ';' | '\t'))).unwrap_or(texts)
 }
 
 fn mojibake_advice(damaged: &str, damage: &Damage) -> String {
     let Reading { text, chain, .. } = damage.best();
-    let (old, new) = first_words(damaged, text);
-    let new = if new.starts_with('\u{FEFF}') { "a BOM, U+FEFF,".into() } else { quoted(new) };
-    let (damaged, best) = (quoted(damaged), quoted(text));
+    let [old, new] = first_difference([damaged, text]);
+    let (old, new) = (quoted(old), if new.starts_with('\u{FEFF}') { "a BOM, U+FEFF,".into() } else { quoted(new) });
     match (damage.doubt, damage.readings.get(1)) {
         (None, _) => format!(
-            "{} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}.",
-            quoted(old),
+            "{old} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}.",
             chain.layers().last().copied().map(mojibake_origin).unwrap_or_default(),
             if damage.best().holes().next().is_some() { "what it can" } else { "it" },
         ),
-        (Some(Doubt::CloseReadings), Some(second)) => format!(
-            "{damaged} was either {best} or {} ({}). `fix` leaves it; choose with `f` in the inspector.",
-            quoted(&second.text),
-            second.chain
-        ),
-        (Some(Doubt::TooDeep), _) => format!("{damaged} has more layers than can be undone, so `fix` leaves it."),
+        (Some(Doubt::CloseReadings), Some(second)) => {
+            let [old, one, other] = first_difference([damaged, text, &second.text]).map(quoted);
+            let chain = second.chain;
+            format!("{old} was either {one} or {other} ({chain}). `fix` leaves it; choose with `f` in the inspector.")
+        }
+        (Some(Doubt::TooDeep), _) => format!("{old} has more layers than can be undone, so `fix` leaves it."),
         _ => format!(
-            "{damaged} may have been {best}, or may be meant. `fix` leaves it; choose with `f` in the inspector."
+            "{old} may have been {}, or may be meant. `fix` leaves it; choose with `f` in the inspector.",
+            new.trim_end_matches(',')
         ),
     }
 }

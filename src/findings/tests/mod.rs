@@ -72,3 +72,15 @@ fn one_bad_unit_of_utf32_is_no_slip() {
         [("malformed", 8..12)]
     );
 }
+
+#[test]
+fn mojibake_is_quoted_by_its_damaged_characters() {
+    for (text, quote) in [
+        ("FranÃ§ois a Ã©tÃ© livrÃ©", "“Ã§” was “ç”"),
+        ("B³¹d u¿ytkownika: proszê sprawdziæ", "“³¹” was “łą”"),
+        ("Ïîñûëêà óæå â ïóòè", "“Ïîñûëêà” was “Посылка”"),
+    ] {
+        let message = of_kind(Kind::Mojibake, text)[0].message();
+        assert!(message.contains(quote), "{message}");
+    }
+}
