@@ -10,6 +10,8 @@ pub(super) const FLATTENED_SPACE: u8 = 2;
 pub(super) const LOST: u8 = 4;
 pub(super) const SURROGATES: u8 = 8;
 
+const ESCAPE: char = '\x1B';
+
 /// One character of a draft.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
@@ -18,11 +20,14 @@ pub(crate) struct Cell {
     pub from: u16,
     /// For each layer, outermost first. One more than is ever applied, to notice that there are too many.
     pub marks: [u8; MAX_LAYERS + 1],
+    /// Whether it is part of a terminal's control sequence, such as a colour, and so of no word.
+    pub is_terminal_code: bool,
 }
 
 impl Cell {
     /// The character that undoing layer `depth` makes of a run that starts with this one.
     pub(super) fn becomes(mut self, c: char, depth: usize, marks: u8) -> Self {
+        self.is_terminal_code &= self.c == c;
         self.c = c;
         self.marks[depth] = UNDONE | marks;
         self
@@ -37,6 +42,11 @@ impl Cell {
         self.marks != [0; MAX_LAYERS + 1]
     }
 
+    /// What a reader sees of it. A terminal's control sequence counts as one space.
+    pub(super) fn as_read(&self) -> Option<char> {
+        if self.is_terminal_code { (self.c == ESCAPE).then_some(' ') } else { Some(self.c) }
+    }
+
     /// Whether it is of the ranges that only multi-byte encodings hold.
     pub(super) fn is_wide(&self) -> bool {
         self.c >= '\u{2E80}' && self.c != HOLE
@@ -44,12 +54,18 @@ impl Cell {
 
     /// ASCII that is part of no multi-byte character in any encoding, and stands for no lost byte.
     pub(super) fn is_separator(&self) -> bool {
-        is_separator(self.c)
+        is_separator(self.c) || self.is_terminal_code
     }
 }
 
 pub(super) fn is_separator(c: char) -> bool {
     matches!(c, '\0'..='/' | ':'..='>')
+}
+
+/// The length of the control sequence that `text` starts with: ESC, `[`, numbers and a letter.
+fn terminal_code_len(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix(ESCAPE)?.strip_prefix('[')?.trim_start_matches(|c| matches!(c, '0'..='?'));
+    rest.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| text.len() - rest.len() + 1)
 }
 
 pub(super) fn same_text(a: &[Cell], b: &[Cell]) -> bool {
@@ -130,10 +146,15 @@ pub(super) struct Draft {
 impl Draft {
     /// The line as it stands, not yet scored.
     pub(super) fn of(line: &str) -> Self {
-        let cells =
-            line.char_indices().map(|(from, c)| Cell { c, from: from as u16, marks: [0; MAX_LAYERS + 1] }).collect();
+        let mut code_end = 0;
+        let cell = |(from, c): (usize, char)| {
+            code_end = terminal_code_len(&line[from..]).map_or(code_end, |len| from + len);
+            Cell { c, from: from as u16, marks: [0; MAX_LAYERS + 1], is_terminal_code: from < code_end }
+        };
+        let cells = line.char_indices().map(cell).collect();
         Self { cells, layers: Vec::new(), assumed: 0.0, bits: 0.0, lead: 0.0 }
     }
+
     /// This draft, followed by `more`, which is a draft of this one's text.
     pub(super) fn continued(&self, more: &Self) -> Self {
         let depth = self.layers.len();

@@ -10,6 +10,11 @@ use crate::plausibility::{Languages, Scorer};
 const HOLE_BITS: f32 = 6.0;
 /// What a word may cost beyond the usual for its characters without being odd: a capital, a rare stem, another language.
 const WORD_ALLOWANCE: f32 = 10.0;
+/// Words of ASCII letters show an unknown language if there is this much of them, and each letter costs this much more
+/// than is usual.
+const SHORTEST_PLAIN_WORD: usize = 3;
+const LETTERS_OF_A_LANGUAGE: usize = 24;
+const FOREIGN_EXCESS: f32 = 0.5;
 
 /// Scores with an idea of the file's language.
 #[derive(Clone, Copy, Default)]
@@ -30,6 +35,8 @@ pub(super) struct Verdict {
     bits: f32,
     pub words: Vec<Word>,
     pub languages: Languages,
+    /// Whether even the words of plain ASCII are of no language that the statistics know.
+    pub is_foreign: bool,
 }
 
 impl Verdict {
@@ -68,7 +75,7 @@ impl Tab {
                 self.scorer.push_gap();
                 self.holes += HOLE_BITS;
             }
-            self.scorer.push_chars(part.iter().map(|cell| cell.c));
+            self.scorer.push_chars(part.iter().filter_map(Cell::as_read));
         }
     }
 
@@ -108,7 +115,7 @@ impl Judge {
     /// `None` as soon as the cost passes `limit`.
     pub(super) fn verdict(&self, cells: &[Cell], limit: f32) -> Option<Verdict> {
         let (mut tab, mut words, mut start) = (self.start(), Vec::new(), 0);
-        let mut forgiven = 0.0;
+        let (mut forgiven, mut plain_letters, mut plain_excess) = (0.0, 0, 0.0);
         for word in cells.split_inclusive(Cell::is_separator) {
             let before = tab.bits();
             tab.push(word);
@@ -116,25 +123,33 @@ impl Judge {
             if !closed {
                 tab.push_space();
             }
+            let (letters, cost) = (&word[..word.len() - usize::from(closed)], tab.bits() - before);
             if word.iter().any(|cell| !cell.c.is_ascii()) {
-                let allowed = WORD_ALLOWANCE + word.iter().map(|cell| usual_bits(cell.c)).sum::<f32>();
-                let (letters, cost) = (&word[..word.len() - usize::from(closed)], tab.bits() - before);
+                let allowed = WORD_ALLOWANCE + usual_bits_of(word);
                 let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
                 let most = || {
                     leeway::most_for_word(letters)
-                        + if closed { usual_bits(word[word.len() - 1].c) } else { usual_bits(' ') }
+                        + if closed { usual_bits_of(&word[letters.len()..]) } else { usual_bits(' ') }
                 };
                 let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
                 words.push(Word { cells: start..start + letters.len(), excess: cost - allowed, leeway });
                 forgiven += if leeway > 0.0 && !letters.iter().any(Cell::is_changed) { leeway } else { 0.0 };
+            } else if letters.len() >= SHORTEST_PLAIN_WORD && letters.iter().all(|cell| cell.c.is_ascii_alphabetic()) {
+                plain_letters += letters.len();
+                plain_excess += cost - usual_bits_of(word);
             }
             if tab.bits() - forgiven > limit {
                 return None;
             }
             start += word.len();
         }
-        Some(Verdict { bits: tab.bits(), words, languages: tab.languages() })
+        let is_foreign = plain_letters >= LETTERS_OF_A_LANGUAGE && plain_excess > FOREIGN_EXCESS * plain_letters as f32;
+        Some(Verdict { bits: tab.bits(), words, languages: tab.languages(), is_foreign })
     }
+}
+
+fn usual_bits_of(cells: &[Cell]) -> f32 {
+    cells.iter().filter_map(Cell::as_read).map(usual_bits).sum()
 }
 
 /// What a character of its kind costs in sound text, with a little to spare.

@@ -105,7 +105,8 @@ impl Pricer<'_> {
             let doubted = handicap > 0.0;
             let after = verdict.lenient_bits(|word| doubted && !marked(word, &|cell| cell.marks[depth] != 0));
             let gain = parent.verdict.lenient_bits(|_| doubted) - after - oddness(depth);
-            let gain = gain.min(leeway::most_for_layer(&parent.draft.cells, patch, taken)) - handicap;
+            let most = leeway::most_for_layer(&parent.draft.cells, patch, taken, doubted && parent.verdict.is_foreign);
+            let gain = gain.min(most) - handicap;
             Some(gain).filter(|&gain| depth == 0 || gain > 0.0)?
         };
         let draft =

@@ -215,3 +215,38 @@ fn one_character_repeated_is_no_evidence() {
         assert_eq!(Finder::new().find(&line), []);
     }
 }
+
+#[test]
+fn leaves_lists_of_letters_and_loose_accents() {
+    let table = "'Ç','ü','é','â','ä','à','å','ç','ê','ë','è','ï','î','ì','Ä','Å',\n'É','æ','Æ','ô','ö','ò','û','ù',\n";
+    for text in [
+        "vowels = \"ÁÀÂÃÉÊÍÓÔÕÚáàâãéêíóôõú\"",
+        "æøåÆØÅ",
+        "('＊', '＊'),",
+        "âàçêéèîôû",
+        &table.repeat(4),
+        "M. H¨am¨al¨ainen and P. J¨arvel¨a, Jyv¨askyl¨a",
+    ] {
+        assert_eq!(fixed(text), text);
+    }
+}
+
+#[test]
+fn one_odd_letter_in_an_unknown_language_is_left() {
+    let line = "Ogotaqueri iquengagueti ashi qu¿jetaqueri icantiguetaji noshinquegui tsipaqueroji";
+    assert_eq!(fixed(line), line);
+    assert_eq!(
+        fixed("Nie znaleziono takiego u¿ytkownika w bazie danych"),
+        "Nie znaleziono takiego użytkownika w bazie danych"
+    );
+}
+
+#[test]
+fn a_colour_is_no_part_of_the_word_after_it() {
+    for (bad, good) in [("cafÃ©", "café"), ("Ã‰chec", "Échec"), ("b³¹d", "błąd"), ("Îøèáêà", "Ошибка")]
+    {
+        for colour in ["\x1B[31m", "\x1B[1;38;5;208m", "\x1B[01;31m\x1B[K"] {
+            assert_eq!(fixed(&format!("log: {colour}{bad}\x1B[0m here")), format!("log: {colour}{good}\x1B[0m here"));
+        }
+    }
+}
