@@ -55,7 +55,9 @@ impl Inspector {
 
     /// Moves the view and the cursor together.
     pub(super) fn scroll(&mut self, count: usize, down: bool) {
-        self.top = self.top.map(|top| self.rows_away(top, count, down));
+        // Laying out rows of text is dear, and the start of a later row is mostly known already.
+        let known = self.rows.get(count - 1).map(|row| row.end).filter(|_| down);
+        self.top = known.or_else(|| self.top.map(|top| self.rows_away(top, count, down)));
         (self.cursor, self.is_following) = (self.rows_away(self.cursor, count, down), false);
     }
 
