@@ -6,6 +6,7 @@ use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::args::{InputsArgs, Origin};
+use super::json::write_record;
 use super::{Context, Failure, Outcome, Status, note};
 use crate::detect::{Basis, Candidate, Declaration, Detection, detect_source, drain_stream};
 use crate::source::Input;
@@ -47,8 +48,7 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
             Err(failure) => return Err(failure),
         };
         if args.json {
-            serde_json::to_writer(&mut out, &Record::of(origin, &detection)).map_err(io::Error::from)?;
-            writeln!(out)?;
+            write_record(&mut out, &Record::of(origin, &detection))?;
         } else if args.brief {
             printer.print(&mut out, &heading(&origin.name()).followed_by(verdict(&detection)))?;
         } else {

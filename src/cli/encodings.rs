@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::json::write_record;
 use super::{Context, Outcome, Status};
 use crate::encoding::Encoding;
 use crate::view::{Line, Role};
@@ -26,7 +27,7 @@ pub(super) fn run(args: &EncodingsArgs, context: &Context) -> Outcome {
             let (name, group, description) = (encoding.name(), encoding.group().name(), encoding.title());
             let record =
                 serde_json::json!({ "name": name, "group": group, "description": description, "aliases": aliases });
-            writeln!(out, "{record}")?;
+            write_record(&mut out, &record)?;
             continue;
         }
         let previous = group.replace(encoding.group());

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
+use super::json::write_record;
 use super::{Context, Failure, Outcome, Status, note};
 use crate::explain::handout::{Character, Handout};
 use crate::explain::query::{Query, QueryError};
@@ -42,7 +43,7 @@ pub(super) fn run(args: &ExplainArgs, context: &Context) -> Outcome {
     let printer = context.printer(&io::stdout());
     for (index, handout) in Handout::all_for(&query).enumerate() {
         if args.json {
-            writeln!(out, "{}", record(&query, &handout))?;
+            write_record(&mut out, &record(&query, &handout))?;
             continue;
         }
         for line in (index > 0).then(Line::new).into_iter().chain(handout_lines(&query, &handout)) {

@@ -12,6 +12,7 @@ mod failure;
 mod fix;
 mod generated;
 mod inspect;
+mod json;
 mod learn;
 mod place;
 mod progress;

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 
 use super::args::InputArgs;
+use super::json;
 use super::reading::Reading;
 use super::{Context, Failure, Outcome, Status, note};
 use crate::encoding::Encoding;
@@ -102,8 +103,7 @@ fn write_record(out: &mut impl Write, found: &Match, content: Content<'_>) -> io
     };
     let (offset, length) = (found.span.start, found.span.end - found.span.start);
     let record = Record { offset, length, text, hex, encoding: found.encoding.map(Encoding::name) };
-    serde_json::to_writer(&mut *out, &record)?;
-    out.write_all(b"\n")
+    json::write_record(out, &record)
 }
 
 fn write_line(out: &mut impl Write, printer: Printer, found: &Match, content: Content<'_>) -> io::Result<()> {

@@ -187,7 +187,7 @@ impl Encoding {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn from_table(name: &str, table: &str) -> Result<Self, TableError> {
-        let page = Box::new(CodePage::parse(table)?).into();
+        let page = Box::new(CodePage::parse(&table.replace("\r\n", "\n").replace('\r', "\n"))?).into();
         let name = crate::unicode::safe(name).into_owned().leak();
         let (group, codec) = (Group::User, Codec::SingleByte);
         Ok(Self(Box::leak(Box::new(Spec { name, title: "your table", group, codec, table: "", page }))))

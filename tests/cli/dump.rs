@@ -54,7 +54,7 @@ fn colour_changes_nothing_but_the_style() {
 #[test]
 fn a_user_table_decodes() {
     let scratch = Scratch::new();
-    let table = scratch.file("toy.txt", "0x01 0x41\n0x02 0x42\n0x06 0x2B\n");
+    let table = scratch.file("toy.txt", "# toy\r0x01 0x41\r\n0x02 0x42\n0x06 0x2B\r");
     assert!(dump(&["--table", &table, "--hex", "01 01 02 06 07"], b"").ends_with("AAB+✗\n"));
 }
 

@@ -7,6 +7,7 @@ mod dump;
 mod encodings;
 mod explain;
 mod fix;
+mod json;
 mod learn;
 mod search;
 mod support;

@@ -10,6 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 
 use super::args::{InputsArgs, Origin};
+use super::json;
 use super::progress::Progress;
 use super::reading::Reading;
 use super::{Context, Failure, Outcome, Status, note};
@@ -196,6 +197,5 @@ fn write_record(out: &mut impl Write, path: &str, finding: &Finding) -> io::Resu
         severity: finding.severity().name(),
         message: finding.message(),
     };
-    serde_json::to_writer(&mut *out, &record)?;
-    writeln!(out)
+    json::write_record(out, &record)
 }

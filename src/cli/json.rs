@@ -1,0 +1,29 @@
+//! JSON Lines that are safe to show on a terminal.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
+
+use crate::unicode::{Glyph, Repertoire};
+
+/// JSON itself asks only for C0 controls to be escaped, and a terminal also obeys C1 and direction controls.
+struct EscapeUnseen;
+
+impl Formatter for EscapeUnseen {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        let is_unseen = |char| Glyph::of(char, Repertoire::Unicode).stands_in;
+        let mut done = 0;
+        for (index, unseen) in fragment.match_indices(is_unseen) {
+            out.write_all(&fragment.as_bytes()[done..index])?;
+            unseen.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+            done = index + unseen.len();
+        }
+        out.write_all(&fragment.as_bytes()[done..])
+    }
+}
+
+pub(super) fn write_record(out: &mut impl Write, record: &impl Serialize) -> io::Result<()> {
+    record.serialize(&mut Serializer::with_formatter(&mut *out, EscapeUnseen))?;
+    out.write_all(b"\n")
+}
