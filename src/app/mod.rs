@@ -121,6 +121,7 @@ pub(crate) struct Inspector {
     top: Option<u64>,
     /// Where the cursor goes as a pipe fills, until the first key.
     awaited: Option<Start>,
+    screen_width: usize,
     jumps: Vec<u64>,
     histories: prompt::Histories,
     requests: Vec<Request>,
@@ -154,6 +155,7 @@ impl Inspector {
             course: course::Course::default(),
             top: None,
             awaited: None,
+            screen_width: 0,
             jumps: Vec::new(),
             histories: prompt::Histories::default(),
             requests: Vec::new(),
@@ -165,6 +167,7 @@ impl Inspector {
 
     /// Brings all that is derived up to date for a screen of this size.
     pub(crate) fn prepare(&mut self, width: usize, height: usize) {
+        self.screen_width = width;
         self.take_in_pipe();
         self.finish_task();
         if let Some(start) = self.awaited {
@@ -195,7 +198,7 @@ impl Inspector {
 
     pub(crate) fn format(&self) -> Format {
         let repertoire = if self.settings.ascii { Repertoire::Ascii } else { Repertoire::Unicode };
-        let least_digits = if self.geometry.status.width < 78 { 4 } else { 8 };
+        let least_digits = if self.screen_width < 78 { 4 } else { 8 };
         Format::new(self.settings.offsets, self.document.len(), least_digits, repertoire)
     }
 
