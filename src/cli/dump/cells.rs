@@ -21,7 +21,8 @@ struct Template {
     /// The character and the length of its unit; 0 while the place is free.
     key: u32,
     texts: [Text; SHORT],
-    slots: [Slots; SHORT],
+    /// Without the tint, and with it.
+    slots: [[Slots; SHORT]; 2],
 }
 
 pub(super) struct Cells {
@@ -111,8 +112,7 @@ impl Cells {
         let template = &self.templates[place];
         store(&mut self.texts, at, template.texts);
         if STYLED {
-            let tint = u8::from(is_tinted(unit));
-            store(&mut self.slots, at, template.slots.map(|[hex, text]| [hex | tint, text]));
+            store(&mut self.slots, at, template.slots[usize::from(is_tinted(unit))]);
         }
     }
 
@@ -120,8 +120,9 @@ impl Cells {
     fn remember(&mut self, key: u32, place: usize, unit: Unit) {
         let template = &mut self.templates[place];
         template.key = key;
-        for (index, cell) in cells_of(self.encoding, &unit, self.format).enumerate() {
-            (template.texts[index], template.slots[index]) = cell;
+        for (index, (text, [hex, of_text])) in cells_of(self.encoding, &unit, self.format).enumerate() {
+            template.texts[index] = text;
+            (template.slots[0][index], template.slots[1][index]) = ([hex, of_text], [hex | 1, of_text]);
         }
     }
 

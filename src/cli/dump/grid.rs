@@ -73,10 +73,19 @@ impl Pen<'_> {
 
     #[inline(always)]
     fn switch(&mut self, seams: &[Snippet; SLOTS * SLOTS], slot: u8) {
+        self.put_styled(seams, slot, &[], 0);
+    }
+
+    /// The seam to a style, then `bytes`, under one check of the bounds.
+    #[inline(always)]
+    fn put_styled<const N: usize>(&mut self, seams: &[Snippet; SLOTS * SLOTS], slot: u8, bytes: &[u8; N], len: usize) {
         let next = usize::from(slot) % SLOTS;
         let snippet = &seams[self.style % SLOTS * SLOTS + next];
-        self.put(snippet, snippet[31].into());
-        self.style = next;
+        let (room, seam_len) =
+            (&mut self.out[self.at..][..snippet.len() + N], usize::from(snippet[31]) % snippet.len());
+        store(room, 0, *snippet);
+        store(room, seam_len, *bytes);
+        (self.at, self.style) = (self.at + seam_len + len, next);
     }
 }
 
@@ -187,16 +196,14 @@ impl Grid {
         for (group, slots) in self.bytes[row.clone()].chunks(grid::GROUP).zip(slots.chunks(grid::GROUP)) {
             pen.switch(&seams.hex, 0);
             for (byte, [style, _]) in group.iter().zip(slots) {
-                pen.switch(&seams.hex, *style);
                 let [_, high, low, _] = HEX[usize::from(*byte)];
-                pen.put(&[high, low], 2);
+                pen.put_styled(&seams.hex, *style, &[high, low], 2);
             }
         }
         pen.switch(&seams.text, 0);
         self.put_padding(&mut pen, &row);
         for (text, [_, style]) in self.cells.texts[row].iter().zip(slots) {
-            pen.switch(&seams.text, *style);
-            pen.put(text, text[7].into());
+            pen.put_styled(&seams.text, *style, text, text[7].into());
         }
         pen.switch(&seams.text, 0);
         pen.put(b"\n", 1);
