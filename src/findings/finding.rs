@@ -30,7 +30,12 @@ impl Spot {
         self.cause.kind()
     }
 
-    pub(super) fn is_unreadable(&self) -> bool {
+    /// Whether its bytes had to be mended to be read at all, so that the text already has the remedy.
+    pub(crate) fn is_mended_in_reading(&self) -> bool {
+        matches!(self.kind(), Kind::Malformed | Kind::MixedEncoding | Kind::Misaligned | Kind::NotUtf8)
+    }
+
+    pub(crate) fn is_unreadable(&self) -> bool {
         matches!(self.cause, Cause::Malformed { .. } | Cause::Misaligned { slip: Slip::Destroyed, .. })
     }
 
@@ -133,9 +138,8 @@ impl Finding {
         if let Cause::Mojibake(damage) = &self.spot.cause { damage.doubt } else { None }
     }
 
-    /// Whether its bytes had to be mended to be read at all, so that the batch's text already has the remedy.
     pub(crate) fn is_mended_in_reading(&self) -> bool {
-        matches!(self.kind(), Kind::Malformed | Kind::MixedEncoding | Kind::Misaligned | Kind::NotUtf8)
+        self.spot.is_mended_in_reading()
     }
 
     /// Whether its bytes were replaced by U+FFFD in reading.

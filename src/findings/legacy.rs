@@ -20,7 +20,7 @@ const KINSHIP_BITS: f64 = 6.0;
 const BITS_PER_BYTE: f64 = 9.0;
 const OPENING_BITS: f64 = 18.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Legacy {
     /// The likeliest first.
     known: Vec<Encoding>,

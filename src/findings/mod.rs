@@ -32,6 +32,7 @@ mod bytes;
 mod cause;
 mod cut;
 mod declaration;
+mod examiner;
 mod finding;
 mod kind;
 mod legacy;
@@ -44,12 +45,13 @@ mod wording;
 
 use std::io::{self, Read};
 
+pub(crate) use bytes::Window;
 pub(crate) use cause::Target;
+pub(crate) use examiner::{Examiner, Piece};
 pub use finding::Finding;
 pub(crate) use finding::Spot;
 pub(crate) use kind::Kinds;
 pub use kind::{Kind, Severity, UnknownKind};
-pub(crate) use rules::Rules;
 pub(crate) use scan::{Batch, Scan, Scope};
 pub(crate) use tally::Tally;
 

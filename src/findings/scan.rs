@@ -4,14 +4,12 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
-use super::bytes::{Buffer, Decoder, Feed, Passage, Resume};
+use super::bytes::{Buffer, Feed};
 use super::cause::{Cause, Target};
-use super::cut::{Cut, cut};
 use super::declaration::Claim;
-use super::rules::Rules;
-use super::{Finding, Kind, Kinds, Spot};
+use super::{Examiner, Finding, Kind, Kinds, Piece, Spot};
 use crate::detect::{Basis, Detection, Late};
-use crate::encoding::{Codec, Encoding, Group};
+use crate::encoding::{Encoding, Group};
 use crate::source::{Input, Source};
 use crate::text::{Boundary, Chunks, Position, Text};
 
@@ -41,7 +39,11 @@ pub(crate) struct Batch<'a> {
     pub is_first: bool,
     /// The input's encoding. After plain ASCII it may change, once.
     pub encoding: Encoding,
-    bytes: &'a [u8],
+    /// Whether a pipe has paused after it.
+    pub is_before_pause: bool,
+    pub bytes: &'a [u8],
+    /// As this batch leaves it.
+    pub examiner: &'a Examiner,
     claim: Option<&'a Claim>,
 }
 
@@ -81,14 +83,11 @@ impl Lines {
 /// A scan of one input. See the [module's guide](super).
 pub(crate) struct Scan {
     buffer: Buffer,
-    decoder: Decoder,
-    rules: Rules,
-    kinds: Kinds,
+    examiner: Examiner,
     lines: Lines,
     /// Where the next batch starts: in the input, and in the buffer.
     offset: u64,
-    next: Resume,
-    is_at_start: bool,
+    used: usize,
     claim: Option<Claim>,
     has_told_encoding: bool,
     late: Late,
@@ -98,13 +97,10 @@ impl Scan {
     fn new(feed: Feed, start: Boundary, encoding: Encoding, is_named: bool, scope: Scope) -> Self {
         Self {
             buffer: Buffer::new(feed),
-            decoder: Decoder::new(encoding, is_named, scope.kinds),
-            rules: Rules::fitting(scope.fits),
-            kinds: scope.kinds,
+            examiner: Examiner::new(encoding, start.state, is_named, scope),
             lines: Lines { position: Position::default(), source: None, uncounted: None },
             offset: start.offset,
-            next: Resume::start(start.state),
-            is_at_start: true,
+            used: 0,
             claim: None,
             has_told_encoding: is_named,
             late: Late::default(),
@@ -124,7 +120,8 @@ impl Scan {
         let feed = if source.is_some() { Feed::File(reader) } else { Feed::pipe(reader)? };
         let mut scan = Self::new(feed, Boundary::default(), encoding, detection.is_none(), scope);
         (scan.lines.source, scan.late) = (source, late);
-        scan.decoder.has_seen_utf8 = detection.is_some_and(|found| found.basis == Basis::Structure && !found.is_ascii);
+        scan.examiner.decoder.has_seen_utf8 =
+            detection.is_some_and(|found| found.basis == Basis::Structure && !found.is_ascii);
         Ok(scan)
     }
 
@@ -136,14 +133,15 @@ impl Scan {
     /// A scan of `text` from `start`, where lines and columns are counted from 1 again.
     pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
         let reader = Box::new(text.source().reader(start.offset..text.len()));
-        let scan = Self::new(Feed::File(reader), start, text.encoding(), is_named, scope);
-        let is_at_start = start.offset <= text.origin();
-        Self { is_at_start, has_told_encoding: is_named || !is_at_start, ..scan }
+        let mut scan = Self::new(Feed::File(reader), start, text.encoding(), is_named, scope);
+        scan.examiner.is_at_start = start.offset <= text.origin();
+        scan.has_told_encoding |= !scan.examiner.is_at_start;
+        scan
     }
 
     /// The input's encoding as far as the scan has come.
     pub(crate) fn encoding(&self) -> Encoding {
-        self.decoder.host
+        self.examiner.decoder.host
     }
 
     /// What decided the encoding, if the sample was plain ASCII and the scan has met more since.
@@ -153,63 +151,59 @@ impl Scan {
 
     /// The next batch, or `None` at the end. Each call takes a bounded time, whatever the input holds.
     pub(crate) fn next_batch(&mut self) -> io::Result<Option<Batch<'_>>> {
-        self.buffer.consume(std::mem::take(&mut self.next.at));
+        self.buffer.consume(std::mem::take(&mut self.used));
         self.buffer.fill()?;
         if self.buffer.held().is_empty() {
             return Ok(None);
         }
-        let is_first = std::mem::take(&mut self.is_at_start);
-        let claim = (is_first && self.kinds.has(Kind::Declaration))
-            .then(|| Claim::find(self.buffer.held(), self.decoder.host))
+        let claim = (self.examiner.is_at_start && self.examiner.looks_for(Kind::Declaration))
+            .then(|| Claim::find(self.buffer.held(), self.encoding()))
             .flatten();
-        if claim.is_some() && self.decoder.host.keeps_ascii() {
+        if claim.is_some() && self.encoding().keeps_ascii() {
             self.buffer.fill_past_ascii()?;
         }
-        let encoding = self.late.get().map_or(self.decoder.host, Detection::encoding);
-        self.decoder.host = encoding;
+        let encoding = self.late.get().map_or(self.encoding(), Detection::encoding);
+        self.examiner.decoder.host = encoding;
         if let Some(claim) = claim {
             self.claim = Some(claim.judged(self.buffer.held(), self.buffer.at_eof(), encoding));
         }
 
-        let mut passage = self.decoder.decode(self.buffer.window(), self.next);
-        let (mut spots, len) = match (!passage.window.is_last()).then(|| cut(&passage.text)) {
-            None => (self.rules.look(&passage.text, is_first, self.kinds), passage.text.len()),
-            Some(Cut::Clean(len)) => (self.rules.look(&passage.text[..len], is_first, self.kinds), len),
-            Some(Cut::Rough(len)) => self.rules.look_at_unfinished(&passage.text[..len], is_first, self.kinds),
-        };
-        let read = std::mem::take(&mut passage.spots);
-        let text = &passage.text[..len];
-        if let Some(claim) = &mut self.claim {
-            spots.extend(if is_first { claim.spot(text, encoding) } else { claim.later_spot(text, encoding) });
+        let window = self.buffer.window();
+        let mut piece = self.examiner.examine(window);
+        let mut spots = std::mem::take(&mut piece.spots);
+        let Piece { is_first, bytes, .. } = piece;
+        let contradiction = self.claim.as_mut().and_then(|claim| match is_first {
+            true => claim.spot(piece.text(), encoding),
+            false => claim.later_spot(piece.text(), encoding),
+        });
+        let is_to_tell = !self.has_told_encoding && encoding != Encoding::UTF_8;
+        let told = is_to_tell.then(|| not_utf8(piece.text(), encoding)).flatten();
+        self.has_told_encoding |= told.is_some();
+        for spot in contradiction.into_iter().chain(told).filter(|spot| self.examiner.looks_for(spot.kind())) {
+            spots.insert(spots.partition_point(|other| other.range.start <= spot.range.start), spot);
         }
-        if !self.has_told_encoding && encoding != Encoding::UTF_8 {
-            let spot = not_utf8(text, encoding);
-            self.has_told_encoding = spot.is_some();
-            spots.extend(spot);
-        }
-        let mut spots = merged(read, spots, text, encoding);
-        spots.retain(|spot| self.kinds.has(spot.kind()));
 
         let start = self.offset;
-        self.next = passage.resume_at(len);
-        self.offset += self.next.at as u64;
-        let is_raw = matches!(passage.text, Cow::Borrowed(_));
+        (self.used, self.offset) = (bytes.len(), start + bytes.len() as u64);
+        let is_raw = matches!(piece.passage.text, Cow::Borrowed(_));
         let findings = if spots.is_empty() && is_raw && self.lines.source.is_some() {
             self.lines.uncounted.get_or_insert(start);
             Vec::new()
         } else {
             self.lines.catch_up(start)?;
-            placed(spots, &passage, len, start, &mut self.lines.position)
+            placed(spots, &piece, start, &mut self.lines.position)
         };
-        let bytes = &passage.window.bytes[..self.next.at];
-        let text = match passage.text {
-            Cow::Borrowed(text) => Cow::Borrowed(&text[..len]),
-            Cow::Owned(mut text) => {
-                text.truncate(len);
-                Cow::Owned(text)
-            }
-        };
-        Ok(Some(Batch { findings, text, end: self.offset, is_first, encoding, bytes, claim: self.claim.as_ref() }))
+        Ok(Some(Batch {
+            findings,
+            text: piece.into_text(),
+            end: self.offset,
+            is_first,
+            encoding,
+            is_before_pause: !window.is_settled(),
+            bytes,
+            examiner: &self.examiner,
+            claim: self.claim.as_ref(),
+        }))
     }
 }
 
@@ -224,42 +218,9 @@ fn not_utf8(text: &str, encoding: Encoding) -> Option<Spot> {
     Some(Spot::new(start..text.ceil_char_boundary(first + line.len().max(1)), Cause::NotUtf8(encoding)))
 }
 
-/// What was found in reading and what the rules found, in order, without what reading itself put into the text.
-fn merged(mut read: Vec<Spot>, mut spots: Vec<Spot>, text: &str, encoding: Encoding) -> Vec<Spot> {
-    read.retain(|spot| spot.range.start < text.len());
-    read.sort_by_key(|spot| spot.range.start);
-    for spot in &mut read {
-        spot.range.end = spot.range.end.min(text.len());
-        let is_mended = !spot.is_unreadable() && spot.kind() != Kind::AsciiTrail;
-        spot.remedy = is_mended.then(|| text[spot.range.clone()].to_owned());
-    }
-    let made_up: Vec<_> = read
-        .iter()
-        .filter(|spot| spot.is_unreadable() || spot.cause == Cause::JavaNul)
-        .map(|spot| &spot.range)
-        .collect();
-    spots.retain(|spot| match spot.kind() {
-        Kind::Bom => matches!(encoding.codec(), Codec::Utf8(_)),
-        // NEL is EBCDIC's line end.
-        Kind::Control
-            if encoding.group() == Group::Ebcdic && text[spot.range.clone()].chars().all(|char| char == '\u{85}') =>
-        {
-            false
-        }
-        Kind::Lost | Kind::Unencodable | Kind::Control => {
-            let next = made_up.partition_point(|range| range.end <= spot.range.start);
-            made_up.get(next).is_none_or(|range| range.start >= spot.range.end)
-        }
-        _ => true,
-    });
-    read.append(&mut spots);
-    read.sort_by_key(|spot| spot.range.start);
-    read
-}
-
-/// Gives each spot its bytes, its line and its column, and moves `position` past the first `len` bytes of the text.
-fn placed(spots: Vec<Spot>, passage: &Passage<'_>, len: usize, offset: u64, position: &mut Position) -> Vec<Finding> {
-    let (text, mut locator, mut counted) = (&passage.text[..len], passage.locator(), 0);
+/// Gives each spot its bytes, its line and its column, and moves `position` past the piece, which is at `offset`.
+fn placed(spots: Vec<Spot>, piece: &Piece<'_>, offset: u64, position: &mut Position) -> Vec<Finding> {
+    let (text, mut locator, mut counted) = (piece.text(), piece.passage.locator(), 0);
     let place = |spot: Spot| {
         position.advance(&text[counted..spot.range.start]);
         counted = spot.range.start;

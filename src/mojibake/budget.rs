@@ -17,7 +17,7 @@ const CATCHING_UP: f32 = 0.125;
 const HOPELESS: f32 = 32.0;
 
 /// For each effort, the bits that fruitless searches have added.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Budget {
     full: f32,
     light: f32,

@@ -26,6 +26,7 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
+#[derive(Clone)]
 pub(super) struct Familiar {
     bits: Box<[u64; 1 << (HASH_BITS - 6)]>,
     count: usize,

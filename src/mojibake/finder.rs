@@ -29,6 +29,7 @@ const CERTAIN: f32 = 16.0;
 const LANGUAGE_MEMORY: i16 = 3;
 
 /// Finds the damage in one file. See the [module's guide](super).
+#[derive(Clone)]
 pub(crate) struct Finder {
     evidence: Evidence,
     familiar: Familiar,

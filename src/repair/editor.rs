@@ -1,4 +1,4 @@
-//! Puts remedies in the place of faults, until none is left.
+//! Puts remedies in the place of the faults in one piece of text.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,84 +6,58 @@ use std::ops::Range;
 use super::{Plan, Report};
 use crate::detect::find_declaration;
 use crate::encoding::{Codec, Encoding};
-use crate::findings::{Batch, Finding, Kind, Kinds, Rules};
+use crate::findings::{Batch, Finding, Kind, Piece};
 
-/// A remedy may bare another fault, as when mojibake hid a BOM or escapes hid mojibake. This many are followed up.
-const MAX_ROUNDS: usize = 8;
-
-pub(super) struct Editor<'a> {
-    plan: &'a Plan,
-    /// They see the mended text as a second run would, which then finds nothing left to change.
-    rules: Rules,
+/// A piece of the input with its remedies.
+pub(super) fn mended_batch<'a>(batch: &'a Batch<'_>, plan: &Plan, report: &mut Report) -> Cow<'a, str> {
+    let is_edit = |finding: &&Finding| !finding.is_mended_in_reading() && finding.kind() != Kind::Declaration;
+    let findings = batch.findings.iter().filter(is_edit);
+    let mut edits: Vec<_> = findings.filter_map(|it| Some((it.range(), plan.remedy_for(it)?))).collect();
+    let declaration = batch.stale_declaration(plan.also.has(Kind::Escaped));
+    edits.extend(declaration.map(|range| (range, Encoding::UTF_8.name())));
+    // Only UTF-8's own BOM means anything in UTF-8.
+    if batch.is_first && batch.text.starts_with('\u{FEFF}') && !matches!(batch.encoding.codec(), Codec::Utf8(_)) {
+        edits.insert(0, (0..'\u{FEFF}'.len_utf8(), ""));
+    }
+    edits.sort_by_key(|(range, _)| range.start);
+    let text = apply(&batch.text, edits, |_| {});
+    if batch.is_first { truly_declared(text, plan, report) } else { text }
 }
 
-impl<'a> Editor<'a> {
-    pub(super) fn new(plan: &'a Plan) -> Self {
-        Self { plan, rules: Rules::default() }
-    }
-
-    /// The batch's text with its remedies. What more is mended on the way is added to `report`.
-    pub(super) fn mended<'b>(&mut self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, str> {
-        let mut text = self.remedied(batch, report);
-        if let Some(name) = batch.is_first.then(|| self.bared_declaration(&text)).flatten() {
-            text.to_mut().replace_range(name, Encoding::UTF_8.name());
-            report.has_new_declaration = true;
-        }
-        text
-    }
-
-    fn remedied<'b>(&mut self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, str> {
-        let Some(mut text) = apply(&batch.text, self.edits(batch)) else { return Cow::Borrowed(&batch.text) };
-        // What the user chose is not second-guessed.
-        let spared: &[Kind] = if self.plan.choices.is_empty() { &[Kind::Lost] } else { &[Kind::Lost, Kind::Mojibake] };
-        let kinds = self.plan.scope().kinds.without(Kinds::of(spared));
-        for _ in 0..MAX_ROUNDS {
-            if batch.is_first {
-                self.rules = Rules::default();
-            }
-            let spots = self.rules.look(&text, batch.is_first, kinds);
-            let edits = spots.iter().filter_map(|spot| {
-                report.add_bared(spot.kind(), spot.remedy()?);
-                Some((spot.range.clone(), spot.remedy()?))
-            });
-            let Some(again) = apply(&text, edits) else { break };
-            text = again;
-        }
-        Cow::Owned(text)
-    }
-
-    /// Where mended text names another encoding than its own, which the damage hid from the scan.
-    fn bared_declaration(&self, text: &str) -> Option<Range<usize>> {
-        let found = find_declaration(text.as_bytes(), Encoding::UTF_8)?;
-        let matters = !text.is_ascii() || self.plan.also.has(Kind::Escaped);
-        (matters && !found.names(Encoding::UTF_8)).then_some(found.span.start as usize..found.span.end as usize)
-    }
-
-    fn edits<'b>(&'b self, batch: &'b Batch<'_>) -> Vec<(Range<usize>, &'b str)> {
-        let is_edit = |finding: &&Finding| !finding.is_mended_in_reading() && finding.kind() != Kind::Declaration;
-        let findings = batch.findings.iter().filter(is_edit);
-        let mut edits: Vec<_> = findings.filter_map(|it| Some((it.range(), self.plan.remedy_for(it)?))).collect();
-        let declaration = batch.stale_declaration(self.plan.also.has(Kind::Escaped));
-        edits.extend(declaration.map(|range| (range, Encoding::UTF_8.name())));
-        // Only UTF-8's own BOM means anything in UTF-8.
-        if batch.is_first && batch.text.starts_with('\u{FEFF}') && !matches!(batch.encoding.codec(), Codec::Utf8(_)) {
-            edits.insert(0, (0..'\u{FEFF}'.len_utf8(), ""));
-        }
-        edits.sort_by_key(|(range, _)| range.start);
-        edits
-    }
+/// A piece of mended text with the remedies for what is still wrong with it, which are added to `report`.
+pub(super) fn mended_again<'a>(piece: &'a Piece<'_>, plan: &Plan, report: &mut Report) -> Cow<'a, str> {
+    let (read, others): (Vec<_>, Vec<_>) = piece.spots.iter().partition(|spot| spot.is_mended_in_reading());
+    read.iter().for_each(|spot| report.add_bared(spot, piece.text()));
+    let (spots, edits): (Vec<_>, Vec<_>) =
+        others.into_iter().filter_map(|spot| Some((spot, (spot.range.clone(), spot.remedy()?)))).unzip();
+    let text = apply(piece.text(), edits, |index| report.add_bared(spots[index], piece.text()));
+    if piece.is_first { truly_declared(text, plan, report) } else { text }
 }
 
-/// `text` with the edits made, or `None` if there are none. Of two that overlap, the second waits for the next round.
-fn apply<'a>(text: &str, edits: impl IntoIterator<Item = (Range<usize>, &'a str)>) -> Option<String> {
-    let mut edits = edits.into_iter().peekable();
-    edits.peek()?;
+/// Mended text may name another encoding than its own, which the damage hid from the scan.
+fn truly_declared<'a>(mut text: Cow<'a, str>, plan: &Plan, report: &mut Report) -> Cow<'a, str> {
+    if let Some(found) = find_declaration(text.as_bytes(), Encoding::UTF_8)
+        && !found.names(Encoding::UTF_8)
+        && (!text.is_ascii() || plan.also.has(Kind::Escaped))
+    {
+        text.to_mut().replace_range(found.span.start as usize..found.span.end as usize, Encoding::UTF_8.name());
+        report.has_new_declaration = true;
+    }
+    text
+}
+
+/// `text` with the edits made, whose indexes are given to `on_made`. Of two that overlap, the second is left to the review.
+fn apply<'a>(text: &'a str, edits: Vec<(Range<usize>, &str)>, mut on_made: impl FnMut(usize)) -> Cow<'a, str> {
+    if edits.is_empty() {
+        return Cow::Borrowed(text);
+    }
     let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
-    for (range, remedy) in edits {
+    for (index, (range, remedy)) in edits.into_iter().enumerate() {
         if range.start >= done {
             edited.extend([&text[done..range.start], remedy]);
             done = range.end;
+            on_made(index);
         }
     }
-    Some(edited + &text[done..])
+    Cow::Owned(edited + &text[done..])
 }

@@ -21,14 +21,15 @@
 
 mod editor;
 mod report;
+mod review;
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
 
-use editor::Editor;
 pub use report::Report;
+use review::Review;
 
 use crate::detect::settle;
 use crate::encoding::Encoding;
@@ -95,15 +96,16 @@ pub(crate) fn repair(
     out: &mut impl Write,
     mut go_on: impl FnMut(&Batch<'_>) -> bool,
 ) -> Result<Option<Report>, Error> {
-    let (mut editor, mut report) = (Editor::new(plan), Report::new(scan.encoding()));
+    let (mut review, mut report) = (Review::new(plan, out), Report::new(scan.encoding()));
     while let Some(batch) = scan.next_batch().map_err(Error::Read)? {
         if !go_on(&batch) {
             return Ok(None);
         }
         report.add(&batch, plan);
-        out.write_all(editor.mended(&batch, &mut report).as_bytes()).map_err(Error::Write)?;
+        let text = editor::mended_batch(&batch, plan, &mut report);
+        review.push(&batch, &text, &mut report).map_err(Error::Write)?;
     }
-    out.flush().map_err(Error::Write)?;
+    review.finish(&mut report).map_err(Error::Write)?;
     Ok(Some(report))
 }
 

@@ -2,7 +2,7 @@
 
 use super::Plan;
 use crate::encoding::Encoding;
-use crate::findings::{Batch, Kind, Severity, Tally};
+use crate::findings::{Batch, Kind, Severity, Spot, Tally};
 
 /// What a repair did, and what it could not do.
 #[derive(Clone, Debug)]
@@ -60,9 +60,14 @@ impl Report {
     }
 
     /// Counts a fault that came to light only once another was mended.
-    pub(super) fn add_bared(&mut self, kind: Kind, remedy: &str) {
-        self.mended.add_kind(kind, kind.severity());
-        self.spans_with_holes += u64::from(kind == Kind::Mojibake && remedy.contains(char::REPLACEMENT_CHARACTER));
+    pub(super) fn add_bared(&mut self, spot: &Spot, text: &str) {
+        if spot.is_unreadable() {
+            self.replaced_bytes += text[spot.range.clone()].chars().count() as u64;
+        } else if let Some(remedy) = spot.remedy() {
+            self.mended.add_kind(spot.kind(), spot.kind().severity());
+            self.spans_with_holes +=
+                u64::from(spot.kind() == Kind::Mojibake && remedy.contains(char::REPLACEMENT_CHARACTER));
+        }
     }
 
     /// The encoding in which the input was read.

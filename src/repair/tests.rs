@@ -60,15 +60,54 @@ fn it_can_be_stopped() {
     let (plan, mut out) = (Plan::default(), Vec::new());
     let mut scan = Scan::of_text(&text_of(&"line\n".repeat(50_000)), true, plan.scope());
     assert!(repair(&mut scan, &plan, &mut out, |batch| batch.is_first).unwrap().is_none());
-    assert!((1..=64 << 10).contains(&out.len()));
+    assert!(out.len() <= 64 << 10);
+}
+
+/// Lines in several languages, each sound or misread in one of several ways.
+fn motley() -> impl Strategy<Value = String> {
+    const LINES: &str =
+        "Zażółć gęślą jaźń|déjà vu à Nîmes|Посылка в пути|Erdős és Győr|skråstrek på øya|東京の荷物|½ µm";
+    const ENCODINGS: &str = "UTF-8 UTF-8 UTF-8 cp1252 cp1250 cp1251 latin2 cp437 cp852 koi8-r macroman sjis";
+    let one_of = |list: &'static str, separator| prop::sample::select(Vec::from_iter(list.split(separator)));
+    let encoding = || one_of(ENCODINGS, ' ').prop_map(|name| name.parse::<Encoding>().unwrap());
+    let line =
+        (one_of(LINES, '|'), encoding(), encoding(), one_of("\n|\n| ", '|')).prop_map(|(line, written, read, end)| {
+            written.encode(line).map_or(line.into(), |bytes| read.decode_lossy(&bytes)) + end
+        });
+    prop::collection::vec(line, 2..12).prop_map(|lines| lines.concat())
+}
+
+#[test]
+fn sound_pieces_before_and_after_a_fault_come_out_whole() {
+    let sound = "żółw i kot\n".repeat(12_000);
+    assert!(fix(sound.as_bytes(), None, &[]) == sound);
+    assert!(
+        fix(format!("{sound}cafÃ© crÃ¨me\n{sound}").as_bytes(), None, &[]) == format!("{sound}café crème\n{sound}")
+    );
+}
+
+#[test]
+fn utf16_that_a_remedy_bares_is_converted() {
+    let wide = String::from_utf8(Encoding::UTF_16LE.encode("the second part\n").unwrap()).unwrap();
+    let hidden = format!("the first part\n{}", wide.replace('\0', "\0\u{200B}"));
+    assert_eq!(fix(hidden.as_bytes(), Some(Encoding::UTF_8), &[Kind::Invisible]), "the first part\nthe second part\n");
+}
+
+proptest! {
+    #![proptest_config(crate::encoding::samples::seeded(40))]
+    #[test]
+    fn a_second_run_changes_nothing_where_chains_meet(lines in motley(), back in prop::option::of(0..200_usize)) {
+        let filler = back.map_or(String::new(), |back| "filler\n".repeat(((64 << 10) - back) / 7));
+        let once = fix([&filler[..], &lines, &filler].concat().as_bytes(), Some(Encoding::UTF_8), &[]);
+        let twice = fix(once.as_bytes(), Some(Encoding::UTF_8), &[]);
+        prop_assert_eq!(twice.replace("filler\n", ""), once.replace("filler\n", ""));
+    }
 }
 
 proptest! {
     #![proptest_config(crate::encoding::samples::seeded(300))]
     #[test]
     fn a_second_run_changes_nothing(bytes in crate::findings::tests::troubled(), mends_all: bool) {
-        // Taking a character out from among NULs can make them spell UTF-16 by chance.
-        let mends_all = mends_all && !bytes.contains(&0);
         let also = Vec::from_iter(OPTIONAL.iter().filter(|_| mends_all));
         let once = fix(&bytes, Some(Encoding::UTF_8), &also);
         prop_assert_eq!(fix(once.as_bytes(), Some(Encoding::UTF_8), &also), once);

@@ -20,7 +20,7 @@ pub(in crate::findings) struct Buffer {
 
 /// The next bytes of the input.
 #[derive(Clone, Copy)]
-pub(in crate::findings) struct Window<'a> {
+pub(crate) struct Window<'a> {
     pub bytes: &'a [u8],
     /// The bytes after this are only to be looked at.
     pub limit: usize,
@@ -28,7 +28,22 @@ pub(in crate::findings) struct Window<'a> {
     pub at_eof: bool,
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    /// How many bytes it sees at most.
+    pub(crate) const LEN: usize = PIECE + LOOKAHEAD;
+
+    /// On the start of `held`. `at_eof` says that nothing follows those.
+    pub(crate) fn new(held: &'a [u8], at_eof: bool) -> Self {
+        let bytes = &held[..held.len().min(Self::LEN)];
+        let limit = if bytes.len() == Self::LEN { PIECE } else { bytes.len() };
+        Self { bytes, limit, at_eof: at_eof && bytes.len() == held.len() }
+    }
+
+    /// Whether waiting for more bytes would not change it.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.at_eof || self.bytes.len() == Self::LEN
+    }
+
     pub(in crate::findings) fn is_last(&self) -> bool {
         self.at_eof && self.limit == self.bytes.len()
     }
@@ -60,7 +75,7 @@ impl Buffer {
 
     /// Reads a whole piece, so that findings do not depend on the sizes of reads, or the lines before a pause.
     pub(in crate::findings) fn fill(&mut self) -> io::Result<()> {
-        self.hold(PIECE + LOOKAHEAD)
+        self.hold(Window::LEN)
     }
 
     /// Reads on until a piece beyond ASCII is held, or as much as may be.
@@ -93,13 +108,6 @@ impl Buffer {
     }
 
     pub(in crate::findings) fn window(&self) -> Window<'_> {
-        let held = self.held();
-        let bytes = &held[..held.len().min(PIECE + LOOKAHEAD)];
-        let is_full = bytes.len() == PIECE + LOOKAHEAD;
-        Window {
-            bytes,
-            limit: if is_full { PIECE } else { bytes.len() },
-            at_eof: self.at_eof && bytes.len() == held.len(),
-        }
+        Window::new(self.held(), self.at_eof)
     }
 }

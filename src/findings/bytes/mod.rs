@@ -14,13 +14,15 @@ use super::cause::Cause;
 use super::legacy::{Legacy, bits};
 use super::{Kind, Kinds};
 use crate::encoding::{Encoding, State};
-pub(super) use buffer::{Buffer, Window};
+pub(super) use buffer::Buffer;
+pub(crate) use buffer::Window;
 pub(super) use feed::Feed;
 pub(super) use passage::{Passage, Resume};
 
 /// How many bits better a line of a legacy file must read as UTF-8, since a short one may be valid by chance.
 const UTF8_MARGIN: f64 = 8.0;
 
+#[derive(Clone)]
 pub(super) struct Decoder {
     /// The encoding of the input as a whole.
     pub host: Encoding,

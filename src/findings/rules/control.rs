@@ -52,7 +52,7 @@ pub(super) fn separator(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
 }
 
 /// Reports the first of each run of lines that end otherwise than the first line does.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LineEnds {
     usual: Option<&'static str>,
     last: Option<&'static str>,

@@ -37,8 +37,8 @@ fn is_suspect(char: char) -> bool {
 }
 
 /// The rules, with what they remember of one text.
-#[derive(Default)]
-pub(crate) struct Rules {
+#[derive(Clone, Default)]
+pub(super) struct Rules {
     target: Option<Target>,
     finder: Option<Finder>,
     has_surveyed: bool,
@@ -52,7 +52,7 @@ impl Rules {
     }
 
     /// The findings of `kinds` in the next piece of the text, in order.
-    pub(crate) fn look(&mut self, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
+    pub(super) fn look(&mut self, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
         let damage = self.finder(text, kinds).map(|finder| finder.find(text)).unwrap_or_default();
         self.look_beside(damage, text, is_first, kinds)
     }

@@ -14,8 +14,16 @@ const OPTIONAL: [Kind; 7] =
     [Kind::Bom, Kind::Invisible, Kind::Bidi, Kind::OddSpace, Kind::Confusable, Kind::NotNfc, Kind::Escaped];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let &[shape, other, reading, kinds, ref rest @ ..] = input else { return };
-    let bytes = damaged(shape, encoding_of(other), rest);
+    let &[shape, other, reading, kinds, place, ref rest @ ..] = input else { return };
+    // After each `FF FF`, the text is damaged in another way.
+    let mut parts = rest.split_inclusive(|byte| *byte == 0xFF).peekable();
+    let (mut bytes, mut how) = (Vec::new(), [shape, other]);
+    while parts.peek().is_some() {
+        let part: Vec<u8> = parts.by_ref().take_while(|part| *part != [0xFF]).flatten().copied().collect();
+        bytes.extend(damaged(how[0], encoding_of(how[1]), part.strip_suffix(&[0xFF]).unwrap_or(&part)));
+        how = [how[0].wrapping_add(1), how[1].wrapping_add(other | 1)];
+    }
+    let bytes = placed(place, bytes);
     let encoding = match reading % 4 {
         0 => None,
         1 => Some(encoding_of(reading.rotate_right(2) ^ other)),
@@ -32,13 +40,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut out = Vec::new();
     fix_reader(Cursor::new(bytes.clone()), &mut out, encoding, &also).unwrap();
     let once = String::from_utf8(out).expect("the output is UTF-8");
-    // NULs that are left may be UTF-16 that was read in a wrong encoding, which a second run can take up.
-    if once.contains('\0') {
-        return;
-    }
     let twice = fix(once.as_bytes(), Some(Encoding::UTF_8), &also);
-    assert_eq!(once, twice, "from b\"{}\" as {encoding:?} with {also:?}", bytes.escape_ascii());
+    assert!(once == twice, "from b\"{}\" as {encoding:?} with {also:?}:\n{once:?}\n{twice:?}", bytes.escape_ascii());
 });
+
+/// Now and then, `bytes` are put across the edge of a 64 KiB piece.
+fn placed(place: u8, bytes: Vec<u8>) -> Vec<u8> {
+    let Some(choice) = usize::from(place).checked_sub(0xE0) else { return bytes };
+    let filler = ["filler\n", "filler, "][choice % 2].bytes().cycle();
+    let before = (64 << 10) - bytes.len().min(4096) * (choice / 2) / 16;
+    filler.clone().take(before).chain(bytes).chain(filler.take(8 << 10)).collect()
+}
 
 fn damaged(shape: u8, other: Encoding, bytes: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(bytes);
