@@ -77,3 +77,34 @@ impl Drop for Modes {
         leave();
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// It runs itself again on a pseudo-terminal, to panic there.
+    #[test]
+    fn a_panic_on_any_thread_restores_the_terminal_and_is_told() {
+        const ASKED: &str = "MOJISCOPE_TEST_PANICS";
+        if std::env::var_os(ASKED).is_some() {
+            let _modes = Modes::enter(true).unwrap();
+            return std::thread::spawn(|| panic!("on purpose")).join().unwrap();
+        }
+        let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new("sh");
+        command.args(["-c", r#""$0" --nocapture a_panic_on_any_thread; echo ended $?; stty -a"#]);
+        command.arg(std::env::current_exe().unwrap());
+        command.env(ASKED, "1");
+        let mut child = pair.slave.spawn_command(command).unwrap();
+        drop(pair.slave);
+        let mut output = String::new();
+        pair.master.try_clone_reader().unwrap().read_to_string(&mut output).unwrap();
+        child.wait().unwrap();
+        let places = [ENTER, "\x1B[?1000l", LEAVE, "on purpose", "ended 101", " icanon"].map(|part| output.find(part));
+        assert!(places[0].is_some() && places.is_sorted(), "{output:?}");
+    }
+}

@@ -23,6 +23,9 @@ pub(super) fn forward(sender: Sender<Input>) -> io::Result<()> {
                 _ => {
                     let _ = sender.send(Input::Terminate(Some(signal)));
                     std::thread::sleep(PATIENCE);
+                    // On a thread of its own, since it may be the terminal that is stuck.
+                    let _ = std::thread::Builder::new().spawn(super::modes::leave);
+                    std::thread::sleep(PATIENCE / 10);
                     let _ = crossterm::terminal::disable_raw_mode();
                     signal_hook::low_level::exit(128 + signal)
                 }

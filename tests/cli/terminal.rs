@@ -129,6 +129,38 @@ fn a_resize_and_a_truncation_do_no_harm() {
 }
 
 #[test]
+fn a_file_may_grow_and_be_deleted_while_it_is_open() {
+    let scratch = Scratch::new();
+    let file = scratch.file("log", "ą");
+    let mut terminal = Terminal::run(&format!(r#""$M" {file}; echo ended $?"#));
+    terminal.sees("U+0105").press("F");
+    std::fs::OpenOptions::new().append(true).open(&file).unwrap().write_all("💩".as_bytes()).unwrap();
+    terminal.sees("PILE OF POO");
+    std::fs::remove_file(&file).unwrap();
+    terminal.sees("deleted").press("g").sees("WITH OGONEK").press("q").sees("ended 0");
+}
+
+#[test]
+fn it_ends_when_the_terminal_is_closed() {
+    let scratch = Scratch::new();
+    let (ended, pair) = (scratch.path("ended"), native_pty_system().openpty(PtySize::default()).unwrap());
+    let mut command = CommandBuilder::new("sh");
+    // A shell that ignores the hangup does not pass it on.
+    command.args(["-c", r#"trap '' HUP; "$0" --text ą; touch "$1""#, PROGRAM]);
+    command.arg(&ended);
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    let first_frame = std::io::BufReader::new(pair.master.try_clone_reader().unwrap());
+    assert!(std::io::BufRead::split(first_frame, b'U').any(|part| part.unwrap().starts_with(b"+0105")));
+    drop(pair);
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while child.try_wait().unwrap().is_none() {
+        assert!(Instant::now() < deadline, "it is still running");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert!(ended.exists());
+}
+
+#[test]
 fn the_mouse_clicks_and_a_copy_goes_over_osc_52() {
     let mut terminal = Terminal::run(r#""$M" --text 'abc💩'"#);
     terminal
