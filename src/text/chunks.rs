@@ -3,9 +3,10 @@
 use std::io::{self, Read};
 
 use super::Boundary;
-use crate::encoding::{Encoding, Unit, Units};
+use crate::encoding::{Codec, Dialect, Encoding, MAX_UNIT_LEN, Unit, Units};
 
 const CHUNK_LEN: usize = 64 << 10;
+const SHORT_CHUNK_LEN: usize = 16 << 10;
 
 /// A malformed unit, and the index of the U+FFFD that stands for it in a chunk's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +99,7 @@ pub(crate) struct Chunks<R> {
     /// The part of `buffer` that is read and not yet decoded.
     pending: std::ops::Range<usize>,
     at_eof: bool,
+    wants_text: bool,
     text: String,
     holes: Vec<Hole>,
 }
@@ -113,6 +115,7 @@ impl<R: Read> Chunks<R> {
             buffer: vec![0; CHUNK_LEN],
             pending: 0..0,
             at_eof: false,
+            wants_text: true,
             text: String::new(),
             holes: Vec::new(),
         }
@@ -126,6 +129,12 @@ impl<R: Read> Chunks<R> {
     /// Asks `late_encoding` after each read, until it answers. All that was read before must mean the same in both.
     pub(crate) fn settled_by(self, late_encoding: impl Fn() -> Option<Encoding> + Send + 'static) -> Self {
         Self { late_encoding: Some(Box::new(late_encoding)), ..self }
+    }
+
+    /// For a caller that makes much of each byte itself. Chunks are short, so that its work stays in the cache, and those
+    /// of UTF-8 and of code pages have no text and no holes.
+    pub(crate) fn without_byte_wise_text(self) -> Self {
+        Self { wants_text: false, buffer: vec![0; SHORT_CHUNK_LEN], ..self }
     }
 
     /// Where the next chunk starts.
@@ -167,17 +176,22 @@ impl<R: Read> Chunks<R> {
             let rest = &ahead[text.len()..];
             encoding.step(start.state, rest, at_eof).is_none()
         };
-        let (used, text) = if let Some(text) = encoding.borrow_text(ahead).filter(is_all) {
-            (text.len(), text)
-        } else {
-            self.text.clear();
-            let used =
-                encoding.decode_marking(&mut self.next.state, ahead, at_eof, &mut self.text, |index, mut unit| {
-                    unit.offset += start.offset;
-                    self.holes.push(Hole { index, unit });
-                });
-            (used, self.text.as_str())
-        };
+        let (used, text) =
+            if !self.wants_text && matches!(encoding.codec(), Codec::Utf8(Dialect::Standard) | Codec::SingleByte) {
+                let anchor = encoding.last_anchor(ahead, 0..=ahead.len().saturating_sub(MAX_UNIT_LEN)).unwrap_or(0);
+                let last = encoding.units_from(anchor as u64, start.state, &ahead[anchor..], at_eof).last();
+                (last.map_or(anchor, |unit| unit.end() as usize), "")
+            } else if let Some(text) = encoding.borrow_text(ahead).filter(is_all) {
+                (text.len(), text)
+            } else {
+                self.text.clear();
+                let used =
+                    encoding.decode_marking(&mut self.next.state, ahead, at_eof, &mut self.text, |index, mut unit| {
+                        unit.offset += start.offset;
+                        self.holes.push(Hole { index, unit });
+                    });
+                (used, self.text.as_str())
+            };
         self.pending.start += used;
         self.next.offset += used as u64;
         Ok(Some(Chunk { encoding, start, bytes: &ahead[..used], text, holes: &self.holes, ahead, at_eof }))

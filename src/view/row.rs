@@ -54,6 +54,17 @@ pub(crate) struct Format {
 
 const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
+/// All at once, in the bytes of one number.
+#[inline(always)]
+fn eight_hex_digits(value: u32) -> [u8; 8] {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let spread = |bits: u64, by: u32, mask: u64| (bits | bits << by) & mask;
+    let halves = spread(value.into(), 16, 0x0000_FFFF_0000_FFFF);
+    let nibbles = spread(spread(halves, 8, 0x00FF_00FF_00FF_00FF), 4, 15 * ONES);
+    let are_letters = (nibbles + 6 * ONES) >> 4 & ONES;
+    (nibbles + u64::from(b'0') * ONES + u64::from(b'A' - b'9' - 1) * are_letters).to_be_bytes()
+}
+
 impl Format {
     /// With room for every offset in `len` bytes.
     pub(crate) fn new(radix: Radix, len: u64, least_digits: usize, repertoire: Repertoire) -> Self {
@@ -65,9 +76,8 @@ impl Format {
     #[inline(always)]
     pub(crate) fn offset_digits(self, offset: u64) -> ([u8; 20], usize) {
         let mut text = [0; 20];
-        // The usual case has a fixed length, so that its loop is unrolled.
         if self.radix == Radix::Hex && self.digits == 8 && offset >> 32 == 0 {
-            (0..8).for_each(|place| text[place] = DIGITS[(offset >> (28 - place * 4)) as usize % 16]);
+            text[..8].copy_from_slice(&eight_hex_digits(offset as u32));
             return (text, 8);
         }
         let (len, mut rest) = (Self::new(self.radix, offset, self.digits, self.repertoire).digits, offset);
@@ -110,6 +120,9 @@ pub(crate) fn glyph_role(encoding: Encoding, unit: &Unit, glyph: Glyph) -> Role 
         role => Role::Byte(role),
     }
 }
+
+/// [`is_tinted`] repeats after this many bytes.
+pub(crate) const TINT_PERIOD: u64 = 24;
 
 /// Every second multi-byte unit. Parity by position needs no count from the start, and neighbours of one length differ.
 #[inline]
@@ -174,5 +187,19 @@ impl<'a> Row<'a> {
             canvas.ascii(marker, Role::Marker.with(marks), Some(offset));
         }
         canvas.ascii(payload, look.role.with(marks), Some(offset));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_have_their_digits() {
+        let format = Format::new(Radix::Hex, 0, 8, Repertoire::Unicode);
+        for offset in [0, 0x0123_4567, 0x89AB_CDEF, 0xFFFF_FFFF, 0x1_0000_0000, u64::MAX] {
+            let (digits, len) = format.offset_digits(offset);
+            assert_eq!(digits[..len], *format!("{offset:08X}").as_bytes());
+        }
     }
 }

@@ -3,48 +3,15 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::cells::{Cells, store};
-use super::ink::{SLOTS, escape, looks, shows_on_spaces, slot};
+use super::cells::{Cells, Slots, Text, text_len};
+use super::ink::slot;
+use super::pen::{PAGE_LEN, Page, Pen, Seams, boxed};
 use crate::text::Chunk;
 use crate::theme::Printer;
 use crate::view::{Format, Role, grid};
 
-const FULL: usize = 64 << 10;
 /// No byte takes more output than this, with its styles.
 const CELL_ROOM: usize = 96;
-
-/// Up to 31 bytes, then their number.
-type Snippet = [u8; 32];
-
-/// What comes between a cell in one style and a cell in another, at `first * SLOTS + second`.
-struct Seams {
-    /// With the space between two bytes.
-    hex: Box<[Snippet; SLOTS * SLOTS]>,
-    text: Box<[Snippet; SLOTS * SLOTS]>,
-}
-
-impl Seams {
-    fn new(printer: Printer) -> Self {
-        let mut styles = [anstyle::Style::new(); SLOTS];
-        looks().for_each(|look| styles[slot(look)] = printer.style(look));
-        let escapes = styles.map(escape);
-        let table = |gap: &str| {
-            Box::new(std::array::from_fn(|index| {
-                let (first, second) = (index / SLOTS, index % SLOTS);
-                let resets = !gap.is_empty() && shows_on_spaces(styles[first]);
-                let selects = styles[second] != styles[if resets { 0 } else { first }];
-                let parts = [if resets { &escapes[0] } else { "" }, gap, if selects { &escapes[second] } else { "" }];
-                let mut snippet = Snippet::default();
-                for byte in parts.iter().flat_map(|part| part.bytes()) {
-                    snippet[usize::from(snippet[31])] = byte;
-                    snippet[31] += 1;
-                }
-                snippet
-            }))
-        };
-        Self { hex: table(" "), text: table("") }
-    }
-}
 
 /// A space and two digits for each byte.
 static HEX: [[u8; 4]; 256] = {
@@ -56,39 +23,6 @@ static HEX: [[u8; 4]; 256] = {
     table
 };
 
-/// Writes into a buffer that has room to spare, so that a copy may be longer than what it adds.
-struct Pen<'a> {
-    out: &'a mut [u8],
-    at: usize,
-    /// The slot of the current style.
-    style: usize,
-}
-
-impl Pen<'_> {
-    #[inline(always)]
-    fn put<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
-        store(self.out, self.at, *bytes);
-        self.at += len;
-    }
-
-    #[inline(always)]
-    fn switch(&mut self, seams: &[Snippet; SLOTS * SLOTS], slot: u8) {
-        self.put_styled(seams, slot, &[], 0);
-    }
-
-    /// The seam to a style, then `bytes`, under one check of the bounds.
-    #[inline(always)]
-    fn put_styled<const N: usize>(&mut self, seams: &[Snippet; SLOTS * SLOTS], slot: u8, bytes: &[u8; N], len: usize) {
-        let next = usize::from(slot) % SLOTS;
-        let snippet = &seams[self.style % SLOTS * SLOTS + next];
-        let (room, seam_len) =
-            (&mut self.out[self.at..][..snippet.len() + N], usize::from(snippet[31]) % snippet.len());
-        store(room, 0, *snippet);
-        store(room, seam_len, *bytes);
-        (self.at, self.style) = (self.at + seam_len + len, next);
-    }
-}
-
 pub(super) struct Grid {
     columns: usize,
     format: Format,
@@ -97,13 +31,13 @@ pub(super) struct Grid {
     /// The bytes that are not yet printed, whose cells come first in `cells`, and the offset of the first.
     bytes: Vec<u8>,
     offset: u64,
-    buffer: Vec<u8>,
+    page: Box<Page>,
 }
 
 impl Grid {
     pub(super) fn new(columns: usize, format: Format, printer: Printer) -> Self {
-        let (seams, buffer) = (printer.theme.map(|_| Seams::new(printer)), vec![0; FULL + (columns + 4) * CELL_ROOM]);
-        Self { columns, format, seams, cells: Cells::new(format), bytes: Vec::new(), offset: 0, buffer }
+        let seams = printer.theme.map(|_| Seams::new(printer));
+        Self { columns, format, seams, cells: Cells::new(format), bytes: Vec::new(), offset: 0, page: boxed(0) }
     }
 
     /// Prints the rows that the `wanted` bytes of `chunk` complete. Only the first chunk may be cut at its start.
@@ -117,7 +51,11 @@ impl Grid {
         self.bytes.extend_from_slice(&chunk.bytes[..(wanted.end - chunk.start.offset) as usize]);
         let first = (wanted.start - chunk.start.offset) as usize;
         let end = self.bytes.len() - (self.bytes.len() - first) % self.columns;
-        self.print(first..end, out)?;
+        // With a constant, the loops over a row are unrolled.
+        match self.columns {
+            grid::GROUP => self.print(first..end, grid::GROUP, out)?,
+            columns => self.print(first..end, columns, out)?,
+        }
         self.cells.texts.copy_within(end..self.bytes.len(), 0);
         self.cells.slots.copy_within(end..self.bytes.len(), 0);
         self.bytes.drain(..end);
@@ -126,88 +64,86 @@ impl Grid {
     }
 
     pub(super) fn finish(&mut self, out: &mut impl Write) -> io::Result<()> {
-        self.print(0..self.bytes.len(), out)
+        self.print(0..self.bytes.len(), self.bytes.len().max(1), out)
     }
 
-    fn print(&mut self, range: Range<usize>, out: &mut impl Write) -> io::Result<()> {
-        let (mut buffer, mut len) = (std::mem::take(&mut self.buffer), 0);
-        for start in range.clone().step_by(self.columns) {
-            let (mut pen, row) =
-                (Pen { out: &mut buffer, at: len, style: 0 }, start..range.end.min(start + self.columns));
-            len = match &self.seams {
-                Some(seams) => self.styled_row(pen, row, seams),
-                None => {
-                    self.put_offset(&mut pen, start);
-                    self.plain_cells(pen, row)
-                }
-            };
-            if len >= FULL {
-                out.write_all(&buffer[..std::mem::take(&mut len)])?;
+    /// Prints `range` in rows of `len` bytes.
+    #[inline(always)]
+    fn print(&mut self, range: Range<usize>, len: usize, out: &mut impl Write) -> io::Result<()> {
+        let (full, padding) =
+            (PAGE_LEN - (self.columns + 4) * CELL_ROOM, grid::hex_width(self.columns) - grid::hex_width(len));
+        let (mut pen, format) = (Pen::new(&mut self.page), self.format);
+        for start in range.step_by(len) {
+            let (bytes, texts) = (&self.bytes[start..][..len], &self.cells.texts[start..][..len]);
+            let row = Row { bytes, texts, padding };
+            let (digits, digit_count) = format.offset_digits(self.offset + start as u64);
+            if let Some(seams) = &self.seams {
+                pen.switch(&seams.text, slot(Role::Faint.into()) as u8);
+                pen.put(digits, digit_count);
+                row.put_styled(&mut pen, &self.cells.slots[start..][..len], seams);
+            } else {
+                pen.put(digits, digit_count);
+                row.put_plain(&mut pen);
+            }
+            pen.put(*b"\n", 1);
+            if pen.len() >= full {
+                out.write_all(pen.take())?;
             }
         }
-        let written = out.write_all(&buffer[..len]);
-        self.buffer = buffer;
-        written
+        out.write_all(pen.take())
     }
+}
 
-    #[inline(always)]
-    fn put_offset(&self, pen: &mut Pen, index: usize) {
-        let (digits, len) = self.format.offset_digits(self.offset + index as u64);
-        pen.put(&digits, len);
-    }
+/// What follows the offset in a row.
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    bytes: &'a [u8],
+    texts: &'a [Text],
+    /// The width of the hex that a short row lacks.
+    padding: usize,
+}
 
+impl Row<'_> {
     #[inline(always)]
-    fn put_padding(&self, pen: &mut Pen, row: &Range<usize>) {
-        if row.len() < self.columns {
-            (grid::hex_width(row.len())..grid::hex_width(self.columns)).for_each(|_| pen.put(b" ", 1));
-        }
+    fn put_gap(self, pen: &mut Pen) {
+        (0..self.padding).for_each(|_| pen.put(*b" ", 1));
         // A row that starts under the rest of a wide glyph has an empty cell there.
-        pen.put(b"    ", 3 + usize::from(self.cells.texts[row.start][7] == 0));
-    }
-
-    /// Returns the length of the output so far.
-    #[inline(always)]
-    fn plain_cells(&self, mut pen: Pen, row: Range<usize>) -> usize {
-        for group in self.bytes[row.clone()].chunks(grid::GROUP) {
-            pen.put(b" ", 1);
-            let room = &mut pen.out[pen.at..][..grid::GROUP * 3 + 1];
-            for (index, byte) in (0..grid::GROUP).zip(group) {
-                store(room, index * 3, HEX[usize::from(*byte)]);
-            }
-            pen.at += group.len() * 3;
-        }
-        self.put_padding(&mut pen, &row);
-        for text in &self.cells.texts[row] {
-            pen.put(text, text[7].into());
-        }
-        pen.put(b"\n", 1);
-        pen.at
+        pen.put(*b"    ", 3 + usize::from(text_len(self.texts[0]) == 0));
     }
 
     #[inline(always)]
-    fn styled_row(&self, mut pen: Pen, row: Range<usize>, seams: &Seams) -> usize {
-        let slots = &self.cells.slots[row.clone()];
-        pen.switch(&seams.text, slot(Role::Faint.into()) as u8);
-        self.put_offset(&mut pen, row.start);
+    fn put_plain(self, pen: &mut Pen) {
+        for group in self.bytes.chunks(grid::GROUP) {
+            pen.put(*b" ", 1);
+            pen.put_each(group.iter().map(|byte| HEX[usize::from(*byte)]), 3);
+        }
+        self.put_gap(pen);
+        for text in self.texts {
+            pen.put(text.to_le_bytes(), text_len(*text));
+        }
+    }
+
+    #[inline(always)]
+    fn put_styled(self, pen: &mut Pen, slots: &[Slots], seams: &Seams) {
         if slots.as_flattened().iter().fold(0, |any, slot| any | slot) == 0 {
             pen.switch(&seams.text, 0);
-            return self.plain_cells(pen, row);
+            return self.put_plain(pen);
         }
-        for (group, slots) in self.bytes[row.clone()].chunks(grid::GROUP).zip(slots.chunks(grid::GROUP)) {
+        for (group, slots) in self.bytes.chunks(grid::GROUP).zip(slots.chunks(grid::GROUP)) {
             pen.switch(&seams.hex, 0);
             for (byte, [style, _]) in group.iter().zip(slots) {
                 let [_, high, low, _] = HEX[usize::from(*byte)];
-                pen.put_styled(&seams.hex, *style, &[high, low], 2);
+                pen.switch(&seams.hex, *style);
+                pen.put([high, low], 2);
             }
         }
         pen.switch(&seams.text, 0);
-        self.put_padding(&mut pen, &row);
-        for (text, [_, style]) in self.cells.texts[row].iter().zip(slots) {
-            pen.put_styled(&seams.text, *style, text, text[7].into());
+        self.put_gap(pen);
+        for (text, [_, style]) in self.texts.iter().zip(slots) {
+            pen.switch(&seams.text, *style);
+            pen.put(text.to_le_bytes(), text_len(*text));
         }
         pen.switch(&seams.text, 0);
-        pen.put(b"\n", 1);
-        pen.at
     }
 }
 
@@ -237,21 +173,28 @@ mod tests {
     fn prints_the_rows_that_the_screen_shows() {
         let format = Format::new(Radix::Hex, 0, 8, Repertoire::Unicode);
         let printers = [None, Some(Theme::Dark)].map(|theme| Printer { theme, repertoire: Repertoire::Unicode });
-        let grids = std::cell::RefCell::new(printers.map(|printer| Grid::new(18, format, printer)));
+        let kinds = [(16, printers[0]), (16, printers[1]), (18, printers[0]), (35, printers[1])];
+        let grids = std::cell::RefCell::new(kinds.map(|(columns, printer)| Grid::new(columns, format, printer)));
         for_every_encoding(|encoding, bytes| {
             let window = Window::new(encoding, 0, bytes.to_vec(), encoding.units(bytes).collect(), true);
-            for (grid, printer) in grids.borrow_mut().iter_mut().zip(printers) {
+            for (grid, (columns, printer)) in grids.borrow_mut().iter_mut().zip(kinds) {
                 let (mut fast, mut painted) = (Vec::new(), Vec::new());
                 let (head, tail) = bytes.split_at(bytes.len() / 2);
-                let mut chunks = Chunks::new(io::Read::chain(head, tail), encoding);
+                let mut chunks = Chunks::new(io::Read::chain(head, tail), encoding).without_byte_wise_text();
                 while let Some(chunk) = chunks.next_chunk().unwrap() {
                     grid.push(&chunk, chunk.start.offset..chunk.end(), &mut fast).unwrap();
                 }
                 grid.finish(&mut fast).unwrap();
                 grid.bytes.clear();
-                for start in (0..bytes.len() as u64).step_by(18) {
+                for start in (0..bytes.len() as u64).step_by(columns) {
                     let mut line = Line::new();
-                    grid::paint(&mut line, &Row::of(&window, start..start + 18), 18, format, &NoHighlights);
+                    grid::paint(
+                        &mut line,
+                        &Row::of(&window, start..start + columns as u64),
+                        columns,
+                        format,
+                        &NoHighlights,
+                    );
                     printer.print(&mut painted, &line.then("$", Role::Plain)).unwrap();
                 }
                 let fast = String::from_utf8(fast).unwrap().replace('\n', "$\n");

@@ -4,6 +4,7 @@ mod cells;
 mod grid;
 mod ink;
 mod json;
+mod pen;
 mod rows;
 mod seek;
 
@@ -67,7 +68,8 @@ pub(super) fn run(args: &DumpArgs, context: &Context) -> Outcome {
     let reading = Reading::open(args.input.origin(), context.input_encoding(args.place.encoding.as_deref())?)?;
     let name = reading.name.clone();
     let format = Format::new(args.offsets, reading.input.len().unwrap_or_default(), 8, context.repertoire);
-    let (mut chunks, start) = seek::seek(reading, origin, start)?;
+    let (chunks, start) = seek::seek(reading, origin, start)?;
+    let mut chunks = chunks.without_byte_wise_text();
     let end = length.map_or(u64::MAX, |length| start + length);
 
     let (printer, mut out) = (context.printer(&io::stdout()), Output::stdout());
