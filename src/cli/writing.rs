@@ -26,7 +26,8 @@ impl OutputArgs {
     }
 
     pub(super) fn create(&self) -> Result<Output, Failure> {
-        Output::create_or_stdout(self.path()).map_err(|error| Failure::io(self.name(), &error))
+        let Some(path) = self.path() else { return Ok(Output::stdout()) };
+        Output::create(path).map_err(|error| Failure::io(self.name(), &error))
     }
 
     pub(super) fn replaces(&self, input: Origin<'_>) -> bool {

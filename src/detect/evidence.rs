@@ -3,6 +3,7 @@
 use super::excerpt::{Excerpt, is_break};
 use super::sample::Sample;
 use crate::encoding::{Encoding, State, Unit};
+use crate::text::notation::hex;
 use crate::unicode::{Glyph, Repertoire, mention};
 
 const PREVIEW_CHARS: usize = 72;
@@ -50,13 +51,12 @@ pub(super) fn parting(excerpt: &Excerpt<'_>, best: Encoding, rival: Encoding) ->
     }
     let (snippet, ours, theirs) = first?;
     let bytes = &snippet.bytes[(ours.offset - snippet.offset) as usize..][..ours.len.max(theirs.len)];
-    let hex: Vec<_> = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
     let place = match bytes.len() as u64 {
         1 => format!("byte {} is", ours.offset),
         len => format!("bytes {} to {} are", ours.offset, ours.offset + len - 1),
     };
     let [ours_read, theirs_read] = [best, rival].map(|encoding| describe(encoding, bytes));
-    let sentence = format!("{place} {}: {ours_read} in {best}, {theirs_read} in {rival}", hex.join(" "));
+    let sentence = format!("{place} {}: {ours_read} in {best}, {theirs_read} in {rival}", hex(bytes));
     Some(Parting { offset: ours.offset, sentence })
 }
 

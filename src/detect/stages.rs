@@ -9,6 +9,7 @@ use super::sample::Sample;
 use super::utf8::{Census, has_utf8_lines};
 use super::{Basis, Candidate, Declaration, Detection, escapes, find_declaration, wide};
 use crate::encoding::Encoding;
+use crate::text::notation::hex;
 
 const MAX_CANDIDATES: usize = 5;
 const LIKELY: f64 = 0.001;
@@ -52,8 +53,7 @@ fn by_bom(sample: &Sample) -> Option<Detection> {
         None if head.starts_with(b"+/v8-") => (Encoding::UTF_7, 5),
         None => return None,
     };
-    let hex: Vec<_> = head[..len].iter().map(|byte| format!("{byte:02X}")).collect();
-    let evidence = format!("it starts with {}, the byte order mark of {encoding}", hex.join(" "));
+    let evidence = format!("it starts with {}, the byte order mark of {encoding}", hex(&head[..len]));
     Some(Detection { basis: Basis::Bom, ..by_structure(sample, encoding, 0, evidence) })
 }
 

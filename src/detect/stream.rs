@@ -10,6 +10,7 @@ use super::escapes::first_shift;
 use super::sample::{ENOUGH_EVIDENCE, Sample, evidence_in};
 use super::{DECLARATION_REACH, Detection, stages};
 use crate::encoding::Encoding;
+use crate::source::read_once;
 
 /// How long a guess waits for more bytes to go by.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -31,15 +32,11 @@ struct Patient {
     held: io::Cursor<Vec<u8>>,
 }
 
-fn read_once(reader: &mut Reader) -> io::Result<Vec<u8>> {
+fn next_bytes(reader: &mut Reader) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; READ_LEN];
-    loop {
-        match reader.read(&mut bytes) {
-            Ok(count) => return Ok(bytes[..count].to_vec()),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
+    let count = read_once(reader, &mut bytes)?;
+    bytes.truncate(count);
+    Ok(bytes)
 }
 
 impl Patient {
@@ -61,13 +58,13 @@ impl Patient {
     fn hold_more(&mut self, deadline: Option<Instant>) -> io::Result<bool> {
         let (reader, bytes) = match (self.reader.take(), deadline) {
             (Some(mut reader), None) => {
-                let bytes = read_once(&mut reader);
+                let bytes = next_bytes(&mut reader);
                 (reader, bytes)
             }
             (Some(mut reader), Some(_)) => {
                 let (sender, receiver) = mpsc::channel();
                 std::thread::Builder::new().spawn(move || {
-                    let bytes = read_once(&mut reader);
+                    let bytes = next_bytes(&mut reader);
                     let _ = sender.send((reader, bytes));
                 })?;
                 self.pending = Some(receiver);
@@ -156,7 +153,7 @@ pub(crate) fn drain_stream(reader: Reader) -> io::Result<Detection> {
     let mut watch = Watch::new(reader, Late::default());
     let mut buffer = vec![0; READ_LEN];
     while watch.late.get().is_none() && watch.offset < MAX_DRAINED {
-        if watch.read(&mut buffer)? == 0 {
+        if read_once(&mut watch, &mut buffer)? == 0 {
             return Ok(stages::decide(&Sample::of_stream(&watch.head, watch.offset, b"", true)));
         }
     }

@@ -4,6 +4,7 @@ use super::contest::{Entrant, race};
 use super::excerpt::Excerpt;
 use super::sample::{Piece, Sample};
 use crate::encoding::{Encoding, Fault, Reason, State};
+use crate::text::notation::counted;
 
 /// Counting stops here, since more faults tell nothing new.
 const MAX_FAULTS: usize = 512;
@@ -70,8 +71,7 @@ impl Census {
     }
 
     pub(super) fn evidence(&self, sample: &Sample) -> String {
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let sound = counted(self.sound, "multi-byte character");
+        let sound = counted(self.sound as u64, "multi-byte character");
         let is_all = sample.is_whole && self.faults + self.kindred < MAX_FAULTS;
         let subject = if is_all { "it" } else { "the sample" };
         match self.first_fault {
@@ -80,7 +80,7 @@ impl Census {
                 format!("{subject} is UTF-8 but for forms that only its kin write, first at byte {offset}: {fault}")
             }
             Some((offset, fault)) => {
-                let faults = counted(self.faults + self.kindred, "fault");
+                let faults = counted((self.faults + self.kindred) as u64, "fault");
                 format!("{subject} is UTF-8 with {sound} and {faults}, first at byte {offset}: {fault}")
             }
         }

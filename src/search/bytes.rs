@@ -8,6 +8,7 @@ use memchr::memmem::Finder;
 use super::any_encoding::{self, Spellings};
 use super::{Content, Event, Listener, Match};
 use crate::encoding::{Codec, Dialect, Encoding};
+use crate::source::read_once;
 
 const BLOCK_LEN: usize = 128 << 10;
 
@@ -146,10 +147,7 @@ pub(super) fn scan(
     let mut buffer = vec![0; before + after + (starts.end - starts.start).min(BLOCK_LEN as u64) as usize];
     let mut filled = 0;
     while !starts.is_empty() {
-        let count = match reader.read(&mut buffer[filled..]) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            count => count?,
-        };
+        let count = read_once(&mut reader, &mut buffer[filled..])?;
         filled += count;
         let decided = if count == 0 { filled } else { filled.saturating_sub(after) };
         let end = starts.end.min(offset + decided as u64).max(starts.start);

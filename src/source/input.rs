@@ -68,16 +68,13 @@ impl Input {
         };
         let mut buffer = vec![0; 64 << 10];
         while peeked.len() < count {
-            match rest.read(&mut buffer) {
-                Ok(0) => {
-                    // A terminal would wait for a second Ctrl-D.
-                    *rest = Box::new(io::empty());
-                    break;
-                }
-                Ok(read) => peeked.extend_from_slice(&buffer[..read]),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+            let read = read_once(rest, &mut buffer)?;
+            if read == 0 {
+                // A terminal would wait for a second Ctrl-D.
+                *rest = Box::new(io::empty());
+                break;
             }
+            peeked.extend_from_slice(&buffer[..read]);
         }
         Ok(Cow::Borrowed(peeked))
     }
@@ -87,6 +84,16 @@ impl Input {
         match self {
             Self::Seekable(source) => Box::new(source.reader(0..source.len())),
             Self::Stream { peeked, rest } => Box::new(io::Cursor::new(peeked).chain(rest)),
+        }
+    }
+}
+
+/// One read, tried again if a signal interrupts it.
+pub(crate) fn read_once(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match reader.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            outcome => return outcome,
         }
     }
 }

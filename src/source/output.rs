@@ -45,11 +45,6 @@ impl Output {
         Ok(Self { file: Some(nameless_file(folder_of(&target))?), target: Some(target) })
     }
 
-    /// [`Self::create`], or standard output for `None` and `-`.
-    pub(crate) fn create_or_stdout(path: Option<&Path>) -> io::Result<Self> {
-        path.filter(|path| path.as_os_str() != "-").map_or_else(|| Ok(Self::stdout()), Self::create)
-    }
-
     /// Whether nobody sees what is written until it is committed.
     pub(crate) fn is_atomic(&self) -> bool {
         self.target.is_some()

@@ -46,11 +46,10 @@ impl Spool {
     fn fill(&self, mut stream: impl Read, cap: u64, on_progress: &impl Fn()) -> io::Result<SpoolStatus> {
         let mut buffer = vec![0; 64 << 10];
         loop {
-            let count = match stream.read(&mut buffer) {
-                Ok(0) => return Ok(SpoolStatus::Complete),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                count => count?,
-            };
+            let count = super::read_once(&mut stream, &mut buffer)?;
+            if count == 0 {
+                return Ok(SpoolStatus::Complete);
+            }
             let kept = (cap - self.len()).min(count as u64);
             (&self.file).write_all(&buffer[..kept as usize])?;
             self.len.fetch_add(kept, Ordering::Release);

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use super::Boundary;
 use crate::encoding::{Encoding, Unit, Units};
+use crate::source::read_once;
 
 const CHUNK_LEN: usize = 64 << 10;
 
@@ -137,11 +138,8 @@ impl<R: Read> Chunks<R> {
         self.buffer.copy_within(self.pending.clone(), 0);
         self.pending = 0..self.pending.len();
         while !self.at_eof && self.pending.end < self.buffer.len() {
-            match self.reader.read(&mut self.buffer[self.pending.end..]) {
-                Ok(count) => (self.pending.end, self.at_eof) = (self.pending.end + count, count == 0),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(error),
-            }
+            let count = read_once(&mut self.reader, &mut self.buffer[self.pending.end..])?;
+            (self.pending.end, self.at_eof) = (self.pending.end + count, count == 0);
             if let Some(encoding) = self.late_encoding.as_ref().and_then(|ask| ask()) {
                 (self.encoding, self.late_encoding) = (encoding, None);
             }

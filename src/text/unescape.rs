@@ -1,7 +1,7 @@
 //! Bytes from the escaped spellings that people paste: string literals, URLs, mail and HTML.
 
 use super::notation::NotationError;
-use crate::encoding::{Encoder, Encoding, join_surrogates};
+use crate::encoding::{ByteOrder, Codec, Encoder, Encoding, join_surrogates, surrogate_in_utf8};
 use crate::unicode::{by_name, safe_excerpt};
 
 /// What one escape stands for.
@@ -143,11 +143,10 @@ fn joined(token: Token, after: &str) -> (Token, &str) {
 
 /// Writes a lone surrogate as a careless encoder would, so that it can be inspected.
 fn write_surrogate(half: u16, encoding: Encoding, encoder: &mut Encoder, bytes: &mut Vec<u8>) -> Result<(), String> {
-    use crate::encoding::{ByteOrder, Codec};
     encoder.finish(bytes);
     let width = encoding.code_unit_len();
     match (encoding.codec(), encoding.byte_order()) {
-        (Codec::Utf8(_), _) => bytes.extend([0xED, 0x80 | (half >> 6 & 0x3F) as u8, 0x80 | (half & 0x3F) as u8]),
+        (Codec::Utf8(_), _) => bytes.extend(surrogate_in_utf8(half)),
         (_, Some(ByteOrder::Little)) => bytes.extend(&u32::from(half).to_le_bytes()[..width]),
         (_, Some(ByteOrder::Big)) => bytes.extend(&u32::from(half).to_be_bytes()[4 - width..]),
         _ => return Err(format!("the lone surrogate U+{half:04X} is not in {encoding}")),
