@@ -133,7 +133,7 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     vet(first_guess.as_ref())?;
     let output_name = args.output.name();
     let cannot_write = |error| Failure::io(&output_name, &error);
-    let mut output = args.output.create()?;
+    let mut output = args.output.create(args.input.origin(), &reading.input)?;
 
     let mut progress = Progress::new(reading.input.len(), output.is_terminal(), context);
     let mut head = Vec::new();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::args::Origin;
 use crate::detect::{Candidate, Detection};
-use crate::source::{Output, is_same_file};
+use crate::source::{Input, Output, is_same_file};
 use crate::unicode::{safe_excerpt, safe_path};
 
 #[derive(Debug, clap::Args)]
@@ -25,9 +25,10 @@ impl OutputArgs {
         self.path().map_or_else(|| "standard output".into(), safe_path)
     }
 
-    pub(super) fn create(&self) -> Result<Output, Failure> {
+    pub(super) fn create(&self, origin: Origin<'_>, input: &Input) -> Result<Output, Failure> {
         let Some(path) = self.path() else { return Ok(Output::stdout()) };
-        Output::create(path).map_err(|error| Failure::io(self.name(), &error))
+        let output = Output::create(path).map_err(|error| Failure::io(self.name(), &error))?;
+        Ok(if self.replaces(origin) { output.replacing_input(input.len()) } else { output })
     }
 
     pub(super) fn replaces(&self, input: Origin<'_>) -> bool {

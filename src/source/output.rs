@@ -6,6 +6,7 @@
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
@@ -19,17 +20,36 @@ pub(crate) struct Output {
     file: Option<File>,
     /// The regular file to make or replace. Anything else is written directly.
     target: Option<PathBuf>,
+    /// How the target was when it was read, if it is the input too.
+    as_read: Option<Stamp>,
+}
+
+/// What a write to a file changes.
+#[derive(Debug, PartialEq)]
+struct Stamp {
+    len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self { len: metadata.len(), modified: metadata.modified().ok() })
+    }
 }
 
 impl Output {
+    fn new(file: Option<File>, target: Option<PathBuf>) -> Self {
+        Self { file, target, as_read: None }
+    }
+
     /// Standard output, without the line buffer of [`io::stdout`].
     pub(crate) fn stdout() -> Self {
-        Self { file: stdout_file(), target: None }
+        Self::new(stdout_file(), None)
     }
 
     /// Fails at once if `path` could not be written.
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        let direct = |file| Self { file: Some(file), target: None };
+        let direct = |file| Self::new(Some(file), None);
         let target = match follow_links(path)? {
             Destination::Descriptor(link) if link.ends_with("1") => return Ok(Self::stdout()),
             Destination::Descriptor(link) => return OpenOptions::new().append(true).open(link).map(direct),
@@ -42,7 +62,14 @@ impl Output {
             Err(error) if target.file_name().is_none() || ends_with_separator(&target) => return Err(error),
             _ => {}
         }
-        Ok(Self { file: Some(nameless_file(folder_of(&target))?), target: Some(target) })
+        Ok(Self::new(Some(nameless_file(folder_of(&target))?), Some(target)))
+    }
+
+    /// For a target that is also the input, of `len` bytes if that is known. The commit then fails if another program
+    /// has written to it or removed it, since that would be undone.
+    pub(crate) fn replacing_input(self, len: Option<u64>) -> Self {
+        let stamp = self.target.as_deref().and_then(Stamp::of);
+        Self { as_read: stamp.map(|stamp| Stamp { len: len.unwrap_or(stamp.len), ..stamp }), ..self }
     }
 
     /// Whether nobody sees what is written until it is committed.
@@ -57,13 +84,16 @@ impl Output {
     /// Puts the new file in place of the old one, with the old one's permissions and, if we may, its owner.
     pub(crate) fn commit(mut self) -> io::Result<()> {
         self.flush()?;
-        let Self { file: Some(file), target: Some(target) } = self else { return Ok(()) };
+        let Self { file: Some(file), target: Some(target), as_read, .. } = self else { return Ok(()) };
         let old = fs::metadata(&target).ok();
         let folder = folder_of(&target);
         if let Some(old) = &old {
             inherit(&file, old)?;
             // Otherwise a power cut after the rename could lose both the old bytes and the new.
             file.sync_all()?;
+        }
+        if as_read.is_some() && as_read != Stamp::of(&target) {
+            return Err(io::Error::other("not replaced, since it changed while it was being read"));
         }
         let named = link_into(&file, folder).or_else(|_| copy_into(file, folder, old.as_ref()))?;
         named.into_temp_path().persist(&target).map_err(|failure| failure.error)
@@ -219,7 +249,7 @@ mod tests {
 
         let (unlinked, name) = NamedTempFile::new_in(&folder).unwrap().into_parts();
         name.close().unwrap();
-        let portable = Output { file: Some(unlinked), target: Some(path.clone()) };
+        let portable = Output::new(Some(unlinked), Some(path.clone()));
         for (mut output, text) in [(Output::create(&link).unwrap(), "linked"), (portable, "copied")] {
             output.write_all(text.as_bytes()).unwrap();
             output.commit().unwrap();

@@ -131,7 +131,7 @@ impl Source {
         Ok(bytes)
     }
 
-    /// A stream of the bytes in `range`.
+    /// A stream of the bytes in `range`. It fails where a truncated file ends, so that a part never passes for the whole.
     pub(crate) fn reader(&self, range: Range<u64>) -> SourceReader {
         SourceReader { source: self.clone(), range }
     }
@@ -165,6 +165,9 @@ impl Read for SourceReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = self.range.end.saturating_sub(self.range.start).min(buffer.len() as u64) as usize;
         let count = self.source.read_at(self.range.start, &mut buffer[..wanted])?;
+        if count == 0 && wanted > 0 && self.range.start < self.source.len {
+            return Err(io::Error::other("the file shrank while it was being read"));
+        }
         self.range.start += count as u64;
         Ok(count)
     }
@@ -201,6 +204,8 @@ mod tests {
         let source = Source::from_file(file.try_clone().unwrap()).unwrap();
         file.set_len(2).unwrap();
         assert_eq!((source.read(0..6).unwrap(), source.refreshed().unwrap().len()), (b"ab".to_vec(), 2));
+        assert!(source.reader(0..6).read_to_end(&mut Vec::new()).is_err());
+        assert_eq!(source.refreshed().unwrap().reader(0..6).read_to_end(&mut Vec::new()).unwrap(), 2);
     }
 
     #[test]

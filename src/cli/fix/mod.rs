@@ -73,7 +73,7 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     args.trust(detection.as_ref(), &name)?;
     let cannot_write = |error| Failure::io(args.output.name(), &error);
     let cannot_read = |error| Failure::io(&name, &error);
-    let mut output = args.output.create()?;
+    let mut output = args.output.create(args.input.origin(), &input)?;
 
     let plan = Plan { also: args.also.iter().copied().collect(), choices: Vec::new() };
     let mut progress = Progress::new(input.len(), output.is_terminal(), context);
