@@ -13,7 +13,7 @@ pub(super) enum Status {
     Fine,
     /// Exit 1.
     DataErrors,
-    /// Exit 2, with the cause already told: one of several inputs could not be read.
+    /// Exit 2, with the cause already told: the arguments are wrong, or one of several inputs could not be read.
     Incomplete,
 }
 

@@ -18,12 +18,13 @@ mod place;
 mod progress;
 mod reading;
 mod search;
+mod usage;
 mod writing;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use args::{Cli, Command};
 use context::Context;
@@ -31,8 +32,10 @@ use failure::{Failure, Outcome, Status};
 
 /// Runs the `mojiscope` program on the arguments of this process.
 pub fn run() -> ExitCode {
-    let cli = Cli::try_parse().map_err(|error| mistyped_command().unwrap_or_else(|| error.exit()));
-    match cli.and_then(dispatch) {
+    // With a handler, a write past `ulimit -f` is an error that can be told, and no core dump.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    match Cli::try_parse().map_or_else(usage::tell, dispatch) {
         Ok(Status::Fine) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Ok(Status::DataErrors) => ExitCode::from(1),
         Ok(Status::Incomplete) => ExitCode::from(2),
@@ -41,15 +44,6 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-/// A mistyped command is taken for the input, so the parser blames the argument after it.
-fn mistyped_command() -> Option<Failure> {
-    let typed = std::env::args_os().nth(1).filter(|typed| !std::path::Path::new(typed).exists())?.into_string().ok()?;
-    let distance = |command: &&clap::Command| strsim::damerau_levenshtein(command.get_name(), &typed);
-    let cli = Cli::command();
-    let nearest = cli.get_subcommands().min_by_key(distance).filter(|nearest| (1..=2).contains(&distance(nearest)))?;
-    (!typed.starts_with('-')).then(|| Failure::new(format_args!("unknown command '{typed}'; did you mean {nearest}?")))
 }
 
 fn dispatch(cli: Cli) -> Outcome {
