@@ -1,6 +1,6 @@
 //! `mojiscope convert`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 
 use super::args::InputArgs;
 use super::progress::Progress;
@@ -142,6 +142,10 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         progress.reach(chunk.end());
     });
     drop(progress);
+    if output.is_mid_line() && output.is_terminal() && io::stderr().is_terminal() {
+        // So that a message starts a line, and the output stays exact.
+        let _ = writeln!(io::stderr());
+    }
     vet(late.get())?;
     if let (Ok(_) | Err(Error::Stopped(_)), Some(detection)) = (&converted, late.get().or(first_guess.as_ref())) {
         tell_guess(detection, &input_name);

@@ -22,6 +22,7 @@ pub(crate) struct Output {
     target: Option<PathBuf>,
     /// How the target was when it was read, if it is the input too.
     as_read: Option<Stamp>,
+    is_mid_line: bool,
 }
 
 /// What a write to a file changes.
@@ -39,7 +40,7 @@ impl Stamp {
 
 impl Output {
     fn new(file: Option<File>, target: Option<PathBuf>) -> Self {
-        Self { file, target, as_read: None }
+        Self { file, target, as_read: None, is_mid_line: false }
     }
 
     /// Standard output, without the line buffer of [`io::stdout`].
@@ -81,6 +82,11 @@ impl Output {
         self.file.as_ref().map_or_else(|| io::IsTerminal::is_terminal(&io::stdout()), io::IsTerminal::is_terminal)
     }
 
+    /// Whether something was written after the last line feed.
+    pub(crate) fn is_mid_line(&self) -> bool {
+        self.is_mid_line
+    }
+
     /// Puts the new file in place of the old one, with the old one's permissions and, if we may, its owner.
     pub(crate) fn commit(mut self) -> io::Result<()> {
         self.flush()?;
@@ -102,7 +108,9 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.as_mut().map_or_else(|| io::stdout().write(bytes), |file| file.write(bytes))
+        let count = self.file.as_mut().map_or_else(|| io::stdout().write(bytes), |file| file.write(bytes))?;
+        self.is_mid_line = bytes[..count].last().map_or(self.is_mid_line, |last| *last != b'\n');
+        Ok(count)
     }
 
     fn flush(&mut self) -> io::Result<()> {
