@@ -1,6 +1,7 @@
 //! The parts of an input that detection looks at.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 
 use super::binary::is_odd_control;
@@ -106,6 +107,12 @@ impl Sample {
                 break;
             }
         }
+        if seen == len {
+            for offset in plain_neighbours(&windows) {
+                let read = read_at(offset, &mut buffer)?;
+                windows.push(Piece { offset, bytes: buffer[..read].to_vec(), at_eof: offset + read as u64 == len });
+            }
+        }
         windows.sort_by_key(|window| window.offset);
         Ok(Self { pieces: joined(windows), seen, is_whole: seen == len, counts: OnceCell::new() })
     }
@@ -142,6 +149,18 @@ impl Sample {
     }
 }
 
+/// The windows that were left out, and beside which a kept one has a byte outside ASCII. Without them that byte would
+/// be excused as part of a character that the edge has cut.
+fn plain_neighbours(kept: &[Piece]) -> BTreeSet<u64> {
+    let is_high = |byte: Option<&u8>| byte.is_some_and(|byte| !byte.is_ascii());
+    let beside = |window: &Piece| {
+        let before = window.offset.checked_sub(WINDOW as u64).filter(|_| is_high(window.bytes.first()));
+        let after = Some(window.offset + WINDOW as u64).filter(|_| is_high(window.bytes.last()) && !window.at_eof);
+        before.into_iter().chain(after)
+    };
+    kept.iter().flat_map(beside).filter(|offset| kept.iter().all(|window| window.offset != *offset)).collect()
+}
+
 fn joined(windows: impl IntoIterator<Item = Piece>) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
     for window in windows {
@@ -163,7 +182,7 @@ mod tests {
     #[test]
     fn visits_no_window_twice_and_all_that_it_can_afford() {
         for count in [1, 2, 3, 4, 9, 700, MAX_WINDOWS, 5000, 1 << 49] {
-            let visited: std::collections::BTreeSet<_> = visiting_order(count).collect();
+            let visited: BTreeSet<_> = visiting_order(count).collect();
             assert_eq!(visited.len(), visiting_order(count).count());
             let affordable = if count <= MAX_WINDOWS { count } else { MAX_PROBES + 3 };
             assert_eq!((visited.len() as u64, visited.last()), (affordable, Some(&(count - 1))));

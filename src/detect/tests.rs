@@ -278,6 +278,17 @@ fn finds_the_one_line_after_much_ascii() {
 }
 
 #[test]
+fn the_only_byte_outside_ascii_counts_at_the_edge_of_a_window() {
+    const EDGE: usize = 5 * (16 << 10);
+    for (offset, byte) in [(EDGE - 1, 0xE9), (EDGE, 0xA3)] {
+        let mut bytes = LOG_LINE.repeat(8000).into_bytes();
+        bytes[offset] = byte;
+        let detection = detect(&bytes);
+        assert_eq!((detection.basis, detection.is_ascii), (Basis::Statistics, false), "{}", detection.evidence);
+    }
+}
+
+#[test]
 fn windows_may_cut_characters() {
     for name in ["UTF-8", "Shift_JIS", "EUC-JP", "UTF-16BE"] {
         let bytes = written(&format!("x{}", "来週の打ち合わせは火曜日に変更されました。".repeat(5000)), name);
