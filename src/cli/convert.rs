@@ -149,6 +149,11 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     vet(late.get())?;
     if let (Ok(_) | Err(Error::Stopped(_)), Some(detection)) = (&converted, late.get().or(first_guess.as_ref())) {
         tell_guess(detection, &input_name);
+        // With faults in UTF-8 the conversion itself complains, but a code page takes any bytes.
+        if detection.is_mixed && detection.encoding() != Encoding::UTF_8 {
+            let advice = "`mojiscope fix` reads each line in its own encoding";
+            note(format_args!("warning: not all of {input_name} is {}; {advice}", detection.encoding()));
+        }
     }
     match converted {
         Ok(report) => {

@@ -131,6 +131,10 @@ fn report(name: &str, detection: &Detection) -> Vec<Line> {
     if detection.is_tie {
         add("note", "the bytes cannot settle it: pick the one that reads right, with -e", Role::Plain);
     }
+    if detection.is_mixed && !detection.is_binary {
+        let advice = "`mojiscope check` shows where, and `mojiscope fix` makes all of it UTF-8";
+        add("note", &format!("not all of it is {}: {advice}", detection.encoding()), Role::Warning);
+    }
     if let Some(Declaration { form, name, span, is_contradicted, encoding }) = &detection.declaration {
         let says = format!("the {form} says {name} at byte {}", span.start);
         if *is_contradicted {

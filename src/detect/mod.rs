@@ -102,6 +102,8 @@ pub struct Detection {
     pub evidence: String,
     /// What the text says of its own encoding.
     pub declaration: Option<Declaration>,
+    /// Some of what was seen is not in the best encoding: lines in another one, or faults in UTF-8.
+    pub(crate) is_mixed: bool,
 }
 
 impl Detection {

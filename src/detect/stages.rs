@@ -6,7 +6,7 @@ use super::evidence::{differences, parting, preview};
 use super::excerpt::Excerpt;
 use super::naming::portable_name;
 use super::sample::Sample;
-use super::utf8::{Census, has_utf8_lines};
+use super::utf8::{Census, Lines, without_utf8_lines};
 use super::{Basis, Candidate, Declaration, Detection, escapes, find_declaration, wide};
 use crate::encoding::Encoding;
 use crate::text::notation::hex;
@@ -54,7 +54,8 @@ fn by_bom(sample: &Sample) -> Option<Detection> {
         None => return None,
     };
     let evidence = format!("it starts with {}, the byte order mark of {encoding}", hex(&head[..len]));
-    Some(Detection { basis: Basis::Bom, ..by_structure(sample, encoding, 0, evidence) })
+    let is_mixed = encoding == Encoding::UTF_8 && !Census::of(sample).is_valid();
+    Some(Detection { basis: Basis::Bom, is_mixed, ..by_structure(sample, encoding, 0, evidence) })
 }
 
 fn starts_soundly(encoding: Encoding, head: &[u8]) -> bool {
@@ -73,7 +74,11 @@ fn without_bom(sample: &Sample) -> Detection {
     {
         let detection = without_bom(&rest);
         let evidence = format!("{}; a part in UTF-16 starts at byte {offset}", detection.evidence);
-        return if detection.is_binary { detection } else { Detection { evidence, is_ascii: false, ..detection } };
+        return if detection.is_binary {
+            detection
+        } else {
+            Detection { evidence, is_ascii: false, is_mixed: true, ..detection }
+        };
     }
     let is_clean = controls.is_none() && !wide::starts_with_controls(sample.head());
     let is_settled = census.is_valid() && (is_clean || census.sound >= 8 && sample.find(|byte| byte == 0).is_none());
@@ -93,10 +98,22 @@ fn without_bom(sample: &Sample) -> Detection {
     if census.is_valid() && census.sound == 0 {
         return as_7_bit(sample);
     }
-    if census.is_valid() || census.is_plainly_utf8() || census.sound > 0 && has_utf8_lines(sample) {
+    if census.is_valid() || census.is_plainly_utf8() {
         return as_utf8(sample, &census);
     }
-    binary::by_filler(sample).map_or_else(|| by_statistics(sample, &census), |evidence| as_binary(sample, evidence))
+    let lines = if census.sound > 0 { Lines::of(sample) } else { Lines::default() };
+    if lines.many_are_utf8() {
+        return as_utf8(sample, &census);
+    }
+    if let Some(evidence) = binary::by_filler(sample) {
+        return as_binary(sample, evidence);
+    }
+    let detection = by_statistics(sample, Some(&census).filter(|census| census.could_be_utf8()));
+    if detection.encoding() == Encoding::UTF_8 || !lines.some_are_utf8() {
+        return detection;
+    }
+    // A few lines of UTF-8 would vote for whichever code page garbles them least.
+    Detection { is_mixed: true, ..by_statistics(&without_utf8_lines(sample), None) }
 }
 
 fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: String) -> Detection {
@@ -105,6 +122,7 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
         is_binary: false,
         is_tie: false,
         is_ascii: false,
+        is_mixed: false,
         is_sampled: !sample.is_whole,
         candidates: vec![candidate(sample, &Standing::certain(encoding), 1.0, shown)],
         evidence,
@@ -178,12 +196,13 @@ fn as_utf8(sample: &Sample, census: &Census) -> Detection {
     // Legacy text forms one sound sequence by chance now and then, and several hardly ever.
     let doubt = if census.is_valid() { 0.1_f64.powi(census.sound.min(8) as i32 + 1) } else { 0.01 };
     detection.candidates[0].confidence = 1.0 - doubt;
-    detection
+    Detection { is_mixed: !census.is_valid(), ..detection }
 }
 
-fn by_statistics(sample: &Sample, census: &Census) -> Detection {
+/// UTF-8 competes too if its census is given.
+fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     let excerpt = Excerpt::of(sample);
-    let damaged_utf8 = census.could_be_utf8().then(|| Entrant::new(Encoding::UTF_8));
+    let damaged_utf8 = utf8.map(|_| Entrant::new(Encoding::UTF_8));
     let (mut standings, unknown) = open_race(Entrant::legacy(sample).chain(damaged_utf8), &excerpt);
     let reads_badly = standings[0].bits_per_byte > MAX_BITS_PER_BYTE && unknown < standings[0].odds;
     if reads_badly && let Some(evidence) = binary::by_rare_controls(sample) {
@@ -199,7 +218,11 @@ fn by_statistics(sample: &Sample, census: &Census) -> Detection {
     let parting = standings[1..].iter().find_map(|rival| parting(&excerpt, best, rival.encoding));
     let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
     let (basis, evidence) = match &declaration {
-        _ if best == Encoding::UTF_8 => (Basis::Structure, census.evidence(sample)),
+        _ if let Some(census) = utf8
+            && best == Encoding::UTF_8 =>
+        {
+            (Basis::Structure, census.evidence(sample))
+        }
         Some(declared) if declared.encoding.is_some() && !declared.is_contradicted => {
             let Declaration { form, name, span, .. } = declared;
             (Basis::Declaration, format!("the {form} says {name} at byte {}, and the bytes agree", span.start))
@@ -207,7 +230,13 @@ fn by_statistics(sample: &Sample, census: &Census) -> Detection {
         _ if is_unknown => (Basis::Statistics, "no encoding that mojiscope knows makes it look like language".into()),
         _ => (Basis::Statistics, parting.map_or_else(|| "no other reading differs".into(), |it| it.sentence)),
     };
-    Detection { basis, declaration, ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence) }
+    let is_mixed = best == Encoding::UTF_8;
+    Detection {
+        basis,
+        declaration,
+        is_mixed,
+        ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence)
+    }
 }
 
 /// Lets a declaration tilt the odds. If that does not put it first, it is contradicted.

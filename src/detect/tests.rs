@@ -163,6 +163,14 @@ fn damaged_utf8_is_still_utf8() {
 }
 
 #[test]
+fn a_few_lines_of_utf8_do_not_choose_the_code_page() {
+    let legacy = written("Nîmes\nMálaga\nZürich\nGenève\nSão Paulo\n", "1252");
+    let detection = detect(&["Köln\n".as_bytes(), &legacy.repeat(20)].concat());
+    assert_eq!((detection.encoding(), detection.is_mixed), (Encoding::WINDOWS_1252, true));
+    assert!(!detect(&legacy).is_mixed);
+}
+
+#[test]
 fn data_is_binary_and_text_with_a_control_is_not() {
     let noise: Vec<u8> = (0..600_u32).map(|n| (n.wrapping_mul(n).wrapping_mul(2_654_435_761) >> 19) as u8).collect();
     let counters: Vec<u8> = (0..300_u32).flat_map(u32::to_le_bytes).collect();

@@ -92,20 +92,51 @@ impl Census {
     }
 }
 
-/// Whether a fair share of the lines outside ASCII are UTF-8, however many faults the other lines have.
-pub(super) fn has_utf8_lines(sample: &Sample) -> bool {
-    let lines = sample.pieces.iter().flat_map(|piece| piece.bytes.split_inclusive(|&byte| byte == b'\n'));
-    let (mut sound, mut sound_lines, mut all_lines) = (Vec::new(), 0, 0);
-    for line in lines.filter(|line| !line.is_ascii()).take(MAX_FAULTS) {
-        all_lines += 1;
-        if simdutf8::basic::from_utf8(line).is_ok() {
-            sound_lines += 1;
-            sound.extend_from_slice(if sound.len() < SOUND_LINES_LEN { line } else { b"" });
+/// The first lines outside ASCII, and those of them that are valid UTF-8.
+#[derive(Default)]
+pub(super) struct Lines {
+    all: usize,
+    valid: usize,
+    /// The first of the valid ones, joined.
+    valid_bytes: Vec<u8>,
+}
+
+impl Lines {
+    pub(super) fn of(sample: &Sample) -> Self {
+        let lines = sample.pieces.iter().flat_map(|piece| piece.bytes.split_inclusive(|&byte| byte == b'\n'));
+        let mut found = Self::default();
+        for line in lines.filter(|line| !line.is_ascii()).take(MAX_FAULTS) {
+            found.all += 1;
+            if simdutf8::basic::from_utf8(line).is_ok() {
+                found.valid += 1;
+                if found.valid_bytes.len() < SOUND_LINES_LEN {
+                    found.valid_bytes.extend_from_slice(line);
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether some are UTF-8, and not just valid by chance.
+    pub(super) fn some_are_utf8(&self) -> bool {
+        self.valid > 0 && {
+            let sample = Sample::of_bytes(&self.valid_bytes);
+            let entrants = Entrant::legacy(&sample).chain([Entrant::new(Encoding::UTF_8)]);
+            race(entrants, &Excerpt::of(&sample))[0].encoding == Encoding::UTF_8
         }
     }
-    sound_lines > 0 && sound_lines * 4 >= all_lines && {
-        let sample = Sample::of_bytes(&sound);
-        let entrants = Entrant::legacy(&sample).chain([Entrant::new(Encoding::UTF_8)]);
-        race(entrants, &Excerpt::of(&sample))[0].encoding == Encoding::UTF_8
+
+    /// Whether a fair share are, however many faults the other lines have.
+    pub(super) fn many_are_utf8(&self) -> bool {
+        self.valid * 4 >= self.all && self.some_are_utf8()
     }
+}
+
+/// The sample with spaces for the bytes outside ASCII in each line that is valid UTF-8.
+pub(super) fn without_utf8_lines(sample: &Sample) -> Sample {
+    sample.edited(|piece| {
+        let lines = piece.bytes.split_mut(|&byte| byte == b'\n');
+        let valid = lines.filter(|line| simdutf8::basic::from_utf8(line).is_ok());
+        valid.flatten().filter(|byte| !byte.is_ascii()).for_each(|byte| *byte = b' ');
+    })
 }

@@ -32,6 +32,22 @@ fn tells_of_a_declaration_that_lies() {
 }
 
 #[test]
+fn a_mixed_file_is_sent_to_check_and_fix() {
+    let line = "Ślusarz wziął książkę i poszedł do domu.\n".as_bytes();
+    let mostly_legacy = [line, &POLISH.repeat(20)].concat();
+    for (bytes, encoding) in [
+        (&[line, line, POLISH].concat(), "UTF-8"),
+        (&[b"\xEF\xBB\xBF", line, POLISH].concat(), "UTF-8"),
+        (&mostly_legacy, "windows-1250"),
+    ] {
+        let ran = run(&["detect"], bytes);
+        assert!(ran.text().contains(&format!("not all of it is {encoding}: `mojiscope check`")), "{}", ran.text());
+    }
+    assert!([line, POLISH].iter().all(|pure| !run(&["detect"], pure).text().contains("not all")));
+    assert!(run(&["convert", "-t", "utf-8"], mostly_legacy).stderr.contains("`mojiscope fix` reads each line"));
+}
+
+#[test]
 fn no_control_reaches_the_terminal() {
     for flags in [&["detect"][..], &["detect", "--json"]] {
         let ran = run(flags, [b"\x1B]0;title\x07\x7F ", POLISH].concat());
