@@ -23,7 +23,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     reference::assert_agrees(encoding, &bytes);
     assert_paths_agree(encoding, &bytes, usize::from(page) + 1);
     assert_random_access_agrees(encoding, &bytes, place.into());
+    // Seldom, since it is slow.
+    if (0xF0..0xF8).contains(&shape) {
+        assert_paths_agree(encoding, &across_an_edge(encoding, &bytes, place.into()), usize::MAX);
+    }
 });
+
+/// `bytes` after so many spaces that the first chunk ends inside them, at the code unit that `place` picks.
+fn across_an_edge(encoding: Encoding, bytes: &[u8], place: usize) -> Vec<u8> {
+    const CHUNK_LEN: usize = 64 << 10;
+    let space = encoding.encode(" ").expect("every encoding has a space");
+    let before_edge = place % (bytes.len() + 1);
+    [&space.repeat((CHUNK_LEN - before_edge) / space.len()), bytes].concat()
+}
 
 fn round_trip(encoding: Encoding, text: &str) -> Vec<u8> {
     let (text, bytes) = fitting(encoding, text);
