@@ -89,22 +89,7 @@ fn a_table_can_be_the_source_or_the_target() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_is_an_error_and_a_kill_leaves_nothing() {
-    use std::io::Write;
-    use std::process::{Command, Stdio};
-
+fn a_device_is_written_directly() {
     let ran = run(&["convert", "-f", "ascii", "-t", "utf-8", "-o", "/dev/full"], "text");
     assert_eq!((ran.code, ran.stderr.as_str()), (2, "mojiscope: /dev/full: no space left on device\n"));
-
-    let scratch = Scratch::new();
-    let output = scratch.file("out.txt", "precious");
-    let mut command = Command::new(crate::support::PROGRAM);
-    command.args(["convert", "-f", "ascii", "-t", "utf-8", "-o", &output]).stdin(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    // More than a pipe holds, so the program is writing by the time this returns.
-    child.stdin.as_mut().unwrap().write_all(&vec![b'a'; 1 << 20]).unwrap();
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(fs::read_to_string(&output).unwrap(), "precious");
-    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }

@@ -6,6 +6,8 @@ mod detect;
 mod dump;
 mod encodings;
 mod explain;
+#[cfg(target_os = "linux")]
+mod faults;
 mod fix;
 mod json;
 mod learn;
