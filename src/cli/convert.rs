@@ -1,6 +1,6 @@
 //! `mojiscope convert`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 
 use super::args::InputArgs;
 use super::progress::Progress;
@@ -133,7 +133,7 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     vet(first_guess.as_ref())?;
     let output_name = args.output.name();
     let cannot_write = |error| Failure::io(&output_name, &error);
-    let mut output = args.output.create()?;
+    let mut output = args.output.create(args.input.origin(), &reading.input)?;
 
     let mut progress = Progress::new(reading.input.len(), output.is_terminal(), context);
     let mut head = Vec::new();
@@ -142,9 +142,18 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         progress.reach(chunk.end());
     });
     drop(progress);
+    if output.is_mid_line() && output.is_terminal() && io::stderr().is_terminal() {
+        // So that a message starts a line, and the output stays exact.
+        let _ = writeln!(io::stderr());
+    }
     vet(late.get())?;
     if let (Ok(_) | Err(Error::Stopped(_)), Some(detection)) = (&converted, late.get().or(first_guess.as_ref())) {
         tell_guess(detection, &input_name);
+        // With faults in UTF-8 the conversion itself complains, but a code page takes any bytes.
+        if detection.is_mixed && detection.encoding() != Encoding::UTF_8 {
+            let advice = "`mojiscope fix` reads each line in its own encoding";
+            note(format_args!("warning: not all of {input_name} is {}; {advice}", detection.encoding()));
+        }
     }
     match converted {
         Ok(report) => {
