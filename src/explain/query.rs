@@ -1,5 +1,6 @@
 //! What someone meant by the words after `explain`: code points, a name, or the text itself.
 
+use crate::text::notation::parse_hex;
 use crate::unicode::{Closeness, by_name, safe_excerpt, search_names};
 
 /// How many near names are offered.
@@ -43,6 +44,8 @@ pub(crate) struct Query {
     pub joined_a_pair: bool,
     /// For text that may have been meant as a name: the characters with names like it.
     pub near: Vec<char>,
+    /// For text that may have been meant as bytes in hex: those bytes.
+    pub as_bytes: Option<Vec<u8>>,
 }
 
 impl Query {
@@ -55,6 +58,9 @@ impl Query {
         let may_be_name = typed.len() > 1 && typed.trim() == typed;
         if let Some(char) = by_name(typed).filter(|_| may_be_name) {
             return Ok(Self::new(Reading::Name, vec![char.into()]));
+        }
+        if let Some(bytes) = spelled_bytes(typed) {
+            return Ok(Self { as_bytes: Some(bytes), ..Self::of_text(typed)? });
         }
         let found = (may_be_name && typed.len() > 3).then(|| search_names(typed));
         let near = found.filter(|found| found.closeness < Closeness::SomeWords).unwrap_or_default().chars;
@@ -95,8 +101,16 @@ impl Query {
     }
 
     fn new(reading: Reading, code_points: Vec<u32>) -> Self {
-        Self { reading, code_points, joined_a_pair: false, near: Vec::new() }
+        Self { reading, code_points, joined_a_pair: false, near: Vec::new(), as_bytes: None }
     }
+}
+
+/// The bytes of `C4 86`, `c486` or `\xff\xfe`, but not of a word or a number that happens to be hex, like `face` or `2024`.
+fn spelled_bytes(typed: &str) -> Option<Vec<u8>> {
+    let bytes = parse_hex(typed).ok().filter(|bytes| !bytes.is_empty())?;
+    let is_in_pairs = bytes.len() > 1 && typed.split_whitespace().all(|word| word.len() == 2);
+    let is_mixed = typed.contains(char::is_numeric) && typed.contains(char::is_alphabetic);
+    (is_in_pairs || is_mixed || typed.contains("\\x")).then_some(bytes)
 }
 
 /// The digits of `U+1F4A9`.
@@ -131,6 +145,19 @@ mod tests {
         assert_eq!(Query::guess("dolar sign").unwrap().near[0], '$');
         assert!(Query::guess("good morning, Vienna").unwrap().near.is_empty());
         assert!(matches!(Query::of_name("snowmen"), Err(QueryError::UnknownName { near, .. }) if near[0] == '☃'));
+    }
+
+    #[test]
+    fn notices_text_that_looks_like_bytes() {
+        let as_bytes = |typed| Query::guess(typed).unwrap().as_bytes;
+        assert!(
+            ["C4 86", "c486", "0xC4, 0x86", "%C4%86"]
+                .map(as_bytes)
+                .iter()
+                .all(|bytes| *bytes == Some(vec![0xC4, 0x86]))
+        );
+        assert!(["48 69", "FF FE", r"\xff\xfe"].map(as_bytes).iter().all(Option::is_some));
+        assert!(["face", "2024", "2024-12-25", "dead beef", "42", "..."].map(as_bytes).iter().all(Option::is_none));
     }
 
     #[test]

@@ -11,19 +11,21 @@ use super::{Line, Role};
 use crate::encoding::Encoding;
 use crate::explain::handout::Handout;
 use crate::explain::query::{Query, Reading};
-use crate::text::notation::counted;
+use crate::text::notation::{counted, hex};
 use crate::unicode::{Glyph, Repertoire, label, safe_excerpt};
 
 /// How many characters or bytes of a value are looked at: more than fit the rows that it may take.
 const EXCERPT: usize = 400;
 /// The widest bytes that still leave room for the names of encodings beside them.
 const MAX_BYTES_WIDTH: usize = 34;
+/// So many bytes leave a suggested command on one row.
+const MAX_QUOTED_BYTES: usize = 8;
 
 pub(crate) fn handout_lines(query: &Query, handout: &Handout) -> Vec<Line> {
     let mut board = Board::default();
     match &handout.character {
-        Some(character) => character::draw(&mut board, character, reading(query)),
-        None => string::draw(&mut board, handout, reading(query)),
+        Some(character) => character::draw(&mut board, character, &reading(query)),
+        None => string::draw(&mut board, handout, &reading(query)),
     }
     forms(&mut board, handout);
     legacy(&mut board, handout);
@@ -50,8 +52,12 @@ fn glyph(char: char) -> Line {
     Line::of(glyph.to_string(), if glyph.stands_in { Role::StandIn } else { Role::Plain })
 }
 
-fn reading(query: &Query) -> &'static str {
-    match (query.reading, query.code_points.len()) {
+fn reading(query: &Query) -> String {
+    if let Some(bytes) = &query.as_bytes {
+        let shown = if bytes.len() <= MAX_QUOTED_BYTES { hex(bytes) } else { "…".into() };
+        return format!("Read as text. To see these as bytes: mojiscope --hex '{shown}'");
+    }
+    let words = match (query.reading, query.code_points.len()) {
         (Reading::Name, _) => "Read as a name. For the letters themselves, add --text.",
         (Reading::Text, _) if !query.near.is_empty() => {
             "Read as text, since no character has this name. Near names are at the end."
@@ -60,7 +66,8 @@ fn reading(query: &Query) -> &'static str {
         _ if query.joined_a_pair => "Read as code points, with a high and a low surrogate taken as one.",
         (Reading::CodePoints, 1) => "Read as a code point.",
         (Reading::CodePoints, _) => "Read as code points.",
-    }
+    };
+    words.into()
 }
 
 /// Bytes in hex, each in the style of its role.
