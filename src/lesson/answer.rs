@@ -40,6 +40,8 @@ impl Answer {
             }
             Self::CodePoint(code_point) => parse_code_point(typed).map(|typed| typed == *code_point),
             Self::Number(number) => parse_number(typed).map(|typed| typed == *number),
+            // A lesson's own table is known by no name outside it.
+            Self::Encoding(encoding) if self::plain(encoding.name()) == plain => Some(true),
             Self::Encoding(encoding) => typed.trim().parse().ok().map(|typed: Encoding| typed == *encoding),
             Self::Words(words) => Some(words.iter().any(|word| self::plain(word) == plain)),
         };
@@ -97,8 +99,11 @@ fn parse_number(typed: &str) -> Option<u64> {
     let noun = &typed.trim()[figure.len()..];
     let word = plain(typed.split_whitespace().next()?);
     let spelled = NUMBER_WORDS.iter().position(|number| *number == word).map(|number| number as u64);
+    // Marks may group the digits in threes; `3.3` and `-33` are not 33.
+    let mut groups = figure.split([',', '.', '_', ' ', '\'']);
+    let is_whole = !figure.contains('-') && groups.next() != Some("") && groups.all(|group| group.len() == 3);
     // `4B` is hex, and not four of something.
-    spelled.or_else(|| plain(figure).parse().ok().filter(|_| !noun.starts_with(char::is_alphabetic)))
+    spelled.or_else(|| plain(figure).parse().ok().filter(|_| is_whole && !noun.starts_with(char::is_alphabetic)))
 }
 
 #[cfg(test)]
@@ -113,6 +118,9 @@ mod tests {
             (Answer::Bits("00101010".into()), &["0010 1010", "101010", "0b00101010"], "10101000", "2A"),
             (Answer::CodePoint(0x105), &["U+0105", "u+105", " 0105 ", "0x105", r"\u0105"], "U+0104", "ogonek"),
             (Answer::Number(1024), &["1024", "1,024", "1 024", "1024 bytes"], "1023", "4B"),
+            (Answer::Number(33), &["33"], "34", "3.3"),
+            (Answer::Number(1_112_064), &["1.112.064"], "1", "-1112064"),
+            (Answer::Encoding(Encoding::from_table("toy", "0x01 0x0041").unwrap()), &["Toy"], "ascii", "game"),
             (Answer::Number(2), &["2", "Two", "two units", "2."], "three", "some"),
             (Answer::Encoding(Encoding::ISO_8859_2), &["latin2", "ISO 8859-2"], "latin1", "polish"),
             (words, &["Big Endian", "be", "\"big-endian\"."], "little", " "),
