@@ -22,11 +22,25 @@ enum Goal {
     Counted(Place),
 }
 
-/// The number after the last of `words` that has one.
+/// The figure that `text` starts with: `17`, `1,024` or `0x1f`.
+fn leading_figure(text: &str) -> &str {
+    let run = |start: usize, radix| start + text[start..].chars().take_while(|char| char.is_digit(radix)).count();
+    let mut end = if text.starts_with("0x") { run(2, 16) } else { run(0, 10) };
+    while end > 0 && text[end..].starts_with(',') && run(end + 1, 10) == end + 4 {
+        end += 4;
+    }
+    &text[..end]
+}
+
+/// The number after the first of `words` that has one, where it last stands as a word and no part of a path.
 fn number_after(text: &str, words: &[&str]) -> Option<u64> {
     words.iter().flat_map(|word| text.rmatch_indices(word)).find_map(|(index, word)| {
-        let rest = text[index + word.len()..].trim_start_matches([' ', ':']);
-        rest[..rest.find(|char: char| !char.is_ascii_digit()).unwrap_or(rest.len())].parse().ok()
+        let starts_word = !text[..index].ends_with(|char: char| char.is_alphanumeric() || "./\\_-".contains(char));
+        let rest = text[index + word.len()..].strip_prefix([' ', ':', '=']).filter(|_| starts_word)?;
+        // In `invalid byte 0xe9` the figure is the byte's value.
+        let figure =
+            Some(leading_figure(rest.trim_start())).filter(|figure| word != "byte" || !figure.starts_with("0x"));
+        parse_size(figure?).ok()
     })
 }
 
@@ -42,15 +56,22 @@ fn parse_message(text: &str) -> Option<Goal> {
     if let Some(position) = number_after(text, &["json at position"]) {
         return Some(Goal::Counted(Place::Utf16Unit(position)));
     }
-    if let Some(offset) = number_after(text, &["position", "offset", "byte"]) {
-        return Some(Goal::Offset(offset));
+    if let Some(offset) = number_after(text, &["position", "offset", "at byte", "byte"]) {
+        // Python counts bytes when it decodes, and code points when it encodes.
+        let is_index = text.contains("can't encode");
+        return Some(if is_index { Goal::Counted(Place::CodePoint(offset)) } else { Goal::Offset(offset) });
     }
     let fields: Vec<_> = text.split([':', '(', ',', ')']).map(|field| field.trim().parse::<u64>().ok()).collect();
     let first = fields.iter().position(Option::is_some).filter(|_| text.contains([':', '(']))?;
     Some(place(fields[first]?, fields.get(first + 1).copied().flatten()))
 }
 
+/// A message may start like one of the short forms, as `l10n/pl.po:12:7` does.
 fn parse(typed: &str, cursor: u64, len: u64) -> Result<Goal, NotationError> {
+    parse_short_form(typed, cursor, len).or_else(|error| parse_message(&typed.to_ascii_lowercase()).ok_or(error))
+}
+
+fn parse_short_form(typed: &str, cursor: u64, len: u64) -> Result<Goal, NotationError> {
     let text = typed.trim().to_ascii_lowercase();
     let last = len.saturating_sub(1);
     let after =
@@ -75,7 +96,7 @@ fn parse(typed: &str, cursor: u64, len: u64) -> Result<Goal, NotationError> {
     } else if let Some(rest) = after('u') {
         Ok(Goal::Counted(Place::Utf16Unit(parse_size(rest)?)))
     } else {
-        parse_size(typed).map(Goal::Offset).or_else(|error| parse_message(&text).ok_or(error))
+        parse_size(typed).map(Goal::Offset)
     }
 }
 
@@ -136,12 +157,23 @@ mod tests {
             ("12:7", line(12, 7)),
             ("src/lib.rs:12:7: error", line(12, 7)),
             ("Main.cs(12,7)", line(12, 7)),
+            ("l10n/pl.po:12:7", line(12, 7)),
+            ("src/line2.rs:12:7", line(12, 7)),
+            ("deadline:12:7", line(12, 7)),
+            ("a.rb:12:7: invalid byte 0xe9", line(12, 7)),
+            ("bad data at offset 0x1F0", Goal::Offset(496)),
+            ("stopped at byte 0x1F0", Goal::Offset(496)),
+            ("byte 1,024 (0x400)", Goal::Offset(1024)),
+            ("Ln 1,200, Col 7", line(1200, 7)),
+            ("can't encode character 'x' in position 17", Goal::Counted(Place::CodePoint(17))),
             ("Expecting value: line 3 column 5 (char 20)", line(3, 5)),
             ("can't decode byte 0xe9 in position 17: invalid", Goal::Offset(17)),
             ("Unexpected token in JSON at position 9", Goal::Counted(Place::Utf16Unit(9))),
         ] {
             assert_eq!(parse(typed, 100, 4096), Ok(goal), "{typed}");
         }
-        assert!(["1F0", "101%", "+x", "what"].iter().all(|typed| parse(typed, 0, 9).is_err()));
+        assert!(
+            ["1F0", "101%", "+x", "what", "L12:x", "invalid byte 0xe9"].iter().all(|typed| parse(typed, 0, 9).is_err())
+        );
     }
 }
