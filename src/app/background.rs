@@ -19,6 +19,8 @@ pub(super) type Finish = Box<dyn FnOnce(&mut Inspector) + Send>;
 /// Something that the user asked for and waits on. Esc cancels it.
 pub(crate) struct Task {
     pub label: &'static str,
+    /// Whether it writes a file or an edit, so that only the user may cancel it.
+    pub(super) writes: bool,
     job: Job<io::Result<Finish>>,
 }
 
@@ -91,15 +93,21 @@ pub(crate) struct Background {
 }
 
 impl Inspector {
-    /// Runs `work` on a copy of the text, in place of any task that is running.
+    /// Runs `work` on a copy of the text, in place of any task that is running and only reads.
     pub(super) fn start_task(
         &mut self,
         label: &'static str,
         work: impl FnOnce(&Text, &Progress) -> io::Result<Finish> + Send + 'static,
     ) {
+        if self.must_wait_for_writing() {
+            return;
+        }
         let text = self.text().clone();
-        self.task =
-            Some(Task { label, job: Job::spawn(&self.waker, move |progress| work(&text, progress)).with_grace() });
+        self.task = Some(Task {
+            label,
+            writes: false,
+            job: Job::spawn(&self.waker, move |progress| work(&text, progress)).with_grace(),
+        });
         self.finish_task();
     }
 

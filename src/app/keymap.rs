@@ -125,6 +125,22 @@ impl KeyMap {
         self.0.iter().find(|(bound, _)| *bound == key).map(|(_, action)| *action)
     }
 
+    /// In a pane the keys that move and close keep their meaning, however they are bound: a pane may take letters as text.
+    pub(crate) fn action_in_pane(&self, key: Key) -> Option<Action> {
+        Some(match key {
+            Key::Up => Action::Up,
+            Key::Down => Action::Down,
+            Key::Left => Action::Left,
+            Key::Right => Action::Right,
+            Key::PageUp => Action::PageUp,
+            Key::PageDown => Action::PageDown,
+            Key::Home => Action::Start,
+            Key::End => Action::End,
+            Key::Esc => Action::Back,
+            _ => return self.action(key),
+        })
+    }
+
     pub(crate) fn keys(&self, action: Action) -> impl Iterator<Item = Key> {
         self.0.iter().filter(move |(_, bound)| *bound == action).map(|(key, _)| *key)
     }

@@ -6,8 +6,11 @@ use std::path::PathBuf;
 use super::save::Export;
 use super::{Inspector, Key, LineEditor, Request};
 use crate::unicode::safe_path;
+use crate::view::Line;
 
 const MAX_HISTORY: usize = 100;
+/// So that a question about a file fits 80 columns.
+const MAX_NAME_WIDTH: usize = 58;
 
 pub(crate) enum Question {
     GoTo,
@@ -36,10 +39,15 @@ impl Question {
             Self::Character => "Insert character: ".into(),
             Self::SaveAs(export) => format!("{}: ", export.label),
             Self::Overwrite(_, path) => {
-                format!("Overwrite {}? (y/n) ", safe_path(path.file_name().unwrap_or_default().as_ref()))
+                let name = Line::plain(safe_path(path.file_name().unwrap_or_default().as_ref()));
+                format!("Overwrite {}? (y/n) ", name.cut(MAX_NAME_WIDTH))
             }
             Self::Quit => "Quit and lose the unsaved edits? (y/n) ".into(),
         }
+    }
+
+    pub(crate) fn is_yes_or_no(&self) -> bool {
+        matches!(self, Self::Overwrite(..) | Self::Quit)
     }
 
     /// Examples of answers, and what they mean.
@@ -72,7 +80,7 @@ impl Inspector {
                 self.ask_with(Question::SaveAs(export), &path.to_string_lossy())
             }
             (Question::Quit, Key::Char('n' | 'N')) | (_, Key::Esc) => {}
-            (question @ (Question::Quit | Question::Overwrite(..)), _) => self.ask(question),
+            (question, _) if question.is_yes_or_no() => self.ask(question),
             (question, Key::Enter) => {
                 let answer = prompt.editor.text();
                 history.retain(|earlier| earlier != answer);

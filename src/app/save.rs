@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::background::Finish;
 use super::jobs::Progress;
-use super::{Inspector, Question};
+use super::{Action, Inspector, Question};
 use crate::source::{Output, describe_io_error};
 use crate::text::Text;
 use crate::unicode::safe_path;
@@ -40,6 +41,26 @@ pub(super) fn for_each_piece(
 }
 
 impl Inspector {
+    /// Starts a task that no other replaces.
+    pub(super) fn start_writing(
+        &mut self,
+        label: &'static str,
+        work: impl FnOnce(&Text, &Progress) -> io::Result<Finish> + Send + 'static,
+    ) {
+        self.start_task(label, work);
+        if let Some(task) = &mut self.task {
+            task.writes = true;
+        }
+    }
+
+    /// Says so, if it is so.
+    pub(super) fn must_wait_for_writing(&mut self) -> bool {
+        let Some(task) = self.task.as_ref().filter(|task| task.writes) else { return false };
+        let cancel = self.settings.keys.hint(Action::Back);
+        self.complain(format!("{} is not done yet. Wait for it, or cancel it with {cancel}", task.label));
+        true
+    }
+
     pub(super) fn ask_to_save_bytes(&mut self) {
         let write: Writer = Box::new(|text, out, progress| {
             for_each_piece(text, 0..text.len(), progress, |piece| out.write_all(piece))?;
@@ -75,7 +96,7 @@ impl Inspector {
 
     pub(super) fn write(&mut self, export: Export, path: PathBuf) {
         let revision = self.document.revision();
-        self.start_task("Saving", move |text, progress| {
+        self.start_writing("Saving", move |text, progress| {
             let outcome = write_whole(&path, export.write, text, progress);
             Ok(Box::new(move |app| match outcome {
                 Ok(summary) => {
@@ -99,4 +120,31 @@ fn write_whole(path: &Path, write: Writer, text: &Text, progress: &Progress) -> 
     }
     out.into_inner()?.commit()?;
     Ok(summary)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::{Event, Key, Request};
+    use crate::ui::tests::Driver;
+
+    #[test]
+    fn neither_another_task_nor_quitting_drops_a_save() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, (go_on, waiting)) = (folder.path().join("slow"), std::sync::mpsc::channel::<()>());
+        let write: Writer = Box::new(move |_, out, _| {
+            waiting.recv().map_err(io::Error::other)?;
+            out.write_all(b"whole").map(|()| String::new())
+        });
+        let mut driver = Driver::new("abc");
+        driver.press("/ b Enter").app.write(Export { label: String::new(), write, is_document: false }, path.clone());
+        for key in ['n', ']', 'q'] {
+            driver.app.handle(Event::Key(Key::Char(key)));
+            assert!(driver.app.message.as_ref().unwrap().text.starts_with("Saving is not done yet"), "{key}");
+        }
+        assert_eq!(driver.app.take_requests(), []);
+        go_on.send(()).unwrap();
+        assert_eq!(driver.sees("Saved").press("q").app.take_requests(), [Request::Quit]);
+        assert_eq!(std::fs::read(path).unwrap(), b"whole");
+    }
 }

@@ -23,13 +23,15 @@ impl Inspector {
         }
     }
 
-    /// The innermost thing that is open gets the key. Those that no text holds work everywhere.
+    /// The innermost thing that is open gets the key. A few keys that no prompt or pane needs work everywhere.
     fn press(&mut self, key: Key) {
         let action = self.settings.keys.action(key);
         let everywhere = matches!(action, Some(Action::Suspend | Action::Redraw | Action::Mouse | Action::Quit));
         match action {
             _ if key == Key::Ctrl('c') && self.task.is_some() => self.back(),
-            Some(action) if everywhere && !matches!(key, Key::Char(_)) => self.act(action),
+            Some(action) if everywhere && matches!(key, Key::Ctrl(_) | Key::Function(_)) => self.act(action),
+            // Settings that leave no key to quit with must not trap the user.
+            _ if key == Key::Ctrl('c') && self.settings.keys.keys(Action::Quit).next().is_none() => self.quit(),
             _ if self.prompt.is_some() => self.press_in_prompt(key),
             _ if self.press_in_answer(key) => {}
             Some(Action::Back) if self.task.is_some() => self.act(Action::Back),
@@ -44,7 +46,7 @@ impl Inspector {
     /// Pasted text is never taken for keys.
     fn paste(&mut self, text: &str) {
         if let Some(prompt) = &mut self.prompt {
-            prompt.editor.insert(text);
+            prompt.editor.insert(if prompt.question.is_yes_or_no() { "" } else { text });
         } else if let Some(editor) = self.answer_editor() {
             editor.insert(text);
         } else if self.pane.is_some() {
@@ -144,6 +146,10 @@ impl Inspector {
 
     fn quit(&mut self) {
         self.leave_lesson();
+        self.finish_task();
+        if self.must_wait_for_writing() {
+            return;
+        }
         let is_asking = self.prompt.as_ref().is_some_and(|prompt| matches!(prompt.question, Question::Quit));
         if self.document.has_unsaved_edits() && !self.document.is_scratch && !is_asking {
             self.ask(Question::Quit);

@@ -40,7 +40,7 @@ impl Chart {
     }
 
     pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
-        match (key, app.settings.keys.action(key)) {
+        match (key, app.settings.keys.action_in_pane(key)) {
             (Key::Enter, _) => {
                 app.read_as(self.shown);
                 return Then::Close;

@@ -44,7 +44,7 @@ impl Compare {
     }
 
     pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
-        match (key, app.settings.keys.action(key)) {
+        match (key, app.settings.keys.action_in_pane(key)) {
             (Key::Enter, _) => return Then::Close,
             (Key::Tab | Key::BackTab, _) => self.writing = self.writing.xor(Some(0)),
             (_, Some(Action::Back | Action::Quit | Action::Compare)) => {

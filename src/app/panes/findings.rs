@@ -21,7 +21,7 @@ impl FindingsList {
 
     pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
         let (len, mut row) = (app.diagnosis().map_or(0, |diagnosis| diagnosis.found().kept.len()), self.chosen);
-        match app.settings.keys.action(key) {
+        match app.settings.keys.action_in_pane(key) {
             _ if key == Key::Enter => return Then::Close,
             Some(Action::Repair) => return Then::Switch(Action::Repair),
             Some(Action::NextFinding) => row = (row + 1).min(len.saturating_sub(1)),

@@ -21,7 +21,7 @@ impl LessonMenu {
 
     pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
         let enrolment = &app.course.lessons[self.lesson];
-        match (key, app.settings.keys.action(key), &mut self.step) {
+        match (key, app.settings.keys.action_in_pane(key), &mut self.step) {
             (Key::Enter, ..) => return self.begin(app),
             (_, Some(Action::Right | Action::NextView), None) => self.step = Some(enrolment.step),
             (_, Some(Action::Left | Action::NextView | Action::Back), Some(_)) => self.step = None,

@@ -115,7 +115,7 @@ impl Inspector {
 
     pub(super) fn press_in_pane(&mut self, key: Key) {
         self.with_pane(|pane, app| {
-            let action = app.settings.keys.action(key);
+            let action = app.settings.keys.action_in_pane(key);
             let then = match pane {
                 Pane::Help(_) if action == Some(Action::Lessons) => {
                     *pane = Pane::Lessons(lessons::LessonMenu::open(app));
@@ -151,13 +151,14 @@ impl Inspector {
         });
     }
 
+    /// The click may have been aimed at a pane that has closed since, so `item` can be out of range.
     pub(super) fn click_in_pane(&mut self, item: usize) {
         self.with_pane(|pane, app| {
             match pane {
                 Pane::Picker(picker) => picker.choose(app, item),
                 Pane::Compare(compare) => compare.choose(app, item),
                 Pane::Chart(chart) => chart.byte = item as u8,
-                Pane::Copy(menu) => menu.chosen = item,
+                Pane::Copy(menu) => menu.chosen = item.min(copy::FORMATS.len() - 1),
                 Pane::Lessons(menu) => return menu.click(app, item),
                 Pane::UnicodeMap(map) => map.click(app, item),
                 Pane::Findings(list) => list.choose(app, item),
@@ -171,7 +172,7 @@ impl Inspector {
     /// Moves `chosen` in a list of `len` rows, with the keys that move in the bytes.
     pub(super) fn move_in_list(&self, chosen: &mut usize, len: usize, key: Key) -> Then {
         let page = self.geometry.pane.height.saturating_sub(3).max(1);
-        let moved = match self.settings.keys.action(key) {
+        let moved = match self.settings.keys.action_in_pane(key) {
             Some(Action::Up) => chosen.saturating_sub(1),
             Some(Action::Down) => *chosen + 1,
             Some(Action::PageUp | Action::HalfPageUp) => chosen.saturating_sub(page),

@@ -17,6 +17,7 @@ fn write(
     text: &Text,
     end: u64,
     target: Encoding,
+    on_error: OnError,
     out: &mut impl Write,
     go_on: impl Fn(u64) -> bool,
 ) -> Result<(), Error> {
@@ -31,7 +32,7 @@ fn write(
     let reader = Cancellable(text.source().reader(text.origin()..end), text.origin(), go_on);
     let mut chunks = Chunks::new(reader, text.encoding()).starting_at(Boundary::initial(text.origin()));
     let bom = if target.is_unicode() { Bom::Keep } else { Bom::Strip };
-    convert(&mut chunks, Options { target, bom, on_error: OnError::Fail }, out, |_| {}).map(drop)
+    convert(&mut chunks, Options { target, bom, on_error }, out, |_| {}).map(drop)
 }
 
 /// The new bytes, and the new offset of the character that starts at `cursor`.
@@ -52,10 +53,12 @@ fn reencoded(
             Ok(())
         }
     }
-    let written = Source::written(text.len(), |mut out| write(text, text.len(), target, &mut out, go_on));
+    let written =
+        Source::written(text.len(), |mut out| write(text, text.len(), target, OnError::Fail, &mut out, go_on));
     let (source, ()) = written.map_err(Error::Write)??;
     let mut before = Counter(0);
-    write(text, cursor, target, &mut before, go_on)?;
+    // The whole is sound, but the part before the cursor may end inside a base64 run of UTF-7.
+    write(text, cursor.max(text.origin()), target, OnError::Skip, &mut before, go_on)?;
     Ok((source, before.0))
 }
 
@@ -72,7 +75,7 @@ impl Inspector {
 
     pub(super) fn reencode(&mut self, target: Encoding) {
         let (cursor, generation) = (self.character_start(), self.document.generation());
-        self.start_task("Re-encoding", move |text, progress| {
+        self.start_writing("Re-encoding", move |text, progress| {
             let outcome = reencoded(text, cursor, target, |reached| progress.go_on(reached));
             Ok(Box::new(move |app| match app.document.generation() == generation {
                 true => drop(app.take_reencoded(target, outcome)),
@@ -90,9 +93,13 @@ impl Inspector {
             }
         };
         let sizes = format!("{} in place of {}", counted(source.len(), "byte"), grouped(self.document.len()));
+        let dropped = match self.text().origin() {
+            0 => String::new(),
+            origin => format!(", without the {} before the origin", counted(origin, "byte")),
+        };
         self.document.edit(source, Some(target), self.cursor);
         self.cursor = cursor;
-        self.say(format!("The same text, written in {target}: {sizes}"));
+        self.say(format!("The same text, written in {target}: {sizes}{dropped}"));
         true
     }
 }

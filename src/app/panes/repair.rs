@@ -95,7 +95,7 @@ impl RepairPane {
 
     pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
         let steps = self.reading(app).map_or(0, |reading| reading.chain.layers().len() * 2 + 1);
-        match app.settings.keys.action(key) {
+        match app.settings.keys.action_in_pane(key) {
             _ if key == Key::Enter => {
                 app.apply_repair();
                 return Then::Close;
@@ -200,7 +200,7 @@ impl Inspector {
     /// The whole repair as one edit in memory.
     fn apply_repair(&mut self) {
         let (plan, is_named, generation) = (self.plan(), self.is_encoding_named(), self.document.generation());
-        self.start_task("Repairing", move |text, progress| {
+        self.start_writing("Repairing", move |text, progress| {
             let (source, summary) = Source::written(text.len(), |out| write(text, is_named, &plan, out, progress))??;
             Ok(Box::new(move |app| {
                 if app.document.generation() != generation {

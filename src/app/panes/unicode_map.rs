@@ -83,7 +83,7 @@ impl UnicodeMap {
             return Then::Stay;
         }
         let char = char::from_u32(self.code_point);
-        match (self.scale, key, app.settings.keys.action(key)) {
+        match (self.scale, key, app.settings.keys.action_in_pane(key)) {
             (.., Some(Action::Search)) => self.search = Some(NameSearch::default()),
             (.., Some(Action::NextFinding)) => self.go_to_used_block(app, true),
             (.., Some(Action::PreviousFinding)) => self.go_to_used_block(app, false),
@@ -141,7 +141,7 @@ impl UnicodeMap {
         match &mut self.search {
             Some(search) if search.chosen == item => self.take_found(),
             Some(search) => search.chosen = item,
-            None if self.scale == Scale::Characters => self.code_point = item as u32,
+            None if self.scale == Scale::Characters => self.code_point = (item as u32).min(char::MAX.into()),
             None if is_chosen_row => self.zoom_in(app),
             None => self.choose_row(item),
         }

@@ -29,17 +29,20 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, chart: &Chart, area: Ar
         Line::of("marked", Role::Plain.with(Marks::MATCH)).then(format!(" differs from {}", chart.other), Role::Faint);
     let mut grid = screen.titled(area, title, key);
     let side = grid.split_right(grid.width.saturating_sub(GRID_WIDTH));
-    let columns: String = (0..16).map(|column| format!("_{column:X} ")).collect();
-    screen.put(grid.split_top(1), 0, Line::of(format!("   {columns}"), Role::Faint));
+    let fitting = (grid.width.saturating_sub(3) / CELL_WIDTH).min(16);
+    let first_column = (usize::from(chart.byte & 0xF) + 1).saturating_sub(fitting);
+    let columns = first_column..first_column + fitting;
+    let heading: String = columns.clone().map(|column| format!("_{column:X} ")).collect();
+    screen.put(grid.split_top(1), 0, Line::of(format!("   {heading}"), Role::Faint));
     let first_row = (usize::from(chart.byte >> 4) + 1).saturating_sub(grid.height);
     for (place, row) in (first_row..16).enumerate() {
         screen.put(grid, place, Line::of(format!("{row:X}_"), Role::Faint));
-        for column in (0..16).take(grid.width.saturating_sub(3) / CELL_WIDTH) {
+        for column in columns.clone() {
             let byte = (row * 16 + column) as u8;
             let marks = Marks::MATCH.when(chart.differs(byte)) | Marks::CURSOR.when(byte == chart.byte);
             let [open, close] = if Some(byte) == chart.cursor_byte { ["[", "]"] } else { [" ", " "] };
             let line = Line::of(open, Role::Strong).followed_by(cell(app, chart.chars(byte)[0], marks));
-            let area = Area { x: grid.x + 3 + column * CELL_WIDTH, width: CELL_WIDTH, ..grid };
+            let area = Area { x: grid.x + 3 + (column - first_column) * CELL_WIDTH, width: CELL_WIDTH, ..grid };
             screen.put(area, place, if line.width() < CELL_WIDTH { line.then(close, Role::Strong) } else { line });
             screen.aim(area, place, Target::Item(byte.into()));
         }

@@ -1,7 +1,9 @@
 //! The menu of lessons, with the steps of the chosen one beside it.
 
+use super::Keys::{Bound, Fixed};
+use super::PaneHints;
 use crate::app::panes::lessons::LessonMenu;
-use crate::app::{Area, Inspector, Target};
+use crate::app::{Action, Area, Inspector, Target};
 use crate::ui::Screen;
 use crate::ui::lesson::progress;
 use crate::ui::screen::row_name;
@@ -54,11 +56,24 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, menu: &LessonMenu, area
     }
 }
 
-pub(super) fn hints(app: &Inspector, menu: &LessonMenu) -> &'static [(&'static str, &'static str)] {
+pub(super) fn hints(app: &Inspector, menu: &LessonMenu) -> PaneHints {
     match (menu.step, app.course.is_standalone(), app.course.sitting.is_some()) {
-        (Some(_), ..) => &[("Enter", "begin at this step"), ("↑↓", "choose"), ("←", "lessons")],
-        (None, true, _) => &[("Enter", "begin"), ("↑↓", "choose"), ("→", "steps"), ("Esc", "close"), ("q", "quit")],
-        (None, false, true) => &[("Enter", "begin"), ("→", "steps"), ("Esc", "close"), ("q", "back to your file")],
-        (None, false, false) => &[("Enter", "begin"), ("↑↓", "choose"), ("→", "steps"), ("Esc", "close")],
+        (Some(_), ..) => &[(Fixed("Enter"), "begin at this step"), (Fixed("↑↓"), "choose"), (Fixed("←"), "lessons")],
+        (None, true, _) => &[
+            (Fixed("Enter"), "begin"),
+            (Fixed("↑↓"), "choose"),
+            (Fixed("→"), "steps"),
+            (Fixed("Esc"), "close"),
+            (Bound(Action::Quit), "quit"),
+        ],
+        (None, false, true) => &[
+            (Fixed("Enter"), "begin"),
+            (Fixed("→"), "steps"),
+            (Fixed("Esc"), "close"),
+            (Bound(Action::Quit), "back to your file"),
+        ],
+        (None, false, false) => {
+            &[(Fixed("Enter"), "begin"), (Fixed("↑↓"), "choose"), (Fixed("→"), "steps"), (Fixed("Esc"), "close")]
+        }
     }
 }

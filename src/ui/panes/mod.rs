@@ -16,7 +16,8 @@ pub(super) use findings::role_of;
 use super::Screen;
 use super::bars::Hint;
 use crate::app::panes::Pane;
-use crate::app::{Area, Inspector};
+use crate::app::{Action, Area, Inspector};
+use Keys::{Bound, Fixed, Pair};
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &Pane, area: Area) {
     match pane {
@@ -33,37 +34,75 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &Pane, area: Area
     }
 }
 
+/// The keys that a hint names.
+#[derive(Clone, Copy)]
+enum Keys {
+    /// The pane's own, which the settings do not change.
+    Fixed(&'static str),
+    Bound(Action),
+    Pair(Action, Action),
+}
+
+type PaneHints = &'static [(Keys, &'static str)];
+
 /// The keys of `pane`, for the status line.
 pub(super) fn hints(app: &Inspector, pane: &Pane) -> Vec<Hint> {
-    let hints: &[(&str, &'static str)] = match pane {
-        Pane::Help(_) => &[("↑↓", "scroll"), ("Space", "page"), ("L", "lessons"), ("Esc", "close")],
+    let hints: PaneHints = match pane {
+        Pane::Help(_) => &[
+            (Fixed("↑↓"), "scroll"),
+            (Fixed("PgDn"), "page"),
+            (Bound(Action::Lessons), "lessons"),
+            (Fixed("Esc"), "close"),
+        ],
         Pane::Lessons(menu) => lessons::hints(app, menu),
         Pane::UnicodeMap(map) => unicode_map::hints(map),
-        Pane::Statistics => &[("Esc", "close")],
-        Pane::Picker(picker) if picker.reencodes => {
-            &[("Enter", "re-encode"), ("↑↓", "choose"), ("Tab", "re-read instead"), ("Esc", "restore")]
-        }
-        Pane::Picker(_) => &[("Enter", "keep"), ("↑↓", "choose"), ("Tab", "re-encode instead"), ("Esc", "restore")],
+        Pane::Statistics => &[(Fixed("Esc"), "close")],
+        Pane::Picker(picker) if picker.reencodes => &[
+            (Fixed("Enter"), "re-encode"),
+            (Fixed("↑↓"), "choose"),
+            (Fixed("Tab"), "re-read instead"),
+            (Fixed("Esc"), "restore"),
+        ],
+        Pane::Picker(_) => &[
+            (Fixed("Enter"), "keep"),
+            (Fixed("↑↓"), "choose"),
+            (Fixed("Tab"), "re-encode instead"),
+            (Fixed("Esc"), "restore"),
+        ],
         Pane::Compare(_) => &[
-            ("Enter", "keep"),
-            ("↑↓", "encoding"),
-            ("←→", "move the cursor"),
-            ("Tab", "other tab"),
-            ("Esc", "restore"),
+            (Fixed("Enter"), "keep"),
+            (Fixed("↑↓"), "encoding"),
+            (Fixed("←→"), "move the cursor"),
+            (Fixed("Tab"), "other tab"),
+            (Fixed("Esc"), "restore"),
         ],
-        Pane::Chart(_) => {
-            &[("[ ]", "second page"), ("Tab", "swap"), ("Enter", "read with this page"), ("Esc", "close")]
-        }
-        Pane::Findings(_) => &[("↑↓", "choose"), ("f", "repair"), ("Enter", "inspect"), ("Esc", "close")],
+        Pane::Chart(_) => &[
+            (Fixed("[ ]"), "second page"),
+            (Fixed("Tab"), "swap"),
+            (Fixed("Enter"), "read with this page"),
+            (Fixed("Esc"), "close"),
+        ],
+        Pane::Findings(_) => &[
+            (Fixed("↑↓"), "choose"),
+            (Bound(Action::Repair), "repair"),
+            (Fixed("Enter"), "inspect"),
+            (Fixed("Esc"), "close"),
+        ],
         Pane::Repair(_) => &[
-            ("Enter", "apply all"),
-            ("Ctrl-S", "save a copy"),
-            ("]", "next"),
-            ("↑↓", "choose"),
-            ("←→", "step"),
-            ("Esc", "close"),
+            (Fixed("Enter"), "apply all"),
+            (Bound(Action::Save), "save a copy"),
+            (Bound(Action::NextFinding), "next"),
+            (Fixed("↑↓"), "choose"),
+            (Fixed("←→"), "step"),
+            (Fixed("Esc"), "close"),
         ],
-        Pane::Copy(_) => &[("Enter", "or its letter: copy"), ("↑↓", "choose"), ("Esc", "close")],
+        Pane::Copy(_) => &[(Fixed("Enter"), "or its letter: copy"), (Fixed("↑↓"), "choose"), (Fixed("Esc"), "close")],
     };
-    hints.iter().map(|(key, words)| ((*key).into(), *words)).collect()
+    let bound = |action| app.settings.keys.hint(action);
+    let name = |keys| match keys {
+        Fixed(name) => name.into(),
+        Bound(action) => bound(action),
+        Pair(first, second) => format!("{} {}", bound(first), bound(second)).trim().into(),
+    };
+    hints.iter().map(|&(keys, words)| (name(keys), words)).collect()
 }

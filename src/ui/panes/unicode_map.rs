@@ -1,7 +1,9 @@
 //! The map of Unicode at its three scales, and its search.
 
+use super::Keys::{Bound, Fixed, Pair};
+use super::PaneHints;
 use crate::app::panes::unicode_map::{NameSearch, ROW, Scale, UnicodeMap, used_blocks};
-use crate::app::{Area, Inspector, Survey, Target};
+use crate::app::{Action, Area, Inspector, Survey, Target};
 use crate::encoding::Encoding;
 use crate::text::notation::{counted, grouped};
 use crate::ui::Screen;
@@ -48,24 +50,31 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, map: &UnicodeMap, area:
     }
 }
 
-pub(super) fn hints(map: &UnicodeMap) -> &'static [(&'static str, &'static str)] {
+pub(super) fn hints(map: &UnicodeMap) -> PaneHints {
     match map.scale {
-        _ if map.search.is_some() => &[("Enter", "show on the map"), ("↑↓", "choose"), ("Esc", "back")],
-        Scale::Planes => &[("Enter", "blocks"), ("/", "search"), ("[ ]", "blocks of this file"), ("Esc", "close")],
+        _ if map.search.is_some() => {
+            &[(Fixed("Enter"), "show on the map"), (Fixed("↑↓"), "choose"), (Fixed("Esc"), "back")]
+        }
+        Scale::Planes => &[
+            (Fixed("Enter"), "blocks"),
+            (Bound(Action::Search), "search"),
+            (Pair(Action::PreviousFinding, Action::NextFinding), "blocks of this file"),
+            (Fixed("Esc"), "close"),
+        ],
         Scale::Blocks => &[
-            ("Enter", "characters"),
-            ("Backspace", "planes"),
-            ("/", "search"),
-            ("[ ]", "of this file"),
-            ("Esc", "close"),
+            (Fixed("Enter"), "characters"),
+            (Fixed("Backspace"), "planes"),
+            (Bound(Action::Search), "search"),
+            (Pair(Action::PreviousFinding, Action::NextFinding), "of this file"),
+            (Fixed("Esc"), "close"),
         ],
         Scale::Characters => &[
-            ("Backspace", "blocks"),
-            ("/", "search"),
-            ("[ ]", "of this file"),
-            ("y", "copy"),
-            ("i", "insert"),
-            ("Esc", "close"),
+            (Fixed("Backspace"), "blocks"),
+            (Bound(Action::Search), "search"),
+            (Pair(Action::PreviousFinding, Action::NextFinding), "of this file"),
+            (Bound(Action::Copy), "copy"),
+            (Bound(Action::Edit), "insert"),
+            (Fixed("Esc"), "close"),
         ],
     }
 }
