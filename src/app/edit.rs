@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::{Action, Inspector, Key};
-use crate::encoding::{Encoding, MAX_UNIT_LEN, UnitKind};
+use crate::encoding::{Encoding, MAX_UNIT_LEN, State, Unit, UnitKind};
 use crate::text::notation::{hex, parse_hex};
 use crate::unicode::{by_name, label, mention, safe_excerpt, search_names};
 
 const MAX_SHIFTS_PASSED: usize = 64;
+/// In characters. What a paste overwrites is decoded at once.
+const MAX_OVERWRITTEN: usize = 16 << 10;
 
 /// What the keys mean while editing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub(crate) struct Editing {
     pub overwrites: bool,
     /// The first digit of a byte that is being typed in hex.
     pub high_digit: Option<u8>,
+    /// The revision and the cursor that the last key left, while the next may still join its step of undo.
+    run: Option<(u64, u64)>,
 }
 
 impl Inspector {
@@ -35,6 +39,9 @@ impl Inspector {
     pub(super) fn press_in_editing(&mut self, key: Key) -> bool {
         let Some(editing) = &mut self.editing else { return false };
         let (typing, high_digit) = (editing.typing, editing.high_digit.take());
+        if !matches!(key, Key::Char(_) | Key::Enter | Key::Backspace | Key::Delete) {
+            editing.run = None;
+        }
         match (typing, key) {
             (_, Key::Esc) => self.editing = None,
             (_, Key::Insert) => editing.overwrites ^= true,
@@ -43,7 +50,10 @@ impl Inspector {
             (_, Key::Tab | Key::BackTab) => editing.typing = Typing::Text,
 
             (Typing::Text, Key::Char(char)) => self.type_text(char.encode_utf8(&mut [0; 4])),
-            (Typing::Text, Key::Enter) => self.type_text("\n"),
+            (Typing::Text, Key::Enter) => {
+                self.type_text("\n");
+                self.end_run();
+            }
             (Typing::Text, Key::Left) => self.act(Action::PreviousChar),
             (Typing::Text, Key::Right) => self.act(Action::NextChar),
             (Typing::Text, Key::Delete | Key::Backspace) => self.delete_character(key == Key::Delete),
@@ -64,15 +74,29 @@ impl Inspector {
         true
     }
 
+    /// A paste is a step of undo by itself.
     pub(super) fn paste_in_editing(&mut self, text: &str) {
-        match self.editing.map(|editing| editing.typing) {
-            Some(Typing::Hex) => match parse_hex(text) {
+        let Some(editing) = &mut self.editing else { return };
+        (editing.high_digit, editing.run) = (None, None);
+        match editing.typing {
+            Typing::Bits => self.complain("Press Tab to paste text or hex"),
+            Typing::Hex => match parse_hex(text) {
                 Ok(bytes) => self.type_bytes(&bytes),
                 Err(error) => self.complain(error.0),
             },
+            Typing::Text if editing.overwrites && text.chars().count() > MAX_OVERWRITTEN => {
+                self.complain("That is too long to overwrite with; select and delete the old text, and insert it");
+            }
             // Terminals send the line ends of a paste as CR.
-            _ if !text.contains('\n') => self.type_text(&text.replace('\r', "\n")),
-            _ => self.type_text(text),
+            Typing::Text if !text.contains('\n') => self.type_text(&text.replace('\r', "\n")),
+            Typing::Text => self.type_text(text),
+        }
+        self.end_run();
+    }
+
+    fn end_run(&mut self) {
+        if let Some(editing) = &mut self.editing {
+            editing.run = None;
         }
     }
 
@@ -85,13 +109,20 @@ impl Inspector {
         self.editing.is_some_and(|editing| editing.overwrites)
     }
 
-    /// One step that can be undone.
+    /// One step that can be undone, or the next part of a run of typing.
     fn replace(&mut self, range: Range<u64>, bytes: &[u8], cursor: u64) {
         if bytes.is_empty() && (range.is_empty() || range.start >= self.document.len()) {
             return;
         }
-        self.document.edit(self.document.source().replaced(range, bytes), None, self.cursor);
+        let source = self.document.source().replaced(range, bytes);
+        let run = self.editing.and_then(|editing| editing.run);
+        let joins_run = run == Some((self.document.revision(), self.cursor));
+        let run_start = if joins_run { self.document.retract() } else { None };
+        self.document.edit(source, None, run_start.unwrap_or(self.cursor));
         (self.cursor, self.anchor) = (cursor, None);
+        if let Some(editing) = &mut self.editing {
+            editing.run = Some((self.document.revision(), cursor));
+        }
     }
 
     pub(super) fn delete(&mut self, range: Range<u64>) {
@@ -103,9 +134,20 @@ impl Inspector {
         let beside = |start: u64, end| if forward { self.unit_at(end) } else { self.unit_at(start.checked_sub(1)?) };
         let start = self.unit_span(self.cursor).start;
         let units = std::iter::successors(beside(start, start), |unit| beside(unit.offset, unit.end()));
-        if let Some(unit) = units.take(MAX_SHIFTS_PASSED).find(|unit| unit.kind != UnitKind::Shift) {
+        if let Some(unit) = units.take(MAX_SHIFTS_PASSED).find(|unit| unit.kind != UnitKind::Shift)
+            && self.can_edit_text_in(unit.state)
+        {
             self.delete(unit.span());
         }
+    }
+
+    /// Complains if not.
+    fn can_edit_text_in(&mut self, state: State) -> bool {
+        let shares_bytes = matches!(state, State::Base64 { .. });
+        if shares_bytes {
+            self.complain("Characters in a base64 run share their bytes. Edit it in hex, or re-encode the text first");
+        }
+        !shares_bytes
     }
 
     fn type_bytes(&mut self, bytes: &[u8]) {
@@ -113,13 +155,33 @@ impl Inspector {
         self.replace(self.cursor..if self.overwrites() { end } else { self.cursor }, bytes, end);
     }
 
+    /// The `count` characters from the cursor on, or those before the next shift sequence or the end.
+    fn overwritten(&self, count: usize) -> Vec<Unit> {
+        let is_shift = |unit: &Unit| unit.kind == UnitKind::Shift;
+        let reach = ((count + MAX_SHIFTS_PASSED) * MAX_UNIT_LEN) as u64;
+        let units = self.text().window(self.cursor..self.cursor + reach).map(|window| window.units).unwrap_or_default();
+        units.into_iter().skip_while(is_shift).take_while(|unit| !is_shift(unit)).take(count).collect()
+    }
+
+    /// A text that was cut short may end in any shift state.
+    fn state_at_end(&self) -> Option<State> {
+        let last = self.unit_at(self.document.len().checked_sub(1)?)?;
+        let bytes = self.document.source().read(last.span()).ok()?;
+        Some(self.document.encoding().step(last.state, &bytes, true)?.next)
+    }
+
     fn type_text(&mut self, text: &str) {
-        let (encoding, span) = (self.document.encoding(), self.unit_span(self.cursor));
-        let state = self.unit_at(self.cursor).map(|unit| unit.state).unwrap_or_default();
+        let encoding = self.document.encoding();
+        let overwritten = if self.overwrites() { self.overwritten(text.chars().count()) } else { Vec::new() };
+        let first = overwritten.first().copied().or_else(|| self.unit_at(self.cursor));
+        let state = first.map_or_else(|| self.state_at_end().unwrap_or_default(), |unit| unit.state);
+        if !self.can_edit_text_in(state) {
+            return;
+        }
+        let start = first.map_or(self.cursor, |unit| unit.offset);
         match encoding.encode_within(state, text) {
             Ok(bytes) => {
-                let replaced = if self.overwrites() { span.clone() } else { span.start..span.start };
-                self.replace(replaced, &bytes, span.start + bytes.len() as u64);
+                self.replace(start..overwritten.last().map_or(start, Unit::end), &bytes, start + bytes.len() as u64);
                 if let Ok(char) = text.parse::<char>() {
                     self.say(format!("{} is {} in {encoding}", mention(char), hex(&bytes)));
                 }
@@ -133,6 +195,7 @@ impl Inspector {
         let read = self.document.source().read(offset..offset + 1);
         if let Some(&[byte]) = self.or_complain(read).as_deref() {
             self.replace(offset..offset + 1, &[byte ^ mask], offset);
+            self.end_run();
             self.say(format!("{byte:08b} → {:08b}", byte ^ mask));
         }
     }
@@ -142,7 +205,11 @@ impl Inspector {
         let digits = ["U+", "u+", "0x", "\\u"].iter().find_map(|prefix| typed.strip_prefix(prefix));
         let char = match digits {
             Some(digits) => u32::from_str_radix(digits, 16).ok().and_then(char::from_u32),
-            None => by_name(typed).or_else(|| u32::from_str_radix(typed, 16).ok().and_then(char::from_u32)),
+            None => typed
+                .parse()
+                .ok()
+                .or_else(|| by_name(typed))
+                .or_else(|| u32::from_str_radix(typed, 16).ok().and_then(char::from_u32)),
         };
         match char {
             Some(char) => self.type_text(char.encode_utf8(&mut [0; 4])),
@@ -170,6 +237,7 @@ impl Inspector {
             self.replace(0..0, &bom, self.cursor + len);
             self.say(format!("Added the BOM {}", hex(&bom)));
         }
+        self.end_run();
     }
 
     pub(super) fn travel_in_history(&mut self, forward: bool) {

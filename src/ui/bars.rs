@@ -8,6 +8,9 @@ use crate::source::{SPOOL_CAP, SpoolStatus};
 use crate::text::notation::{counted, grouped, size};
 use crate::view::{Line, Marks, Radix, Role, width_of};
 
+/// `? help`, and the gap before it.
+const LAST_HINT_WIDTH: usize = 8;
+
 /// A key, and what it does here.
 pub(super) type Hint = (String, &'static str);
 
@@ -83,13 +86,17 @@ pub(super) fn draw_status(screen: &mut Screen, app: &Inspector, area: Area) {
     }
     let area = area.inset();
     let left = match (&app.message, &app.task, app.editing) {
+        // Every key that is typed brings a message, which must not hide the mode.
+        (Some(message), _, Some(editing)) if app.pane.is_none() => {
+            editing_badge(editing).then(" ", Role::Plain).then(&message.text, message.role)
+        }
         (Some(message), ..) => Line::of(&message.text, message.role),
         (_, Some(task), _) => {
             Line::of(format!("{}… {}%", task.label, percent(task.reached(), app.document.len())), Role::Strong)
         }
         _ if app.pane.is_some() => Line::new(),
         (.., Some(editing)) => editing_badge(editing),
-        _ => position(app),
+        _ => position(app, area.width.saturating_sub(LAST_HINT_WIDTH)),
     };
     // A long message takes the rows above rather than lose its end.
     let lines = if app.message.is_some() { left.wrapped(area.width, 0) } else { vec![left] };
@@ -120,20 +127,23 @@ fn put_above(screen: &mut Screen, status: Area, lines: Vec<Line>) {
     screen.put_lines(area, lines.into_iter().map(|line| line.fitted(area.width)));
 }
 
-fn position(app: &Inspector) -> Line {
+/// Without the line and column, if they do not fit in `width`.
+fn position(app: &Inspector, width: usize) -> Line {
     let (cursor, len) = (app.cursor, grouped(app.document.len()));
     let offset = match app.settings.offsets {
         Radix::Hex if cursor < 1_000_000 => format!("0x{cursor:02X} ({}) of {len}", grouped(cursor)),
         Radix::Hex => format!("0x{cursor:X} ({})", grouped(cursor)),
         Radix::Decimal => format!("{} of {len}", grouped(cursor)),
     };
-    match app.background.position {
-        Counting::Nothing => Line::plain(offset),
+    let counted = match app.background.position {
+        Counting::Nothing => Line::new(),
         Counting::Running(reached) => {
-            Line::plain(offset).then(format!(" · counting lines, {}%", percent(reached, cursor)), Role::Faint)
+            Line::of(format!(" · counting lines, {}%", percent(reached, cursor)), Role::Faint)
         }
-        Counting::Done(line, column) => Line::plain(format!("{offset} · line {line}, col {column}")),
-    }
+        Counting::Done(line, column) => Line::plain(format!(" · line {line}, col {column}")),
+    };
+    let offset = Line::plain(offset);
+    if offset.width() + counted.width() <= width { offset.followed_by(counted) } else { offset }
 }
 
 fn editing_badge(editing: Editing) -> Line {
@@ -211,7 +221,10 @@ pub(super) fn typed(editor: &LineEditor, width: usize) -> Line {
 
 fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area) {
     let inside = area.inset();
-    let label = Line::of(prompt.question.label(), Role::Key);
+    // The end of a label says what to type, and an answer needs room too.
+    let label_width =
+        if prompt.question.is_yes_or_no() { inside.width.saturating_sub(1) } else { inside.width * 2 / 3 };
+    let label = Line::of(shortened(&prompt.question.label(), label_width), Role::Key);
     let room = inside.width.saturating_sub(label.width());
     screen.put(inside, 0, label.followed_by(typed(&prompt.editor, room)));
 

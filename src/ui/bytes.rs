@@ -3,6 +3,7 @@
 use super::Screen;
 use super::panes::role_of;
 use crate::app::{Action, Area, Inspector, Target};
+use crate::encoding::UnitKind;
 use crate::findings::Severity;
 use crate::source::{SpoolStatus, describe_io_error};
 use crate::view::{Line, Marks, Role, View};
@@ -16,7 +17,7 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
         return screen.put(rows_area, 0, Line::of(why_empty(app), Role::Faint));
     }
     match app.layout().lines(app.text(), &app.rows, &app.highlights(app.visible())) {
-        Ok(lines) => screen.put_lines(rows_area, with_caret(app, lines)),
+        Ok(lines) => screen.put_lines(rows_area, with_caret(app, lines, rows_area)),
         Err(error) => {
             screen.put(rows_area, 0, Line::of(format!("Cannot read: {}", describe_io_error(&error)), Role::Error))
         }
@@ -32,16 +33,19 @@ fn why_empty(app: &Inspector) -> String {
     }
 }
 
-/// While typing at the end, the cursor is on no byte, so it is drawn after the last row's text.
-fn with_caret(app: &Inspector, mut lines: Vec<Line>) -> Vec<Line> {
-    if app.cursor == app.document.len() {
-        let caret = Line::of(" ", Role::Plain.with(Marks::CURSOR));
-        match lines.last_mut() {
-            Some(last) if matches!(app.settings.view, View::Grid | View::Text) => last.append(caret),
-            _ => lines.push(Line::plain(" ".repeat(app.format().digits + 2)).followed_by(caret)),
-        }
+/// While typing at the end, the cursor is on no byte, so it is drawn after the last row's text, or on a row of its own.
+fn with_caret(app: &Inspector, mut lines: Vec<Line>, area: Area) -> Vec<Line> {
+    if app.cursor < app.document.len() {
+        return lines;
     }
-    lines
+    let ends_line = app.unit_at(app.focus()).is_some_and(|unit| matches!(unit.kind, UnitKind::Char('\n' | '\r')));
+    let follows_text = app.settings.view == View::Grid || app.settings.view == View::Text && !ends_line;
+    let caret = Line::of(" ", Role::Plain.with(Marks::CURSOR));
+    match lines.last_mut() {
+        Some(last) if follows_text && last.width() < area.width => last.append(caret),
+        _ => lines.push(Line::plain(" ".repeat(app.format().digits + 2)).followed_by(caret)),
+    }
+    lines.split_off(lines.len().saturating_sub(area.height))
 }
 
 /// Each cell stands for an equal part of the file.

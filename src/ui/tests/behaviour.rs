@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ratatui::buffer::Cell;
 use ratatui::style::Modifier;
 
 use super::{Driver, NOTE};
@@ -100,6 +101,96 @@ fn types_text_hex_bits_names_and_the_bom() {
 }
 
 #[test]
+fn a_run_of_typing_is_one_step_of_undo() {
+    let history = |keys: &str| {
+        let mut driver = Driver::new("..");
+        driver.press(keys).press("Esc");
+        let mut states = vec![driver.bytes()];
+        while driver.app.document.has_unsaved_edits() {
+            states.push(driver.press("u").bytes());
+        }
+        states.into_iter().map(|bytes| String::from_utf8(bytes).unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(history("i abx Backspace c Delete"), ["abc.", ".."]);
+    assert_eq!(history("i Tab 6162"), ["ab..", ".."]);
+    assert_eq!(history("i ab Enter cd"), ["ab\ncd..", "ab\n..", ".."]);
+    assert_eq!(history("i ab Left Right cd Esc i ef"), ["abcdef..", "abcd..", "ab..", ".."]);
+    assert_eq!(history("i Tab Tab 8 7"), ["-.", "/.", ".."]);
+    assert_eq!(history("x x"), ["", ".", ".."]);
+
+    let mut driver = Driver::new("..");
+    driver.press("l i ab").send(Event::Paste("cd".into())).press("ef Esc");
+    assert_eq!([driver.press("u").bytes(), driver.press("u").bytes()], [&b".abcd."[..], b".ab."]);
+    assert_eq!((driver.press("u").app.cursor, driver.press("Ctrl-R").bytes()), (1, b".ab.".to_vec()));
+}
+
+#[test]
+fn a_paste_overwrites_as_many_characters_as_it_has() {
+    let mut driver = Driver::new("żółw!");
+    assert_eq!(driver.press("l i Insert").send(Event::Paste("kot".into())).bytes(), b"kotw!");
+    assert_eq!(driver.send(Event::Paste("ki..".into())).bytes(), b"kotki..");
+    assert_eq!(driver.press("Tab Tab").send(Event::Paste("x".into())).sees("Press Tab").bytes(), b"kotki..");
+}
+
+#[test]
+fn a_single_character_is_inserted_as_itself() {
+    assert_eq!(Driver::new("").press("i Ctrl-N a Enter Ctrl-N é Enter Ctrl-N e9 Enter").bytes(), "aéé".as_bytes());
+}
+
+#[test]
+fn typing_never_garbles_the_text_after_it() {
+    let mut driver = Driver::new(Encoding::ISO_2022_JP.encode("ファイル").unwrap());
+    assert_eq!(Encoding::ISO_2022_JP.decode(&driver.press("i Insert ab").bytes()).unwrap(), "abイル");
+
+    let mut driver = Driver::new(b"\x1B$BF|");
+    assert_eq!(Encoding::ISO_2022_JP.decode(&driver.press("e iso-2022-jp Enter i End ab").bytes()).unwrap(), "日ab");
+
+    let mut driver = Driver::new("+ZeVnLIqe- ok");
+    driver.press("e utf-7 Enter w w i a").sees("base64 run").press("Delete Backspace");
+    assert!(!driver.app.document.has_unsaved_edits());
+    assert_eq!(driver.press("Esc R utf-8 Enter").bytes(), "日本語 ok".as_bytes());
+}
+
+#[test]
+fn the_mode_and_the_caret_show_while_typing_at_the_end() {
+    for view in ["1", "2", "3", "4"] {
+        let mut driver = Driver::new("line\n".repeat(200));
+        let frame = driver.press(view).press("i End Enter").sees("INSERT TEXT").frame();
+        let is_caret =
+            |cell: &Cell| cell.symbol() == " " && cell.modifier.contains(Modifier::REVERSED | Modifier::UNDERLINED);
+        assert!(frame.buffer.content.iter().any(is_caret), "{}", driver.screen());
+    }
+}
+
+#[test]
+fn panes_work_and_name_their_keys_under_any_bindings() {
+    let mut driver = Driver::new(NOTE);
+    driver.app.settings = Settings::parse("[keys]\ndown = 'n'\nrepair = 'F5'\nback = 'z'\nquit = 'Esc'").unwrap();
+    driver.press("p").sees("F5 repair").press("Esc e Down").sees("2 of").press("Esc : Esc c Esc i Esc");
+    assert!(driver.app.pane.is_none() && driver.app.take_requests().is_empty());
+    driver.app.settings = Settings::parse("[keys]\nquit = []").unwrap();
+    assert_eq!(driver.press("Ctrl-C").app.take_requests(), [Request::Quit]);
+}
+
+#[test]
+fn a_click_that_was_aimed_at_another_pane_does_no_harm() {
+    for pane in ["e", "c", "c Tab", "m", "y", "L", "M", "M /", "p", "f"] {
+        Driver::new(NOTE).press(pane).send(Event::Click(Target::Item(0x10_FFFF))).press("Enter").screen();
+    }
+}
+
+#[test]
+fn a_narrow_window_keeps_what_matters_in_sight() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("long name ".repeat(9));
+    std::fs::write(&path, "o").unwrap();
+    let mut driver = on_file(&path);
+    driver.press("Ctrl-S Ctrl-U").send(Event::Paste(path.to_str().unwrap().into()));
+    driver.press("Enter").sees("Overwrite long name").sees("(y/n)").size = (36, 16);
+    driver.sees("(y/n)").press("Esc").sees("? help").press("m").sees("_F").sees("[o]");
+}
+
+#[test]
 fn backspace_passes_over_shift_sequences() {
     let mut driver = Driver::new(Encoding::ISO_2022_JP.encode("ファイル").unwrap());
     let bytes = driver.press(": 5 Enter i ab Backspace").bytes();
@@ -109,7 +200,7 @@ fn backspace_passes_over_shift_sequences() {
 #[test]
 fn a_reencoding_starts_at_the_origin_and_undo_brings_that_back() {
     let mut driver = Driver::new("xżó");
-    driver.press("> R latin2 Enter");
+    driver.press("> R latin2 Enter").sees("without the 1");
     assert_eq!((driver.bytes(), driver.app.text().origin()), (vec![0xBF, 0xF3], 0));
     assert_eq!(driver.press("u").app.text().origin(), 1);
 }
