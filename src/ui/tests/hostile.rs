@@ -9,7 +9,7 @@ use crate::encoding::samples::{bytes_for, seeded};
 
 /// Without Ctrl-S, which would write files.
 const KEYS: &str = "h j k l w b W B g G Space PgUp 1 2 3 4 e E > < c m M p f s ] [ v y x i u Ctrl-R Ctrl-T R Tab Enter Esc Esc \
-                    Up Down Left Right Backspace Delete + - o # ? / : n N é";
+                    Up Down Left Right Backspace Delete Insert + - o # ? / : n N é";
 const AWKWARD: &str = "\x1B]2;x\x07\u{9B}\u{202E}\u{2028}\u{E0041}👩‍👩‍👧‍❤️👍🏽שלום日本\u{200D}";
 
 #[track_caller]
@@ -25,19 +25,53 @@ fn assert_harmless(driver: &mut Driver) {
     }
 }
 
-#[test]
-fn every_pane_fits_every_small_window() {
-    for keys in ["", "2", "3", "4", "e", "c", "c Tab", "m", "p", "f", "s", "y", "?", "#", "/", "i", "M", "L", "L Enter"]
-    {
+/// Every size that is small both ways. Past that, every width and every height, each at a few of the other.
+fn sizes() -> impl Iterator<Item = (u16, u16)> {
+    let small = (1..=16).flat_map(|width| (1..=10).map(move |height| (width, height)));
+    let widths = (17..=132).map(|width| (width, [7, 16, 11, 24][usize::from(width) % 4]));
+    let heights = (1..=36).map(|height| ([24, 40, 80, 128][usize::from(height) % 4], height));
+    small.chain(widths).chain(heights)
+}
+
+/// `screens` are the keys that lead to each.
+fn assert_fit_every_window(screens: &[&str]) {
+    for keys in screens {
         let mut driver = Driver::new([NOTE, b"\xC3\0\xA9\0"].concat());
         driver.press(keys);
-        for size in
-            [1, 2, 3, 7, 12, 24, 31, 55].into_iter().flat_map(|width| [1, 2, 3, 5, 9, 14].map(|height| (width, height)))
-        {
+        for size in sizes() {
             driver.size = size;
             assert_harmless(&mut driver);
         }
     }
+}
+
+#[test]
+fn every_view_fits_every_window() {
+    assert_fit_every_window(&["", "2", "3", "4", "#", "Enter", "v G", "4 i End", "i Tab 4"]);
+}
+
+#[test]
+fn every_prompt_and_lesson_fits_every_window() {
+    assert_fit_every_window(&[
+        "/",
+        ": x Enter",
+        "x q",
+        "L",
+        "L Right",
+        "L Enter",
+        "L Enter Space Enter 1",
+        "L Enter e",
+    ]);
+}
+
+#[test]
+fn every_pane_fits_every_window() {
+    assert_fit_every_window(&["e", "R", "c", "c Tab", "m", "p", "f", "G f", "s", "y", "?"]);
+}
+
+#[test]
+fn the_unicode_map_fits_every_window() {
+    assert_fit_every_window(&["M", "M Backspace", "M Backspace Backspace", "M / snow"]);
 }
 
 #[test]
