@@ -5,10 +5,9 @@ use std::rc::Rc;
 use super::panes::Pane;
 use super::panes::lessons::LessonMenu;
 use super::{Action, Area, Document, Geometry, Grounds, Inspector, Key, LineEditor};
-use crate::lesson::{Attempt, Check, Lesson, MAX_LESSON_LEN, PaneName, Situation, Step, ViewName, built_in};
+use crate::lesson::{Attempt, Check, Lesson, MAX_LESSON_LEN, PaneName, Situation, Step, built_in, step_lines};
 use crate::source::Source;
 use crate::view::View;
-use crate::view::lesson::step_lines;
 
 /// The title and the keys.
 const FRAME_ROWS: usize = 2;
@@ -20,13 +19,6 @@ const LEAST_INSPECTOR_ROWS: usize = 6;
 const ROWS_FOR_PANES: usize = 24;
 /// Fewer rows than this make the Characters view worth more than the strip.
 const CHARACTER_ROWS: usize = 8;
-const VIEWS: [(ViewName, View); 4] = [
-    (ViewName::Grid, View::Grid),
-    (ViewName::Bits, View::Bits),
-    (ViewName::Characters, View::Characters),
-    (ViewName::Text, View::Text),
-];
-
 /// A lesson, and what has been done in it since the program started.
 pub(crate) struct Enrolment {
     pub lesson: Rc<Lesson>,
@@ -113,7 +105,7 @@ impl Inspector {
         // The picker lists one table besides the encoding in use, and the goal's must be among them.
         let table = wanted.into_iter().chain([stage.encoding]).find(|encoding| lesson.tables.contains(encoding));
         let mut fresh = Self::new(document.into_scratch(), self.settings.clone(), table, self.waker.clone());
-        fresh.settings.view = VIEWS.iter().find(|(name, _)| *name == stage.view).map_or(View::Grid, |(_, view)| *view);
+        fresh.settings.view = stage.view;
         fresh.cursor = stage.cursor;
 
         let previous = std::mem::replace(self, fresh);
@@ -256,7 +248,7 @@ impl Inspector {
             Action::Help => Some(PaneName::Help),
             _ => None,
         });
-        let view = VIEWS.iter().find(|(_, view)| *view == self.settings.view).map_or(ViewName::Grid, |(name, _)| *name);
-        Situation { bytes, encoding: self.document.encoding(), view, cursor: self.cursor, pane }
+
+        Situation { bytes, encoding: self.document.encoding(), view: self.settings.view, cursor: self.cursor, pane }
     }
 }

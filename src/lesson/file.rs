@@ -6,10 +6,11 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::answer::{parse_bits, parse_code_point};
-use super::{Answer, Check, Goal, Lesson, LessonError, PaneName, Prose, Stage, Step, Task, ViewName};
+use super::{Answer, Check, Goal, Lesson, LessonError, PaneName, Prose, Stage, Step, Task};
 use crate::encoding::Encoding;
 use crate::text::notation::{counted, parse_hex, size};
 use crate::unicode::safe_excerpt;
+use crate::view::View;
 
 pub(crate) const MAX_LESSON_LEN: u64 = 256 << 10;
 const MAX_TABLES: usize = 16;
@@ -46,7 +47,7 @@ struct WrittenStep {
     written_in: Field,
     encoding: Field,
     #[serde(default)]
-    view: ViewName,
+    view: View,
     cursor: Option<Spanned<u64>>,
     say: Spanned<String>,
     r#try: Field,
@@ -66,7 +67,7 @@ struct WrittenGoal {
     encoding: Field,
     hex: Field,
     text: Option<String>,
-    view: Option<ViewName>,
+    view: Option<View>,
     pane: Option<PaneName>,
 }
 

@@ -4,18 +4,7 @@ use serde::Deserialize;
 
 use super::Stage;
 use crate::encoding::Encoding;
-
-/// The views, by the names that lesson files use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum ViewName {
-    #[default]
-    Grid,
-    Bits,
-    #[serde(alias = "chars")]
-    Characters,
-    Text,
-}
+use crate::view::View;
 
 /// The panes that a goal can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -34,7 +23,7 @@ pub(crate) enum PaneName {
 pub(crate) struct Situation<'a> {
     pub bytes: &'a [u8],
     pub encoding: Encoding,
-    pub view: ViewName,
+    pub view: View,
     pub cursor: u64,
     pub pane: Option<PaneName>,
 }
@@ -55,7 +44,7 @@ pub(crate) struct Goal {
     pub bytes: Option<Vec<u8>>,
     /// What all the bytes decode to, with U+FFFD for faults.
     pub text: Option<String>,
-    pub view: Option<ViewName>,
+    pub view: Option<View>,
     pub pane: Option<PaneName>,
     /// One way to get there, for a learner who is stuck. It is shown, and never run.
     pub keys: Option<String>,

@@ -5,19 +5,24 @@ mod attempt;
 mod catalog;
 mod file;
 mod goal;
+mod lines;
 mod prose;
 
 #[cfg(test)]
 mod tests;
+mod worksheet;
 
 pub(crate) use answer::{Answer, Verdict};
 pub(crate) use attempt::{Attempt, Help};
 pub(crate) use catalog::{built_in, find_built_in};
 pub(crate) use file::MAX_LESSON_LEN;
-pub(crate) use goal::{Goal, PaneName, Situation, ViewName};
-pub(crate) use prose::{Emphasis, Prose};
+pub(crate) use goal::{Goal, PaneName, Situation};
+pub(crate) use lines::step_lines;
+use prose::{Emphasis, Prose};
+pub(crate) use worksheet::{list_lines, worksheet_lines};
 
 use crate::encoding::Encoding;
+use crate::view::View;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lesson {
@@ -50,7 +55,7 @@ impl Step {
 pub(crate) struct Stage {
     pub bytes: Vec<u8>,
     pub encoding: Encoding,
-    pub view: ViewName,
+    pub view: View,
     pub cursor: u64,
 }
 

@@ -3,8 +3,7 @@
 use super::Screen;
 use super::bars::{Hint, hint_line, typed};
 use crate::app::{Action, Enrolment, Inspector, Sitting};
-use crate::lesson::{Check, Help, Verdict};
-use crate::view::lesson::step_lines;
+use crate::lesson::{Check, Help, Verdict, step_lines};
 use crate::view::{Line, Role};
 
 /// A longer lesson shows a count in place of a dot for each step.

@@ -5,7 +5,6 @@ pub(crate) mod characters;
 pub(crate) mod grid;
 pub(crate) mod handout;
 mod layout;
-pub(crate) mod lesson;
 mod line;
 mod look;
 pub(crate) mod prose;

@@ -2,8 +2,7 @@
 
 use super::{Driver, NOTE};
 use crate::app::{Event, Request, Target};
-use crate::lesson::{Attempt, Check, Help, Lesson, built_in};
-use crate::view::lesson::step_lines;
+use crate::lesson::{Attempt, Check, Help, Lesson, built_in, step_lines};
 
 fn learning(lesson: &Lesson) -> Driver {
     let mut driver = Driver::new("");

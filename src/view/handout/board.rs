@@ -4,10 +4,10 @@ use crate::view::{Line, Role};
 
 const WIDTH: usize = 80;
 const MARGIN: &str = "  ";
-pub(super) const INNER_WIDTH: usize = WIDTH - MARGIN.len();
+pub(crate) const INNER_WIDTH: usize = WIDTH - MARGIN.len();
 
 #[derive(Default)]
-pub(super) struct Board {
+pub(crate) struct Board {
     lines: Vec<Line>,
 }
 
@@ -21,23 +21,23 @@ impl Board {
         Line::of(label, Role::Faint).cut(Self::LABEL - 1).fitted(Self::LABEL)
     }
 
-    pub(super) fn title(&mut self, title: Line, subtitle: &str) {
+    pub(crate) fn title(&mut self, title: Line, subtitle: &str) {
         self.lines.extend(title.wrapped(WIDTH, MARGIN.len()));
         self.lines.extend(Line::of(subtitle, Role::Faint).wrapped(WIDTH, 0));
     }
 
-    pub(super) fn heading(&mut self, heading: &str) {
+    pub(crate) fn heading(&mut self, heading: &str) {
         let start = Line::of("─ ", Role::Faint).then(heading, Role::Strong).then(" ", Role::Plain);
         let rule = "─".repeat(WIDTH.saturating_sub(start.width()));
         self.lines.extend([Line::new(), start.then(rule, Role::Faint).cut(WIDTH)]);
     }
 
-    pub(super) fn gap(&mut self) {
+    pub(crate) fn gap(&mut self) {
         self.lines.push(Line::new());
     }
 
     /// One row, cut if it is too long.
-    pub(super) fn line(&mut self, line: Line) {
+    pub(crate) fn line(&mut self, line: Line) {
         self.lines.push(Line::plain(MARGIN).followed_by(line).cut(WIDTH));
     }
 
@@ -49,7 +49,7 @@ impl Board {
         self.hanging(Self::label(label), value, usize::MAX);
     }
 
-    pub(super) fn long_row(&mut self, label: &str, value: Line) {
+    pub(crate) fn long_row(&mut self, label: &str, value: Line) {
         self.hanging(Self::label(label), value, Self::MAX_ROWS);
     }
 
@@ -67,7 +67,7 @@ impl Board {
         }
     }
 
-    pub(super) fn finish(self) -> Vec<Line> {
+    pub(crate) fn finish(self) -> Vec<Line> {
         self.lines
     }
 }

@@ -2,10 +2,9 @@
 
 mod board;
 mod character;
-pub(crate) mod lesson;
 mod string;
 
-use board::Board;
+pub(crate) use board::{Board, INNER_WIDTH};
 
 use super::{Line, Role};
 use crate::encoding::Encoding;
@@ -15,7 +14,7 @@ use crate::text::notation::{counted, hex};
 use crate::unicode::{Glyph, Repertoire, label, safe_excerpt};
 
 /// How many characters or bytes of a value are looked at: more than fit the rows that it may take.
-const EXCERPT: usize = 400;
+pub(crate) const EXCERPT: usize = 400;
 /// The widest bytes that still leave room for the names of encodings beside them.
 const MAX_BYTES_WIDTH: usize = 34;
 /// So many bytes leave a suggested command on one row.

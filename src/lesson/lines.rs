@@ -1,18 +1,18 @@
 //! The words of a lesson's step, as they stand over the inspector.
 
-use super::{Line, Marks, Role};
-use crate::lesson::{Attempt, Check, Emphasis, Help, Prose, Step, Task};
+use super::{Attempt, Check, Emphasis, Help, Prose, Step, Task};
+use crate::view::{Line, Marks, Role, width_of};
 
 /// Longer rows are hard to read, however wide the screen is.
 const MAX_WIDTH: usize = 100;
 
 /// `prose` after `label`, in rows of at most `width` columns. A value such as `C4 85` stays on one row if it can.
-pub(crate) fn prose_lines(label: Line, prose: &Prose, width: usize) -> Vec<Line> {
+pub(super) fn prose_lines(label: Line, prose: &Prose, width: usize) -> Vec<Line> {
     let mut lines = vec![label];
     for (index, paragraph) in prose.0.iter().enumerate() {
         lines.extend((index > 0).then(Line::new));
         for word in words(paragraph) {
-            let inked = super::width_of(word.to_string().trim_end());
+            let inked = width_of(word.to_string().trim_end());
             match lines.last_mut() {
                 Some(line) if line.width() + inked <= width || line.width() == 0 => line.append(word),
                 _ => lines.push(word),
@@ -44,7 +44,7 @@ fn words(paragraph: &[(Emphasis, String)]) -> Vec<Line> {
     words
 }
 
-pub(crate) fn task_lines(task: &Task, width: usize) -> Vec<Line> {
+pub(super) fn task_lines(task: &Task, width: usize) -> Vec<Line> {
     let label = if matches!(task.check, Check::Goal(_)) { "Try: " } else { "Question: " };
     prose_lines(Line::of(label, Role::Warning), &task.prompt, width)
 }

@@ -1,10 +1,9 @@
 //! Lessons on paper: the list of them, and one as a worksheet with its answers at the end.
 
-use super::board::{Board, INNER_WIDTH};
-use super::{EXCERPT, bytes_in};
-use crate::lesson::Lesson;
+use super::Lesson;
+use super::lines::{prose_lines, task_lines};
 use crate::unicode::safe_excerpt;
-use crate::view::lesson::{prose_lines, task_lines};
+use crate::view::handout::{Board, EXCERPT, INNER_WIDTH, bytes_in};
 use crate::view::{Line, Role};
 
 pub(crate) fn list_lines(lessons: &[Lesson]) -> Vec<Line> {
