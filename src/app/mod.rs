@@ -24,7 +24,6 @@ mod settings;
 mod update;
 mod watch;
 
-use std::cell::Cell;
 use std::io;
 use std::ops::Range;
 
@@ -112,8 +111,6 @@ pub(crate) struct Inspector {
     pub geometry: Geometry,
     /// The bytes of each visible row.
     pub rows: Vec<Range<u64>>,
-    /// How many lines of a scrolling pane did not fit. Only drawing finds that out.
-    pub overflow: Cell<usize>,
     pub background: Background,
     pub task: Option<Task>,
     pub course: course::Course,
@@ -149,7 +146,6 @@ impl Inspector {
             is_following: false,
             geometry: Geometry::default(),
             rows: Vec::new(),
-            overflow: Cell::new(0),
             background: Background::default(),
             task: None,
             course: course::Course::default(),

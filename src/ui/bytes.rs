@@ -1,7 +1,7 @@
 //! The upper pane: the rows of the current view, and the map of the whole file beside them.
 
 use super::Screen;
-use super::panes::role_of;
+use super::screen::severity_role;
 use crate::app::{Action, Area, Inspector, Target};
 use crate::encoding::UnitKind;
 use crate::findings::Severity;
@@ -61,8 +61,8 @@ fn draw_map(screen: &mut Screen, app: &Inspector, area: Area) {
         let is_visible = part.start < visible.end && visible.start < part.end;
         let worst = found.as_ref().and_then(|found| found.worst_in(part.clone(), len));
         let cell = match (is_visible, worst) {
-            (true, _) => Line::of("█", worst.map_or(Role::Plain, role_of)),
-            (false, Some(worst)) => Line::of(if worst == Severity::Error { "●" } else { "○" }, role_of(worst)),
+            (true, _) => Line::of("█", worst.map_or(Role::Plain, severity_role)),
+            (false, Some(worst)) => Line::of(if worst == Severity::Error { "●" } else { "○" }, severity_role(worst)),
             (false, None) => Line::of("│", Role::Faint),
         };
         screen.put(area, row, cell);

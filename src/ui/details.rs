@@ -1,12 +1,14 @@
 //! What is at the cursor, explained: under the bytes, or beside them on a wide screen.
 
 use super::Screen;
-use super::panes::role_of;
-use super::screen::{flowed, labelled};
+use super::screen::severity_role;
 use crate::app::{Action, Area, Grounds, Inspector, Survey};
 use crate::explain::cursor::{Number, Step, Tone, explain, numbers};
 use crate::text::notation::{counted, grouped};
+use crate::view::flow::{flowed, labelled};
 use crate::view::{Line, Role};
+
+const LABEL_WIDTH: usize = 12;
 
 /// A title, and the lines under it.
 type Section = (Line, Vec<Line>);
@@ -46,7 +48,7 @@ fn character(app: &Inspector, width: usize, is_full: bool) -> Option<Section> {
     if let Some(finding) =
         app.diagnosis().filter(|_| app.course.sitting.is_none()).and_then(|diagnosis| diagnosis.at(app.focus()))
     {
-        let kind = Line::of(format!("{}: ", finding.kind()), role_of(finding.severity()));
+        let kind = Line::of(format!("{}: ", finding.kind()), severity_role(finding.severity()));
         let words = if is_full || explanation.is_fault { finding.message() } else { finding.headline() };
         lines.extend(kind.then(words, Role::Plain).wrapped(width, 2));
         lines.extend(is_full.then(Line::new));
@@ -70,7 +72,9 @@ fn step_lines(step: &Step, width: usize) -> Vec<Line> {
         let first = Line::of(parts[0].0.trim_start(), role(&parts[0].1));
         parts[1..].iter().fold(first, |line, (text, tone)| line.then(text, role(tone)))
     };
-    labelled(step.label, groups.map(group), width)
+    let room = width.saturating_sub(LABEL_WIDTH);
+    let lines = flowed(groups.map(group), "  ", room).into_iter().flat_map(|line| line.wrapped(room, 0));
+    labelled(step.label, LABEL_WIDTH, lines).collect()
 }
 
 /// The four lengths of a text, each a number and its noun.

@@ -1,7 +1,7 @@
 //! The step of a lesson, above the inspector.
 
 use super::Screen;
-use super::bars::{Hint, hint_line, typed};
+use super::status::{Hint, hint_line, typed};
 use crate::app::{Action, Enrolment, Inspector, Sitting};
 use crate::lesson::{Check, Help, Verdict, step_lines};
 use crate::view::{Line, Role};

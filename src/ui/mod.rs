@@ -1,11 +1,12 @@
 //! The inspector's state drawn into a ratatui buffer, with a file for each part of the screen.
 
-mod bars;
 mod bytes;
 mod details;
+mod header;
 mod lesson;
 mod panes;
 mod screen;
+mod status;
 mod strip;
 
 #[cfg(test)]
@@ -26,7 +27,7 @@ pub(crate) fn draw(app: &Inspector, width: u16, height: u16) -> Screen {
     if let Some(pane) = &app.pane {
         panes::draw(&mut screen, app, pane, geometry.pane);
     }
-    bars::draw_header(&mut screen, app, geometry.header);
-    bars::draw_status(&mut screen, app, geometry.status);
+    header::draw(&mut screen, app, geometry.header);
+    status::draw(&mut screen, app, geometry.status);
     screen
 }

@@ -7,6 +7,7 @@ use ratatui::style::{Color, Modifier, Style};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::app::{Area, Target};
+use crate::findings::Severity;
 use crate::theme::Theme;
 use crate::unicode::Repertoire;
 use crate::view::{Line, Look, Marks, Role, asciified, width_of};
@@ -121,28 +122,16 @@ pub(super) fn row_name(name: impl AsRef<str>, width: usize, is_chosen: bool) -> 
     Line::of(name, look).fitted(width)
 }
 
-/// `label` in a column of its own, and `groups` beside it. Lines break between groups before they break inside one.
-pub(super) fn labelled(label: &str, groups: impl IntoIterator<Item = Line>, width: usize) -> Vec<Line> {
-    const LABEL_WIDTH: usize = 12;
-    let room = width.saturating_sub(LABEL_WIDTH);
-    let lines = flowed(groups, "  ", room).into_iter().flat_map(|line| line.wrapped(room, 0));
-    let labels = std::iter::once(label).chain(std::iter::repeat(""));
-    labels
-        .zip(lines)
-        .map(|(label, line)| Line::of(format!("{label:LABEL_WIDTH$}"), Role::Faint).followed_by(line))
-        .collect()
+/// At most `width` columns of the end of `name`, which in a path or a question tells more than its start.
+pub(super) fn shortened(name: &str, width: usize) -> String {
+    let mut tails =
+        name.char_indices().map(|(index, _)| &name[index..]).skip(name.chars().count().saturating_sub(width * 2));
+    match tails.find(|tail| width_of(tail) + usize::from(tail.len() < name.len()) <= width) {
+        Some(tail) if tail.len() < name.len() => format!("…{tail}"),
+        tail => tail.unwrap_or_default().into(),
+    }
 }
 
-/// `items` side by side with `gap` between them, on as many lines as they need.
-pub(super) fn flowed(items: impl IntoIterator<Item = Line>, gap: &str, width: usize) -> Vec<Line> {
-    items.into_iter().fold(Vec::new(), |mut lines: Vec<Line>, item| {
-        match lines.last_mut() {
-            Some(line) if line.width() + width_of(gap) + item.width() <= width => {
-                line.push(gap, Role::Faint);
-                line.append(item);
-            }
-            _ => lines.push(item),
-        }
-        lines
-    })
+pub(super) fn severity_role(severity: Severity) -> Role {
+    if severity == Severity::Error { Role::Error } else { Role::Warning }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Screen;
 use crate::app::{Area, Inspector};
 use crate::text::Window;
+use crate::view::flow::flowed;
 use crate::view::tracks::{self, CELL, Track};
 use crate::view::{Line, Role, Row};
 
@@ -36,7 +37,7 @@ fn view_tabs(app: &Inspector) -> Line {
             let role = if view == app.settings.view { Role::Key } else { Role::Faint };
             Line::of(format!("{} {}", app.settings.keys.hint(action), view.name()), role)
         });
-    super::screen::flowed(tabs, "  ", usize::MAX).remove(0)
+    flowed(tabs, "  ", usize::MAX).remove(0)
 }
 
 /// As many whole units around the cursor's as fit in `cells` bytes.

@@ -2,9 +2,11 @@
 
 pub(crate) mod chain;
 pub(crate) mod characters;
+pub(crate) mod flow;
 pub(crate) mod grid;
 pub(crate) mod handout;
 mod layout;
+pub(crate) mod legend;
 mod line;
 mod look;
 pub(crate) mod prose;

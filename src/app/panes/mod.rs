@@ -4,6 +4,7 @@ pub(crate) mod chart;
 pub(crate) mod compare;
 pub(crate) mod copy;
 pub(crate) mod findings;
+pub(crate) mod help;
 pub(crate) mod lessons;
 pub(crate) mod picker;
 mod reencode;
@@ -15,8 +16,7 @@ use crate::detect::{Candidate, rank_source};
 use crate::encoding::Encoding;
 
 pub(crate) enum Pane {
-    /// With the first visible line.
-    Help(usize),
+    Help(help::Help),
     Statistics,
     Picker(picker::Picker),
     Compare(compare::Compare),
@@ -42,7 +42,7 @@ pub(super) enum Then {
 impl Pane {
     pub(super) fn open(action: Action, app: &mut Inspector) -> Option<Self> {
         Some(match action {
-            Action::Help => Self::Help(0),
+            Action::Help => Self::Help(help::Help::default()),
             Action::Statistics => Self::Statistics,
             Action::PickEncoding | Action::Reencode => {
                 Self::Picker(picker::Picker::open(app, action == Action::Reencode))
@@ -106,8 +106,10 @@ impl Inspector {
 
     pub(super) fn refresh_pane(&mut self) {
         self.with_pane(|pane, app| {
-            if let Pane::Repair(repair) = pane {
-                repair.refresh(app);
+            match pane {
+                Pane::Help(help) => help.refresh(app),
+                Pane::Repair(repair) => repair.refresh(app),
+                _ => {}
             }
             Then::Stay
         });
@@ -121,10 +123,7 @@ impl Inspector {
                     *pane = Pane::Lessons(lessons::LessonMenu::open(app));
                     Then::Stay
                 }
-                Pane::Help(top) => {
-                    let lines = app.overflow.get() + 1;
-                    app.move_in_list(top, lines, key)
-                }
+                Pane::Help(help) => help.press(app, key),
                 Pane::Statistics => Then::Unused,
                 Pane::Picker(picker) => picker.press(app, key),
                 Pane::Compare(compare) => compare.press(app, key),

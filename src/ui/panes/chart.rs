@@ -4,8 +4,8 @@ use crate::app::panes::chart::Chart;
 use crate::app::{Area, Inspector, Target};
 use crate::text::notation::counted;
 use crate::ui::Screen;
-use crate::ui::screen::flowed;
 use crate::unicode::{Glyph, label, mention};
+use crate::view::flow::flowed;
 use crate::view::{Canvas, Line, Marks, Role};
 
 const CELL_WIDTH: usize = 3;

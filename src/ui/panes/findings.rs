@@ -2,17 +2,12 @@
 
 use crate::app::panes::findings::FindingsList;
 use crate::app::{Area, Inspector};
-use crate::findings::Severity;
 use crate::text::notation::grouped;
 use crate::ui::Screen;
-use crate::ui::screen::row_name;
+use crate::ui::screen::{row_name, severity_role};
 use crate::view::{Line, Role};
 
 const ADVICE_HEIGHT: usize = 4;
-
-pub(in crate::ui) fn role_of(severity: Severity) -> Role {
-    if severity == Severity::Error { Role::Error } else { Role::Warning }
-}
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector, list: &FindingsList, area: Area) {
     let Some(found) = app.diagnosis().map(|diagnosis| diagnosis.found()) else { return };
@@ -37,7 +32,7 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, list: &FindingsList, ar
     let place_width = place(found.kept.len() - 1).len().max(place(list.chosen).len()) + 3;
     screen.put_list(inside, found.kept.len(), list.chosen, |index| {
         let finding = &found.kept[index];
-        let kind = Line::of(finding.kind().name(), role_of(finding.severity())).fitted(15);
+        let kind = Line::of(finding.kind().name(), severity_role(finding.severity())).fitted(15);
         row_name(place(index), place_width, index == list.chosen)
             .followed_by(kind)
             .then(finding.headline(), Role::Plain)

@@ -11,19 +11,17 @@ mod repair;
 mod statistics;
 mod unicode_map;
 
-pub(super) use findings::role_of;
-
 use super::Screen;
-use super::bars::Hint;
+use super::status::Hint;
 use crate::app::panes::Pane;
 use crate::app::{Action, Area, Inspector};
 use Keys::{Bound, Fixed, Pair};
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &Pane, area: Area) {
     match pane {
-        Pane::Help(top) => help::draw(screen, app, *top, area),
+        Pane::Help(help) => help::draw(screen, help, area),
         Pane::Statistics => statistics::draw(screen, app, area),
-        Pane::Picker(picker) => picker::draw(screen, app, picker, area),
+        Pane::Picker(picker) => picker::draw(screen, picker, area),
         Pane::Compare(compare) => compare::draw(screen, app, compare, area),
         Pane::Chart(chart) => chart::draw(screen, app, chart, area),
         Pane::Copy(menu) => copy::draw(screen, app, menu, area),

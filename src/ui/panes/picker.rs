@@ -1,10 +1,10 @@
 //! The list of encodings.
 
 use crate::app::panes::picker::Picker;
-use crate::app::{Area, Grounds, Inspector};
+use crate::app::{Area, Grounds};
 use crate::ui::Screen;
-use crate::ui::bars::typed;
 use crate::ui::screen::row_name;
+use crate::ui::status::typed;
 use crate::view::{Line, Role};
 
 /// `97%`, or nothing for an encoding that detection gives no chance.
@@ -12,7 +12,7 @@ pub(super) fn chance(confidence: f64) -> String {
     if confidence < 0.005 { "    ".into() } else { format!("{:3.0}%", confidence * 100.0) }
 }
 
-pub(super) fn draw(screen: &mut Screen, _: &Inspector, picker: &Picker, area: Area) {
+pub(super) fn draw(screen: &mut Screen, picker: &Picker, area: Area) {
     let title = match picker.reencodes {
         false => Line::of("Re-read", Role::Strong).then(": the bytes stay, the text changes", Role::Plain),
         true => Line::of("Re-encode", Role::Warning).then(": the text stays, the bytes change", Role::Plain),

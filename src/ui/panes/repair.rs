@@ -1,13 +1,12 @@
 //! The repair pane: what happened to the text, what can be done, and what would come of it.
 
-use super::findings::role_of;
 use crate::app::panes::repair::{Excerpt, RepairPane, Way};
 use crate::app::{Area, Inspector};
 use crate::findings::Finding;
 use crate::mojibake::{Doubt, Reading};
 use crate::text::notation::hex;
 use crate::ui::Screen;
-use crate::ui::screen::row_name;
+use crate::ui::screen::{row_name, severity_role};
 use crate::view::{Line, Marks, Role, chain};
 
 const LABEL_WIDTH: usize = 8;
@@ -30,7 +29,7 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &RepairPane, area
         };
         return screen.put_lines(inside, Line::plain(words).wrapped(inside.width, 0));
     };
-    let title = Line::of("Repair ", Role::Strong).then(finding.kind().name(), role_of(finding.severity()));
+    let title = Line::of("Repair ", Role::Strong).then(finding.kind().name(), severity_role(finding.severity()));
     let mut inside = screen.titled(area, title, Line::of(doubt(finding), Role::Warning));
 
     if let Some([before, after]) = pane.preview(app) {

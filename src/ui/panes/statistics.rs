@@ -5,8 +5,8 @@ use crate::text::Tally;
 use crate::text::notation::{grouped, size};
 use crate::ui::Screen;
 use crate::ui::details::lengths;
-use crate::ui::screen::flowed;
 use crate::unicode::Facts;
+use crate::view::flow::{flowed, labelled};
 use crate::view::{Line, Role};
 
 const LABEL_WIDTH: usize = 11;
@@ -41,9 +41,8 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
         ("blocks", tallies(counted.blocks(), Facts::block_name), inside.height),
     ];
     let lines = rows.into_iter().flat_map(|(label, items, most)| {
-        let labels = std::iter::once(label).chain(std::iter::repeat(""));
         let lines = flowed(items, " · ", inside.width.saturating_sub(LABEL_WIDTH)).into_iter().take(most);
-        labels.zip(lines).map(|(label, line)| Line::of(format!("{label:LABEL_WIDTH$}"), Role::Faint).followed_by(line))
+        labelled(label, LABEL_WIDTH, lines)
     });
     screen.put_lines(inside, lines);
 }

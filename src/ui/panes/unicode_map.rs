@@ -7,9 +7,10 @@ use crate::app::{Action, Area, Inspector, Survey, Target};
 use crate::encoding::Encoding;
 use crate::text::notation::{counted, grouped};
 use crate::ui::Screen;
-use crate::ui::bars::typed;
-use crate::ui::screen::{flowed, row_name};
+use crate::ui::screen::row_name;
+use crate::ui::status::typed;
 use crate::unicode::{BlockRange, Closeness, Facts, Glyph, Plane, Repertoire, label};
+use crate::view::flow::flowed;
 use crate::view::handout::{bytes_in, named};
 use crate::view::{Line, Marks, Role};
 

@@ -180,6 +180,11 @@ fn a_click_that_was_aimed_at_another_pane_does_no_harm() {
 }
 
 #[test]
+fn the_help_scrolls_before_it_is_first_drawn() {
+    Driver::new(NOTE).press("? G").sees("Ctrl-Z").press("g").sees("Legend");
+}
+
+#[test]
 fn a_narrow_window_keeps_what_matters_in_sight() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("long name ".repeat(9));
