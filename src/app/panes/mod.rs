@@ -4,6 +4,7 @@ pub(crate) mod chart;
 pub(crate) mod compare;
 pub(crate) mod copy;
 pub(crate) mod findings;
+pub(crate) mod help;
 pub(crate) mod lessons;
 pub(crate) mod picker;
 mod reencode;
@@ -15,8 +16,7 @@ use crate::detect::{Candidate, rank_source};
 use crate::encoding::Encoding;
 
 pub(crate) enum Pane {
-    /// With the first visible line.
-    Help(usize),
+    Help(help::Help),
     Statistics,
     Picker(picker::Picker),
     Compare(compare::Compare),
@@ -42,7 +42,7 @@ pub(super) enum Then {
 impl Pane {
     pub(super) fn open(action: Action, app: &mut Inspector) -> Option<Self> {
         Some(match action {
-            Action::Help => Self::Help(0),
+            Action::Help => Self::Help(help::Help::default()),
             Action::Statistics => Self::Statistics,
             Action::PickEncoding | Action::Reencode => {
                 Self::Picker(picker::Picker::open(app, action == Action::Reencode))
@@ -106,8 +106,10 @@ impl Inspector {
 
     pub(super) fn refresh_pane(&mut self) {
         self.with_pane(|pane, app| {
-            if let Pane::Repair(repair) = pane {
-                repair.refresh(app);
+            match pane {
+                Pane::Help(help) => help.refresh(app),
+                Pane::Repair(repair) => repair.refresh(app),
+                _ => {}
             }
             Then::Stay
         });
@@ -115,16 +117,13 @@ impl Inspector {
 
     pub(super) fn press_in_pane(&mut self, key: Key) {
         self.with_pane(|pane, app| {
-            let action = app.settings.keys.action(key);
+            let action = app.settings.keys.action_in_pane(key);
             let then = match pane {
                 Pane::Help(_) if action == Some(Action::Lessons) => {
                     *pane = Pane::Lessons(lessons::LessonMenu::open(app));
                     Then::Stay
                 }
-                Pane::Help(top) => {
-                    let lines = app.overflow.get() + 1;
-                    app.move_in_list(top, lines, key)
-                }
+                Pane::Help(help) => help.press(app, key),
                 Pane::Statistics => Then::Unused,
                 Pane::Picker(picker) => picker.press(app, key),
                 Pane::Compare(compare) => compare.press(app, key),
@@ -151,13 +150,14 @@ impl Inspector {
         });
     }
 
+    /// The click may have been aimed at a pane that has closed since, so `item` can be out of range.
     pub(super) fn click_in_pane(&mut self, item: usize) {
         self.with_pane(|pane, app| {
             match pane {
                 Pane::Picker(picker) => picker.choose(app, item),
                 Pane::Compare(compare) => compare.choose(app, item),
                 Pane::Chart(chart) => chart.byte = item as u8,
-                Pane::Copy(menu) => menu.chosen = item,
+                Pane::Copy(menu) => menu.chosen = item.min(copy::FORMATS.len() - 1),
                 Pane::Lessons(menu) => return menu.click(app, item),
                 Pane::UnicodeMap(map) => map.click(app, item),
                 Pane::Findings(list) => list.choose(app, item),
@@ -171,7 +171,7 @@ impl Inspector {
     /// Moves `chosen` in a list of `len` rows, with the keys that move in the bytes.
     pub(super) fn move_in_list(&self, chosen: &mut usize, len: usize, key: Key) -> Then {
         let page = self.geometry.pane.height.saturating_sub(3).max(1);
-        let moved = match self.settings.keys.action(key) {
+        let moved = match self.settings.keys.action_in_pane(key) {
             Some(Action::Up) => chosen.saturating_sub(1),
             Some(Action::Down) => *chosen + 1,
             Some(Action::PageUp | Action::HalfPageUp) => chosen.saturating_sub(page),
