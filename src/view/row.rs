@@ -72,14 +72,15 @@ impl Format {
         Self { radix, digits: needed.max(least_digits), repertoire }
     }
 
-    /// The digits of `offset`, and how many there are.
+    /// The digits of `offset`, in the usual case of eight in hex.
     #[inline(always)]
+    pub(crate) fn eight_digits(self, offset: u64) -> Option<[u8; 8]> {
+        (self.radix == Radix::Hex && self.digits == 8 && offset >> 32 == 0).then(|| eight_hex_digits(offset as u32))
+    }
+
+    /// The digits of `offset`, and how many there are.
     pub(crate) fn offset_digits(self, offset: u64) -> ([u8; 20], usize) {
         let mut text = [0; 20];
-        if self.radix == Radix::Hex && self.digits == 8 && offset >> 32 == 0 {
-            text[..8].copy_from_slice(&eight_hex_digits(offset as u32));
-            return (text, 8);
-        }
         let (len, mut rest) = (Self::new(self.radix, offset, self.digits, self.repertoire).digits, offset);
         for digit in text[..len].iter_mut().rev() {
             (*digit, rest) = match self.radix {

@@ -176,7 +176,7 @@ impl<const STYLED: bool> Filler<'_, STYLED> {
             while leads != 0 {
                 let at = leads.trailing_zeros() as usize % BLOCK;
                 let word = block[at..].first_chunk().map_or(0, |word| u32::from_le_bytes(*word));
-                let key = word & [0xFFFF, 0xFFFF, 0xFF_FFFF, u32::MAX][word as usize >> 4 & 3];
+                let key = sequence_in(word);
                 let template = self.memory.template(key, || encoding.units(&key.to_le_bytes()).next());
                 let styles = template.slots_at(start.offset + (first + at) as u64);
                 for (cell, index) in template.indexes.into_iter().enumerate() {
@@ -234,6 +234,15 @@ impl<const STYLED: bool> Filler<'_, STYLED> {
             (self.texts[at + index], self.slots[at + index]) = (text, [hex | u8::from(is_tinted(&unit)), of_text]);
         }
     }
+}
+
+/// The lead byte at the low end of `word`, with as many of the continuations that it asks for as there are.
+#[inline(always)]
+fn sequence_in(word: u32) -> u32 {
+    static WANTED: [u32; 4] = [0xFFFF, 0xFFFF, 0xFF_FFFF, u32::MAX];
+    let strangers = (word ^ 0x8080_0000) & 0xC0C0_0000;
+    let tops = (strangers | strangers << 1) & 0x8080_0000;
+    word & WANTED[word as usize >> 4 & 3] & ((tops & tops.wrapping_neg()) >> 7).wrapping_sub(1)
 }
 
 /// A bit for each byte of the block, set if it has the form of a lead byte, and the next that of a continuation.

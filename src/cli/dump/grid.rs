@@ -76,14 +76,19 @@ impl Grid {
         for start in range.step_by(len) {
             let (bytes, texts) = (&self.bytes[start..][..len], &self.cells.texts[start..][..len]);
             let row = Row { bytes, texts, padding };
-            let (digits, digit_count) = format.offset_digits(self.offset + start as u64);
             if let Some(seams) = &self.seams {
                 pen.switch(&seams.text, slot(Role::Faint.into()) as u8);
-                pen.put(digits, digit_count);
-                row.put_styled(&mut pen, &self.cells.slots[start..][..len], seams);
+            }
+            let offset = self.offset + start as u64;
+            if let Some(digits) = format.eight_digits(offset) {
+                pen.put(digits, digits.len());
             } else {
-                pen.put(digits, digit_count);
-                row.put_plain(&mut pen);
+                let (digits, count) = format.offset_digits(offset);
+                pen.put(digits, count);
+            }
+            match &self.seams {
+                Some(seams) => row.put_styled(&mut pen, &self.cells.slots[start..][..len], seams),
+                None => row.put_plain(&mut pen),
             }
             pen.put(*b"\n", 1);
             if pen.len() >= full {
