@@ -35,7 +35,8 @@ impl Inspector {
     }
 
     fn rows_around(&mut self, offset: u64, before: usize, after: usize) -> (Vec<Range<u64>>, usize) {
-        let rows = self.layout().rows_around(self.text(), offset, before, after);
+        let usual_len = self.visible().count().div_ceil(self.rows.len().max(1)) as u64;
+        let rows = self.layout().rows_around(self.text(), offset, before, after, usual_len);
         self.or_complain(rows).unwrap_or_default()
     }
 
@@ -45,6 +46,11 @@ impl Inspector {
         let (Some(own), Some(target)) = (rows.get(index), if down { rows.last() } else { rows.first() }) else {
             return offset;
         };
+        self.as_far_into(target, own, offset)
+    }
+
+    /// The offset that is as far into `target` as `offset` is into `own`.
+    fn as_far_into(&self, target: &Range<u64>, own: &Range<u64>, offset: u64) -> u64 {
         let moved = (target.start + offset.saturating_sub(own.start)).min(target.end - 1);
         match self.settings.view {
             _ if target == own => offset,
@@ -57,8 +63,16 @@ impl Inspector {
     pub(super) fn scroll(&mut self, count: usize, down: bool) {
         // Laying out rows of text is dear, and the start of a later row is mostly known already.
         let known = self.rows.get(count - 1).map(|row| row.end).filter(|_| down);
+        let place = self.rows.iter().position(|row| row.contains(&self.cursor));
+        self.cursor = match known.zip(place) {
+            Some((top, place)) => {
+                let (rows, _) = self.rows_around(top, 0, place);
+                rows.last().map_or(self.cursor, |target| self.as_far_into(target, &self.rows[place], self.cursor))
+            }
+            None => self.rows_away(self.cursor, count, down),
+        };
         self.top = known.or_else(|| self.top.map(|top| self.rows_away(top, count, down)));
-        (self.cursor, self.is_following) = (self.rows_away(self.cursor, count, down), false);
+        self.is_following = false;
     }
 
     /// A move that Ctrl-O takes back. A place out of sight is shown in the middle.

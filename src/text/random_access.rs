@@ -71,8 +71,16 @@ impl Text {
         let skipped = skipped.map(|offset| Unit { offset, len: 1, kind: UnitKind::Skipped, state: State::Initial });
         let decodable = bytes.get((boundary.offset - start) as usize..).unwrap_or_default();
         let decoded = self.encoding.units_from(boundary.offset, boundary.state, decodable, read_end < wanted_end);
-        let decoded = decoded.skip_while(|unit| unit.end() <= range.start).take_while(|unit| unit.offset < range.end);
-        let units = skipped.chain(decoded).collect();
+        let mut units = Vec::with_capacity(bytes.len());
+        units.extend(skipped);
+        for unit in decoded {
+            if unit.offset >= range.end {
+                break;
+            }
+            if unit.end() > range.start {
+                units.push(unit);
+            }
+        }
         Ok(Window::new(self.encoding, start, bytes, units, found.is_some()))
     }
 

@@ -1,16 +1,15 @@
 //! A frame: styled cells, and what a click on each of them means. All text reaches it as a safe [`Line`].
 
 use anstyle::Effects;
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Modifier, Style};
-use unicode_segmentation::UnicodeSegmentation;
+use ratatui::style::{Color, Modifier};
 
 use crate::app::{Area, Target};
 use crate::findings::Severity;
 use crate::theme::Theme;
-use crate::unicode::Repertoire;
-use crate::view::{Line, Look, Marks, Role, asciified, width_of};
+use crate::unicode::{Repertoire, clusters};
+use crate::view::{Line, Look, Marks, Role, asciified, cluster_width, width_of};
 
 pub(crate) struct Screen {
     /// The cell after a wide glyph has an empty symbol.
@@ -22,7 +21,9 @@ pub(crate) struct Screen {
 
 impl Screen {
     pub(super) fn new(width: u16, height: u16, theme: Theme, repertoire: Repertoire) -> Self {
-        let buffer = Buffer::empty(Rect::new(0, 0, width, height));
+        // `Buffer::empty` clones each cell, which is slower.
+        let content = (0..usize::from(width) * usize::from(height)).map(|_| Cell::EMPTY).collect();
+        let buffer = Buffer { area: Rect::new(0, 0, width, height), content };
         Self { targets: vec![None; buffer.content.len()], buffer, theme, repertoire }
     }
 
@@ -47,22 +48,28 @@ impl Screen {
     /// Draws `line` on row `row` of `area`, cut to its width.
     pub(super) fn put(&mut self, area: Area, row: usize, line: Line) {
         let Some(start) = self.index(area.x, area.y + row).filter(|_| row < area.height) else { return };
-        let mut index = start;
+        let (mut index, mut look, mut style) = (start, Look::default(), self.style(Look::default()));
         for span in line.cut(area.width.min(usize::from(self.buffer.area.width) - area.x)).spans() {
-            let style = self.style(span.look);
+            if span.look != look {
+                (look, style) = (span.look, self.style(span.look));
+            }
             let text =
                 if self.repertoire == Repertoire::Ascii { asciified(&span.text) } else { span.text.as_str().into() };
             let mut set = |symbol: &str| {
-                self.buffer.content[index].reset();
-                self.buffer.content[index].set_symbol(symbol).set_style(style);
+                let cell = &mut self.buffer.content[index];
+                (cell.fg, cell.bg, cell.modifier) = style;
+                // An untouched cell holds a space.
+                if symbol != " " || cell.symbol() != " " {
+                    cell.set_symbol(symbol);
+                }
                 self.targets[index] = span.offset.map(Target::Byte);
                 index += 1;
             };
             if text.is_ascii() {
                 (0..text.len()).for_each(|at| set(&text[at..=at]));
             } else {
-                text.graphemes(true)
-                    .for_each(|cluster| [cluster, ""][..width_of(cluster)].iter().for_each(|symbol| set(symbol)));
+                clusters(&text)
+                    .for_each(|cluster| [cluster, ""][..cluster_width(cluster)].iter().for_each(|symbol| set(symbol)));
             }
         }
     }
@@ -96,7 +103,7 @@ impl Screen {
         }
     }
 
-    fn style(&self, look: Look) -> Style {
+    fn style(&self, look: Look) -> (Color, Color, Modifier) {
         let style = self.theme.style(look);
         let color = |color| match color {
             Some(anstyle::Color::Ansi(color)) => Color::Indexed(anstyle::Ansi256Color::from_ansi(color).index()),
@@ -112,7 +119,7 @@ impl Screen {
         ];
         let present = modifiers.into_iter().filter(|(effect, _)| style.get_effects().contains(*effect));
         let modifier = present.fold(Modifier::empty(), |all, (_, modifier)| all | modifier);
-        Style::new().fg(color(style.get_fg_color())).bg(color(style.get_bg_color())).add_modifier(modifier)
+        (color(style.get_fg_color()), color(style.get_bg_color()), modifier)
     }
 }
 

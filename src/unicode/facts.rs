@@ -134,12 +134,20 @@ impl Facts {
 
 /// Whether a font is meant to draw nothing for `char`.
 pub(crate) fn is_invisible(char: char) -> bool {
-    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(char)
+    // Most alphabets and symbols lie in these gaps, and need no search.
+    !matches!(char, '\u{AE}'..='\u{34E}' | '\u{61D}'..='\u{115E}' | '\u{2070}'..='\u{3163}')
+        && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(char)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_shortcut_skips_nothing_invisible() {
+        let listed = CodePointSetData::new::<DefaultIgnorableCodePoint>().iter_ranges().flatten();
+        assert!(listed.filter_map(char::from_u32).all(is_invisible));
+    }
 
     #[test]
     fn describes_the_dollar_sign() {

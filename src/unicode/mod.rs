@@ -9,7 +9,7 @@ mod names;
 mod safe;
 
 pub(crate) use blocks::BlockRange;
-pub(crate) use cluster::ClusterBreaker;
+pub(crate) use cluster::{ClusterBreaker, clusters};
 pub(crate) use facts::{Facts, Plane, is_invisible, long_name};
 pub(crate) use glyph::{Glyph, Repertoire};
 pub(crate) use name_search::{Closeness, NameMatches, search_names};

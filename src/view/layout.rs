@@ -60,16 +60,19 @@ impl Layout {
     }
 
     /// The row that holds `offset`, with up to `before` rows before it and `after` after it, and its index in them.
+    /// `usual_len` is a guess at the bytes in a row, and only saves time.
     pub(crate) fn rows_around(
         self,
         text: &Text,
         offset: u64,
         before: usize,
         after: usize,
+        usual_len: u64,
     ) -> io::Result<(Vec<Range<u64>>, usize)> {
         let offset = offset.min(text.len().saturating_sub(1));
         let reach = |rows: usize, bytes_a_row: u64| (rows as u64 + 1) * bytes_a_row;
-        let mut bytes_a_row = if self.view == View::Text { self.prose_width() as u64 } else { MAX_UNIT_LEN as u64 };
+        let mut bytes_a_row =
+            if self.view == View::Text { (usual_len * 3 / 2).clamp(64, 2048) } else { MAX_UNIT_LEN as u64 };
         loop {
             let range = offset.saturating_sub(reach(before, bytes_a_row))..offset + reach(after, bytes_a_row);
             let mut rows: Vec<Range<u64>> = match self.view {
@@ -107,7 +110,7 @@ impl Layout {
         let context = if self.view == View::Characters { CLUSTER_CONTEXT } else { 0 };
         let window = text.window(first.start.saturating_sub(context)..last.end + 1)?;
         let painted = |paint: &dyn Fn(&mut Line)| {
-            let mut line = Line::new();
+            let mut line = Line::with_capacity(self.width);
             paint(&mut line);
             line
         };
@@ -165,10 +168,10 @@ mod tests {
         let text = Text::new(Source::from_bytes(prose.as_bytes()), Encoding::UTF_8, 0);
         for view in View::ALL {
             let layout = Layout::new(view, Format::new(Radix::Hex, 0, 8, Repertoire::Unicode), 78, None);
-            let (all, _) = layout.rows_around(&text, 0, 0, 30_000).unwrap();
+            let (all, _) = layout.rows_around(&text, 0, 0, 30_000, 0).unwrap();
             assert!(all.windows(2).all(|pair| pair[0].end == pair[1].start) && all[all.len() - 1].end == text.len());
             for offset in (0..text.len()).step_by(509) {
-                let (rows, index) = layout.rows_around(&text, offset, 3, 3).unwrap();
+                let (rows, index) = layout.rows_around(&text, offset, 3, 3, offset % 300).unwrap();
                 let holder = all.partition_point(|row| row.end <= offset);
                 assert_eq!(rows, all[holder - index..all.len().min(holder + 4)], "{view:?} at {offset}");
             }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use unicode_segmentation::UnicodeSegmentation;
+use compact_str::CompactString;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Look, Marks, Role};
-use crate::unicode::{Glyph, safe};
+use crate::unicode::{Glyph, clusters, safe};
 
 /// Where the rows of the byte views go: into a [`Line`], or straight into the output of `dump`.
 pub(crate) trait Canvas {
@@ -30,7 +30,7 @@ pub(crate) trait Canvas {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
-    pub text: String,
+    pub text: CompactString,
     pub look: Look,
     /// The byte that a click on it means.
     pub offset: Option<u64>,
@@ -44,12 +44,23 @@ pub(crate) struct Line {
 
 /// The columns that safe text takes. Every cluster gets one or two.
 pub(crate) fn width_of(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(|cluster| cluster.width().clamp(1, 2)).sum() }
+    if text.is_ascii() { text.len() } else { clusters(text).map(cluster_width).sum() }
+}
+
+#[inline]
+pub(crate) fn cluster_width(cluster: &str) -> usize {
+    // Nothing below U+0800 is wide.
+    if cluster.len() <= 2 { 1 } else { cluster.width().clamp(1, 2) }
 }
 
 impl Line {
     pub(crate) fn new() -> Self {
         Self::default()
+    }
+
+    /// With room for this many pieces.
+    pub(super) fn with_capacity(spans: usize) -> Self {
+        Self { spans: Vec::with_capacity(spans), width: 0 }
     }
 
     pub(crate) fn of(text: impl AsRef<str>, look: impl Into<Look>) -> Self {
@@ -70,9 +81,14 @@ impl Line {
     }
 
     pub(super) fn push_safe(&mut self, text: &str, look: Look, offset: Option<u64>) {
+        self.push_measured(text, width_of(text), look, offset);
+    }
+
+    #[inline]
+    fn push_measured(&mut self, text: &str, width: usize, look: Look, offset: Option<u64>) {
         if !text.is_empty() {
-            self.width += width_of(text);
-            self.spans.push(Span { text: text.to_owned(), look, offset });
+            self.width += width;
+            self.spans.push(Span { text: text.into(), look, offset });
         }
     }
 
@@ -103,14 +119,15 @@ impl Line {
         if self.width <= width {
             return self;
         }
-        let mut line = Self::new();
+        let mut line = Self::with_capacity(self.spans.len());
         for span in &self.spans {
-            for cluster in span.text.graphemes(true) {
-                if line.width + width_of(cluster) >= width {
+            for cluster in clusters(&span.text) {
+                let columns = cluster_width(cluster);
+                if line.width + columns >= width {
                     line.push(if width > 0 { "…" } else { "" }, span.look);
                     return line;
                 }
-                line.push_safe(cluster, span.look, span.offset);
+                line.push_measured(cluster, columns, span.look, span.offset);
             }
         }
         line
@@ -141,8 +158,8 @@ impl Line {
             let fits_on_the_next = line.width + inked > width && indent + inked <= width;
             break_if(&mut line, inked > 0 && fits_on_the_next);
             for span in word.spans {
-                for cluster in span.text.graphemes(true) {
-                    let overflows = line.width + width_of(cluster) > width;
+                for cluster in clusters(&span.text) {
+                    let overflows = line.width + cluster_width(cluster) > width;
                     if !(overflows && cluster == " ") {
                         break_if(&mut line, overflows);
                         line.push_safe(cluster, span.look, span.offset);
@@ -171,11 +188,18 @@ impl Line {
 
 impl Canvas for Line {
     fn ascii(&mut self, text: &[u8], look: Look, offset: Option<u64>) {
-        self.push_safe(&String::from_utf8_lossy(text), look, offset);
+        self.push_measured(str::from_utf8(text).unwrap_or_default(), text.len(), look, offset);
     }
 
     fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>) {
-        self.push_safe(&glyph.to_string(), look, offset);
+        let mut bytes = [0; 4];
+        match glyph.mark {
+            None => {
+                let text = &*glyph.base.encode_utf8(&mut bytes);
+                self.push_measured(text, cluster_width(text), look, offset);
+            }
+            Some(_) => self.push_safe(&glyph.to_string(), look, offset),
+        }
     }
 }
 
@@ -209,9 +233,9 @@ pub(crate) fn asciified(text: &str) -> Cow<'_, str> {
         "“" | "”" => "\"",
         "‘" | "’" => "'",
         _ if str::is_ascii(cluster) => cluster,
-        _ => &"??"[..width_of(cluster)],
+        _ => &"??"[..cluster_width(cluster)],
     };
-    if text.is_ascii() { text.into() } else { text.graphemes(true).map(replacement).collect::<String>().into() }
+    if text.is_ascii() { text.into() } else { clusters(text).map(replacement).collect::<String>().into() }
 }
 
 #[cfg(test)]

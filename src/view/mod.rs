@@ -14,7 +14,7 @@ mod row;
 pub(crate) mod tracks;
 
 pub(crate) use layout::{Layout, View};
-pub(crate) use line::{Canvas, Line, asciified, width_of};
+pub(crate) use line::{Canvas, Line, asciified, cluster_width, width_of};
 pub(crate) use look::{Look, Marks, Role};
 pub(crate) use row::{
     Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, TINT_PERIOD, glyph_role, is_tinted,

@@ -99,7 +99,7 @@ fn look(encoding: Encoding, unit: &Unit, format: Format) -> Role {
 
 /// All of `window` on one line.
 pub(crate) fn line(window: &Window, format: Format, highlights: &impl Highlights) -> Line {
-    let mut line = Line::new();
+    let mut line = Line::with_capacity(window.units.len());
     for cell in cells(window, format) {
         let units = &window.units[cell.units.clone()];
         let (unit, at) = (&units[0], Some(units[0].offset));

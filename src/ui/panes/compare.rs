@@ -33,12 +33,12 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, compare: &Compare, area
 }
 
 fn draw_readings(screen: &mut Screen, app: &Inspector, compare: &Compare, mut area: Area) {
-    let read = |encoding| compare.read(app, encoding, area.width as u64 * 2).ok();
+    let len = area.width as u64 * 2;
+    let read = |encoding| compare.read(app, encoding, len).ok();
     let (Some(original), Some(chosen)) = (read(compare.original.0), read(app.document.encoding())) else { return };
     let heading = format!("  {:NAME_WIDTH$}odds errors  at the cursor; ", "encoding");
     let key = Line::of("marked", Role::Plain.with(Marks::MATCH))
         .then(format!(" differs from {}", compare.original.0), Role::Faint);
-    let len = area.width as u64 * 2;
     screen.put(area.split_top(1), 0, Line::of(heading, Role::Faint).followed_by(key));
     screen.put_list(area, compare.readings.len(), compare.chosen, |index| {
         let entry = compare.readings[index];
@@ -63,11 +63,10 @@ fn draw_readings(screen: &mut Screen, app: &Inspector, compare: &Compare, mut ar
 fn differences(own: &Window, other: &Window) -> MarkedRange {
     let mut marked =
         MarkedRange::new(own.units.first().map_or(0, |unit| unit.offset)..own.units.last().map_or(0, Unit::end));
+    let mut others = other.units.iter().peekable();
     for unit in own.units.iter().filter(|unit| !matches!(unit.kind, UnitKind::Malformed(_))) {
-        let same = other
-            .index_at(unit.offset)
-            .map(|index| other.units[index])
-            .is_some_and(|seen| (seen.span(), seen.kind) == (unit.span(), unit.kind));
+        while others.next_if(|seen| seen.offset < unit.offset).is_some() {}
+        let same = others.peek().is_some_and(|seen| (seen.span(), seen.kind) == (unit.span(), unit.kind));
         marked.add(unit.span(), Marks::MATCH.when(!same));
     }
     marked
