@@ -1,11 +1,10 @@
 //! What is being inspected: its bytes and their reading, where they came from, and the edits made to them.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use crate::detect::{Basis, Detection, detect_source};
 use crate::encoding::Encoding;
-use crate::source::Source;
+use crate::source::{Source, Stamp};
 use crate::text::{Index, Text};
 
 const MAX_UNDO: usize = 1000;
@@ -42,25 +41,6 @@ impl Grounds {
                 Basis::Structure => "detected",
             },
         }
-    }
-}
-
-/// What tells that a file was changed or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stamp {
-    pub identity: u64,
-    pub len: u64,
-    modified: Option<SystemTime>,
-}
-
-impl Stamp {
-    pub(super) fn of(path: &std::path::Path) -> Option<Self> {
-        let metadata = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?;
-        #[cfg(unix)]
-        let identity = std::os::unix::fs::MetadataExt::ino(&metadata);
-        #[cfg(not(unix))]
-        let identity = 0;
-        Some(Self { identity, len: metadata.len(), modified: metadata.modified().ok() })
     }
 }
 

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::Inspector;
-use super::document::Stamp;
-use crate::source::{Input, Source};
+use crate::source::{Input, Source, Stamp};
 
 impl Inspector {
     /// How often the file should be looked at, if there is one.

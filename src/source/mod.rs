@@ -7,8 +7,10 @@ mod input;
 mod output;
 mod snapshot;
 mod spool;
+mod stamp;
 
 pub(crate) use input::{Input, describe_io_error, read_once};
 pub(crate) use output::{Output, is_same_file};
 pub(crate) use snapshot::{Source, SourceReader};
 pub(crate) use spool::{SPOOL_CAP, SpoolStatus};
+pub(crate) use stamp::Stamp;

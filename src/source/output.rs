@@ -6,9 +6,10 @@
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
+
+use super::Stamp;
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -23,19 +24,6 @@ pub(crate) struct Output {
     /// How the target was when it was read, if it is the input too.
     as_read: Option<Stamp>,
     is_mid_line: bool,
-}
-
-/// What a write to a file changes.
-#[derive(Debug, PartialEq)]
-struct Stamp {
-    len: u64,
-    modified: Option<SystemTime>,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().map(|metadata| Self { len: metadata.len(), modified: metadata.modified().ok() })
-    }
 }
 
 impl Output {

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::Input;
@@ -13,13 +13,11 @@ use super::Input;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) fn forward(sender: Sender<Input>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGCONT, SIGXFSZ])?;
+    let mut signals = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGCONT])?;
     std::thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
             let _ = match signal {
                 SIGCONT => sender.send(Input::Continued),
-                // The write that went past the size limit fails, and is reported as any other.
-                SIGXFSZ => Ok(()),
                 _ => {
                     let _ = sender.send(Input::Terminate(Some(signal)));
                     std::thread::sleep(PATIENCE);
