@@ -7,13 +7,13 @@ use std::time::Duration;
 use crate::app::{Document, Event, Grounds, Inspector, Key, Question, Settings};
 use crate::encoding::{Encoding, Unit};
 use crate::explain::{self, handout::Handout};
-use crate::lesson::{Check, Lesson};
+use crate::lesson::{Check, Lesson, worksheet_lines};
 use crate::search;
 use crate::source::Source;
 use crate::text::{Chunks, Text, notation, unescape::unescape};
 use crate::ui::{Screen, draw};
 use crate::view::Line;
-use crate::view::handout::{handout_lines, lesson::worksheet_lines};
+use crate::view::handout::handout_lines;
 
 /// The text, the units and the faults of a stream, read a chunk at a time.
 pub fn read_in_chunks(reader: impl Read, encoding: Encoding) -> (String, Vec<Unit>, Vec<Unit>) {
