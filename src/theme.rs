@@ -108,6 +108,8 @@ impl Palette {
 fn with_cursor(style: Style, marks: Marks) -> Style {
     let lit = style.effects(style.get_effects().remove(Effects::DIMMED)).invert();
     match (marks.has(Marks::CURSOR), marks.has(Marks::CURRENT)) {
+        // Many terminals brighten what is bold, which would turn a black ground grey.
+        (true, _) if style.get_fg_color() == Some(BLACK) => lit.underline(),
         (true, _) => lit.bold().underline(),
         (_, true) => lit,
         _ => style,

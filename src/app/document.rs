@@ -19,6 +19,7 @@ pub(crate) enum Grounds {
     Typed,
     Chosen,
     Reencoded,
+    Repaired,
     Detected(Box<Detection>),
 }
 
@@ -31,6 +32,7 @@ impl Grounds {
             Self::Typed => "as typed",
             Self::Chosen => "your choice",
             Self::Reencoded => "re-encoded",
+            Self::Repaired => "repaired",
             Self::Detected(detection) if detection.is_binary => "default; binary",
             Self::Detected(detection) if detection.is_ascii => "default; ASCII",
             Self::Detected(detection) if detection.is_tie => "guessed; a tie",
@@ -62,6 +64,8 @@ pub(crate) struct Document {
     /// Whether it is only a sample or typed input, whose edits may be dropped unasked.
     pub is_scratch: bool,
     pub(super) stamp: Option<Stamp>,
+    /// Whether the file changed while edits kept it from being reloaded.
+    pub(super) is_behind: bool,
     text: Text,
     grounds: Grounds,
     index: Index,
@@ -86,6 +90,7 @@ impl Document {
             path: None,
             is_scratch: false,
             stamp: None,
+            is_behind: false,
             text: Text::new(source, encoding, origin),
             grounds,
             index: Index::default(),
@@ -189,7 +194,7 @@ impl Document {
     /// The input has other bytes. Edits are forgotten, and a detected encoding is detected again.
     pub(super) fn reload(&mut self, source: Source) {
         let (encoding, grounds) = match self.grounds {
-            Grounds::Detected(_) | Grounds::Reencoded => detected(&source),
+            Grounds::Detected(_) | Grounds::Reencoded | Grounds::Repaired => detected(&source),
             _ => (self.encoding(), self.grounds.clone()),
         };
         self.set_text(source, encoding, self.text.origin());

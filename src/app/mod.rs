@@ -116,6 +116,8 @@ pub(crate) struct Inspector {
     pub course: course::Course,
     /// An offset in the first visible row, or `None` to put the cursor in the middle.
     top: Option<u64>,
+    /// Where the last move up or down in the Text view left the cursor, and the column that it aimed at.
+    wanted_column: Option<(u64, usize)>,
     /// Where the cursor goes as a pipe fills, until the first key.
     awaited: Option<Start>,
     screen_width: usize,
@@ -150,6 +152,7 @@ impl Inspector {
             task: None,
             course: course::Course::default(),
             top: None,
+            wanted_column: None,
             awaited: None,
             screen_width: 0,
             jumps: Vec::new(),

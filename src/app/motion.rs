@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Action, Inspector};
-use crate::view::View;
+use crate::view::{View, prose};
 
 const MAX_JUMPS: usize = 100;
 
@@ -50,13 +50,29 @@ impl Inspector {
     }
 
     /// The offset that is as far into `target` as `offset` is into `own`.
-    fn as_far_into(&self, target: &Range<u64>, own: &Range<u64>, offset: u64) -> u64 {
+    fn as_far_into(&mut self, target: &Range<u64>, own: &Range<u64>, offset: u64) -> u64 {
         let moved = (target.start + offset.saturating_sub(own.start)).min(target.end - 1);
         match self.settings.view {
             _ if target == own => offset,
             View::Grid | View::Bits => moved,
+            View::Text if offset == self.cursor => self.in_same_column(target, own).unwrap_or(target.start),
             View::Characters | View::Text => self.unit_at(moved).map_or(moved, |unit| unit.offset),
         }
+    }
+
+    /// Where in `target` the cursor's column is. As in an editor, a short row on the way does not make it forgotten.
+    fn in_same_column(&mut self, target: &Range<u64>, own: &Range<u64>) -> Option<u64> {
+        let last_cell = |row: &Range<u64>, is_reached: &dyn Fn(u64, usize) -> bool| {
+            let window = self.text().window(row.clone()).ok()?;
+            prose::columns(&window, self.format()).take_while(|&(offset, column)| is_reached(offset, column)).last()
+        };
+        let wanted = match self.wanted_column {
+            Some((cursor, column)) if cursor == self.cursor => column,
+            _ => last_cell(own, &|offset, _| offset <= self.cursor)?.1,
+        };
+        let (offset, _) = last_cell(target, &|_, column| column <= wanted)?;
+        self.wanted_column = Some((offset, wanted));
+        Some(offset)
     }
 
     /// Moves the view and the cursor together.
@@ -67,12 +83,14 @@ impl Inspector {
         self.cursor = match known.zip(place) {
             Some((top, place)) => {
                 let (rows, _) = self.rows_around(top, 0, place);
-                rows.last().map_or(self.cursor, |target| self.as_far_into(target, &self.rows[place], self.cursor))
+                let own = self.rows[place].clone();
+                rows.last().map_or(self.cursor, |target| self.as_far_into(target, &own, self.cursor))
             }
             None => self.rows_away(self.cursor, count, down),
         };
+        let wanted_column = self.wanted_column;
         self.top = known.or_else(|| self.top.map(|top| self.rows_away(top, count, down)));
-        self.is_following = false;
+        (self.wanted_column, self.is_following) = (wanted_column, false);
     }
 
     /// A move that Ctrl-O takes back. A place out of sight is shown in the middle.

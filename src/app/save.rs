@@ -1,5 +1,6 @@
 //! Writing a file under a name that the user gives: atomically, in the background, and never over another unasked.
 
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -83,7 +84,10 @@ impl Inspector {
 
     pub(super) fn save_as(&mut self, export: Export, typed: &str) {
         let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-        let path = in_home.unwrap_or_else(|| typed.into());
+        let mut path = in_home.unwrap_or_else(|| typed.into());
+        if let Some(input) = self.document.path.as_deref().filter(|input| input.to_str().is_none()) {
+            path = spelt_like(input, &path);
+        }
         if path.is_dir() {
             self.complain(format!("{} is a directory", safe_path(&path)));
             self.ask_with(Question::SaveAs(export), typed);
@@ -106,10 +110,25 @@ impl Inspector {
                     app.watch_file();
                     app.say(format!("Saved {}: {summary}", safe_path(&path)));
                 }
-                Err(error) => app.complain(format!("Not saved: {}: {}", describe_io_error(&error), safe_path(&path))),
+                Err(error) => app.complain(format!(
+                    "Not saved: {}; nothing was written to {}",
+                    describe_io_error(&error),
+                    safe_path(&path)
+                )),
             }))
         });
     }
+}
+
+/// `typed` with the bytes of `input` again where the prompt, which holds only text, showed U+FFFD for them.
+fn spelt_like(input: &Path, typed: &Path) -> PathBuf {
+    let restored = |part: &OsStr| {
+        input.iter().chain(input.file_stem()).filter(|own| own.to_str().is_none()).find_map(|own| {
+            let rest = part.to_str()?.strip_prefix(own.to_string_lossy().as_ref())?;
+            Some(OsString::from_iter([own, rest.as_ref()]))
+        })
+    };
+    typed.iter().map(|part| restored(part).unwrap_or_else(|| part.into())).collect()
 }
 
 fn write_whole(path: &Path, write: Writer, text: &Text, progress: &Progress) -> io::Result<String> {
@@ -127,6 +146,14 @@ mod tests {
     use super::*;
     use crate::app::{Event, Key, Request};
     use crate::ui::tests::Driver;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_name_that_is_not_utf8_keeps_its_bytes() {
+        let path = |bytes| Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes));
+        let spelt = spelt_like(path(b"/d\xE9/n\xFF.txt"), Path::new("/d\u{FFFD}/n\u{FFFD}.edited.txt"));
+        assert_eq!(spelt, path(b"/d\xE9/n\xFF.edited.txt"));
+    }
 
     #[test]
     fn neither_another_task_nor_quitting_drops_a_save() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Inspector;
+use super::{Document, Inspector};
 use crate::source::{Input, Source, Stamp};
 
 impl Inspector {
@@ -14,7 +14,9 @@ impl Inspector {
 
     /// It costs one `stat`.
     pub(crate) fn file_has_changed(&self) -> bool {
-        self.watch_interval().is_some() && self.document.path.as_deref().and_then(Stamp::of) != self.document.stamp
+        let Document { path, stamp, is_behind, .. } = &self.document;
+        let may_catch_up = *is_behind && !self.document.is_edited();
+        self.watch_interval().is_some() && (may_catch_up || path.as_deref().and_then(Stamp::of) != *stamp)
     }
 
     pub(super) fn toggle_following(&mut self) {
@@ -44,9 +46,13 @@ impl Inspector {
         let Some(path) = self.document.path.clone().filter(|_| self.file_has_changed()) else { return };
         let stamp = Stamp::of(&path);
         let before = std::mem::replace(&mut self.document.stamp, stamp);
+        self.document.is_behind = stamp.is_some() && self.document.has_unsaved_edits();
         let Some(stamp) = stamp else { return self.say("The file was deleted or moved; this is what it held") };
-        if self.document.has_unsaved_edits() {
-            return self.complain("The file changed on disk; your edits are kept");
+        if self.document.is_behind {
+            return self.complain(match before.is_some_and(|before| before.identity == stamp.identity) {
+                true => "The file changed on disk; your edits are kept, but now lie on its new bytes",
+                false => "The file was replaced on disk; this is the old one, and your edits are kept",
+            });
         }
         let has_grown = before.is_some_and(|before| before.identity == stamp.identity && before.len < stamp.len);
         // Rewriting in place also makes a file longer. Only a follower is sure that it is being appended to.

@@ -12,7 +12,7 @@ use crate::unicode::{Repertoire, clusters};
 use crate::view::{Line, Look, Marks, Role, asciified, cluster_width, width_of};
 
 pub(crate) struct Screen {
-    /// The cell after a wide glyph has an empty symbol.
+    /// The cells after a wide glyph have an empty symbol.
     pub buffer: Buffer,
     targets: Vec<Option<Target>>,
     theme: Theme,
@@ -68,8 +68,10 @@ impl Screen {
             if text.is_ascii() {
                 (0..text.len()).for_each(|at| set(&text[at..=at]));
             } else {
-                clusters(&text)
-                    .for_each(|cluster| [cluster, ""][..cluster_width(cluster)].iter().for_each(|symbol| set(symbol)));
+                for cluster in clusters(&text) {
+                    set(cluster);
+                    (1..cluster_width(cluster)).for_each(|_| set(""));
+                }
             }
         }
     }

@@ -17,6 +17,8 @@ pub(crate) struct Joins {
 pub(crate) struct Columns {
     hex: usize,
     bits: usize,
+    /// The columns that are left for a name.
+    name: usize,
 }
 
 const CODE_POINT_WIDTH: usize = 8;
@@ -30,7 +32,8 @@ impl Columns {
             _ => 4,
         };
         let fixed = format.digits + 3 + hex * 3 + 1 + code_units_width(encoding) + CODE_POINT_WIDTH + 4;
-        Self { hex, bits: (width.saturating_sub(fixed + LEAST_NAME_WIDTH) / 9).clamp(encoding.code_unit_len(), hex) }
+        let bits = (width.saturating_sub(fixed + LEAST_NAME_WIDTH) / 9).clamp(encoding.code_unit_len(), hex);
+        Self { hex, bits, name: width.saturating_sub(fixed + bits * 9 + 1) }
     }
 }
 
@@ -99,5 +102,18 @@ pub(crate) fn paint(
         _ if unit.is_bom() => ("BYTE ORDER MARK".into(), Role::Plain),
         _ => (unit.code_points().map(label).collect::<Vec<_>>().join(" + "), Role::Plain),
     };
-    canvas.ascii(name.as_bytes(), (if is_current && role == Role::Plain { Role::Strong } else { role }).into(), at);
+    let room = columns.name.saturating_sub(unit.len.saturating_sub(columns.bits) * 9);
+    let tail = telling_end(&name, room).filter(|_| role == Role::Plain);
+    let look = (if is_current && role == Role::Plain { Role::Strong } else { role }).into();
+    if tail.is_some() {
+        canvas.glyph(Glyph::stand_in('…'), look, at);
+    }
+    canvas.ascii(tail.unwrap_or(&name).as_bytes(), look, at);
+}
+
+/// The last words of a letter's name that is longer than `room`, since the first are the same all through a script.
+fn telling_end(name: &str, room: usize) -> Option<&str> {
+    let mut tails = name.match_indices(' ').map(|(space, _)| &name[space + 1..]);
+    let is_of_script = [" LETTER ", " SIGN ", " SYLLABLE ", " DIGIT "].iter().any(|word| name.contains(word));
+    tails.find(|tail| is_of_script && name.len() > room && tail.len() < room)
 }

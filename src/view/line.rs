@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use compact_str::CompactString;
-use unicode_width::UnicodeWidthStr;
+use icu_properties::props::GeneralCategory;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Look, Marks, Role};
-use crate::unicode::{Glyph, clusters, safe};
+use crate::unicode::{Facts, Glyph, clusters, safe};
 
 /// Where the rows of the byte views go: into a [`Line`], or straight into the output of `dump`.
 pub(crate) trait Canvas {
@@ -42,15 +43,30 @@ pub(crate) struct Line {
     width: usize,
 }
 
-/// The columns that safe text takes. Every cluster gets one or two.
+/// The most columns that a cluster gets.
+const WIDEST: usize = 8;
+
+/// The columns that safe text takes. Every cluster gets at least one.
 pub(crate) fn width_of(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { clusters(text).map(cluster_width).sum() }
 }
 
 #[inline]
 pub(crate) fn cluster_width(cluster: &str) -> usize {
-    // Nothing below U+0800 is wide.
-    if cluster.len() <= 2 { 1 } else { cluster.width().clamp(1, 2) }
+    match cluster.len() {
+        // Nothing below U+0800 is wide.
+        ..=2 => 1,
+        5.. if cluster.starts_with(char::is_alphabetic) => syllable_width(cluster),
+        _ => cluster.width().clamp(1, 2),
+    }
+}
+
+/// Most terminals give each consonant and spacing vowel of a syllable a cell. With fewer, its end is overwritten.
+fn syllable_width(cluster: &str) -> usize {
+    let is_spacing =
+        |char: char| matches!(char, 'ﾞ' | 'ﾟ') || Facts(char.into()).category() == GeneralCategory::SpacingMark;
+    let cells = cluster.chars().map(|char| if is_spacing(char) { 1 } else { char.width().unwrap_or_default() });
+    cells.sum::<usize>().max(cluster.width().min(2)).clamp(1, WIDEST)
 }
 
 impl Line {
@@ -233,7 +249,7 @@ pub(crate) fn asciified(text: &str) -> Cow<'_, str> {
         "“" | "”" => "\"",
         "‘" | "’" => "'",
         _ if str::is_ascii(cluster) => cluster,
-        _ => &"??"[..cluster_width(cluster)],
+        _ => &"????????"[..cluster_width(cluster)],
     };
     if text.is_ascii() { text.into() } else { clusters(text).map(replacement).collect::<String>().into() }
 }
@@ -256,6 +272,12 @@ mod tests {
         let line = Line::plain("one two").then(", three 日本語日本語日本語", Role::Strong);
         let lines: Vec<_> = line.wrapped(9, 2).iter().map(|line| line.to_string().trim_end().to_owned()).collect();
         assert_eq!(lines, ["one two,", "  three", "  日本語", "  日本語", "  日本語"]);
+    }
+
+    #[test]
+    fn a_syllable_gets_a_cell_for_each_spacing_part() {
+        assert_eq!(["न्दी", "কো", "ﾀﾞ", "น้ำ", "\u{1112}\u{1161}\u{11AB}", "👍🏽"].map(width_of), [3, 2, 2, 2, 2, 2]);
+        assert_eq!(asciified(&"क्".repeat(50)).len(), WIDEST);
     }
 
     #[test]

@@ -79,6 +79,10 @@ pub(crate) fn rows(window: &Window, format: Format, width: usize) -> Vec<Range<u
                     (row_start, line_start, column, word_start) = (unit.end(), unit.end(), 0, None);
                 }
                 UnitKind::Char(' ' | '\t') => word_start = Some((unit.end(), column)),
+                // Chinese and Japanese have no spaces, and may be broken anywhere.
+                UnitKind::Char('\u{3000}'..='\u{9FFF}') if cell.units.len() == 1 => {
+                    word_start = Some((unit.end(), column))
+                }
                 _ => {}
             }
         }
@@ -86,6 +90,15 @@ pub(crate) fn rows(window: &Window, format: Format, width: usize) -> Vec<Range<u
     let end = window.units[window.units.len() - 1].end();
     rows.extend((row_start < end).then_some(row_start..end));
     rows
+}
+
+/// The offset of each cell in `window`, which is one row, and the column at which it starts.
+pub(crate) fn columns(window: &Window, format: Format) -> impl Iterator<Item = (u64, usize)> {
+    cells(window, format).into_iter().scan(0, |column, cell| {
+        let (unit, start) = (&window.units[cell.units.start], *column);
+        *column += advance(&cell, unit, start);
+        Some((unit.offset, start))
+    })
 }
 
 fn look(encoding: Encoding, unit: &Unit, format: Format) -> Role {

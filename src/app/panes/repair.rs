@@ -207,6 +207,7 @@ impl Inspector {
                     return app.complain("Not repaired: the text changed in the meantime");
                 }
                 app.document.edit(source, Some(Encoding::UTF_8), app.cursor);
+                app.document.read_as(Encoding::UTF_8, crate::app::Grounds::Repaired);
                 app.say(format!("In memory: {summary}"));
             }))
         });

@@ -301,3 +301,31 @@ fn roles_differ_in_every_theme() {
         assert!(frame.buffer[(20, 2)].modifier.contains(Modifier::REVERSED), "{theme:?}");
     }
 }
+
+#[test]
+fn a_change_under_edits_is_told_and_taken_in_once_they_are_undone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, other) = (folder.path().join("a"), folder.path().join("b"));
+    std::fs::write(&path, "old").unwrap();
+    let mut driver = on_file(&path);
+    std::fs::write(&path, "longer").unwrap();
+    driver.press("x").send(Event::FileChanged).sees("now lie on its new bytes");
+    std::fs::write(&other, "brand new").and_then(|()| std::fs::rename(&other, &path)).unwrap();
+    driver.send(Event::FileChanged).sees("this is the old one");
+    assert!(!driver.app.file_has_changed() && driver.press("u").app.file_has_changed());
+    assert_eq!(driver.send(Event::FileChanged).bytes(), b"brand new");
+    assert!(!driver.app.file_has_changed());
+}
+
+#[test]
+fn the_text_view_keeps_the_column_across_short_and_wide_lines() {
+    let mut driver = Driver::new("abcdef\nx\n日本語\nabcdef\n".repeat(40));
+    driver.press("4 l l l l");
+    assert_eq!(["j", "j", "j"].map(|key| driver.press(key).app.cursor), [8, 15, 23]);
+    assert_eq!(driver.press("PgDn PgDn PgDn PgUp PgUp PgUp").app.cursor, 23);
+}
+
+#[test]
+fn a_long_name_keeps_its_end_and_a_syllable_its_vowel() {
+    Driver::new("हिन्दी end").press("3").sees("…VOWEL SIGN II").press("4").sees("हिन्दी end");
+}
