@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use super::args::InputArgs;
 use super::progress::Progress;
 use super::reading::Reading;
-use super::writing::{OutputArgs, rivals};
+use super::writing::{self, OutputArgs};
 use super::{Context, Failure, Outcome, Status, encodings, note};
 use crate::convert::{self, Bom, Cause, Error, OnError, Options, Problem, Report};
-use crate::detect::{Basis, DECLARATION_REACH, Detection, find_declaration};
+use crate::detect::{Basis, DECLARATION_REACH, Detection, find_declarations, find_hint};
 use crate::encoding::Encoding;
 use crate::text::notation::grouped;
 use crate::unicode::Facts;
@@ -108,18 +108,6 @@ impl ConvertArgs {
         let name = self.from.as_deref().map(without_suffixes).transpose()?.map(|(name, _)| name);
         Ok(context.input_encoding(name)?.filter(|_| name.is_some() || context.table != Some(target)))
     }
-
-    /// Refuses to go by a detection that says binary, or to replace the input on the toss of a coin.
-    fn vet(&self, detection: &Detection, name: &str) -> Result<(), Failure> {
-        let cause = if detection.is_binary {
-            format!("binary data ({}); name its encoding with -f to convert it all the same", detection.evidence)
-        } else if detection.is_tie && self.output.replaces(self.input.origin()) {
-            format!("not converted in place, since it may be {}; choose with -f", rivals(detection))
-        } else {
-            return Ok(());
-        };
-        Err(Failure::new(format_args!("{name}: {cause}")))
-    }
 }
 
 pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
@@ -129,15 +117,20 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     let options = args.options(context)?;
     let reading = Reading::open(args.input.origin(), args.named_source(options.target, context)?)?;
     let (input_name, first_guess, late) = (reading.name.clone(), reading.detection.clone(), reading.late.clone());
-    let vet = |detection: Option<&Detection>| detection.map_or(Ok(()), |found| args.vet(found, &input_name));
+    let is_in_place = args.output.replaces(args.input.origin());
+    let vet =
+        |found: Option<&Detection>| found.map_or(Ok(()), |found| writing::vet(found, is_in_place, "-f", &input_name));
     vet(first_guess.as_ref())?;
     let output_name = args.output.name();
     let cannot_write = |error| Failure::io(&output_name, &error);
     let mut output = args.output.create(args.input.origin(), &reading.input)?;
 
     let mut progress = Progress::new(reading.input.len(), output.is_terminal(), context);
-    let mut head = Vec::new();
+    let (mut head, mut misnamed) = (Vec::new(), None);
     let converted = convert::convert(&mut reading.chunks(), options, &mut output, |chunk| {
+        if head.is_empty() && first_guess.is_none() && is_utf8_already(chunk.bytes, chunk.encoding) {
+            misnamed = Some(chunk.encoding);
+        }
         head.extend(chunk.text.bytes().take(DECLARATION_REACH - head.len()));
         progress.reach(chunk.end());
     });
@@ -158,7 +151,11 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     match converted {
         Ok(report) => {
             output.commit().map_err(cannot_write)?;
-            warn_of_declaration(&head, options.target);
+            writing::warn_of_stale(find_declarations(&head).into_iter().chain(find_hint(&head)), options.target);
+            if let Some(named) = misnamed.filter(|_| is_in_place || io::stderr().is_terminal()) {
+                let advice = "if that made mojibake, `mojiscope fix` undoes it";
+                note(format_args!("warning: {input_name} looked like UTF-8, not {named}; {advice}"));
+            }
             Ok(tell_losses(&report, &input_name))
         }
         Err(Error::Stopped(problem)) => {
@@ -177,8 +174,8 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
 fn tell_guess(detection: &Detection, name: &str) {
     let encoding = detection.encoding();
     match detection.basis {
-        _ if detection.is_tie => {
-            note(format_args!("{name}: read as {encoding}, but it may be {}; choose with -f", rivals(detection)));
+        _ if let Some(doubt) = writing::doubt(detection) => {
+            note(format_args!("{name}: read as {encoding}, but {doubt}; choose with -f"));
         }
         Basis::Statistics => note(format_args!("{name}: read as {encoding}, which is a guess; -f names another")),
         Basis::Declaration => note(format_args!("{name}: read as {encoding}, as it declares")),
@@ -187,12 +184,11 @@ fn tell_guess(detection: &Detection, name: &str) {
     }
 }
 
-/// `head` is the start of the text, in UTF-8.
-fn warn_of_declaration(head: &[u8], target: Encoding) {
-    let actual = target.resolve(b"");
-    if let Some(stale) = find_declaration(head, Encoding::UTF_8).filter(|declaration| !declaration.names(actual)) {
-        note(format_args!("warning: the {} still says {}, but the output is {target}", stale.form, stale.name));
-    }
+/// Whether `bytes`, which were read in `named`, are by all signs UTF-8: converting them makes mojibake.
+fn is_utf8_already(bytes: &[u8], named: Encoding) -> bool {
+    let valid = Encoding::UTF_8.borrow_text(bytes).unwrap_or_default();
+    let is_valid = bytes.len() - valid.len() < 4 && valid.chars().filter(|char| !char.is_ascii()).nth(1).is_some();
+    is_valid && named.keeps_ascii() && !named.is_unicode()
 }
 
 fn advice(problem: &Problem) -> &'static str {

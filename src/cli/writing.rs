@@ -1,10 +1,11 @@
-//! What the commands that write a whole text share: where it goes, and when that would replace the input.
+//! What the commands that write a whole text share: where it goes, when that may replace the input, and warnings.
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::args::Origin;
-use crate::detect::{Candidate, Detection};
+use super::{Failure, note};
+use crate::detect::{Candidate, Declaration, Detection};
+use crate::encoding::Encoding;
 use crate::source::{Input, Output, is_same_file};
 use crate::unicode::{safe_excerpt, safe_path};
 
@@ -41,8 +42,38 @@ impl OutputArgs {
     }
 }
 
+/// Refuses to go by a detection that says binary, or to replace the input on a toss of a coin or a poor guess. `flag`
+/// is the option that names an encoding.
+pub(super) fn vet(detection: &Detection, is_in_place: bool, flag: &str, name: &str) -> Result<(), Failure> {
+    let cause = if detection.is_binary {
+        format!("binary data ({}); name its encoding with {flag} to go on all the same", detection.evidence)
+    } else if is_in_place && let Some(doubt) = doubt(detection) {
+        format!("not replaced, since {doubt}; choose with {flag}")
+    } else {
+        return Ok(());
+    };
+    Err(Failure::new(format_args!("{name}: {cause}")))
+}
+
+/// Why the detected encoding may well be wrong.
+pub(super) fn doubt(detection: &Detection) -> Option<String> {
+    let poor = || format!("it hardly reads as language in {} or any other encoding", detection.encoding());
+    detection
+        .is_tie
+        .then(|| format!("it may be {}", rivals(detection)))
+        .or_else(|| detection.is_poor_guess().then(poor))
+}
+
+/// Tells of a declaration in the output that does not name `target`.
+pub(super) fn warn_of_stale(mut declarations: impl Iterator<Item = Declaration>, target: Encoding) {
+    let actual = target.resolve(b"");
+    if let Some(stale) = declarations.find(|declaration| !declaration.names(actual)) {
+        note(format_args!("warning: the {} still says {}, but the output is {target}", stale.form, stale.name));
+    }
+}
+
 /// The candidates that tie: `windows-1250 ("ą") or ISO-8859-2 ("š")`.
-pub(super) fn rivals(detection: &Detection) -> String {
+fn rivals(detection: &Detection) -> String {
     let shown = |rival: &Candidate| format!("{} (\"{}\")", rival.encoding, safe_excerpt(&rival.preview, 40));
     Vec::from_iter(detection.leaders().iter().take(3).map(shown)).join(" or ")
 }

@@ -9,6 +9,7 @@ use crate::encoding::{Codec, Encoding, State};
 /// A declaration is looked for in this many bytes at the start.
 pub(crate) const DECLARATION_REACH: usize = 8 << 10;
 const MAX_NAME_LEN: usize = 40;
+const META_TAG: &str = "<meta> tag";
 
 /// An XML declaration, a `<meta>` charset, a coding comment, a CSS `@charset` or a gettext header.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +28,11 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    fn of(form: &'static str, text: &[u8], name: Range<usize>) -> Self {
+        let (span, name) = (name.start as u64..name.end as u64, String::from_utf8_lossy(&text[name]).into_owned());
+        Self { span, encoding: meaning(&name), name, is_contradicted: false, form }
+    }
+
     /// Whether it names `actual`. Plain `UTF-16` names both byte orders. An unknown name gets the benefit of the doubt.
     pub(crate) fn names(&self, actual: Encoding) -> bool {
         self.encoding.is_none_or(|declared| {
@@ -42,7 +48,7 @@ impl Declaration {
     }
 }
 
-/// The declaration at the start of `bytes`, which are in `encoding`. For decoded text, pass UTF-8. Nothing is checked
+/// The first declaration at the start of `bytes`, which are in `encoding`. For decoded text, pass UTF-8. Nothing is checked
 /// against the bytes, so it is never `is_contradicted`.
 pub(crate) fn find_declaration(bytes: &[u8], encoding: Encoding) -> Option<Declaration> {
     let bytes = &bytes[..bytes.len().min(DECLARATION_REACH)];
@@ -60,9 +66,36 @@ pub(crate) fn find_declaration(bytes: &[u8], encoding: Encoding) -> Option<Decla
     let lower = text.to_ascii_lowercase();
     let (form, name) = locate(&lower)?;
     let offset = |index: usize| offsets.get(index).copied().unwrap_or(index as u64);
-    let span = offset(name.start)..offset(name.end);
-    let name = String::from_utf8_lossy(&text[name]).into_owned();
-    Some(Declaration { span, encoding: meaning(&name), name, is_contradicted: false, form })
+    Some(Declaration { span: offset(name.start)..offset(name.end), ..Declaration::of(form, &text, name) })
+}
+
+/// All of them, in order, in text that is UTF-8. A page may have an XML declaration and several `<meta>` tags.
+pub(crate) fn find_declarations(text: &[u8]) -> Vec<Declaration> {
+    let Some(first) = find_declaration(text, Encoding::UTF_8) else { return Vec::new() };
+    let lower = text[..text.len().min(DECLARATION_REACH)].to_ascii_lowercase();
+    let is_markup = lower.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<');
+    let next_tag = |last: &Declaration| {
+        let name = meta(&lower, last.span.end as usize).filter(|_| is_markup)?;
+        Some(Declaration::of(META_TAG, text, name))
+    };
+    std::iter::successors(Some(first), next_tag).collect()
+}
+
+/// A name that the reader of an SQL dump or of mail goes by. It may speak for only a part of `text`, so it is neither
+/// believed nor rewritten.
+pub(crate) fn find_hint(text: &[u8]) -> Option<Declaration> {
+    let lower = text[..text.len().min(DECLARATION_REACH)].to_ascii_lowercase();
+    let in_sql = || {
+        let name = name_at(&lower, memmem::find(&lower, b"set names ")? + b"set names ".len())?;
+        Some(Declaration::of("SET NAMES statement", text, name))
+    };
+    let in_mail = || {
+        let mut starts = memmem::find_iter(&lower, b"content-type:").filter(|at| *at == 0 || lower[at - 1] == b'\n');
+        let line = |start| start..memchr::memchr(b'\n', &lower[start..]).map_or(lower.len(), |len| start + len);
+        let name = starts.find_map(|start| value_of(&lower, line(start), b"charset", b"="))?;
+        Some(Declaration::of("Content-Type header", text, name))
+    };
+    in_sql().or_else(in_mail).filter(|hint| hint.encoding.is_some())
 }
 
 /// Emacs and Python take `latin-1-unix` and `iso-latin-1` too.
@@ -78,7 +111,7 @@ fn locate(text: &[u8]) -> Option<(&'static str, Range<usize>)> {
     named("XML declaration", xml(text, start))
         .or_else(|| named("@charset rule", text[start..].starts_with(b"@charset ").then(|| name_at(text, start + 9))?))
         .or_else(|| named("coding comment", coding_comment(text)))
-        .or_else(|| named("<meta> tag", (text[start] == b'<').then(|| meta(text))?))
+        .or_else(|| named(META_TAG, (text[start] == b'<').then(|| meta(text, 0))?))
         .or_else(|| named("gettext header", gettext(text)))
 }
 
@@ -88,8 +121,7 @@ fn xml(text: &[u8], start: usize) -> Option<Range<usize>> {
     is_declaration.then(|| value_of(text, start..end, b"encoding", b"="))?
 }
 
-fn meta(text: &[u8]) -> Option<Range<usize>> {
-    let mut done = 0;
+fn meta(text: &[u8], mut done: usize) -> Option<Range<usize>> {
     loop {
         let start = done + memchr::memchr(b'<', &text[done..])?;
         let tag = &text[start..];

@@ -31,9 +31,10 @@ mod tests;
 use std::io;
 
 pub use declaration::Declaration;
-pub(crate) use declaration::{DECLARATION_REACH, find_declaration};
+pub(crate) use declaration::{DECLARATION_REACH, find_declaration, find_declarations, find_hint};
 use sample::Sample;
 pub(crate) use stream::{Late, detect_stream, drain_stream};
+pub(crate) use utf8::is_cut_latin_letter;
 
 use crate::encoding::Encoding;
 use crate::source::{Input, Source};
@@ -116,6 +117,12 @@ impl Detection {
     pub(crate) fn leaders(&self) -> &[Candidate] {
         let is_close = |candidate: &&Candidate| contest::is_tie(self.candidates[0].confidence, candidate.confidence);
         &self.candidates[..if self.is_tie { self.candidates.iter().take_while(is_close).count() } else { 1 }]
+    }
+
+    /// Whether even the best reading is most likely wrong.
+    pub(crate) fn is_poor_guess(&self) -> bool {
+        const POOR: f64 = 0.2;
+        self.basis == Basis::Statistics && self.candidates.first().is_some_and(|best| best.confidence < POOR)
     }
 
     /// Whether bytes that were not seen may yet decide the encoding.

@@ -154,6 +154,8 @@ fn damaged_utf8_is_still_utf8() {
         b"na\xC3\xAFve r\xC3\xA9sum\xC3",
         b"gr\xC3\xBC\xC3\x9Fe \xFF aus K\xC3\xB6ln",
         b"the price is 5 \xE2\x82",
+        b"1,Paris\n2,Saint-Andr\xC3,ok\n",
+        b"user=Ren\xC3",
         &appended,
         &mostly_legacy,
     ] {

@@ -19,7 +19,7 @@ pub(super) struct Census {
     kindred: usize,
     /// Faulty sequences, without the kindred.
     faults: usize,
-    /// Faults in which a continuation follows a lead.
+    /// Faults in which a continuation follows a lead, or a lead stands where a word was cut.
     near_misses: usize,
     first_fault: Option<(u64, Fault)>,
 }
@@ -31,6 +31,14 @@ fn first_boundary(piece: &Piece) -> usize {
 
 fn leads(bytes: &[u8]) -> usize {
     bytes.chunks(128).map(|block| usize::from(block.iter().map(|&byte| u8::from(byte >= 0xC0)).sum::<u8>())).sum()
+}
+
+/// Whether the byte at `at` would be Â, Ã, Ä or Å at the end of a word in small letters. That is no legacy text, but what
+/// is left of a UTF-8 letter that was cut off.
+pub(crate) fn is_cut_latin_letter(bytes: &[u8], at: usize) -> bool {
+    matches!(bytes[at], 0xC2..=0xC5)
+        && bytes[..at].last().is_some_and(u8::is_ascii_lowercase)
+        && bytes.get(at + 1).is_none_or(|next| next.is_ascii() && !next.is_ascii_alphabetic())
 }
 
 impl Census {
@@ -54,7 +62,7 @@ impl Census {
                 self.kindred += 1;
             } else {
                 self.faults += 1;
-                self.near_misses += usize::from(len > 1);
+                self.near_misses += usize::from(len > 1 || is_cut_latin_letter(&piece.bytes, done));
             }
             self.first_fault.get_or_insert((piece.offset + done as u64, fault));
             done += len;

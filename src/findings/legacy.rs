@@ -9,6 +9,8 @@ const WEIGHED: usize = 256;
 const LEAD_IN: usize = 48;
 /// How many lines of each piece of the input get a detection of their own. The rest choose among the results.
 const DETECTIONS: u32 = 16;
+/// A line with fewer letters than this says too little to leave the encoding of the one before.
+const TELLING: usize = 8;
 const MAX_KNOWN: usize = 3;
 /// After this many lines in a row with one answer, the rest of the piece get it unweighed.
 const STREAK: u32 = 24;
@@ -28,7 +30,7 @@ pub(super) struct Legacy {
     streak: (Option<Encoding>, u32),
 }
 
-fn weighed(bytes: &[u8]) -> &[u8] {
+pub(super) fn weighed(bytes: &[u8]) -> &[u8] {
     let start = bytes.iter().position(|byte| !byte.is_ascii()).unwrap_or(0).saturating_sub(LEAD_IN);
     &bytes[start..bytes.len().min(start + WEIGHED)]
 }
@@ -45,7 +47,7 @@ fn ascii_bits(bytes: &[u8]) -> f64 {
 }
 
 /// Whether `bytes` are characters in `encoding`, but perhaps for a cut one at the end, and none is a C1 control.
-fn is_readable(encoding: Encoding, bytes: &[u8]) -> bool {
+pub(super) fn is_readable(encoding: Encoding, bytes: &[u8]) -> bool {
     let text = encoding.decode_lossy(bytes);
     let whole =
         text.strip_suffix(char::REPLACEMENT_CHARACTER).filter(|_| encoding.code_page().is_none()).unwrap_or(&text);
@@ -99,6 +101,10 @@ impl Legacy {
     fn weigh(&mut self, line: &[u8]) -> Option<Encoding> {
         let sample = weighed(line);
         self.detections += 1;
+        let letters = sample.iter().filter(|byte| !byte.is_ascii() || byte.is_ascii_alphabetic()).count();
+        if letters < TELLING && self.streak.0.is_some_and(|last| is_readable(last, line)) {
+            return self.streak.0;
+        }
         let own = (self.detections <= DETECTIONS)
             .then(|| best_legacy(sample).encoding)
             .filter(|own| !self.known.contains(own));

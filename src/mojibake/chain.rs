@@ -15,6 +15,8 @@ pub(crate) struct Layer {
     pub read: Encoding,
     /// No-break spaces then became plain ones.
     pub flattened_spaces: bool,
+    /// The text was then put in lower case.
+    pub lowered: bool,
     /// The reader replaced or dropped bytes that it could not decode.
     pub lossy: bool,
 }
@@ -38,7 +40,7 @@ pub(crate) struct Stage {
 
 impl Layer {
     pub(super) const fn new(written: Encoding, read: Encoding) -> Self {
-        Self { written, read, flattened_spaces: false, lossy: false }
+        Self { written, read, flattened_spaces: false, lowered: false, lossy: false }
     }
 
     /// The same mix-up, whatever else befell the text.
@@ -87,6 +89,9 @@ impl Layer {
         }
         if self.flattened_spaces {
             after = after.replace('\u{A0}', " ");
+        }
+        if self.lowered {
+            after = after.to_lowercase();
         }
         Stage { layer: self, before: before.to_owned(), bytes, after }
     }
@@ -177,12 +182,13 @@ impl fmt::Display for Layer {
         } else {
             write!(out, "{} read as {}", self.written, self.read)?;
         }
-        match (self.flattened_spaces, self.lossy) {
-            (false, false) => Ok(()),
-            (false, true) => write!(out, " (some bytes were lost)"),
-            (true, false) => write!(out, " (no-break spaces became plain ones)"),
-            (true, true) => write!(out, " (no-break spaces became plain ones, and some bytes were lost)"),
-        }
+        let mishaps = [
+            (self.flattened_spaces, "no-break spaces became plain ones"),
+            (self.lowered, "capitals became small letters"),
+            (self.lossy, "some bytes were lost"),
+        ];
+        let mishaps = Vec::from_iter(mishaps.into_iter().filter_map(|(befell, words)| befell.then_some(words)));
+        if mishaps.is_empty() { Ok(()) } else { write!(out, " ({})", mishaps.join(", and ")) }
     }
 }
 

@@ -9,6 +9,7 @@ pub(super) const UNDONE: u8 = 1;
 pub(super) const FLATTENED_SPACE: u8 = 2;
 pub(super) const LOST: u8 = 4;
 pub(super) const SURROGATES: u8 = 8;
+pub(super) const LOWERED: u8 = 16;
 
 const ESCAPE: char = '\x1B';
 

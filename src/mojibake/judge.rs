@@ -10,6 +10,8 @@ use crate::plausibility::{Languages, Scorer};
 const HOLE_BITS: f32 = 6.0;
 /// What a word may cost beyond the usual for its characters without being odd: a capital, a rare stem, another language.
 const WORD_ALLOWANCE: f32 = 10.0;
+/// What a capital costs where no line starts, as in a name or the next field of a record.
+const CAPITAL: f32 = 3.0;
 /// Words of ASCII letters show an unknown language if there is this much of them, and each letter costs this much more
 /// than is usual.
 const SHORTEST_PLAIN_WORD: usize = 3;
@@ -129,6 +131,7 @@ impl Judge {
                 let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
                 let most = || {
                     leeway::most_for_word(letters)
+                        + if start > 0 && letters[0].c.is_uppercase() { CAPITAL } else { 0.0 }
                         + if closed { usual_bits_of(&word[letters.len()..]) } else { usual_bits(' ') }
                 };
                 let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };

@@ -11,6 +11,9 @@ const FREE_WORD: f32 = 7.0;
 const ASCII: f32 = 5.5;
 /// Many keyboards offer it in the apostrophe's place.
 const ACUTE_AS_APOSTROPHE: f32 = 6.0;
+/// Units and formulas that happen to spell a UTF-8 letter.
+const FORMULAS: [[char; 2]; 4] = [['Å', '²'], ['Å', '³'], ['√', 'π'], ['√', '∞']];
+const IN_FORMULA: f32 = 2.0;
 const NEXT_IN_ALPHABET: f32 = 2.0;
 const REPEATED: f32 = 4.0;
 const INITIAL: f32 = 6.5;
@@ -34,6 +37,7 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
         chars().all(is_letter) && (chars().skip(1).all(char::is_lowercase) || chars().all(char::is_uppercase));
     let has_one_style = is_plain_word || !chars().any(is_letter);
     let is_list = is_list_of_letters(word);
+    let is_formula = FORMULAS.iter().any(|formula| chars().skip_while(char::is_ascii_digit).eq(*formula));
     let cost = |(index, c): (usize, char)| {
         let recent = &word[index.saturating_sub(RECENT)..index];
         let follows = |back: &[Cell]| back.iter().rev().zip(1..).all(|(cell, step)| cell.c as u32 + step == c as u32);
@@ -41,6 +45,7 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
             _ if c.is_ascii() => ASCII,
             '´' => ACUTE_AS_APOSTROPHE,
             _ if c.is_control() => f32::INFINITY,
+            _ if is_formula => IN_FORMULA,
             _ if is_list => NEXT_IN_ALPHABET,
             _ if index >= 2 && follows(&word[index - 2..index]) => NEXT_IN_ALPHABET,
             '\u{2E80}'.. => WIDE,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, SURROGATES};
+use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, LOWERED, SURROGATES};
 use super::{Chain, Damage, Doubt, Layer, MAX_LAYERS, Reading};
 use crate::encoding::Encoding;
 
@@ -111,6 +111,7 @@ fn as_it_happened(layer: Layer, cells: &[Cell], depth: usize) -> Option<Layer> {
     (marks != 0).then_some(Layer {
         written: if marks & SURROGATES != 0 { Encoding::CESU_8 } else { layer.written },
         flattened_spaces: marks & FLATTENED_SPACE != 0,
+        lowered: marks & LOWERED != 0,
         lossy: marks & LOST != 0,
         ..layer
     })

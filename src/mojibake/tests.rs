@@ -100,6 +100,15 @@ fn undoes_surrogates_and_flattened_spaces() {
 }
 
 #[test]
+fn undoes_mojibake_that_was_put_in_lower_case() {
+    assert_eq!(fixed("herr mã¼ller"), "herr müller");
+    assert_eq!(fixed("zaå¼ã³å‚ä‡"), "zażółć");
+    let chain = only_damage("un cafã© noir").best().chain;
+    assert_eq!(chain.to_string(), "UTF-8 read as windows-1252 (capitals became small letters)");
+    assert_eq!(chain.replay("é")[0].after, "ã©");
+}
+
+#[test]
 fn marks_holes_and_invents_nothing() {
     let damage = only_damage("he said â€œfineâ€\u{FFFD} and left");
     assert_eq!((damage.best().text.as_str(), damage.best().holes().collect()), ("“fine\u{FFFD}", vec![7]));
@@ -147,6 +156,9 @@ fn leaves_sound_text_that_looks_suspicious() {
         "daß“ groß… Fuß– weiß«",
         "√π ≈ 1.77, ∆µ, Ø½, 3×½",
         "½ ¼ ¾ ± × ÷ § ¶",
+        "area (Å²), volume 512.3Å³",
+        "∂f/∂x ≈ √π ≠ √∞",
+        "a irmã» disse amanhã… hyvä” på° kylä© 2020",
         "letters = 'àáâãäåæçèéêëìíîïðñòóôõö'",
         "352\t234\tEA\tê\tLATIN SMALL LETTER E WITH CIRCUMFLEX",
         "Tõnu Õunapuu, Þórður Ægisson, Queensrÿche",

@@ -32,6 +32,13 @@ fn a_declaration_that_a_remedy_bares_follows_the_text_into_utf8() {
 }
 
 #[test]
+fn every_declaration_of_a_page_follows_the_text_into_utf8() {
+    let page =
+        "<?xml version='1.0' encoding='latin1'?><meta charset=latin1><meta http-equiv=a content='charset=latin1'>Grüße";
+    assert_eq!(fix(&Encoding::ISO_8859_1.encode(page).unwrap(), None, &[]), page.replace("latin1", "UTF-8"));
+}
+
+#[test]
 fn the_report_tells_new_losses_from_old_ones() {
     let losses = |bytes: &'static [u8]| {
         let report = fix_reader(bytes, io::sink(), Some(Encoding::UTF_8), &[]).unwrap();

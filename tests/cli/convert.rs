@@ -57,7 +57,7 @@ fn a_tie_is_refused_in_place_and_told_otherwise() {
     let path = (0xC0..=0xFF).map(|byte| scratch.file("a.txt", [b'x', byte, b'x'])).find(is_tie).unwrap();
     let before = fs::read(&path).unwrap();
     let ran = run(&["convert", &path, "-t", "utf-8", "-o", &path], "");
-    assert!(ran.code == 2 && ran.stderr.contains("not converted in place"), "{}", ran.stderr);
+    assert!(ran.code == 2 && ran.stderr.contains("not replaced"), "{}", ran.stderr);
     assert_eq!(fs::read(&path).unwrap(), before);
 }
 
@@ -92,4 +92,13 @@ fn a_table_can_be_the_source_or_the_target() {
 fn a_device_is_written_directly() {
     let ran = run(&["convert", "-f", "ascii", "-t", "utf-8", "-o", "/dev/full"], "text");
     assert_eq!((ran.code, ran.stderr.as_str()), (2, "mojiscope: /dev/full: no space left on device\n"));
+}
+
+#[test]
+fn warns_when_run_twice_in_place() {
+    let scratch = Scratch::new();
+    let path = scratch.file("a.txt", b"\xBF\xF3\xB3w");
+    let convert = || run(&["convert", &path, "-f", "cp1250", "-t", "utf-8", "-o", &path], "").stderr;
+    assert_eq!(convert(), "");
+    assert!(convert().contains("looked like UTF-8, not windows-1250"));
 }

@@ -61,7 +61,8 @@ fn every_command_ends_quietly_on_a_closed_pipe() {
         // A socket, since the end of a pipe could live on in a process that another test is starting.
         let (writer, _reader) = UnixStream::pair().unwrap();
         writer.shutdown(std::net::Shutdown::Write).unwrap();
-        assert_eq!(ending(program(&args).stdout(OwnedFd::from(writer))), (Some(0), String::new()), "{args:?}");
+        let code = i32::from(args[0] == "check");
+        assert_eq!(ending(program(&args).stdout(OwnedFd::from(writer))), (Some(code), String::new()), "{args:?}");
     }
 }
 

@@ -79,3 +79,24 @@ fn one_endless_line_is_mended_whole() {
         assert!(run(&["fix"], damaged.repeat(8000)).text() == sound.repeat(8000), "{sound}");
     }
 }
+
+#[test]
+fn a_poor_guess_never_replaces_the_input() {
+    let (scratch, bytes) = (Scratch::new(), b"ab\xF7\xD7q\xFE");
+    let path = scratch.file("a.txt", bytes);
+    assert!(run(&["fix", &path], "").stderr.contains("hardly reads as language"));
+    assert_eq!((run(&["fix", &path, "-o", &path], "").code, std::fs::read(&path).unwrap()), (2, bytes.into()));
+}
+
+#[test]
+fn warns_of_a_name_that_a_database_or_a_mailer_would_go_by() {
+    for (head, form) in
+        [("SET NAMES latin1;", "SET NAMES"), ("Content-Type: text/plain; charset=latin1", "Content-Type")]
+    {
+        let input = [head.as_bytes(), b"\nGr\xFC\xDFe"].concat();
+        for args in [&["fix"][..], &["convert", "-t", "utf-8"]] {
+            let stderr = run(args, &input).stderr;
+            assert!(stderr.contains(form) && stderr.contains("still says latin1"), "{stderr}");
+        }
+    }
+}

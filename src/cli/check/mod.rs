@@ -85,6 +85,8 @@ struct Job<'a> {
     encoding: Option<Encoding>,
     scope: Scope,
     ignored: Kinds,
+    /// Whether a finding so far calls for exit status 1.
+    has_failed: bool,
 }
 
 impl<'a> Job<'a> {
@@ -103,11 +105,16 @@ impl<'a> Job<'a> {
         // A table that is named as the target is not the inputs' encoding as well.
         let is_target = |encoding: &Encoding| args.encoding.is_none() && fits == Some(Target::Encoding(*encoding));
         let encoding = context.input_encoding(args.encoding.as_deref())?.filter(|encoding| !is_target(encoding));
-        Ok(Self { args, context, encoding, scope, ignored: args.ignore.iter().copied().collect() })
+        Ok(Self { args, context, encoding, scope, ignored: args.ignore.iter().copied().collect(), has_failed: false })
     }
 
     /// `None` for binary input.
-    fn check(&self, origin: Origin<'_>, report: &mut Report, out: &mut impl Write) -> Result<Option<Tally>, Trouble> {
+    fn check(
+        &mut self,
+        origin: Origin<'_>,
+        report: &mut Report,
+        out: &mut impl Write,
+    ) -> Result<Option<Tally>, Trouble> {
         let Reading { name, input, encoding, detection, .. } =
             Reading::open(origin, self.encoding).map_err(Trouble::Input)?;
         let cannot_read = |error| Trouble::Input(Failure::io(&name, &error));
@@ -130,6 +137,7 @@ impl<'a> Job<'a> {
             // The bar would garble what follows.
             progress.take_if(|_| io::stdout().is_terminal());
             batch.findings.iter().for_each(|finding| tally.add(finding));
+            self.has_failed |= tally.errors > 0 || self.args.strict;
             if self.args.json {
                 batch.findings.iter().try_for_each(|finding| write_record(out, &path, finding))?;
             } else {
@@ -146,7 +154,18 @@ impl<'a> Job<'a> {
 }
 
 pub(super) fn run(args: &CheckArgs, context: &Context) -> Outcome {
-    let job = Job::new(args, context)?;
+    let mut job = Job::new(args, context)?;
+    let status = match check_all(&mut job) {
+        // What was found stays true though nobody reads on.
+        Err(Failure::ClosedPipe) => Status::Fine,
+        outcome => outcome?,
+    };
+    Ok(status.max(if job.has_failed { Status::DataErrors } else { Status::Fine }))
+}
+
+/// The status says only whether every input could be read.
+fn check_all(job: &mut Job<'_>) -> Outcome {
+    let (args, context) = (job.args, job.context);
     let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
     let mut report = Report::new(context.printer(&io::stdout()), io::stdout().is_terminal());
     let (mut status, mut total, mut checked, mut with_findings) = (Status::Fine, Tally::default(), 0, 0);
@@ -170,8 +189,7 @@ pub(super) fn run(args: &CheckArgs, context: &Context) -> Outcome {
         report.sum_up(&total, with_findings, checked, &mut out)?;
         out.flush()?;
     }
-    let fails = total.errors > 0 || args.strict && total.warnings > 0;
-    Ok(status.max(if fails { Status::DataErrors } else { Status::Fine }))
+    Ok(status)
 }
 
 #[derive(Serialize)]

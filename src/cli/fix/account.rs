@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::cli::check::{Excerpt, Repeats, WIDTH, location};
+use crate::cli::writing;
 use crate::detect::{Basis, Detection};
 use crate::encoding::Encoding;
 use crate::findings::{Batch, Finding, Kind};
@@ -113,7 +114,7 @@ pub(super) fn summary(report: &Report, detection: Option<&Detection>) -> Vec<Str
     let mut lines = Vec::new();
     if report.encoding() != Encoding::UTF_8 {
         let doubt = match detection {
-            Some(found) if found.is_tie => format!(", but it may be {}; choose with -e", super::rivals(found)),
+            Some(found) if let Some(doubt) = writing::doubt(found) => format!(", but {doubt}; choose with -e"),
             Some(found) if found.basis == Basis::Statistics => " (a guess)".into(),
             _ => String::new(),
         };

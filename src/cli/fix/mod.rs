@@ -8,9 +8,10 @@ use super::args::InputArgs;
 use super::check::kind_parser;
 use super::progress::Progress;
 use super::reading::Reading;
-use super::writing::{OutputArgs, rivals};
+use super::writing::{self, OutputArgs};
 use super::{Context, Failure, Outcome, Status, note};
-use crate::detect::Detection;
+use crate::detect::{Detection, find_hint};
+use crate::encoding::Encoding;
 use crate::findings::{Kind, Scan};
 use crate::repair::{self, Error, OPTIONAL, Plan};
 use account::Account;
@@ -47,30 +48,12 @@ pub(super) struct FixArgs {
     explain: bool,
 }
 
-impl FixArgs {
-    fn is_in_place(&self) -> bool {
-        self.output.replaces(self.input.origin())
-    }
-
-    /// Refuses to go by a detection that says binary, or to replace the input on the toss of a coin.
-    fn trust(&self, detection: Option<&Detection>, name: &str) -> Result<(), Failure> {
-        let cause = match detection {
-            Some(found) if found.is_binary => {
-                format!("binary data ({}); name its encoding with -e to mend it all the same", found.evidence)
-            }
-            Some(found) if found.is_tie && self.is_in_place() => {
-                format!("not replaced, since it may be {}; choose with -e", rivals(found))
-            }
-            _ => return Ok(()),
-        };
-        Err(Failure::new(format_args!("{name}: {cause}")))
-    }
-}
-
 pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     let named = context.input_encoding(args.encoding.as_deref())?;
     let Reading { name, input, encoding, detection, .. } = Reading::open(args.input.origin(), named)?;
-    args.trust(detection.as_ref(), &name)?;
+    let is_in_place = args.output.replaces(args.input.origin());
+    let vet = |found: Option<&Detection>| found.map_or(Ok(()), |found| writing::vet(found, is_in_place, "-e", &name));
+    vet(detection.as_ref())?;
     let cannot_write = |error| Failure::io(args.output.name(), &error);
     let cannot_read = |error| Failure::io(&name, &error);
     let mut output = args.output.create(args.input.origin(), &input)?;
@@ -78,10 +61,13 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     let plan = Plan { also: args.also.iter().copied().collect(), choices: Vec::new() };
     let mut progress = Progress::new(input.len(), output.is_terminal(), context);
     let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope()).map_err(cannot_read)?;
-    let (mut account, mut ends_line) = (Account::new(&name, args.explain), true);
+    let (mut account, mut ends_line, mut hint) = (Account::new(&name, args.explain), true, None);
     let repaired = repair::repair(&mut scan, &plan, &mut output, |batch| {
         progress.reach(batch.end);
         account.add(batch);
+        if batch.is_first {
+            hint = find_hint(batch.text.as_bytes());
+        }
         ends_line = batch.text.ends_with('\n');
         true
     });
@@ -93,9 +79,9 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
         Err(Error::Write(error)) => return Err(cannot_write(error)),
     };
     let detection = scan.late_detection().or(detection.as_ref());
-    args.trust(detection.filter(|late| late.is_tie), &name)?;
+    vet(detection.filter(|late| !late.is_binary))?;
 
-    let (is_in_place, shares_screen) = (args.is_in_place(), output.is_terminal());
+    let shares_screen = output.is_terminal();
     let is_refused = is_in_place && report.is_lossy() && !args.lossy;
     // An input that would not change keeps its time stamp and its hard links.
     if !is_refused && (!is_in_place || account::has_changes(&report)) {
@@ -107,5 +93,6 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
         return Err(Failure::new(format_args!("{name}: not replaced, since {losses}; accept that with --lossy")));
     }
     account::summary(&report, detection).iter().for_each(|line| note(format_args!("{name}: {line}")));
+    writing::warn_of_stale(hint.filter(|_| report.encoding() != Encoding::UTF_8).into_iter(), Encoding::UTF_8);
     Ok(if report.has_holes() { Status::DataErrors } else { Status::Fine })
 }

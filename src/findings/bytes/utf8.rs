@@ -3,14 +3,21 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Decoder, Passage};
+use super::{Decoder, Passage, lines};
+use crate::detect::is_cut_latin_letter;
 use crate::encoding::{Encoding, Reason, State, Unit, UnitKind};
 use crate::findings::cause::{Cause, Really};
+use crate::findings::legacy::{bits, is_readable, weighed};
 
 /// How many bytes of a piece's faulty lines, and of its sound text, are heard to learn the legacy encoding.
 const SURVEYED: usize = 8 << 10;
 /// How many units of a line are counted.
 const COUNTED: usize = 2 << 10;
+
+/// A legacy line with more bytes outside ASCII than this is never valid UTF-8 by chance.
+const VALID_BY_CHANCE: usize = 8;
+/// How many bits better a line that looks like UTF-8 must read in the encoding of the line before.
+const NEIGHBOUR_MARGIN: f64 = 2.0;
 
 /// A line that is not UTF-8.
 struct Faulty {
@@ -27,6 +34,17 @@ enum Guess {
     Sprinkled(Vec<u8>),
 }
 
+impl Guess {
+    /// Whether text in `encoding` often looks this much like UTF-8.
+    fn may_be_chance(&self, encoding: Encoding) -> bool {
+        match self {
+            Self::Damaged => encoding.code_page().is_none(),
+            Self::Foreign => false,
+            Self::Sprinkled(words) => words.is_empty(),
+        }
+    }
+}
+
 impl Decoder {
     pub(super) fn read_utf8(&mut self, passage: &mut Passage<'_>, end: usize) {
         let (window, start) = (passage.window, passage.end().at);
@@ -39,23 +57,62 @@ impl Decoder {
         let (faulty, sound) = faulty_lines(&window.bytes[..end], start, is_closed);
         self.has_seen_utf8 |= !sound.is_empty();
         let foreign = faulty.iter().filter(|line| matches!(line.guess, Guess::Foreign));
-        let lines = foreign.flat_map(|line| window.bytes[line.range.clone()].iter().chain(b"\n"));
-        let lines: Vec<u8> = lines.copied().take(SURVEYED).collect();
-        if !lines.is_empty() {
-            self.legacy.survey(&lines, &sound);
+        let joined = foreign.flat_map(|line| window.bytes[line.range.clone()].iter().chain(b"\n"));
+        let joined: Vec<u8> = joined.copied().take(SURVEYED).collect();
+        if !joined.is_empty() {
+            self.legacy.survey(&joined, &sound);
         }
-        for line in faulty {
-            passage.take_utf8(
-                Encoding::UTF_8.borrow_text(&window.bytes[passage.end().at..line.range.start]).unwrap_or_default(),
-            );
+        let mut neighbour = None;
+        for mut line in faulty {
+            neighbour = self.read_valid(passage, line.range.start, neighbour);
+            let bytes = &window.bytes[line.range.clone()];
+            if neighbour.is_some_and(|encoding| line.guess.may_be_chance(encoding) && reads_better(encoding, bytes)) {
+                line.guess = Guess::Foreign;
+            }
             let is_closed = is_closed || line.range.end < end;
-            self.read_faulty(passage, line, is_closed);
+            neighbour = self.read_faulty(passage, line, is_closed);
         }
-        passage
-            .take_utf8(Encoding::UTF_8.borrow_text(&window.bytes[passage.end().at.min(end)..end]).unwrap_or_default());
+        self.read_valid(passage, end, neighbour);
     }
 
-    fn read_faulty(&mut self, passage: &mut Passage<'_>, Faulty { range, guess }: Faulty, is_closed: bool) {
+    /// Reads what is valid up to `end`. `neighbour` is the legacy encoding of the last line outside ASCII, if it had
+    /// one, and is returned as it is at `end`. Short lines in it may be valid by chance.
+    fn read_valid(&self, passage: &mut Passage<'_>, end: usize, mut neighbour: Option<Encoding>) -> Option<Encoding> {
+        let bytes = passage.window.bytes;
+        let valid_until = |passage: &Passage<'_>, end: usize| {
+            Encoding::UTF_8.borrow_text(&bytes[passage.end().at.min(end)..end]).unwrap_or_default()
+        };
+        let start = passage.end().at.min(end);
+        let mut others =
+            lines(bytes, start..start + valid_until(passage, end).len()).filter(|line| !bytes[line.clone()].is_ascii());
+        while let Some(encoding) = neighbour
+            && let Some(line) = others.next()
+        {
+            let is_short = bytes[line.clone()].iter().filter(|byte| !byte.is_ascii()).count() <= VALID_BY_CHANCE;
+            neighbour.take_if(|_| !is_short || !reads_better(encoding, &bytes[line.clone()]));
+            if neighbour.is_some() {
+                passage.take_utf8(valid_until(passage, line.start));
+                self.read_region(passage, encoding, line.end, true);
+            }
+        }
+        passage.take_utf8(valid_until(passage, end));
+        neighbour
+    }
+
+    fn read_region(&self, passage: &mut Passage<'_>, encoding: Encoding, end: usize, is_closed: bool) {
+        let cause = Cause::Region { encoding, host: Encoding::UTF_8, host_is_certain: self.has_seen_utf8 };
+        passage.read_line_in(encoding, end, cause);
+        // A character that the line's end cut short.
+        passage.read_suspecting(encoding, end, is_closed, None);
+    }
+
+    /// Returns the legacy encoding in which it read the line, if it did.
+    fn read_faulty(
+        &mut self,
+        passage: &mut Passage<'_>,
+        Faulty { range, guess }: Faulty,
+        is_closed: bool,
+    ) -> Option<Encoding> {
         let line = &passage.window.bytes[range.clone()];
         let by_bom = Encoding::from_bom(line)
             .map(|(encoding, _)| encoding)
@@ -68,10 +125,8 @@ impl Decoder {
         // Where the user said UTF-8 and no line bears that out, the whole is simply in another encoding.
         let is_part = matches!(guess, Guess::Foreign) && self.finds_regions() && (self.has_seen_utf8 || !self.is_named);
         if let Some(encoding) = really.filter(|encoding| is_part && encoding.keeps_ascii()) {
-            let cause = Cause::Region { encoding, host: Encoding::UTF_8, host_is_certain: self.has_seen_utf8 };
-            passage.read_line_in(encoding, range.end, cause);
-            // A character that the line's end cut short.
-            return passage.read_suspecting(encoding, range.end, is_closed, None);
+            self.read_region(passage, encoding, range.end, is_closed);
+            return Some(encoding);
         }
         let words = if let Guess::Sprinkled(words) = &guess { words } else { line };
         let really = really.map(|encoding| Arc::new(Really { encoding, text: preview(words, encoding) }));
@@ -93,7 +148,14 @@ impl Decoder {
         let half =
             rest.iter().rev().take(5).rposition(|byte| *byte == 0xED).filter(|_| !is_closed).map_or(0, |back| back + 1);
         passage.read_suspecting(Encoding::UTF_8, range.end - half, is_closed || half > 0, really);
+        None
     }
+}
+
+/// Whether `line` is whole in `encoding`, and more like language than it is as UTF-8.
+fn reads_better(encoding: Encoding, line: &[u8]) -> bool {
+    let sample = weighed(line);
+    is_readable(encoding, line) && bits(encoding, sample) + NEIGHBOUR_MARGIN < bits(Encoding::UTF_8, sample)
 }
 
 /// How `line` reads in `encoding`, from its first word outside ASCII.
@@ -174,8 +236,7 @@ fn is_cut(line: &[u8], unit: &Unit, follows_utf8: bool, usual_leads: &[bool; 256
     let (before, rest) = line.split_at(unit.offset as usize);
     let ends_word = !rest.get(unit.len).is_some_and(|next| next.is_ascii_alphabetic() || !next.is_ascii());
     let is_usual = match rest[0] {
-        // Â, Ã, Ä and Å do not end a word in small letters.
-        0xC2..=0xC5 => before.last().is_some_and(u8::is_ascii_lowercase),
+        0xC2..=0xC5 => is_cut_latin_letter(line, before.len()),
         0xE2 | 0xF0 if unit.len > 1 => true,
         lead => usual_leads[usize::from(lead)] && (unit.len > 1 || !before.last().is_some_and(u8::is_ascii_alphabetic)),
     };

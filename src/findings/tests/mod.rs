@@ -84,3 +84,26 @@ fn mojibake_is_quoted_by_its_damaged_characters() {
         assert!(message.contains(quote), "{message}");
     }
 }
+
+#[test]
+fn a_short_line_follows_the_legacy_lines_before_it() {
+    for (first, rest, encoding) in [
+        ("Доброго ранку\n", "Дякую за замовлення\nНі.\nВсі\n", "cp1251"),
+        ("1;こんにちは\n", "2;ご注文ありがとうございます\n3;ﾔﾏﾀﾞ\n", "sjis"),
+        ("1,สวัสดีครับ\n", "2,สวัสดีครับ ยินดีต้อนรับ\n3,ขอบคุณมาก\n", "cp874"),
+        ("1,中国移动通信\n", "2,中国电信集团公司\n3,联通\n", "gbk"),
+    ] {
+        let joined = [first.as_bytes(), &encoded(rest, encoding), "é да\n".as_bytes()].concat();
+        assert_eq!(fixed(joined), format!("{first}{rest}é да\n"));
+    }
+}
+
+#[test]
+fn a_remedy_keeps_the_syntax_around_it() {
+    let code = "if (s[0] === \"\u{FEFF}\") strip();";
+    assert_eq!((of_kind(Kind::StrayBom, code).len(), fixed(code).as_str()), (1, code));
+    assert_eq!(fixed("\"last\"\u{FEFF}\"id\",\"\u{FEFF}\""), "\"last\"\"id\",\"\"");
+    let unescaped =
+        |header: &str| fix(format!("{header}: =?utf-8?q?B=C3=B6=2C_Jo?=").as_bytes(), None, &[Kind::Escaped]);
+    assert_eq!(["To", "Subject"].map(unescaped), ["To: \"Bö, Jo\"", "Subject: Bö, Jo"]);
+}

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::SWALLOWED_BYTE;
 use crate::encoding::Encoding;
-use crate::mojibake::draft::{Cell, FLATTENED_SPACE, LOST, Patch, Piece, SURROGATES};
+use crate::mojibake::draft::{Cell, FLATTENED_SPACE, LOST, LOWERED, Patch, Piece, SURROGATES};
 use crate::mojibake::misreader::{MISREADERS, Misreader};
 use crate::mojibake::{HOLE, Layer};
 
@@ -12,6 +12,10 @@ use crate::mojibake::{HOLE, Layer};
 const SPACE: f32 = 2.0;
 const QUESTION_MARK: f32 = 8.0;
 pub(crate) const DROPPED_BYTE: f32 = 12.0;
+/// For taking ã, ä or å for its capital.
+const LOWER_CASE: f32 = 7.0;
+/// How many such letters may follow each other.
+const MAX_LOWERED_RUN: usize = 4;
 
 /// For a reading that restores no character, and rests on single bytes or on a multi-byte reader.
 const ONLY_HOLES: f32 = 20.0;
@@ -99,6 +103,9 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
     let parser = Parser {
         slots: slots_of(cells, misreader),
         multi_byte: misreader.is_multi_byte(),
+        may_be_lowered: depth == 0
+            && [Encoding::WINDOWS_1252, Encoding::ISO_8859_1].contains(&misreader.encoding)
+            && !cells.iter().any(|cell| matches!(cell.c, 'Â'..='Å')),
         loses_bytes: misreader.is_multi_byte() || misreader.gap.is_some(),
         no_break_space: no_break_space(misreader),
     };
@@ -172,6 +179,8 @@ fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
 struct Parser {
     slots: Vec<Slot>,
     multi_byte: bool,
+    /// Whether the text may have been put in lower case after it was misread.
+    may_be_lowered: bool,
     loses_bytes: bool,
     no_break_space: Option<u8>,
 }
@@ -190,7 +199,7 @@ impl Parser {
             Value::Byte(byte @ ..0x80) if !self.slots[at].starts_cell => {
                 Some(Sequence { c: byte.into(), len: 1, marks: 0, bits: 0.0 })
             }
-            Value::Byte(lead @ 0xC2..=0xF4) => self.after_lead(at, lead),
+            Value::Byte(lead @ 0xC2..=0xF4) => self.after_lowered_lead(at, lead).or_else(|| self.after_lead(at, lead)),
             Value::Lost => self.after_lost_lead(at, 0.0),
             Value::Byte(b'?') if self.multi_byte => self.after_lost_lead(at, QUESTION_MARK),
             _ => None,
@@ -200,6 +209,28 @@ impl Parser {
     fn after_lost_lead(&self, at: usize, bits: f32) -> Option<Sequence> {
         let orphans = self.continuations(at + 1, 3);
         (orphans > 0).then(|| hole(1 + orphans, orphans, bits))
+    }
+
+    /// `ã¼` for `Ã¼`. What may close a word, such as a quote or a footnote's number, does not count.
+    fn after_lowered_lead(&self, at: usize, lead: u8) -> Option<Sequence> {
+        let closes_word = || {
+            matches!(
+                self.value(at + 1),
+                Value::Byte(0x85 | 0x91..=0x97 | 0xA0 | 0xAB | 0xAE | 0xB2 | 0xB4 | 0xB9 | 0xBB)
+            )
+        };
+        let is_lost = || matches!(self.value(at + 2), Value::Lost | Value::Byte(b'?'));
+        let is_pair = self.may_be_lowered && matches!(lead, 0xE3..=0xE5) && self.continuations(at + 1, 2) == 1;
+        let (code, sequence) =
+            (is_pair && !closes_word() && !is_lost()).then(|| self.code_point(at, lead - 0x20))??;
+        let c = char::from_u32(code).filter(|c| c.is_lowercase())?;
+        // Beside other scripts, it is rather a longer character that lost its last byte.
+        let is_letter = |at: usize| matches!(self.value(at), Value::Byte(b'a'..=b'z'));
+        let is_like =
+            |at: usize| matches!(self.value(at), Value::Byte(0xE3..=0xE5)) && self.continuations(at + 1, 2) == 1;
+        let run = (1..=MAX_LOWERED_RUN).take_while(|back| at.checked_sub(2 * back).is_some_and(is_like)).count();
+        let is_in_word = is_letter((at - 2 * run).wrapping_sub(1)) || is_letter(at + 2);
+        is_in_word.then_some(Sequence { c, marks: LOWERED, bits: LOWER_CASE, ..sequence })
     }
 
     fn after_lead(&self, at: usize, lead: u8) -> Option<Sequence> {

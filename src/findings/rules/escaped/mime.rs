@@ -43,8 +43,22 @@ pub(super) fn encoded_words(place: Place<'_>) -> Option<Spot> {
         end = next.at + len;
     }
     let text = encoding.decode(&bytes).ok().filter(|text| !text.is_ascii() && !text.contains(char::is_control))?;
+    let text = if is_bare_name(place) && text.contains(|char| ",;:<>@()[]\"\\".contains(char)) {
+        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    } else {
+        text
+    };
     let content = if encoding.is_unicode() { Escapee::Text } else { Escapee::Legacy(encoding) };
     Some(Spot::mended(place.at..end, Cause::Escaped { style: EscapeStyle::EncodedWord, content }, text))
+}
+
+/// Whether `place` is in a header of addresses and outside quotes, where a comma would start another address.
+fn is_bare_name(place: Place<'_>) -> bool {
+    let line = place.before().rsplit('\n').next().unwrap_or_default();
+    line.split_once(':').is_some_and(|(header, rest)| {
+        ["from", "to", "cc", "bcc", "reply-to", "sender"].iter().any(|name| header.eq_ignore_ascii_case(name))
+            && rest.matches('"').count() % 2 == 0
+    })
 }
 
 /// Its encoding, its bytes and its length.
