@@ -262,3 +262,9 @@ fn a_colour_is_no_part_of_the_word_after_it() {
         }
     }
 }
+
+#[test]
+fn a_hole_in_misread_utf16_stays_one_hole() {
+    let text = damaged("the parcel is on its way to you.", &[("utf-8", "utf-16le")]) + "\u{FFFD}";
+    assert_eq!(fixed(&text), "the parcel is on its way to you.\u{FFFD}");
+}

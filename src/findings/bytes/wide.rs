@@ -17,6 +17,8 @@ const LINE_STARTS: usize = 4;
 const MARGIN: f64 = 16.0;
 /// What it costs for a part to start in the middle of a line.
 const MID_LINE_BITS: f64 = 80.0;
+/// A part may end without a line end where this many bytes in a row are printable ASCII.
+const NARROW_RUN: usize = 32;
 /// UTF-16 text costs at most this much for each unit, and this much on top.
 const BITS_PER_UNIT: f64 = 14.0;
 const OPENING_BITS: f64 = 16.0;
@@ -91,7 +93,15 @@ pub(super) fn read(
         at += grid.width;
     }
     let (finds_parts, finds_slips) = (kinds.has(Kind::MixedEncoding) && grid.width == 2, kinds.has(Kind::Misaligned));
+    let (may_break_off, mut run_start) = (finds_parts && passage.end().foreign.is_some(), at);
     while at < window.limit && (finds_parts || finds_slips) {
+        // An empty part would be found again for ever.
+        if may_break_off
+            && let Some(end) = broken_off(bytes, grid, &mut run_start, at).filter(|end| *end > passage.end().at)
+        {
+            passage.read(encoding, end);
+            return Some(Encoding::UTF_8);
+        }
         let unit = grid.unit(bytes, at);
         if unit.is_some_and(|unit| {
             unit & 0xFF != 0 && !matches!(unit, 0x0A | 0x0D | 0x0A0D | 0x110000..) && unit & 0xFF != 0x0D
@@ -108,7 +118,7 @@ pub(super) fn read(
             let index = passage.text.len();
             passage.take_as(slip.len, Some(slip.char));
             passage.mark(index, Cause::Misaligned { slip: slip.how, encoding });
-            (at, last) = (passage.end().at, Some(slip.char.into()));
+            (at, run_start, last) = (passage.end().at, passage.end().at, Some(slip.char.into()));
         }
         if finds_parts
             && last == Some(0x0A)
@@ -121,6 +131,17 @@ pub(super) fn read(
     let end = if window.is_last() { bytes.len() } else { window.limit.max(passage.end().at) };
     passage.read(encoding, end);
     None
+}
+
+/// Where 8-bit text resumes in mid-line, if the unit at `at` settles that. `run_start` follows the units that may be such.
+fn broken_off(bytes: &[u8], grid: Grid, run_start: &mut usize, at: usize) -> Option<usize> {
+    let is_printable = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let end = at + grid.width;
+    if !bytes.get(at..end)?.iter().all(is_printable) {
+        *run_start = end;
+    }
+    let start = (end - *run_start >= NARROW_RUN).then(|| std::mem::replace(run_start, end))?;
+    (narrow_bits(&bytes[start..end]) + MARGIN < bits(grid.encoding, &bytes[start..end])).then_some(start)
 }
 
 /// The encoding of the line at `at`, if it is not that of the line before.

@@ -107,3 +107,11 @@ fn a_remedy_keeps_the_syntax_around_it() {
         |header: &str| fix(format!("{header}: =?utf-8?q?B=C3=B6=2C_Jo?=").as_bytes(), None, &[Kind::Escaped]);
     assert_eq!(["To", "Subject"].map(unescaped), ["To: \"Bö, Jo\"", "Subject: Bö, Jo"]);
 }
+
+#[test]
+fn a_part_in_utf16_may_end_in_mid_line() {
+    let (wide, narrow) = ("the second line was cut sho", "and the log goes on in plain ASCII\n".repeat(300));
+    let joined = [&b"first line\n"[..], &encoded(&format!("{wide}\n{wide}"), "utf-16le"), narrow.as_bytes()].concat();
+    assert_eq!(fixed(&joined), format!("first line\n{wide}\n{wide}{narrow}"));
+    assert_eq!(check(&joined, None).iter().map(Finding::kind).collect::<Vec<_>>(), [Kind::MixedEncoding]);
+}

@@ -44,6 +44,8 @@ impl Bytes {
             let known = owners.iter().filter(|&&owner| cells[owner].c != HOLE).count();
             let is_cut = unit.fault().is_some_and(|fault| fault.reason() == Reason::Truncated);
             match unit.kind {
+                // A lost unit of UTF-16 is two bytes, but stays one hole.
+                _ if known == 0 && owners.len() == 1 && !self.starts_cell(span.start as usize) => {}
                 _ if known < owners.len() => {
                     bits += SWALLOWED_BYTE * (owners.len() - 1) as f32;
                     patch.cells.push(cell.becomes(HOLE, depth, LOST));
