@@ -13,6 +13,20 @@ static UP_TO_THREE_BYTES: Squeezes = squeezes(&[2, 1, KEPT, DROPPED], 2);
 static UP_TO_TWO_BYTES: Squeezes = squeezes(&[1, KEPT], 1);
 /// Eight lanes of two bytes. A lane's bit says "neither".
 static WHOLE_UNITS: Squeezes = squeezes(&[1, 1], 1);
+/// Eight lanes of last and lead, which change places. A lane's bit says "there is a lead".
+static TURNED_PAIRS: Squeezes = {
+    let (mut table, mut mask) = ([[0; 16]; 256], 0);
+    while mask < 256 {
+        table[mask] = UP_TO_TWO_BYTES[255 - mask];
+        let mut byte = 0;
+        while byte < 16 {
+            table[mask][byte] ^= 1;
+            byte += 1;
+        }
+        mask += 1;
+    }
+    table
+};
 
 const KEPT: usize = 0;
 const DROPPED: usize = usize::MAX;
@@ -164,26 +178,81 @@ fn write_utf16(order: ByteOrder, text: &str, out: &mut Vec<u8>) -> usize {
     text.ceil_char_boundary(done)
 }
 
+/// The two bytes that `table` has for each of 32 bytes, or for ASCII the byte itself and 0, in two sets of 16 lanes.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn looked_up(table: &HighHalf, block: __m256i) -> [Lanes; 2] {
+    // In the order that unpacking, which stays within each half, puts right again.
+    let block = _mm256_permute4x64_epi64::<0b11_01_10_00>(block);
+    let (mut lows, mut highs) = (_mm256_max_epi8(block, _mm256_setzero_si256()), _mm256_setzero_si256());
+    for (row, [low_bytes, high_bytes]) in table.iter().enumerate() {
+        // A byte of another row gets its top bit set, for which the shuffle gives 0.
+        let in_row = _mm256_xor_si256(block, _mm256_set1_epi8((0x80 + 16 * row) as i8));
+        let indexes = _mm256_adds_epu8(in_row, _mm256_set1_epi8(0x70));
+        let from = |table: &[u8; 16]| _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load(table)), indexes);
+        (lows, highs) = (_mm256_or_si256(lows, from(low_bytes)), _mm256_or_si256(highs, from(high_bytes)));
+    }
+    [Lanes(_mm256_unpacklo_epi8(lows, highs)), Lanes(_mm256_unpackhi_epi8(lows, highs))]
+}
+
 #[target_feature(enable = "avx2")]
 fn write_looked_up(high_half: &HighHalf, bytes: &[u8], units: &mut [[u8; 2]]) -> usize {
     let mut done = 0;
     while let (Some(block), Some(slots)) = (bytes.get(done..done + 32), units.get_mut(done..done + 32)) {
-        // In the order that unpacking, which stays within each half, puts right again.
-        let block = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_set_m128i(load(&block[16..]), load(block)));
-        let (mut lows, mut highs) = (_mm256_max_epi8(block, _mm256_setzero_si256()), _mm256_setzero_si256());
-        for (row, [low_bytes, high_bytes]) in high_half.iter().enumerate() {
-            // A byte of another row gets its top bit set, for which the shuffle gives 0.
-            let in_row = _mm256_xor_si256(block, _mm256_set1_epi8((0x80 + 16 * row) as i8));
-            let indexes = _mm256_adds_epu8(in_row, _mm256_set1_epi8(0x70));
-            let from = |table: &[u8; 16]| _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load(table)), indexes);
-            (lows, highs) = (_mm256_or_si256(lows, from(low_bytes)), _mm256_or_si256(highs, from(high_bytes)));
-        }
-        let unpacked = [_mm256_unpacklo_epi8(lows, highs), _mm256_unpackhi_epi8(lows, highs)];
+        let unpacked = looked_up(high_half, _mm256_set_m128i(load(&block[16..]), load(block))).map(|lanes| lanes.0);
         // SAFETY: `slots` has 64 bytes, and the write needs no alignment.
         unsafe { slots.as_mut_ptr().cast::<[__m256i; 2]>().write_unaligned(unpacked) };
         done += 32;
     }
     done
+}
+
+/// The UTF-8 of those of a code page's bytes 80 to FF that take two bytes, last byte first. The others have FF FF.
+#[derive(Debug)]
+pub(crate) struct Utf8Pairs(HighHalf);
+
+impl Utf8Pairs {
+    pub(crate) fn new(high_half: &[Option<char>]) -> Self {
+        let mut table = [[[0xFF; 16]; 2]; 8];
+        for (index, char) in high_half.iter().take(128).enumerate() {
+            if let &[lead, last] = char.unwrap_or_default().encode_utf8(&mut [0; 4]).as_bytes() {
+                (table[index / 16][0][index % 16], table[index / 16][1][index % 16]) = (last, lead);
+            }
+        }
+        Self(table)
+    }
+
+    /// Appends the text of the start of `bytes`, whose low half is ASCII. Returns how many bytes that took.
+    pub(crate) fn decode(&self, bytes: &[u8], out: &mut String) -> usize {
+        // SAFETY: the processor has the features. `out` stays UTF-8, because the table holds only whole characters, and
+        // the kernel stops before a block with any other.
+        if is_available() { unsafe { self.write_utf8(bytes, out.as_mut_vec()) } } else { 0 }
+    }
+
+    #[target_feature(enable = "avx2,popcnt")]
+    fn write_utf8(&self, bytes: &[u8], out: &mut Vec<u8>) -> usize {
+        let mut out = Appender::new(out, bytes.len() * 2);
+        let (mut done, mut of_ascii) = (0, Streak::default());
+        while let Some(block) = bytes.get(done..done + 32) {
+            let block = Lanes(_mm256_set_m128i(load(&block[16..]), load(block)));
+            if of_ascii.is_long(block.bits()) {
+                block.halves().into_iter().for_each(|half| out.push(half, 16));
+                done += 32;
+                continue;
+            }
+            let [front, back] = looked_up(&self.0, block.0);
+            if front.has(0xFFFF, 0xFFFF).or(back.has(0xFFFF, 0xFFFF)).bits() != 0 {
+                break;
+            }
+            let ([first, second], [third, fourth], masks) = (front.halves(), back.halves(), block.bits().to_le_bytes());
+            for (lanes, mask) in [(first, masks[0]), (second, masks[1]), (third, masks[2]), (fourth, masks[3])] {
+                out.squeeze(lanes, &TURNED_PAIRS, mask, 8 + mask.count_ones());
+            }
+            done += 32;
+        }
+        out.finish();
+        done
+    }
 }
 
 #[cfg(test)]

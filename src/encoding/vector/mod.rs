@@ -13,9 +13,9 @@ mod avx512;
 mod lanes;
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) use absent::{Utf8Planes, look_up, utf8_to_utf16, utf16_to_utf8};
+pub(super) use absent::{Utf8Pairs, Utf8Planes, look_up, utf8_to_utf16, utf16_to_utf8};
 #[cfg(target_arch = "x86_64")]
-pub(super) use avx2::{look_up, utf8_to_utf16, utf16_to_utf8};
+pub(super) use avx2::{Utf8Pairs, look_up, utf8_to_utf16, utf16_to_utf8};
 #[cfg(target_arch = "x86_64")]
 pub(super) use avx512::Utf8Planes;
 
@@ -28,6 +28,8 @@ mod absent {
 
     #[derive(Debug)]
     pub(crate) struct Utf8Planes;
+
+    pub(crate) type Utf8Pairs = Utf8Planes;
 
     impl Utf8Planes {
         pub(crate) fn new(_: &[Option<char>]) -> Self {

@@ -75,7 +75,9 @@ impl Buffer {
 
     /// Reads a whole piece, so that findings do not depend on the sizes of reads, or the lines before a pause.
     pub(in crate::findings) fn fill(&mut self) -> io::Result<()> {
-        self.hold(Window::LEN)
+        // After its start a file is read several pieces at once, which saves calls and moving what is left over.
+        let is_in_file = matches!(self.feed, Feed::File(_)) && self.held.start > 0;
+        self.hold(if is_in_file && self.held.len() < Window::LEN { 4 * PIECE + LOOKAHEAD } else { Window::LEN })
     }
 
     /// Reads on until a piece beyond ASCII is held, or as much as may be.
