@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The inspector's own figures: the first frame, the time to draw a key, memory, and CPU use while idle.
 
 It runs the real program on a pseudo-terminal of 200 by 60. Linux only, since it reads /proc.
