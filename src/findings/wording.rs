@@ -318,6 +318,10 @@ fn mojibake_advice(damaged: &str, damage: &Damage) -> String {
     let [old, new] = first_difference([damaged, text]);
     let (old, new) = (quoted(old), if new.starts_with('\u{FEFF}') { "a BOM, U+FEFF,".into() } else { quoted(new) });
     match (damage.doubt, damage.readings.get(1)) {
+        (None, _) if chain.has_more => format!(
+            "{old} was decoded wrongly and saved again, over and over. Typical of a program that misreads its own \
+             files. `fix` undoes one layer after another."
+        ),
         (None, _) => format!(
             "{old} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}.",
             chain.layers().last().copied().map(mojibake_origin).unwrap_or_default(),

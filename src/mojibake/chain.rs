@@ -26,6 +26,8 @@ pub(crate) struct Layer {
 pub(crate) struct Chain {
     layers: [Layer; MAX_LAYERS],
     len: u8,
+    /// These are only the outer layers: undoing them bares more.
+    pub has_more: bool,
 }
 
 /// One layer at work: `before` was written as `bytes`, and those were read as `after`.
@@ -100,13 +102,14 @@ impl Layer {
 impl Chain {
     /// From the layers in the order in which they are undone, outermost first. Keeps the first [`MAX_LAYERS`].
     pub(super) fn undone_by(undone: impl IntoIterator<Item = Layer>) -> Self {
-        let mut chain = Self { layers: [Layer::new(Encoding::UTF_8, Encoding::UTF_8); MAX_LAYERS], len: 0 };
-        for (slot, layer) in chain.layers.iter_mut().zip(undone) {
+        let (mut layers, mut len) = ([Layer::new(Encoding::UTF_8, Encoding::UTF_8); MAX_LAYERS], 0);
+        let mut undone = undone.into_iter().fuse();
+        for (slot, layer) in layers.iter_mut().zip(&mut undone) {
             *slot = layer;
-            chain.len += 1;
+            len += 1;
         }
-        chain.layers[..usize::from(chain.len)].reverse();
-        chain
+        layers[..usize::from(len)].reverse();
+        Self { layers, len, has_more: undone.next().is_some() }
     }
 
     /// In the order in which they happened.
@@ -116,7 +119,7 @@ impl Chain {
 
     /// The same mix-ups, without the losses on the way: what the spans of one file have in common.
     pub(crate) fn plain(&self) -> Self {
-        Self::undone_by(self.layers().iter().rev().map(|layer| layer.plain()))
+        Self { has_more: self.has_more, ..Self::undone_by(self.layers().iter().rev().map(|layer| layer.plain())) }
     }
 
     /// Damages `original` again, a layer at a time. Any part of a reading's text will do, such as one letter.
@@ -203,7 +206,7 @@ impl fmt::Display for Chain {
                 times => write!(out, ", {times} times")?,
             }
         }
-        Ok(())
+        if self.has_more { write!(out, ", on top of more layers") } else { Ok(()) }
     }
 }
 

@@ -10,7 +10,7 @@ use super::judge::Judge;
 use super::price::{Node, Pricer};
 use super::search::{self, Effort};
 use super::windows::{MARGIN, WINDOW, last_safe_cut, next_jis_run, window_start, word_around};
-use super::{Chain, Damage, Doubt, Reading, spans};
+use super::{Chain, Damage, Doubt, MAX_LAYERS, Reading, deep, spans};
 
 /// The most bytes of a sample that are surveyed.
 const SURVEY: usize = 32 * 1024;
@@ -76,10 +76,10 @@ impl Finder {
     pub(crate) fn examine(&self, text: &str) -> Vec<Damage> {
         let (mut found, mut start) = (Vec::new(), 0);
         while start < text.len() {
-            let (end, next) = self.window(text, start);
+            let (end, next, deep) = self.window(text, start, true);
             let root = self.pricer().as_it_stands(&text[start..end]);
             let nodes = search::run(self.pricer(), &root, Effort::Full);
-            found.extend(damage_at(text, start..end, &nodes));
+            found.extend(damage_at(text, start..end, &nodes).into_iter().chain(deep));
             start = next;
         }
         found
@@ -106,7 +106,7 @@ impl Finder {
                     break;
                 }
             }
-            let (end, next) = self.window(text, start);
+            let (end, next, deep) = self.window(text, start, finished);
             if end == text.len() && !finished {
                 return (found, start);
             }
@@ -116,19 +116,27 @@ impl Finder {
             } else if !text[start..end].is_ascii() {
                 self.look(text, start..end, &mut found);
             }
+            found.extend(deep);
             start = next;
         }
         (found, text.len())
     }
 
-    /// Where the window that starts at `start` ends, and where the next one starts.
-    fn window(&self, text: &str, start: usize) -> (usize, usize) {
+    /// Where the window that starts at `start` ends, where the next one starts, and any deep damage between the two.
+    fn window(&self, text: &str, start: usize, finished: bool) -> (usize, usize, Option<Damage>) {
         let limit = text.floor_char_boundary(start + WINDOW);
-        if let Some(len) = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..limit]) {
-            return (start + len, start + len + 1);
+        let line_end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..limit]).map(|len| start + len);
+        if !finished && line_end.is_none() && limit == text.len() {
+            return (limit, limit, None);
+        }
+        if let Some(deep) = deep::first(text, start..line_end.unwrap_or(limit), finished) {
+            return (deep.span.start, deep.span.end, Some(deep).filter(|deep| !deep.span.is_empty()));
+        }
+        if let Some(end) = line_end {
+            return (end, end + 1, None);
         }
         let end = if limit == text.len() { limit } else { start + self.cut(&text[start..limit]) };
-        (end, end)
+        (end, end, None)
     }
 
     /// Where to end a window in mid-line, so that no damaged character is cut in two.
@@ -261,7 +269,7 @@ impl Finder {
         let (usual, was_alarming) = (self.evidence.usual(), self.evidence.is_alarming());
         let mut is_news = false;
         if let Some(best) = nodes.first().filter(|best| best.draft.lead > -NEAR_MISS) {
-            let chain = Chain::undone_by(best.draft.layers.iter().copied());
+            let chain = Chain::undone_by(best.draft.layers.iter().copied().take(MAX_LAYERS));
             if !is_tie {
                 self.evidence.add_damaged(chain, ((best.draft.lead + NEAR_MISS) / (CERTAIN + NEAR_MISS)).min(1.0));
             }

@@ -27,10 +27,12 @@
 //!
 //! A chain is undone a layer at a time (`undo`), on a [`draft`] that remembers where each character came from. `search`
 //! ranks the drafts by their `price`: plausibility (`judge`, `leeway`) and the odds of the chain (`odds`, `evidence`).
-//! `spans` turns the best ones into [`Damage`]. `familiar` and `budget` keep the search off nearly every sound line.
+//! `spans` turns the best ones into [`Damage`]. `familiar` and `budget` keep the search off nearly every sound line, and
+//! `deep` off text with more layers than it can follow.
 
 mod budget;
 mod chain;
+mod deep;
 mod draft;
 mod evidence;
 mod familiar;
@@ -53,7 +55,7 @@ use std::ops::Range;
 pub(crate) use chain::{Chain, Layer};
 pub(crate) use finder::Finder;
 
-/// The most layers that are undone.
+/// The most layers that are undone at once.
 pub(crate) const MAX_LAYERS: usize = 4;
 /// Stands for lost text.
 const HOLE: char = char::REPLACEMENT_CHARACTER;
@@ -76,7 +78,7 @@ pub(crate) enum Doubt {
     MaybeSound,
     /// The second reading is nearly as plausible as the first.
     CloseReadings,
-    /// There are more than [`MAX_LAYERS`] layers. The reading undoes the outer ones only.
+    /// There are more than [`MAX_LAYERS`] layers, not all alike or not exact. The reading undoes the outer ones only.
     TooDeep,
 }
 

@@ -128,9 +128,21 @@ fn replays_and_gives_a_command() {
 }
 
 #[test]
-fn too_many_layers_are_reported_and_left() {
-    let five = damaged(&damaged("déjà livré", &[UTF8_AS_1252; 4]), &[UTF8_AS_1252]);
+fn too_many_unlike_layers_are_reported_and_left() {
+    let five = damaged(&damaged("déjà livré", &[UTF8_AS_1252; 4]), &[("utf-8", "macroman")]);
     assert_eq!(only_damage(&five).doubt, Some(Doubt::TooDeep));
+}
+
+#[test]
+fn the_outer_layers_come_off_deep_damage() {
+    for reader in ["windows-1252", "ISO-8859-1", "windows-1251", "IBM437"] {
+        let inner = damaged("déjà livré", &[("utf-8", reader); 2]);
+        let six = damaged(&inner, &[("utf-8", reader); 4]);
+        assert_eq!(fixed(&six), inner);
+        let told = only_damage(&six).best().chain.to_string();
+        assert_eq!(told, format!("UTF-8 read as {reader}, 4 times, on top of more layers"));
+    }
+    assert!(!only_damage(&damaged("日本語", &[UTF8_AS_1252; 4])).best().chain.has_more);
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(super) struct Review<'a, W> {
     /// What a second run knows before the cleared piece, and after it.
     before: Examiner,
     after: Examiner,
-    /// The changes since something was written.
+    /// The changes since something was written or taken in. Deep mojibake shrinks so much that it is topped up many times.
     rounds: usize,
     /// Until the scan changes something, it is itself what a second run would be, and nothing is read twice.
     is_in_step: bool,
@@ -39,6 +39,7 @@ impl<'a, W: Write> Review<'a, W> {
     pub(super) fn push(&mut self, batch: &Batch<'_>, text: &str, report: &mut Report) -> io::Result<()> {
         let is_unchanged = || std::ptr::eq(text.as_bytes(), batch.bytes) || text.as_bytes() == batch.bytes;
         self.held.extend_from_slice(text.as_bytes());
+        self.rounds = 0;
         if self.is_in_step && batch.encoding == Encoding::UTF_8 && is_unchanged() {
             self.clear(text.len(), batch.examiner.clone())?;
         } else if std::mem::take(&mut self.is_in_step) {

@@ -94,6 +94,17 @@ fn sound_pieces_before_and_after_a_fault_come_out_whole() {
 }
 
 #[test]
+fn any_number_of_like_layers_is_undone() {
+    let line = "Zażółć gęślą jaźń, déjà vu\n";
+    let cases = [(line.repeat(300), 5), (line.repeat(60), 9), ("配送地址".repeat(40), 9), ("café\n".repeat(3), 17)];
+    for (text, layers) in cases {
+        let misread = |text: String, _| Encoding::ISO_8859_1.decode_lossy(text.as_bytes());
+        let damaged = (0..layers).fold(text.clone(), misread);
+        assert!(fix(damaged.as_bytes(), Some(Encoding::UTF_8), &[]) == text, "{layers} layers");
+    }
+}
+
+#[test]
 fn utf16_that_a_remedy_bares_is_converted() {
     let wide = String::from_utf8(Encoding::UTF_16LE.encode("the second part\n").unwrap()).unwrap();
     let hidden = format!("the first part\n{}", wide.replace('\0', "\0\u{200B}"));

@@ -55,7 +55,7 @@ def main() -> None:
     )
     write("parsers", [bytes([parser, 0]) + text.encode() for parser, typed in enumerate(TYPED) for text in typed])
     motley = [*texts, b"\xff\xff".join(texts[:3]), b"\xff\xff".join(texts[0].split(b",") * 3)]
-    heads = [bytes([shape, pick, 0, 255, 0]) for shape in range(8) for pick in (1, 11, 156)]
+    heads = [bytes([shape, pick, 0, 255, 0]) for shape in [*range(8), 0x21, 0x31] for pick in (1, 11, 156)]
     write("fix", [head + text for head in [*heads, bytes([3, 156, 2, 255, 0xF0])] for text in motley])
     scripts = [keys.encode() for keys in KEYS]
     write("inspector", [bytes([0, 0, 79, 23]) + keys + b"\xff" + texts[at % 6] for at, keys in enumerate(scripts)])

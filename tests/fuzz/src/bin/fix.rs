@@ -58,6 +58,12 @@ fn damaged(shape: u8, other: Encoding, bytes: &[u8]) -> Vec<u8> {
     let western: Encoding = ["windows-1252", "ISO-8859-1"][usize::from(shape >> 3 & 1)].parse().unwrap();
     let misread = |text: &str, wrong: Encoding| wrong.decode_lossy(text.as_bytes());
     let part = match shape % 8 {
+        // Only its start, since each layer doubles it.
+        1 if shape & 0x20 != 0 => {
+            let (head, tail) = part.split_at(part.floor_char_boundary(16));
+            let reader = if shape & 0x10 == 0 { western } else { other };
+            ((0..5 + part.len() % 2).fold(head.to_owned(), |text, _| misread(&text, reader)) + tail).into()
+        }
         0 | 1 => return bytes.into(),
         2 => fitting(other, part).1,
         3 => misread(part, western).into(),
