@@ -19,6 +19,7 @@ mod mojibake;
 mod plausibility;
 mod search;
 mod source;
+mod syntax;
 mod terminal;
 mod text;
 mod theme;

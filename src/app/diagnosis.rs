@@ -11,6 +11,7 @@ use super::jobs::{Job, Progress, lock};
 use super::{Grounds, Inspector};
 use crate::findings::{Finding, Kind, Kinds, Scan, Scope, Severity, Tally};
 use crate::repair::Plan;
+use crate::syntax::Syntax;
 use crate::text::Text;
 
 const MAX_KEPT: usize = 5000;
@@ -22,9 +23,16 @@ const RUN_UP: u64 = 2 << 10;
 /// Up to this size a scan is given a moment to end before the frame is drawn.
 const QUICK_SCAN: u64 = 32 << 10;
 
-/// That a sound text is not UTF-8 is no problem here: the header already names its encoding.
-fn scope() -> Scope {
-    Scope { kinds: Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])), fits: None }
+/// How much is surveyed before the first findings are shown, and before those near the cursor.
+const REACH: u64 = 16 << 20;
+const NEARBY_REACH: u64 = 64 << 10;
+
+/// How a document is scanned.
+#[derive(Clone)]
+pub(super) struct Method {
+    pub scope: Scope,
+    /// A chosen encoding is not doubted by the findings.
+    pub is_named: bool,
 }
 
 /// A longer one waits this long first, since while the user types or walks through encodings it would only be cancelled.
@@ -106,18 +114,18 @@ pub(crate) struct Diagnosis {
     looking: Option<(Range<u64>, Job<Vec<Finding>>)>,
     /// The user's choices for the repair.
     pub plan: Plan,
-    is_named: bool,
+    method: Method,
     _scan: Job<()>,
 }
 
 impl Diagnosis {
     pub(super) fn start(app: &Inspector) -> Self {
         let (text, found) = (app.text().clone(), Arc::<Mutex<Found>>::default());
-        let (shared, is_named) = (Arc::clone(&found), app.is_encoding_named());
+        let (shared, Method { scope, is_named }) = (Arc::clone(&found), app.scan_method());
         let turns = Arc::clone(&app.turns);
         let job = Job::spawn(&app.waker, move |progress| {
             let Some(_turn) = take_turn(&turns.whole, &text, progress) else { return };
-            let mut scan = Scan::of_text(&text, is_named, scope());
+            let mut scan = Scan::of_text(&text, is_named, scope);
             // An error in reading leaves the scan unfinished, and the header says how far it came.
             while let Ok(batch) = scan.next_batch() {
                 let Some(batch) = batch else { return lock(&shared).is_done = true };
@@ -128,7 +136,14 @@ impl Diagnosis {
             }
         });
         let job = if app.document.len() <= QUICK_SCAN { job.with_grace() } else { job };
-        Self { found, nearby: Default::default(), looking: None, plan: Plan::default(), is_named, _scan: job }
+        Self {
+            found,
+            nearby: Default::default(),
+            looking: None,
+            plan: Plan::default(),
+            method: app.scan_method(),
+            _scan: job,
+        }
     }
 
     pub(crate) fn found(&self) -> MutexGuard<'_, Found> {
@@ -160,14 +175,15 @@ impl Diagnosis {
 fn scan_range(
     text: &Text,
     range: Range<u64>,
-    is_named: bool,
+    method: &Method,
     progress: &Progress,
     mut visit: impl FnMut(Finding) -> bool,
 ) -> io::Result<()> {
     let Some(start) = text.settle(range.start.saturating_sub(RUN_UP), || progress.go_on(range.start))? else {
         return Ok(());
     };
-    let mut scan = Scan::of_text_from(text, start, is_named, scope());
+    let mut scan =
+        Scan::of_text_from(text, start, method.is_named, Scope { reach: NEARBY_REACH, ..method.scope.clone() });
     while let Some(batch) = scan.next_batch()? {
         let mut wanted = batch
             .findings
@@ -185,13 +201,13 @@ fn find_start(
     text: &Text,
     range: Range<u64>,
     forward: bool,
-    is_named: bool,
+    method: &Method,
     progress: &Progress,
 ) -> io::Result<Option<u64>> {
     let (mut found, mut end, mut stride) = (None, range.end, 32 << 10);
     while found.is_none() && end > range.start && progress.go_on(end) {
         let start = if forward { range.start } else { end.saturating_sub(stride).max(range.start) };
-        scan_range(text, start..end, is_named, progress, |finding| {
+        scan_range(text, start..end, method, progress, |finding| {
             found = Some(finding.span().start).filter(|offset| *offset >= start).or(found);
             !forward || found.is_none()
         })?;
@@ -201,9 +217,12 @@ fn find_start(
 }
 
 impl Inspector {
-    /// A chosen encoding is not doubted by the findings.
-    pub(super) fn is_encoding_named(&self) -> bool {
-        !matches!(self.document.grounds(), Grounds::Detected(_))
+    pub(super) fn scan_method(&self) -> Method {
+        // That a sound text is not UTF-8 is no problem here: the header already names its encoding.
+        let scope = Scope::of(Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])));
+        let syntax = self.document.path.as_deref().and_then(Syntax::of_path);
+        let is_named = !matches!(self.document.grounds(), Grounds::Detected(_));
+        Method { scope: Scope { syntax, languages: self.document.languages, reach: REACH, ..scope }, is_named }
     }
 
     /// `None` for binary data.
@@ -212,8 +231,8 @@ impl Inspector {
     }
 
     pub(super) fn refresh_diagnosis(&mut self) {
-        let is_named = self.is_encoding_named();
-        let current = self.background.diagnosis.take().filter(|diagnosis| diagnosis.is_named == is_named);
+        let method = self.scan_method();
+        let current = self.background.diagnosis.take().filter(|diagnosis| diagnosis.method.is_named == method.is_named);
         if self.document.is_binary() {
             return;
         }
@@ -240,7 +259,7 @@ impl Inspector {
                 let mut findings = Vec::new();
                 let Some(_turn) = take_turn(&turns.nearby, &text, progress) else { return findings };
                 // What cannot be read is reported where the rows are drawn.
-                let _ = scan_range(&text, wanted, is_named, progress, |finding| {
+                let _ = scan_range(&text, wanted, &method, progress, |finding| {
                     findings.push(finding);
                     findings.len() < MAX_KEPT
                 });
@@ -263,7 +282,7 @@ impl Inspector {
     pub(super) fn walk_findings(&mut self, forward: bool) {
         let (cursor, len) = (self.cursor, self.document.len());
         let Some(diagnosis) = self.needs_diagnosis() else { return };
-        let (found, is_named) = (diagnosis.found(), diagnosis.is_named);
+        let (found, method) = (diagnosis.found(), diagnosis.method.clone());
         let starts = found.kept.iter().map(|finding| finding.span().start);
         let kept = if forward {
             starts.clone().find(|start| *start > cursor)
@@ -280,7 +299,7 @@ impl Inspector {
         };
         drop(found);
         self.start_task("Looking for a problem", move |text, progress| {
-            let next = find_start(text, unknown, forward, is_named, progress)?.or(kept);
+            let next = find_start(text, unknown, forward, &method, progress)?.or(kept);
             Ok(Box::new(move |app| match (next, wrapped) {
                 (Some(offset), _) => app.jump(offset),
                 (None, Some(offset)) => {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::detect::{Basis, Detection, detect_source};
 use crate::encoding::Encoding;
+use crate::plausibility::Languages;
 use crate::source::{Source, Stamp};
 use crate::text::{Index, Text};
 
@@ -63,6 +64,8 @@ pub(crate) struct Document {
     pub path: Option<PathBuf>,
     /// Whether it is only a sample or typed input, whose edits may be dropped unasked.
     pub is_scratch: bool,
+    /// What the user says that it is in.
+    pub languages: Languages,
     pub(super) stamp: Option<Stamp>,
     /// Whether the file changed while edits kept it from being reloaded.
     pub(super) is_behind: bool,
@@ -80,7 +83,17 @@ pub(crate) struct Document {
 impl Document {
     /// Reads `source` in `known`, or else in the encoding that is detected.
     pub(crate) fn new(name: String, source: Source, known: Option<(Encoding, Grounds)>, origin: u64) -> Self {
-        let (encoding, grounds) = known.unwrap_or_else(|| detected(&source));
+        Self::in_languages(Languages::default(), name, source, known, origin)
+    }
+
+    pub(crate) fn in_languages(
+        languages: Languages,
+        name: String,
+        source: Source,
+        known: Option<(Encoding, Grounds)>,
+        origin: u64,
+    ) -> Self {
+        let (encoding, grounds) = known.unwrap_or_else(|| detected(&source, languages));
         let start = source.read(0..4).unwrap_or_default();
         // A pipe that has sent nothing yet may still send a BOM.
         let encoding =
@@ -89,6 +102,7 @@ impl Document {
             name,
             path: None,
             is_scratch: false,
+            languages,
             stamp: None,
             is_behind: false,
             text: Text::new(source, encoding, origin),
@@ -185,7 +199,7 @@ impl Document {
         (self.text, self.generation) = (self.text.grown(source), next_id());
         self.redo.clear();
         let (encoding, grounds) = match is_open {
-            true => detected(self.source()),
+            true => detected(self.source(), self.languages),
             false => (self.encoding().resolve(&self.source().read(0..4).unwrap_or_default()), self.grounds.clone()),
         };
         self.read_as(encoding, grounds);
@@ -194,7 +208,7 @@ impl Document {
     /// The input has other bytes. Edits are forgotten, and a detected encoding is detected again.
     pub(super) fn reload(&mut self, source: Source) {
         let (encoding, grounds) = match self.grounds {
-            Grounds::Detected(_) | Grounds::Reencoded | Grounds::Repaired => detected(&source),
+            Grounds::Detected(_) | Grounds::Reencoded | Grounds::Repaired => detected(&source, self.languages),
             _ => (self.encoding(), self.grounds.clone()),
         };
         self.set_text(source, encoding, self.text.origin());
@@ -253,7 +267,7 @@ fn next_id() -> u64 {
 }
 
 /// Bytes that cannot be read are shown as an error later; until then they count as empty.
-fn detected(source: &Source) -> (Encoding, Grounds) {
-    let detection = detect_source(source).unwrap_or_else(|_| crate::detect::detect(&[]));
+fn detected(source: &Source, languages: Languages) -> (Encoding, Grounds) {
+    let detection = detect_source(source, languages).unwrap_or_else(|_| crate::detect::detect(&[]));
     (detection.encoding(), Grounds::Detected(Box::new(detection)))
 }

@@ -83,6 +83,9 @@ pub(super) struct TypedArgs {
     /// Take an escaped string as the input: "b'\xc4\x86'", %C4%86, =C4=86, '\u0106', '&#262;'
     #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
     pub escaped: Option<String>,
+    /// Take the bytes of this base64 as the input, in either alphabet, padded or not
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
+    pub base64: Option<String>,
 }
 
 /// One input.
@@ -113,6 +116,7 @@ pub(super) enum Origin<'a> {
     Text(&'a str),
     Hex(&'a str),
     Escaped(&'a str),
+    Base64(&'a str),
 }
 
 impl<'a> Origin<'a> {
@@ -124,7 +128,8 @@ impl<'a> Origin<'a> {
 impl TypedArgs {
     fn origin(&self) -> Option<Origin<'_>> {
         let text = self.text.as_deref().map(Origin::Text);
-        text.or(self.hex.as_deref().map(Origin::Hex)).or(self.escaped.as_deref().map(Origin::Escaped))
+        let bytes = self.hex.as_deref().map(Origin::Hex).or(self.base64.as_deref().map(Origin::Base64));
+        text.or(bytes).or(self.escaped.as_deref().map(Origin::Escaped))
     }
 }
 

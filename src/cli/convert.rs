@@ -2,15 +2,19 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use super::args::InputArgs;
+use super::args::{InputArgs, Origin};
 use super::progress::Progress;
 use super::reading::Reading;
+use super::scoping::LanguageArgs;
 use super::writing::{self, OutputArgs};
 use super::{Context, Failure, Outcome, Status, encodings, note};
 use crate::convert::{self, Bom, Cause, Error, OnError, Options, Problem, Report};
-use crate::detect::{Basis, DECLARATION_REACH, Detection, find_declarations, find_hint};
+use crate::detect::{Basis, Declaration, Detection, detect, detect_source, find_labels};
 use crate::encoding::Encoding;
-use crate::text::notation::grouped;
+use crate::findings::{Kind, Kinds, Scan, Scope};
+use crate::source::Input;
+use crate::syntax::Syntax;
+use crate::text::notation::{counted, grouped};
 use crate::unicode::Facts;
 
 const EXAMPLES: &str = "\
@@ -42,6 +46,11 @@ pub(super) struct ConvertArgs {
     /// What becomes of malformed bytes, and of characters that the output's encoding lacks [default: fail]
     #[arg(long, value_name = "HOW")]
     on_error: Option<OnErrorArg>,
+    /// End every line so
+    #[arg(long, value_name = "END", ignore_case = true)]
+    eol: Option<EolArg>,
+    #[command(flatten)]
+    language: LanguageArgs,
     /// The same as --on-error skip, as in iconv
     #[arg(short = 'c', conflicts_with = "on_error")]
     skip: bool,
@@ -49,6 +58,17 @@ pub(super) struct ConvertArgs {
     #[arg(short, long)]
     list: bool,
 }
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum EolArg {
+    /// As on Linux and macOS
+    Lf,
+    /// As on Windows
+    Crlf,
+}
+
+/// Labels and BLOBs are looked for in this much of the text.
+const HEAD: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum BomArg {
@@ -100,7 +120,8 @@ impl ConvertArgs {
             BomArg::Add => Bom::Add,
             BomArg::Strip => Bom::Strip,
         };
-        Ok(Options { target: context.encoding(name)?, bom, on_error })
+        let line_end = self.eol.map(|eol| if let EolArg::Lf = eol { "\n" } else { "\r\n" });
+        Ok(Options { target: context.encoding(name)?, bom, on_error, line_end })
     }
 
     /// A table that is named as the target is not the input's encoding as well.
@@ -115,12 +136,17 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         return encodings::run(&Default::default(), context);
     }
     let options = args.options(context)?;
-    let reading = Reading::open(args.input.origin(), args.named_source(options.target, context)?)?;
+    let reading =
+        Reading::open(args.input.origin(), args.named_source(options.target, context)?, args.language.resolve()?)?;
     let (input_name, first_guess, late) = (reading.name.clone(), reading.detection.clone(), reading.late.clone());
     let is_in_place = args.output.replaces(args.input.origin());
     let vet =
         |found: Option<&Detection>| found.map_or(Ok(()), |found| writing::vet(found, is_in_place, "-f", &input_name));
     vet(first_guess.as_ref())?;
+    if is_in_place {
+        refuse_mixed(&reading, args.input.origin())?;
+    }
+    let (source, mut is_dump, mut has_blobs) = (reading.encoding, None, false);
     let output_name = args.output.name();
     let cannot_write = |error| Failure::io(&output_name, &error);
     let mut output = args.output.create(args.input.origin(), &reading.input)?;
@@ -131,7 +157,11 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         if head.is_empty() && first_guess.is_none() && is_utf8_already(chunk.bytes, chunk.encoding) {
             misnamed = Some(chunk.encoding);
         }
-        head.extend(chunk.text.bytes().take(DECLARATION_REACH - head.len()));
+        head.extend(chunk.text.bytes().take(HEAD - head.len()));
+        let is_dump =
+            *is_dump.get_or_insert_with(|| chunk.encoding != options.target && Syntax::of_start(&head) == Syntax::Sql);
+        has_blobs = has_blobs
+            || is_dump && !chunk.bytes.is_ascii() && memchr::memmem::find(chunk.bytes, b"_binary '").is_some();
         progress.reach(chunk.end());
     });
     drop(progress);
@@ -151,12 +181,26 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     match converted {
         Ok(report) => {
             output.commit().map_err(cannot_write)?;
-            writing::warn_of_stale(find_declarations(&head).into_iter().chain(find_hint(&head)), options.target);
+            tell_of_labels(&head, late.get().map_or(source, Detection::encoding), options.target);
+            if report.recounted > 0 {
+                note(format_args!(
+                    "{input_name}: recomputed the length of {}",
+                    counted(report.recounted, "serialized string")
+                ));
+            }
+            if report.has_false_length {
+                note(format_args!("warning: {}", writing::FALSE_LENGTH));
+            }
             if let Some(named) = misnamed.filter(|_| is_in_place || io::stderr().is_terminal()) {
                 let advice = "if that made mojibake, `mojiscope fix` undoes it";
                 note(format_args!("warning: {input_name} looked like UTF-8, not {named}; {advice}"));
             }
-            Ok(tell_losses(&report, &input_name))
+            if has_blobs {
+                note(format_args!(
+                    "{input_name}: its BLOBs were converted as if they were text; `mojiscope fix` keeps them"
+                ));
+            }
+            Ok(tell_losses(&report, &input_name).max(if has_blobs { Status::DataErrors } else { Status::Fine }))
         }
         Err(Error::Stopped(problem)) => {
             note(format_args!("{input_name}: {problem}"));
@@ -168,6 +212,40 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         Err(Error::Read(error)) => Err(Failure::io(&input_name, &error)),
         Err(Error::Write(error)) => Err(cannot_write(error)),
     }
+}
+
+/// One encoding would garble the rest of an input that has two, or BLOBs. Detection sees only a sample, so all is read.
+fn refuse_mixed(reading: &Reading, origin: Origin<'_>) -> Result<(), Failure> {
+    let (Input::Seekable(source), name) = (&reading.input, &reading.name) else { return Ok(()) };
+    // What is all UTF-8 is not mixed, whatever else the user calls it.
+    let is_all_utf8 = detect_source(source, Default::default())
+        .is_ok_and(|it| it.encoding() == Encoding::UTF_8 && !it.is_mixed && !it.is_ascii);
+    let encoding = if is_all_utf8 && reading.encoding.keeps_ascii() { Encoding::UTF_8 } else { reading.encoding };
+    let (mixed, unnamed) =
+        (Kinds::of(&[Kind::MixedEncoding, Kind::Misaligned]), reading.detection.clone().unwrap_or_else(|| detect(b"")));
+    let scope = origin.narrowed(&Scope::of(mixed));
+    let mut scan = Scan::of_input(Input::Seekable(source.clone()), encoding, Some(&unnamed), scope)
+        .map_err(|error| Failure::io(name, &error))?;
+    while let Some(batch) = scan.next_batch().map_err(|error| Failure::io(name, &error))? {
+        let cause = match batch.findings.first() {
+            Some(finding) => format!("at line {} {}", finding.line(), finding.headline()),
+            None if !batch.blobs.is_empty() => "it has BLOBs, which are no text".into(),
+            None => continue,
+        };
+        return Err(Failure::new(format_args!(
+            "{name}: not replaced, since {cause}; `mojiscope fix` reads each part as it needs"
+        )));
+    }
+    Ok(())
+}
+
+/// Warns of each form of label in `head`, the start of the text, that does not name the `target`.
+fn tell_of_labels(head: &[u8], source: Encoding, target: Encoding) {
+    let mut labels = find_labels(head, source, false);
+    let is_true = |label: &Declaration| label.encoding.is_some() && label.names(target.resolve(b""));
+    labels.retain(|label| !is_true(label) && (label.names(source) || !label.may_be_quoted));
+    labels.dedup_by_key(|label| label.form);
+    labels.iter().take(4).for_each(|label| note(format_args!("warning: {}", writing::still_says(label, target))));
 }
 
 /// A BOM or the form of the bytes leaves no doubt, so scripts hear only of the rest.

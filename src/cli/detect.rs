@@ -7,8 +7,10 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::args::{InputsArgs, Origin};
 use super::json::write_record;
+use super::scoping::LanguageArgs;
 use super::{Context, Failure, Outcome, Status, note};
 use crate::detect::{Basis, Candidate, Declaration, Detection, detect_source, drain_stream};
+use crate::plausibility::Languages;
 use crate::source::Input;
 use crate::view::{Line, Marks, Role};
 
@@ -25,6 +27,8 @@ const EQUIVALENTS_NAMED: usize = 3;
 pub(super) struct DetectArgs {
     #[command(flatten)]
     inputs: InputsArgs,
+    #[command(flatten)]
+    language: LanguageArgs,
     /// Print only the verdict, one input a line
     #[arg(short, long, conflicts_with = "json")]
     brief: bool,
@@ -37,8 +41,9 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
     let mut out = io::BufWriter::new(io::stdout().lock());
     let printer = context.printer(&io::stdout());
     let (mut status, mut needs_gap) = (Status::Fine, false);
+    let languages = args.language.resolve()?;
     for origin in args.inputs.origins() {
-        let detection = match examine(origin) {
+        let detection = match examine(origin, languages) {
             Ok(detection) => detection,
             Err(Failure::CannotRun(message)) => {
                 note(message);
@@ -60,10 +65,10 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
     Ok(status)
 }
 
-fn examine(origin: Origin<'_>) -> Result<Detection, Failure> {
+fn examine(origin: Origin<'_>, languages: Languages) -> Result<Detection, Failure> {
     let detection = match origin.open(None)? {
-        Input::Seekable(source) => detect_source(&source),
-        stream @ Input::Stream { .. } => drain_stream(stream.into_reader()),
+        Input::Seekable(source) => detect_source(&source, languages),
+        stream @ Input::Stream { .. } => drain_stream(stream.into_reader(), languages),
     };
     detection.map_err(|error| Failure::io(origin.name(), &error))
 }
@@ -135,7 +140,7 @@ fn report(name: &str, detection: &Detection) -> Vec<Line> {
         let advice = "`mojiscope check` shows where, and `mojiscope fix` makes all of it UTF-8";
         add("note", &format!("not all of it is {}: {advice}", detection.encoding()), Role::Warning);
     }
-    if let Some(Declaration { form, name, span, is_contradicted, encoding }) = &detection.declaration {
+    if let Some(Declaration { form, name, span, is_contradicted, encoding, .. }) = &detection.declaration {
         let says = format!("the {form} says {name} at byte {}", span.start);
         if *is_contradicted {
             add("note", &format!("{says}, but the bytes contradict it"), Role::Warning);

@@ -8,9 +8,11 @@ use etcetera::BaseStrategy;
 use super::args::{InputArgs, Origin};
 use super::dump::{self, DumpArgs};
 use super::place::{PlaceArgs, check_within};
+use super::scoping::LanguageArgs;
 use super::{Context, Failure, Outcome, Status};
 use crate::app::{Document, Grounds, Inspector, Settings, Waker};
 use crate::encoding::Encoding;
+use crate::plausibility::Languages;
 use crate::source::{Input, SPOOL_CAP, Source};
 use crate::terminal::EventLoop;
 use crate::theme::Theme;
@@ -25,6 +27,8 @@ pub(super) struct InspectArgs {
     input: InputArgs,
     #[command(flatten)]
     place: PlaceArgs,
+    #[command(flatten)]
+    language: LanguageArgs,
     /// Leave the mouse to the terminal, so that it can select text
     #[arg(long)]
     no_mouse: bool,
@@ -34,13 +38,19 @@ impl InspectArgs {
     /// Whether any is given. Before a command's name they would mean nothing.
     pub(super) fn is_used(&self) -> bool {
         let PlaceArgs { encoding, start, origin } = &self.place;
-        self.input.named_origin().is_some() || [encoding, start, origin].iter().any(|option| option.is_some())
+        self.input.named_origin().is_some()
+            || !self.language.languages.is_empty()
+            || [encoding, start, origin].iter().any(|option| option.is_some())
     }
 }
 
 pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
+    let languages = args.language.resolve()?;
     if !io::stdout().is_terminal() {
-        return dump::run(&DumpArgs { input: args.input, place: args.place, ..DumpArgs::default() }, context);
+        return dump::run(
+            &DumpArgs { input: args.input, place: args.place, languages, ..DumpArgs::default() },
+            context,
+        );
     }
     let (start, origin) = (args.place.start()?, args.place.origin()?);
     let named = context.input_encoding(args.place.encoding.as_deref())?;
@@ -50,7 +60,7 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
             settings.mouse &= !args.no_mouse;
             let document = match args.input.origin() {
                 Origin::Stdin if io::stdin().is_terminal() => sample(named, origin),
-                input => document(input, named, origin, waker)?,
+                input => document(input, named, languages, origin, waker)?,
             };
             let start = start.within(document.len());
             if document.source().spool_status().is_none() {
@@ -87,7 +97,13 @@ pub(super) fn sample(named: Option<Encoding>, origin: u64) -> Document {
     Document::new("sample".into(), source, Some(known), origin).into_scratch()
 }
 
-fn document(input: Origin<'_>, named: Option<Encoding>, origin: u64, waker: &Waker) -> Result<Document, Failure> {
+fn document(
+    input: Origin<'_>,
+    named: Option<Encoding>,
+    languages: Languages,
+    origin: u64,
+    waker: &Waker,
+) -> Result<Document, Failure> {
     let source = match input.open(named)? {
         Input::Seekable(source) => source,
         stream => {
@@ -97,7 +113,8 @@ fn document(input: Origin<'_>, named: Option<Encoding>, origin: u64, waker: &Wak
         }
     };
     let typed = matches!(input, Origin::Text(_)).then_some((Encoding::UTF_8, Grounds::Typed));
-    let document = Document::new(
+    let document = Document::in_languages(
+        languages,
         if matches!(input, Origin::Stdin) { "stdin".into() } else { input.name() },
         source,
         named.map(|named| (named, Grounds::Named)).or(typed),

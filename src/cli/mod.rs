@@ -17,6 +17,7 @@ mod learn;
 mod place;
 mod progress;
 mod reading;
+mod scoping;
 mod search;
 mod usage;
 mod writing;

@@ -6,9 +6,10 @@ use super::Failure;
 use super::args::Origin;
 use crate::detect::{Detection, Late, settle};
 use crate::encoding::Encoding;
+use crate::plausibility::Languages;
 use crate::source::{Input, Source};
 use crate::text::Chunks;
-use crate::text::notation::parse_hex;
+use crate::text::notation::{parse_base64, parse_hex};
 use crate::text::unescape::unescape;
 use crate::unicode::safe_path;
 
@@ -21,6 +22,7 @@ impl Origin<'_> {
             Self::Text(_) => "--text".into(),
             Self::Hex(_) => "--hex".into(),
             Self::Escaped(_) => "--escaped".into(),
+            Self::Base64(_) => "--base64".into(),
         }
     }
 
@@ -43,6 +45,7 @@ impl Origin<'_> {
                 written_in.encode(&format!("{bom}{text}")).map_err(|error| error.to_string())
             }
             Self::Hex(hex) => parse_hex(hex).map_err(|error| error.0),
+            Self::Base64(typed) => parse_base64(typed).map_err(|error| error.0),
             Self::Escaped(escaped) => unescape(escaped, written_in).map_err(|error| error.0),
         };
         let bytes = typed.map_err(|cause| Failure::new(format_args!("{}: {cause}", self.name())))?;
@@ -64,11 +67,12 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub(super) fn open(origin: Origin<'_>, named: Option<Encoding>) -> Result<Self, Failure> {
+    pub(super) fn open(origin: Origin<'_>, named: Option<Encoding>, languages: Languages) -> Result<Self, Failure> {
         let (name, input) = (origin.name(), origin.open(named)?);
         let named = named.or(matches!(origin, Origin::Text(_)).then_some(Encoding::UTF_8));
-        let (input, encoding, detection) = settle(input, named).map_err(|error| Failure::io(&name, &error))?;
-        Ok(Self { name, input, encoding, detection, late: Late::default() })
+        let (input, encoding, detection) =
+            settle(input, named, languages).map_err(|error| Failure::io(&name, &error))?;
+        Ok(Self { name, input, encoding, detection, late: Late::expecting(languages) })
     }
 
     /// The whole input. Take the encoding from each chunk: after plain ASCII it may change, once.

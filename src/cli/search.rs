@@ -41,7 +41,8 @@ fn syntax_help() -> String {
 
 pub(super) fn run(args: &SearchArgs, context: &Context) -> Outcome {
     let query = Query::parse(&args.pattern, context.table).map_err(Failure::new)?;
-    let reading = Reading::open(args.input.origin(), context.input_encoding(args.encoding.as_deref())?)?;
+    let reading =
+        Reading::open(args.input.origin(), context.input_encoding(args.encoding.as_deref())?, Default::default())?;
     let (name, encoding) = (reading.name.clone(), reading.encoding);
     let printer = context.printer(&io::stdout());
     let mut out = io::BufWriter::new(io::stdout().lock());

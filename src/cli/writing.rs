@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Failure;
 use super::args::Origin;
-use super::{Failure, note};
-use crate::detect::{Candidate, Declaration, Detection};
+use crate::detect::{Basis, Candidate, Declaration, Detection};
 use crate::encoding::Encoding;
 use crate::source::{Input, Output, is_same_file};
 use crate::unicode::{safe_excerpt, safe_path};
@@ -16,7 +16,13 @@ pub(super) struct OutputArgs {
     output: Option<PathBuf>,
 }
 
+pub(super) const FALSE_LENGTH: &str = "the length of one of PHP's serialized strings could not be recomputed";
+
 impl OutputArgs {
+    pub(super) fn to(path: &Path) -> Self {
+        Self { output: Some(path.into()) }
+    }
+
     fn path(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| path.as_os_str() != "-")
     }
@@ -58,18 +64,21 @@ pub(super) fn vet(detection: &Detection, is_in_place: bool, flag: &str, name: &s
 /// Why the detected encoding may well be wrong.
 pub(super) fn doubt(detection: &Detection) -> Option<String> {
     let poor = || format!("it hardly reads as language in {} or any other encoding", detection.encoding());
-    detection
-        .is_tie
-        .then(|| format!("it may be {}", rivals(detection)))
+    let unknown =
+        detection.declaration.as_ref().filter(|label| label.encoding.is_none() && detection.basis == Basis::Statistics);
+    let lacked = |label: &Declaration| format!("its {} says {}, which mojiscope does not know", label.form, label.name);
+    let thin = || format!("only a few letters say that it is {}", detection.encoding());
+    let tie = || detection.is_tie.then(|| format!("it may be {}", rivals(detection)));
+    unknown
+        .map(lacked)
+        .or_else(tie)
         .or_else(|| detection.is_poor_guess().then(poor))
+        .or_else(|| detection.is_thin.then(thin))
 }
 
-/// Tells of a declaration in the output that does not name `target`.
-pub(super) fn warn_of_stale(mut declarations: impl Iterator<Item = Declaration>, target: Encoding) {
-    let actual = target.resolve(b"");
-    if let Some(stale) = declarations.find(|declaration| !declaration.names(actual)) {
-        note(format_args!("warning: the {} still says {}, but the output is {target}", stale.form, stale.name));
-    }
+/// For a label in the output that does not name `target`.
+pub(super) fn still_says(label: &Declaration, target: Encoding) -> String {
+    format!("the {} still says {}, but the output is {target}", label.form, label.name)
 }
 
 /// The candidates that tie: `windows-1250 ("ą") or ISO-8859-2 ("š")`.

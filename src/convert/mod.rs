@@ -5,10 +5,12 @@ mod report;
 mod tests;
 
 use std::io::{self, Read, Write};
+use std::ops::Range;
 
 pub(crate) use report::{Cause, Problem, Report};
 
-use crate::encoding::{Codec, Dialect, Encoder, Encoding, Fault, Reason, UnitKind};
+use crate::encoding::{Codec, Dialect, EncodeError, Encoder, Encoding, Fault, Reason, UnitKind};
+use crate::syntax::php::Recounter;
 use crate::text::{Chunk, Chunks, Hole, Offsets, Position};
 
 const BOM: &str = "\u{FEFF}";
@@ -40,6 +42,8 @@ pub(crate) struct Options {
     pub target: Encoding,
     pub bom: Bom,
     pub on_error: OnError,
+    /// What every line is to end in.
+    pub line_end: Option<&'static str>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +59,8 @@ pub(crate) enum Error {
     Write(io::Error),
 }
 
-/// Writes the rest of `chunks` to `out`, one write for each chunk. `on_chunk` sees each one once it is written.
+/// Writes the rest of `chunks` to `out`, keeping the lengths of PHP's serialized strings true. `on_chunk` sees each
+/// one once it is converted.
 pub(crate) fn convert(
     chunks: &mut Chunks<impl Read>,
     options: Options,
@@ -63,18 +68,29 @@ pub(crate) fn convert(
     mut on_chunk: impl FnMut(&Chunk<'_>),
 ) -> Result<Report, Error> {
     let mut converter = Converter::new(options)?;
-    while let Some(chunk) = chunks.next_chunk().map_err(Error::Read)? {
+    let mut recounter = Recounter::default();
+    let mut write = |_: &[u8], new: &[u8]| out.write_all(new);
+    let mut outcome = Ok(());
+    while outcome.is_ok()
+        && let Some(chunk) = chunks.next_chunk().map_err(Error::Read)?
+    {
         match converter.convert(&chunk) {
-            Ok(bytes) => out.write_all(bytes).map_err(Error::Write)?,
+            Ok(new) if chunk.encoding.keeps_ascii() && options.target.keeps_ascii() => {
+                recounter.push(chunk.bytes, new, false, &mut write)
+            }
+            Ok(new) => write(chunk.bytes, new),
             Err(problem) => {
-                converter.finish(out)?;
-                return Err(Error::Stopped(problem));
+                outcome = Err(Error::Stopped(problem));
+                continue;
             }
         }
+        .map_err(Error::Write)?;
         converter.bytes.clear();
         on_chunk(&chunk);
     }
-    converter.finish(out)
+    recounter.push(b"", b"", true, &mut write).map_err(Error::Write)?;
+    let report = converter.finish(out)?;
+    outcome.map(|()| Report { recounted: recounter.corrected, has_false_length: recounter.has_failed, ..report })
 }
 
 struct Converter {
@@ -84,6 +100,8 @@ struct Converter {
     bytes: Vec<u8>,
     has_bom: bool,
     has_seen_text: bool,
+    /// Whether the last character was a CR, so that an LF ends no further line.
+    follows_return: bool,
     /// Of the start of the current chunk.
     position: Position,
     /// The end of the last malformed sequence, which UTF-8 may split into several units.
@@ -93,7 +111,7 @@ struct Converter {
 
 impl Converter {
     fn new(options: Options) -> Result<Self, Error> {
-        let Options { target, bom, on_error } = options;
+        let Options { target, bom, on_error, .. } = options;
         let (mut encoder, mut bytes) = (target.encoder(), Vec::new());
         let has_bom = bom == Bom::Add || bom != Bom::Strip && target.writes_bom();
         if has_bom {
@@ -103,7 +121,17 @@ impl Converter {
         let replacement = stand_ins.into_iter().find(|char| target.encode_char(*char).is_ok());
         let report = Report { replacement, ..Report::default() };
         let position = Position::default();
-        Ok(Self { options, encoder, bytes, has_bom, has_seen_text: false, position, malformed_until: 0, report })
+        Ok(Self {
+            options,
+            encoder,
+            bytes,
+            has_bom,
+            has_seen_text: false,
+            follows_return: false,
+            position,
+            malformed_until: 0,
+            report,
+        })
     }
 
     fn convert<'a>(&'a mut self, chunk: &Chunk<'a>) -> Result<&'a [u8], Problem> {
@@ -111,32 +139,56 @@ impl Converter {
         let mut done = if drops_bom && chunk.text.starts_with(BOM) { BOM.len() } else { 0 };
         self.has_seen_text |= !chunk.text.is_empty();
         let is_as_decoded = self.options.target.codec() == Codec::Utf8(Dialect::Standard) && chunk.holes.is_empty();
-        if is_as_decoded && self.bytes.is_empty() {
+        if is_as_decoded && self.bytes.is_empty() && self.options.line_end.is_none() {
             self.position.advance(chunk.text);
             return Ok(&chunk.text.as_bytes()[done..]);
         }
         let mut places = Places { chunk: *chunk, offsets: chunk.offsets(), position: self.position, index: 0 };
         for hole in chunk.holes {
-            self.encode(done..hole.index, &mut places)?;
+            self.encode_lines(done..hole.index, &mut places)?;
             self.pass_hole(hole, &mut places)?;
+            self.follows_return = false;
             done = hole.index + char::REPLACEMENT_CHARACTER.len_utf8();
         }
-        self.encode(done..chunk.text.len(), &mut places)?;
+        self.encode_lines(done..chunk.text.len(), &mut places)?;
         self.position.advance(chunk.text);
         Ok(&self.bytes)
     }
 
-    fn encode(&mut self, mut range: std::ops::Range<usize>, places: &mut Places<'_>) -> Result<(), Problem> {
+    fn encode_lines(&mut self, range: Range<usize>, places: &mut Places<'_>) -> Result<(), Problem> {
+        let (Some(line_end), text) = (self.options.line_end, places.chunk.text.as_bytes()) else {
+            return self.encode(range, places);
+        };
+        let mut done = range.start;
+        for at in memchr::memchr2_iter(b'\n', b'\r', &text[range.clone()]).map(|at| range.start + at) {
+            self.encode(done..at, places)?;
+            let is_second_half =
+                std::mem::replace(&mut self.follows_return, text[at] == b'\r') && at == done && text[at] == b'\n';
+            if !is_second_half && let Err(misfit) = self.encoder.encode(line_end, &mut self.bytes) {
+                self.pass_misfit(at, misfit, places)?;
+            }
+            done = at + 1;
+        }
+        self.follows_return &= done == range.end;
+        self.encode(done..range.end, places)
+    }
+
+    fn encode(&mut self, mut range: Range<usize>, places: &mut Places<'_>) -> Result<(), Problem> {
         while let Err(misfit) = self.encoder.encode(&places.chunk.text[range.clone()], &mut self.bytes) {
             let index = range.start + misfit.index;
-            self.report.unencodable += 1;
-            self.note(|| {
-                let offset = places.offsets.start_of(index);
-                places.problem(index, offset, Cause::Unencodable(misfit))
-            })?;
-            self.replace();
+            self.pass_misfit(index, misfit, places)?;
             range.start = index + misfit.char.len_utf8();
         }
+        Ok(())
+    }
+
+    fn pass_misfit(&mut self, index: usize, misfit: EncodeError, places: &mut Places<'_>) -> Result<(), Problem> {
+        self.report.unencodable += 1;
+        self.note(|| {
+            let offset = places.offsets.start_of(index);
+            places.problem(index, offset, Cause::Unencodable(misfit))
+        })?;
+        self.replace();
         Ok(())
     }
 

@@ -43,6 +43,9 @@ pub(crate) struct Report {
     /// What was written for each; `None` if they were skipped.
     pub replacement: Option<char>,
     pub first_problems: Vec<Problem>,
+    /// How many lengths of PHP's serialized strings were recomputed, and whether one could not be.
+    pub recounted: u64,
+    pub has_false_length: bool,
 }
 
 impl Report {

@@ -8,7 +8,7 @@ fn converted(bytes: &[u8], source: Encoding, options: Options, page: usize) -> (
 }
 
 fn to(target: Encoding, on_error: OnError) -> Options {
-    Options { target, bom: Bom::Auto, on_error }
+    Options { target, bom: Bom::Auto, on_error, line_end: None }
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn each_choice_of_bom() {
         (Bom::Strip, Encoding::UTF_16, "a", "a"),
     ] {
         for (input, expected) in [("a", from_plain), ("\u{FEFF}a", from_marked)] {
-            let options = Options { target, bom, on_error: OnError::Fail };
+            let options = Options { target, bom, on_error: OnError::Fail, line_end: None };
             let (out, _) = converted(&Encoding::UTF_7.encode(input).unwrap(), Encoding::UTF_7, options, 1);
             assert_eq!(out, target.encode(expected).unwrap(), "{bom:?} {target} {input:?}");
         }

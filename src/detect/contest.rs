@@ -240,7 +240,7 @@ fn lap_end(bytes: &[u8], start: usize) -> usize {
 pub(super) fn race(entrants: impl IntoIterator<Item = Entrant>, excerpt: &Excerpt<'_>) -> Vec<Standing> {
     let runner = |entrant| Runner {
         entrant,
-        scorer: Scorer::default(),
+        scorer: Scorer::expecting(excerpt.languages),
         state: State::Initial,
         done: 0,
         extra_bits: 0.0,

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::sample::{Piece, Sample};
+use crate::plausibility::Languages;
 
+/// A guess from fewer letters than this may well be wrong, whatever its confidence.
+pub(crate) const FEW_LETTERS: usize = 12;
 /// An input this short is scored whole.
 const WHOLE_LEN: usize = 256;
 /// Up to this length every new word outside ASCII is taken. After it, only words with a byte that is still rare.
@@ -31,6 +34,7 @@ pub(super) struct Snippet<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Excerpt<'a> {
     pub snippets: Vec<Snippet<'a>>,
+    pub languages: Languages,
 }
 
 /// No multi-byte encoding has a trail byte below `0`.
@@ -38,9 +42,17 @@ pub(super) fn is_break(byte: u8) -> bool {
     byte < b'0'
 }
 
+/// How many bytes of `text` are letters of words outside ASCII, in any legacy encoding.
+pub(crate) fn telling_letters(text: &[u8]) -> usize {
+    text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
+        .filter(|word| !word.is_ascii())
+        .map(<[u8]>::len)
+        .sum()
+}
+
 impl<'a> Excerpt<'a> {
     pub(super) fn whole(bytes: &'a [u8], is_closed: bool) -> Self {
-        Self { snippets: vec![Snippet { offset: 0, bytes, is_closed }] }
+        Self { snippets: vec![Snippet { offset: 0, bytes, is_closed }], ..Self::default() }
     }
 
     /// Words outside ASCII with their neighbours. A word counts once, so that a repeated one does not settle it alone.
@@ -48,11 +60,18 @@ impl<'a> Excerpt<'a> {
         if let [piece] = sample.pieces.as_slice()
             && piece.bytes.len() <= WHOLE_LEN
         {
-            return Self::whole(&piece.bytes, piece.at_eof);
+            return Self { languages: sample.languages, ..Self::whole(&piece.bytes, piece.at_eof) };
         }
         let mut picker = Picker { excerpt: Self::default(), len: 0, met: 0, taken: [0; 256], words: HashSet::new() };
         sample.pieces.iter().for_each(|piece| picker.pick_from(piece));
-        picker.excerpt
+        Self { languages: sample.languages, ..picker.excerpt }
+    }
+
+    /// How many letters its different words outside ASCII have.
+    pub(super) fn letters(&self) -> usize {
+        let words: HashSet<&[u8]> =
+            self.snippets.iter().flat_map(|snippet| snippet.bytes.split(|byte| is_break(*byte))).collect();
+        words.into_iter().map(telling_letters).sum()
     }
 }
 

@@ -13,11 +13,13 @@
 //! ```
 
 mod binary;
+mod blobs;
 mod contest;
 mod declaration;
 mod escapes;
 mod evidence;
 mod excerpt;
+mod labels;
 mod naming;
 mod sample;
 mod stages;
@@ -31,12 +33,15 @@ mod tests;
 use std::io;
 
 pub use declaration::Declaration;
-pub(crate) use declaration::{DECLARATION_REACH, find_declaration, find_declarations, find_hint};
+use declaration::find_declaration;
+pub(crate) use declaration::{DECLARATION_REACH, find_labels, find_later_labels};
+pub(crate) use excerpt::{FEW_LETTERS, telling_letters};
 use sample::Sample;
 pub(crate) use stream::{Late, detect_stream, drain_stream};
-pub(crate) use utf8::is_cut_latin_letter;
+pub(crate) use utf8::{is_cut_latin_letter, may_be_utf8_by_chance};
 
 use crate::encoding::Encoding;
+use crate::plausibility::Languages;
 use crate::source::{Input, Source};
 
 /// What told the encoding.
@@ -105,6 +110,8 @@ pub struct Detection {
     pub declaration: Option<Declaration>,
     /// Some of what was seen is not in the best encoding: lines in another one, or faults in UTF-8.
     pub(crate) is_mixed: bool,
+    /// It is a guess from a handful of letters, however well they read.
+    pub(crate) is_thin: bool,
 }
 
 impl Detection {
@@ -137,20 +144,24 @@ pub fn detect(bytes: &[u8]) -> Detection {
 }
 
 /// [`detect`] for a file.
-pub(crate) fn detect_source(source: &Source) -> io::Result<Detection> {
-    Ok(stages::decide(&Sample::of_source(source)?))
+pub(crate) fn detect_source(source: &Source, languages: Languages) -> io::Result<Detection> {
+    Ok(stages::decide(&Sample::of_source(source)?.expecting(languages)))
 }
 
 /// The input again, with its encoding, and the detection unless the encoding was `named`.
-pub(crate) fn settle(mut input: Input, named: Option<Encoding>) -> io::Result<(Input, Encoding, Option<Detection>)> {
+pub(crate) fn settle(
+    mut input: Input,
+    named: Option<Encoding>,
+    languages: Languages,
+) -> io::Result<(Input, Encoding, Option<Detection>)> {
     if let Some(named) = named {
         let encoding = if named.writes_bom() { named.resolve(&input.peek(4)?) } else { named };
         return Ok((input, encoding, None));
     }
     let (detection, input) = match input {
-        Input::Seekable(ref source) => (detect_source(source)?, input),
+        Input::Seekable(ref source) => (detect_source(source, languages)?, input),
         Input::Stream { .. } => {
-            let (detection, reader) = detect_stream(input.into_reader())?;
+            let (detection, reader) = detect_stream(input.into_reader(), languages)?;
             (detection, Input::stream(reader))
         }
     };
@@ -159,11 +170,11 @@ pub(crate) fn settle(mut input: Input, named: Option<Encoding>) -> io::Result<(I
 
 /// Every encoding, likeliest first. Those that [`detect`] does not name have a confidence of 0, and those that give
 /// the same text share one. It takes a few milliseconds.
-pub(crate) fn rank_source(source: &Source) -> io::Result<Vec<Candidate>> {
-    Ok(stages::rank_all(&Sample::of_source(source)?))
+pub(crate) fn rank_source(source: &Source, languages: Languages) -> io::Result<Vec<Candidate>> {
+    Ok(stages::rank_all(&Sample::of_source(source)?.expecting(languages)))
 }
 
 /// The legacy encoding in which a few bytes, such as a line, read best.
-pub(crate) fn best_legacy(bytes: &[u8]) -> Candidate {
-    stages::best_legacy(&Sample::of_bytes(bytes))
+pub(crate) fn best_legacy(bytes: &[u8], languages: Languages) -> Candidate {
+    stages::best_legacy(&Sample::of_bytes(bytes).expecting(languages))
 }

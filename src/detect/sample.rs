@@ -6,6 +6,7 @@ use std::io::{self, Read};
 
 use super::binary::is_odd_control;
 use super::escapes::first_shift;
+use crate::plausibility::Languages;
 use crate::source::Source;
 
 /// A multiple of every code unit's length, so that windows stay aligned.
@@ -41,6 +42,8 @@ pub(super) struct Sample {
     /// The bytes looked at, with those left out.
     pub seen: u64,
     pub is_whole: bool,
+    /// What the user says that it is in.
+    pub languages: Languages,
     counts: OnceCell<[usize; 256]>,
 }
 
@@ -87,8 +90,8 @@ impl Sample {
             piece.at_eof &= at_eof;
         }
         let head = Piece { offset: 0, bytes: head[..offset.min(head.len() as u64) as usize].to_vec(), at_eof: false };
-        let pieces = joined(std::iter::once(head).chain(sample.pieces));
-        Self { pieces, seen: sample.seen + offset, is_whole: sample.is_whole && at_eof, counts: OnceCell::new() }
+        let pieces = joined(std::iter::once(head).chain(std::mem::take(&mut sample.pieces)));
+        Self { pieces, seen: sample.seen + offset, is_whole: sample.is_whole && at_eof, ..sample }
     }
 
     fn gather(len: u64, mut read_at: impl FnMut(u64, &mut [u8]) -> io::Result<usize>) -> io::Result<Self> {
@@ -114,7 +117,17 @@ impl Sample {
             }
         }
         windows.sort_by_key(|window| window.offset);
-        Ok(Self { pieces: joined(windows), seen, is_whole: seen == len, counts: OnceCell::new() })
+        Ok(Self {
+            pieces: joined(windows),
+            seen,
+            is_whole: seen == len,
+            languages: Languages::default(),
+            counts: OnceCell::new(),
+        })
+    }
+
+    pub(super) fn expecting(self, languages: Languages) -> Self {
+        Self { languages, ..self }
     }
 
     /// The same places with other bytes.

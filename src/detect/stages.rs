@@ -7,8 +7,8 @@ use super::excerpt::Excerpt;
 use super::naming::portable_name;
 use super::sample::Sample;
 use super::utf8::{Census, Lines, without_utf8_lines};
-use super::{Basis, Candidate, Declaration, Detection, escapes, find_declaration, wide};
-use crate::encoding::Encoding;
+use super::{Basis, Candidate, Declaration, Detection, FEW_LETTERS, blobs, escapes, find_declaration, wide};
+use crate::encoding::{Codec, Encoding};
 use crate::text::notation::hex;
 
 const MAX_CANDIDATES: usize = 5;
@@ -27,6 +27,14 @@ const MAX_BITS_PER_BYTE: f64 = 8.5;
 const RANKED_LEN: usize = 512;
 
 pub(super) fn decide(sample: &Sample) -> Detection {
+    if let Some(text) = blobs::without_blobs(sample) {
+        // Were it left open, it would be settled by the next BLOB.
+        return Detection { is_ascii: false, ..decide_on_text(&text) };
+    }
+    decide_on_text(sample)
+}
+
+fn decide_on_text(sample: &Sample) -> Detection {
     let mut detection = by_bom(sample).unwrap_or_else(|| without_bom(sample));
     if detection.declaration.is_none() && !detection.is_binary {
         let encoding = detection.encoding();
@@ -38,6 +46,7 @@ pub(super) fn decide(sample: &Sample) -> Detection {
             Declaration { is_contradicted: !is_harmless && !declaration.names(encoding), ..declaration }
         });
     }
+    detection.declaration.take_if(|label| label.may_be_quoted && (label.is_contradicted || detection.is_ascii));
     detection
 }
 
@@ -102,7 +111,12 @@ fn without_bom(sample: &Sample) -> Detection {
         return as_utf8(sample, &census);
     }
     let lines = if census.sound > 0 { Lines::of(sample) } else { Lines::default() };
-    if lines.many_are_utf8() {
+    let is_east_asian = |found: &Detection| matches!(found.encoding().codec(), Codec::Cjk(_));
+    if let Some(found) =
+        (lines.valid > 0 && !lines.has_telling).then(|| by_statistics(sample, None)).filter(is_east_asian)
+    {
+        return found;
+    } else if lines.many_are_utf8() {
         return as_utf8(sample, &census);
     }
     if let Some(evidence) = binary::by_filler(sample) {
@@ -123,6 +137,7 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
         is_tie: false,
         is_ascii: false,
         is_mixed: false,
+        is_thin: false,
         is_sampled: !sample.is_whole,
         candidates: vec![candidate(sample, &Standing::certain(encoding), 1.0, shown)],
         evidence,
@@ -235,6 +250,7 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
         basis,
         declaration,
         is_mixed,
+        is_thin: basis == Basis::Statistics && !sample.languages.are_named() && excerpt.letters() < FEW_LETTERS,
         ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence)
     }
 }

@@ -10,6 +10,7 @@ use super::escapes::first_shift;
 use super::sample::{ENOUGH_EVIDENCE, Sample, evidence_in};
 use super::{DECLARATION_REACH, Detection, stages};
 use crate::encoding::Encoding;
+use crate::plausibility::Languages;
 use crate::source::read_once;
 
 /// How long a guess waits for more bytes to go by.
@@ -30,6 +31,7 @@ struct Patient {
     reader: Option<Reader>,
     pending: Option<Receiver<(Reader, io::Result<Vec<u8>>)>>,
     held: io::Cursor<Vec<u8>>,
+    languages: Languages,
 }
 
 fn next_bytes(reader: &mut Reader) -> io::Result<Vec<u8>> {
@@ -40,8 +42,8 @@ fn next_bytes(reader: &mut Reader) -> io::Result<Vec<u8>> {
 }
 
 impl Patient {
-    fn new(reader: Reader) -> Self {
-        Self { reader: Some(reader), pending: None, held: io::Cursor::default() }
+    fn new(reader: Reader, languages: Languages) -> Self {
+        Self { reader: Some(reader), pending: None, held: io::Cursor::default(), languages }
     }
 
     fn at_eof(&self) -> bool {
@@ -89,7 +91,11 @@ impl Patient {
     /// Detects `held`, which stands at `offset` of an input that starts with `head`, reading on if that is a guess.
     fn detect_held(&mut self, head: &[u8], offset: u64) -> io::Result<Detection> {
         while is_cut_short(self.held.get_ref(), offset) && self.hold_more(None)? {}
-        let detect = |this: &Self| stages::decide(&Sample::of_stream(head, offset, this.held.get_ref(), this.at_eof()));
+        let detect = |this: &Self| {
+            stages::decide(
+                &Sample::of_stream(head, offset, this.held.get_ref(), this.at_eof()).expecting(this.languages),
+            )
+        };
         let held = self.held.get_ref();
         let is_utf8 = held.len() > 1 && simdutf8::basic::from_utf8(held).is_ok();
         let is_clean = || first_shift(held).is_none() && !held.iter().any(|&byte| is_odd_control(byte));
@@ -138,19 +144,19 @@ impl Read for Patient {
 }
 
 /// Detects a stream from its start, without stalling on a slow one. The reader gives all of it again.
-pub(crate) fn detect_stream(reader: Reader) -> io::Result<(Detection, Reader)> {
-    let mut patient = Patient::new(reader);
+pub(crate) fn detect_stream(reader: Reader, languages: Languages) -> io::Result<(Detection, Reader)> {
+    let mut patient = Patient::new(reader, languages);
     let detection = patient.detect_held(b"", 0)?;
     Ok((detection, Box::new(patient)))
 }
 
 /// Like [`detect_stream`], but follows plain ASCII to its end.
-pub(crate) fn drain_stream(reader: Reader) -> io::Result<Detection> {
-    let (first, reader) = detect_stream(reader)?;
+pub(crate) fn drain_stream(reader: Reader, languages: Languages) -> io::Result<Detection> {
+    let (first, reader) = detect_stream(reader, languages)?;
     if !first.is_open() {
         return Ok(first);
     }
-    let mut watch = Watch::new(reader, Late::default());
+    let mut watch = Watch::new(reader, Late::expecting(languages));
     let mut buffer = vec![0; READ_LEN];
     while watch.late.get().is_none() && watch.offset < MAX_DRAINED {
         if read_once(&mut watch, &mut buffer)? == 0 {
@@ -162,9 +168,13 @@ pub(crate) fn drain_stream(reader: Reader) -> io::Result<Detection> {
 
 /// The decision on an input whose sample was plain ASCII, once a reader has met other bytes. Clones share it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Late(Arc<OnceLock<Detection>>);
+pub(crate) struct Late(Arc<OnceLock<Detection>>, Languages);
 
 impl Late {
+    pub(crate) fn expecting(languages: Languages) -> Self {
+        Self(Arc::default(), languages)
+    }
+
     pub(crate) fn get(&self) -> Option<&Detection> {
         self.0.get()
     }
@@ -188,7 +198,14 @@ struct Watch {
 
 impl Watch {
     fn new(reader: Reader, late: Late) -> Self {
-        Self { reader: Patient::new(reader), late, offset: 0, head: Vec::new(), context: Vec::new(), cleared: 0 }
+        Self {
+            reader: Patient::new(reader, late.1),
+            late,
+            offset: 0,
+            head: Vec::new(),
+            context: Vec::new(),
+            cleared: 0,
+        }
     }
 
     /// How many of `bytes` mean the same in whatever may yet be chosen.

@@ -309,14 +309,14 @@ fn windows_may_cut_characters() {
 
 #[test]
 fn ranks_every_encoding_once() {
-    let ranked: Vec<_> = rank_source(&Source::from_bytes(written(POLISH, "latin2")))
+    let ranked: Vec<_> = rank_source(&Source::from_bytes(written(POLISH, "latin2")), Default::default())
         .unwrap()
         .iter()
         .map(|candidate| candidate.encoding)
         .collect();
     assert_eq!((ranked[0], ranked.len()), (Encoding::ISO_8859_2, Encoding::all().count()));
     assert!(Encoding::all().all(|encoding| ranked.contains(&encoding)));
-    assert_eq!(best_legacy(b"5 \xB5m at 20 \xB0C").encoding, Encoding::WINDOWS_1252);
+    assert_eq!(best_legacy(b"5 \xB5m at 20 \xB0C", Default::default()).encoding, Encoding::WINDOWS_1252);
 }
 
 /// Gives at most `.1` bytes at a time.
@@ -331,7 +331,8 @@ impl Read for Trickle {
 
 /// The bytes and the text that a command gets from a pipe.
 fn streamed(bytes: &[u8], read_len: usize) -> (Vec<u8>, String) {
-    let (detection, reader) = detect_stream(Box::new(Trickle(io::Cursor::new(bytes.to_vec()), read_len))).unwrap();
+    let (detection, reader) =
+        detect_stream(Box::new(Trickle(io::Cursor::new(bytes.to_vec()), read_len)), Default::default()).unwrap();
     let late = Late::default();
     let reader = if detection.is_open() { late.watching(reader) } else { reader };
     let mut chunks = Chunks::new(reader, detection.encoding()).settled_by(move || late.get().map(Detection::encoding));

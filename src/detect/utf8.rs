@@ -8,6 +8,8 @@ use crate::text::notation::counted;
 
 /// Counting stops here, since more faults tell nothing new.
 const MAX_FAULTS: usize = 512;
+/// A line of East Asian text may be this many characters of UTF-8 by chance.
+const BY_CHANCE: usize = 2;
 /// How much of the lines that are valid UTF-8 is weighed.
 const SOUND_LINES_LEN: usize = 512;
 
@@ -100,11 +102,25 @@ impl Census {
     }
 }
 
+/// Whether `line` has too little UTF-8 to tell: one ideograph in seven is also a Greek or Cyrillic letter, or the like.
+/// An accented letter in a Latin word does tell, and so do typographer's signs.
+pub(crate) fn may_be_utf8_by_chance(line: &str) -> bool {
+    let is_letter = |char: Option<char>| char.is_some_and(|char| char.is_ascii_alphabetic());
+    let tells = |(at, char): (usize, char)| match char {
+        '\u{C0}'..'\u{180}' => is_letter(line[..at].chars().next_back()) || is_letter(line[at..].chars().nth(1)),
+        _ => matches!(char, '\u{2010}'..='\u{2122}'),
+    };
+    let mut others = line.char_indices().filter(|(_, char)| !char.is_ascii());
+    others.clone().count() <= BY_CHANCE && !others.any(tells)
+}
+
 /// The first lines outside ASCII, and those of them that are valid UTF-8.
 #[derive(Default)]
 pub(super) struct Lines {
     all: usize,
-    valid: usize,
+    pub valid: usize,
+    /// Whether one of those is too much UTF-8 to be East Asian text.
+    pub has_telling: bool,
     /// The first of the valid ones, joined.
     valid_bytes: Vec<u8>,
 }
@@ -115,8 +131,9 @@ impl Lines {
         let mut found = Self::default();
         for line in lines.filter(|line| !line.is_ascii()).take(MAX_FAULTS) {
             found.all += 1;
-            if simdutf8::basic::from_utf8(line).is_ok() {
+            if let Ok(text) = simdutf8::basic::from_utf8(line) {
                 found.valid += 1;
+                found.has_telling = found.has_telling || !may_be_utf8_by_chance(text);
                 if found.valid_bytes.len() < SOUND_LINES_LEN {
                     found.valid_bytes.extend_from_slice(line);
                 }

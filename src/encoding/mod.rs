@@ -53,6 +53,5 @@ pub use registry::Encoding;
 pub(crate) use registry::{Codec, Group};
 pub use unit::{ByteOrder, Unit, UnitKind};
 pub(crate) use unit::{MAX_UNIT_LEN, State, Step};
-pub(crate) use utf7::sextet;
 pub(crate) use utf8::{Dialect, surrogate_in_utf8};
 pub(crate) use utf16::{join_surrogates, split_surrogates};

@@ -264,6 +264,11 @@ impl Encoding {
         }
     }
 
+    /// Whether what a byte means depends on escapes before it.
+    pub(crate) fn has_shift_state(self) -> bool {
+        [Self::ISO_2022_JP, Self::UTF_7].contains(&self)
+    }
+
     /// The same encoding in the other byte order.
     pub(crate) fn flipped(self) -> Option<Self> {
         let other = if self.byte_order()? == Little { Big } else { Little };

@@ -1,10 +1,48 @@
-//! Why something is a finding, as data. `wording` puts it in words.
+//! Why something is a finding, as data. `wording` puts in words what reading finds, and each rule what it finds.
 
+use std::borrow::Cow;
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use super::{Kind, Severity};
+use super::{Finding, Kind};
 use crate::encoding::{Encoding, Fault};
-use crate::mojibake::{Damage, Doubt};
+use crate::mojibake::Damage;
+use crate::syntax::Quoting;
+
+/// What a rule found, which the rule's own file puts in words.
+pub(super) trait Explanation: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
+    fn kind(&self) -> Kind;
+
+    /// The cause in a few words, without a full stop. It is safe to print.
+    fn headline(&self, finding: &Finding) -> String;
+
+    /// Whole sentences on where it comes from and what to do. They are safe to print.
+    fn advice(&self, finding: &Finding) -> Cow<'static, str>;
+
+    /// Findings of one kind with the same topic are repeats of each other.
+    fn topic(&self, _: &Finding) -> Cow<'static, str> {
+        "".into()
+    }
+
+    /// Whether it may well be meant, and so is only a warning whatever its kind.
+    fn is_suspicion(&self) -> bool {
+        false
+    }
+}
+
+/// The rest follows from a finding's place and text, which are compared too.
+impl PartialEq for dyn Explanation {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind() == other.kind()
+    }
+}
+
+impl<E: Explanation> From<E> for Cause {
+    fn from(explanation: E) -> Self {
+        Self::Rule(Arc::new(explanation))
+    }
+}
 
 /// Most causes are about the first character of the finding's text, which they do not repeat.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,16 +52,21 @@ pub(super) enum Cause {
         encoding: Encoding,
         /// The first faulty sequence.
         bytes: Box<[u8]>,
-        really: Option<Arc<Really>>,
+        really: Option<Arc<OtherReading>>,
+        /// Whether `encoding` is a guess, which may be what is wrong.
+        doubts_guess: bool,
     },
     CesuPair,
     JavaNul,
-    Mojibake(Damage),
+    /// In a value that is written so.
+    Mojibake(Damage, Quoting),
     /// A part in `encoding` where the rest is in `host`, or was only taken to be.
     Region {
         encoding: Encoding,
         host: Encoding,
         host_is_certain: bool,
+        /// In the words outside ASCII, which tell a legacy encoding.
+        letters: usize,
     },
     Misaligned {
         slip: Slip,
@@ -37,53 +80,21 @@ pub(super) enum Cause {
     DistantDeclaration {
         declared: String,
     },
-    StrayBom,
-    /// U+FFFD in the file itself.
-    Replaced,
-    /// Mojibake that cannot be undone in full, with the number of holes.
-    Holes(usize),
-    /// U+FFFD read as GBK.
-    ReplacedTwice,
-    QuestionMarks,
-    Unencodable(Target),
     NotUtf8(Encoding),
-    Bom(Victim),
-    Invisible,
-    Bidi {
-        is_closed: bool,
-    },
-    OddSpace {
-        indents: bool,
-    },
-    Confusable {
-        intruder: char,
-        twin: char,
-    },
-    NotNfc,
-    Escaped {
-        style: EscapeStyle,
-        content: Escapee,
-    },
-    Control,
-    /// An ESC that starts a terminal's escape sequence.
-    TerminalCodes,
-    /// NULs between ASCII characters, as in this encoding.
-    WideText(Encoding),
-    LineEnding {
-        found: &'static str,
-        usual: &'static str,
-    },
     AsciiTrail {
         bytes: [u8; 2],
         encoding: Encoding,
     },
+    Rule(Arc<dyn Explanation>),
 }
 
 /// The encoding in which a malformed line makes sense, and a little of what it says there.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Really {
+pub(super) struct OtherReading {
     pub encoding: Encoding,
     pub text: String,
+    /// Whether nothing in the input speaks against reading all of it so.
+    pub is_for_all: bool,
 }
 
 /// How code units came out of step.
@@ -99,87 +110,18 @@ pub(super) enum Slip {
     Destroyed,
 }
 
-/// What the text has to fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
-    Encoding(Encoding),
-    /// MySQL's UTF-8 of at most three bytes a character.
-    Utf8mb3,
-}
-
-/// What a leading BOM gets in the way of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Victim {
-    Shebang,
-    Json,
-    Php,
-    Markup,
-    Header,
-    Nothing,
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum EscapeStyle {
-    /// `%C3%A9`
-    Percent,
-    /// `%25C3%25A9`
-    PercentTwice,
-    /// `=C3=A9`
-    QuotedPrintable,
-    /// `=?utf-8?Q?=C3=A9?=`
-    EncodedWord,
-    /// `\u00e9`
-    CodePoint,
-    /// `&#233;`
-    Reference,
-    /// `\xc3\xa9`, `\303\251`
-    Bytes,
-    /// `b'\xc3\xa9'`
-    BytesLiteral,
-}
-
-/// What escapes hide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Escapee {
-    Text,
-    /// Text in a legacy encoding.
-    Legacy(Encoding),
-    /// UTF-8 that was read as this before it was escaped.
-    Mojibake(Encoding),
-    LoneSurrogate(u16),
-}
-
 impl Cause {
     pub(super) fn kind(&self) -> Kind {
         match self {
             Self::Malformed { .. } | Self::CesuPair | Self::JavaNul => Kind::Malformed,
-            Self::Mojibake(_) => Kind::Mojibake,
+            Self::Mojibake(..) => Kind::Mojibake,
             Self::Region { host_is_certain: false, .. } => Kind::Malformed,
             Self::Region { .. } => Kind::MixedEncoding,
             Self::Misaligned { .. } => Kind::Misaligned,
             Self::Declaration { .. } | Self::DistantDeclaration { .. } => Kind::Declaration,
-            Self::StrayBom => Kind::StrayBom,
-            Self::Replaced | Self::Holes(_) | Self::ReplacedTwice | Self::QuestionMarks => Kind::Lost,
-            Self::Unencodable(_) => Kind::Unencodable,
             Self::NotUtf8(_) => Kind::NotUtf8,
-            Self::Bom(_) => Kind::Bom,
-            Self::Invisible => Kind::Invisible,
-            Self::Bidi { .. } => Kind::Bidi,
-            Self::OddSpace { .. } => Kind::OddSpace,
-            Self::Confusable { .. } => Kind::Confusable,
-            Self::NotNfc => Kind::NotNfc,
-            Self::Escaped { .. } => Kind::Escaped,
-            Self::Control | Self::TerminalCodes | Self::WideText(_) => Kind::Control,
-            Self::LineEnding { .. } => Kind::LineEndings,
             Self::AsciiTrail { .. } => Kind::AsciiTrail,
-        }
-    }
-
-    pub(super) fn severity(&self) -> Severity {
-        match self {
-            Self::QuestionMarks | Self::Mojibake(Damage { doubt: Some(Doubt::MaybeSound), .. }) => Severity::Warning,
-            _ => self.kind().severity(),
+            Self::Rule(explanation) => explanation.kind(),
         }
     }
 }

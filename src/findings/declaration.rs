@@ -1,93 +1,72 @@
 //! Holds what a text says of its encoding against its bytes.
 
-use std::ops::Range;
-
-use super::Spot;
 use super::cause::Cause;
-use crate::detect::{Declaration, find_declaration};
+use super::kind::{Descriptor, Mending};
+use super::{Severity, Spot};
+use crate::detect::{Declaration, find_labels};
 use crate::encoding::{Encoding, State};
 
-/// How many bytes, from the first outside ASCII, are read both ways.
+pub(super) const KIND: Descriptor =
+    Descriptor::new("declaration", Severity::Error, Mending::Unasked, "A declared encoding that the bytes contradict");
+
+/// How many bytes are read both ways.
 const COMPARED: usize = 16 << 10;
 
-/// A declaration that names something else than UTF-8, or than the encoding that the text is in.
-pub(super) struct Claim {
-    declaration: Declaration,
-    is_contradicted: bool,
-    /// It would be wrong on the same text in UTF-8, or may yet turn out to be.
-    is_stale: bool,
-    /// All that could be seen ahead was ASCII.
-    is_open: bool,
+/// What the bytes of an input can tell of a label.
+pub(super) struct Witness<'a> {
+    pub actual: Encoding,
+    /// Its start, and its first bytes outside ASCII.
+    pub head: &'a [u8],
+    pub telling: &'a [u8],
 }
 
-fn reads_ascii(encoding: Encoding) -> bool {
-    encoding.keeps_ascii() || encoding == Encoding::ISO_2022_JP
-}
-
-impl Claim {
-    /// The claim at the start of `bytes`, if there is one that needs judging.
-    pub(super) fn find(bytes: &[u8], actual: Encoding) -> Option<Self> {
-        let declaration = find_declaration(bytes, actual)?;
-        let is_plain = actual == Encoding::UTF_8 && declaration.names(actual);
-        (!is_plain).then_some(Self { declaration, is_contradicted: false, is_stale: false, is_open: false })
-    }
-
-    /// `bytes` go at least as far as the first outside ASCII, unless that is too far or they are the whole input.
-    pub(super) fn judged(self, bytes: &[u8], is_whole: bool, actual: Encoding) -> Self {
-        let Some(declared) = self.declaration.encoding else { return Self { is_stale: true, ..self } };
-        let first = bytes.iter().position(|byte| !byte.is_ascii());
-        let start = if actual.keeps_ascii() && reads_ascii(declared) { first.unwrap_or(bytes.len()) } else { 0 };
-        let sample = &bytes[start..bytes.len().min(start + COMPARED)];
+impl Witness<'_> {
+    /// Whether a reader who believed `label` would get another text.
+    fn contradicts(&self, label: &Declaration) -> bool {
+        let Some(declared) = label.encoding.filter(|_| !label.names(self.actual)) else { return false };
+        let agree_on_ascii = self.actual.keeps_ascii() && (declared.keeps_ascii() || declared == Encoding::ISO_2022_JP);
+        let sample = if agree_on_ascii { self.telling } else { &self.head[..self.head.len().min(COMPARED)] };
         let read = |encoding: Encoding| {
             let mut text = String::new();
             encoding.decode_marking(&mut State::Initial, sample, false, &mut text, |_, _| {});
             text
         };
-        let text = read(actual);
-        // Browsers read these labels as windows-1252.
-        let is_web_usage = self.declaration.form == "<meta> tag"
-            && actual == Encoding::WINDOWS_1252
-            && [Encoding::ISO_8859_1, Encoding::ASCII].contains(&declared);
+        let text = read(self.actual);
         // Bytes that fail to decode speak for no encoding.
         let has_evidence =
-            start == 0 || text.contains(|char: char| !char.is_ascii() && char != char::REPLACEMENT_CHARACTER);
-        let is_contradicted =
-            !self.declaration.names(actual) && !is_web_usage && has_evidence && read(declared) != text;
-        let is_open = first.is_none() && !is_whole && !is_contradicted && actual == Encoding::UTF_8;
-        let is_stale = is_contradicted || is_open || first.is_some() || actual != Encoding::UTF_8;
-        Self { is_contradicted, is_stale, is_open, ..self }
+            !agree_on_ascii || text.contains(|c: char| !c.is_ascii() && c != char::REPLACEMENT_CHARACTER);
+        has_evidence && read(declared) != text
     }
 
-    /// Where the name is in `text`, the start of the input, if it would be wrong in UTF-8. With `even_on_ascii` it is
-    /// given also if that depends on what is put into the text.
-    pub(super) fn stale_name(&self, text: &str, even_on_ascii: bool) -> Option<Range<usize>> {
-        let is_utf8 = self.declaration.encoding.is_some_and(|declared| declared.resolve(b"") == Encoding::UTF_8);
-        name_in(text).filter(|_| !is_utf8 && (self.is_stale || even_on_ascii))
+    /// The findings in `text`, the start of the input. `is_page` says that it is known to be HTML.
+    pub(super) fn spots(&self, text: &str, is_page: bool) -> Vec<Spot> {
+        let labels = find_labels(text.as_bytes(), self.actual, is_page);
+        let checked = labels.into_iter().filter(|label| label.is_checked_in(self.actual) && self.contradicts(label));
+        checked.map(|label| self.spot(text, label)).collect()
     }
 
-    /// The finding in `text`, the start of the input, if the bytes contradict the claim.
-    pub(super) fn spot(&self, text: &str, actual: Encoding) -> Option<Spot> {
-        let name = name_in(text).filter(|_| self.is_contradicted)?;
+    /// It takes in the tag or the line around the name.
+    fn spot(&self, text: &str, label: Declaration) -> Spot {
+        let name = label.span.start as usize..label.span.end as usize;
         let is_outside = |char: char| !matches!(char, ' '..='~');
         let before = text[..name.start].trim_end_matches(|char| !is_outside(char) && char != '<');
         let start = before.strip_suffix('<').unwrap_or(before).len();
         let after = text[name.end..].trim_start_matches(|char| !is_outside(char) && char != '>');
         let end = text.len() - after.strip_prefix('>').unwrap_or(after).len();
-        let new_name = self.stale_name(text, true).map_or(&text[name.clone()], |_| Encoding::UTF_8.name());
+        let new_name = label.name_for_utf8().filter(|_| !label.says_utf8()).unwrap_or(&label.name);
         let remedy = [&text[start..name.start], new_name, &text[name.end..end]].concat();
-        Some(Spot::mended(start..end, Cause::Declaration { declared: self.declaration.name.clone(), actual }, remedy))
-    }
-
-    /// The finding in a later piece of `text`, if that is the first to settle an open claim, and against it.
-    pub(super) fn later_spot(&mut self, text: &str, actual: Encoding) -> Option<Spot> {
-        let (at, char) = self.is_open.then(|| text.char_indices().find(|(_, char)| !char.is_ascii()))??;
-        self.is_open = false;
-        let cause = Cause::DistantDeclaration { declared: self.declaration.name.clone() };
-        (actual == Encoding::UTF_8 && char != char::REPLACEMENT_CHARACTER)
-            .then(|| Spot::new(at..at + char.len_utf8(), cause))
+        Spot::mended(start..end, Cause::Declaration { declared: label.name, actual: self.actual }, remedy)
     }
 }
 
-fn name_in(text: &str) -> Option<Range<usize>> {
-    find_declaration(text.as_bytes(), Encoding::UTF_8).map(|found| found.span.start as usize..found.span.end as usize)
+/// The label of a text that is ASCII for as far as it was surveyed. It may yet turn out false.
+pub(super) fn open_claim(text: &str, is_page: bool) -> Option<Declaration> {
+    let mut labels = find_labels(text.as_bytes(), Encoding::UTF_8, is_page).into_iter();
+    labels.find(|label| label.is_checked_in(Encoding::UTF_8) && !label.names(Encoding::UTF_8))
+}
+
+/// The finding at the first character of `text` that goes against such a label.
+pub(super) fn distant_spot(text: &str, label: &Declaration) -> Option<Spot> {
+    let (at, char) = text.char_indices().find(|(_, char)| !char.is_ascii() && *char != char::REPLACEMENT_CHARACTER)?;
+    Some(Spot::new(at..at + char.len_utf8(), Cause::DistantDeclaration { declared: label.name.clone() }))
 }

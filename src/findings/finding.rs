@@ -4,26 +4,39 @@ use std::ops::Range;
 
 use super::cause::{Cause, Slip};
 use super::{Kind, Severity};
-use crate::mojibake::{Damage, Doubt, Finder, Reading};
+use crate::encoding::Encoding;
+use crate::mojibake::{Damage, Doubt, Evidence, Reading};
+use crate::syntax::Quoting;
 
 /// A finding keeps this many bytes of its text, and all of it if it is mojibake.
 const MAX_TEXT: usize = 256;
 
-/// What a rule found in a piece of text, before it is placed in the input.
+/// What would take the place of a spot, as the syntax around it writes that.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Remedy {
+    None,
+    Text(String),
+    /// That of mojibake, which needs no escaping.
+    BestReading,
+}
+
+/// What was found in a piece of text, before it is placed in the input. With its remedy, it is an edit.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spot {
     pub range: Range<usize>,
     pub(super) cause: Cause,
-    pub(super) remedy: Option<String>,
+    pub(super) remedy: Remedy,
+    /// Whether the remedy, if there is one, is beyond doubt. Otherwise it is only offered.
+    pub(super) is_sure: bool,
 }
 
 impl Spot {
-    pub(super) fn new(range: Range<usize>, cause: Cause) -> Self {
-        Self { range, cause, remedy: None }
+    pub(super) fn new(range: Range<usize>, cause: impl Into<Cause>) -> Self {
+        Self { range, cause: cause.into(), remedy: Remedy::None, is_sure: true }
     }
 
-    pub(super) fn mended(range: Range<usize>, cause: Cause, remedy: impl Into<String>) -> Self {
-        Self { range, cause, remedy: Some(remedy.into()) }
+    pub(super) fn mended(range: Range<usize>, cause: impl Into<Cause>, remedy: impl Into<String>) -> Self {
+        Self { remedy: Remedy::Text(remedy.into()), ..Self::new(range, cause) }
     }
 
     pub(crate) fn kind(&self) -> Kind {
@@ -39,11 +52,29 @@ impl Spot {
         matches!(self.cause, Cause::Malformed { .. } | Cause::Misaligned { slip: Slip::Destroyed, .. })
     }
 
-    pub(crate) fn remedy(&self) -> Option<&str> {
-        match &self.cause {
-            Cause::Mojibake(damage) if damage.is_sure() => Some(&damage.best().text),
-            _ => self.remedy.as_deref(),
+    /// What would take its place, sure or not.
+    pub(crate) fn offer(&self) -> Option<&str> {
+        match (&self.remedy, &self.cause) {
+            (Remedy::Text(text), _) => Some(text),
+            (Remedy::BestReading, Cause::Mojibake(damage, _)) => Some(&damage.best().text),
+            _ => None,
         }
+    }
+
+    /// Whether it has an offer that is beyond doubt.
+    pub(crate) fn is_sure(&self) -> bool {
+        self.is_sure && self.remedy != Remedy::None
+    }
+
+    fn severity(&self) -> Severity {
+        let is_suspicion = match &self.cause {
+            Cause::Rule(explanation) => explanation.is_suspicion() || !self.is_sure,
+            Cause::Malformed { doubts_guess, .. } => *doubts_guess,
+            // What cannot be mended at all is still damage.
+            Cause::Mojibake(..) => !self.is_sure && self.remedy != Remedy::None,
+            _ => false,
+        };
+        if is_suspicion { Severity::Warning } else { self.kind().descriptor().severity }
     }
 }
 
@@ -51,7 +82,7 @@ impl Spot {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     /// Its range is in the text of the batch that it came with.
-    pub(super) spot: Spot,
+    pub(crate) spot: Spot,
     span: Range<u64>,
     line: u64,
     column: u64,
@@ -89,7 +120,7 @@ impl Finding {
 
     /// How much it matters.
     pub fn severity(&self) -> Severity {
-        self.spot.cause.severity()
+        self.spot.severity()
     }
 
     /// The cause, its usual origin, and whether it can be undone. It is safe to print, and its wording may change.
@@ -99,7 +130,27 @@ impl Finding {
 
     /// The text that should stand in its place, if that is known for sure.
     pub fn remedy(&self) -> Option<&str> {
-        self.spot.remedy()
+        self.offer().filter(|_| self.is_sure() && !self.is_unreadable() && self.kind() != Kind::NotUtf8)
+    }
+
+    /// What `fix` would write in its place if it were told to, be that U+FFFD.
+    pub(crate) fn offer(&self) -> Option<&str> {
+        self.spot.offer()
+    }
+
+    /// Whether `fix` takes the offer unasked, given that its kind is on.
+    pub(crate) fn is_sure(&self) -> bool {
+        self.spot.is_sure()
+    }
+
+    /// One of its readings as it would be written here, if it can be.
+    pub(crate) fn written(&self, reading: &Reading) -> Option<String> {
+        match &self.spot.cause {
+            Cause::Mojibake(damage, _) if damage.best() == reading => self.offer().map(String::from),
+            Cause::Mojibake(_, Quoting::Unknown) => Some(reading.text.clone()),
+            Cause::Mojibake(_, quoting) => quoting.spelled(&reading.text, &self.text),
+            _ => None,
+        }
     }
 
     /// How it reads, with U+FFFD for malformed bytes. It may hold controls, and is cut at [`MAX_TEXT`] bytes
@@ -115,13 +166,13 @@ impl Finding {
 
     /// What mojibake may have said, best first. Empty for every other kind.
     pub(crate) fn readings(&self) -> &[Reading] {
-        if let Cause::Mojibake(damage) = &self.spot.cause { &damage.readings } else { &[] }
+        if let Cause::Mojibake(damage, _) = &self.spot.cause { &damage.readings } else { &[] }
     }
 
     /// [`Self::readings`], and after them those that only a full search of its text gives. It takes a millisecond.
     pub(crate) fn all_readings(&self) -> Vec<Reading> {
         let mut readings = self.readings().to_vec();
-        let found = if readings.is_empty() { Vec::new() } else { Finder::new().examine(&self.text) };
+        let found = if readings.is_empty() { Vec::new() } else { Evidence::default().all_readings(&self.text) };
         for Damage { span, readings: others, .. } in found {
             for mut other in others {
                 other.text = [&self.text[..span.start], &other.text, &self.text[span.end..]].concat();
@@ -133,9 +184,20 @@ impl Finding {
         readings
     }
 
-    /// Why mojibake has no remedy, although it has readings.
+    /// Why mojibake is only offered.
     pub(crate) fn doubt(&self) -> Option<Doubt> {
-        if let Cause::Mojibake(damage) = &self.spot.cause { damage.doubt } else { None }
+        if let Cause::Mojibake(damage, _) = &self.spot.cause { damage.doubt } else { None }
+    }
+
+    /// Whether a reading of it has lost characters.
+    pub(crate) fn has_holes(&self) -> bool {
+        self.readings().iter().any(|reading| reading.holes().next().is_some())
+    }
+
+    /// The legacy encoding that its line was guessed to be in, and how many letters the words outside ASCII have.
+    pub(crate) fn guess(&self) -> Option<(Encoding, usize)> {
+        let Cause::Region { encoding, letters, .. } = self.spot.cause else { return None };
+        (!encoding.is_unicode()).then_some((encoding, letters))
     }
 
     pub(crate) fn is_mended_in_reading(&self) -> bool {

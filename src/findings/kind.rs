@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::rules::Rule;
+use super::{bytes, declaration, rules};
 use crate::unicode::safe_excerpt;
 
 /// How much a finding matters.
@@ -25,39 +27,88 @@ impl Severity {
     }
 }
 
+/// When `fix` mends a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mending {
+    Unasked,
+    /// With `--also`.
+    OnRequest,
+    Never,
+}
+
+/// All that the rest of the program knows of a kind.
+pub(super) struct Descriptor {
+    name: &'static str,
+    /// Of its findings, unless they are only suspicions.
+    pub severity: Severity,
+    mending: Mending,
+    about: &'static str,
+    /// For a kind that is found through the gate.
+    pub rule: Option<Rule>,
+}
+
+impl Descriptor {
+    pub(super) const fn new(name: &'static str, severity: Severity, mending: Mending, about: &'static str) -> Self {
+        Self { name, severity, mending, about, rule: None }
+    }
+
+    pub(super) const fn found_by(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+}
+
 macro_rules! kinds {
-    ($($variant:ident = $name:literal, $severity:ident, $about:literal;)*) => {
+    ($($(#[$doc:meta])* $variant:ident = $descriptor:expr,)*) => {
         /// What a finding is about. It displays as, and parses from, its name on the command line: `stray-bom`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Kind {
-            $(#[doc = $about] $variant,)*
+            $($(#[$doc])* $variant,)*
         }
 
-        const TABLE: &[(Kind, &str, Severity, &str)] = &[$((Kind::$variant, $name, Severity::$severity, $about)),*];
+        const TABLE: &[(Kind, Descriptor)] = &[$((Kind::$variant, $descriptor)),*];
     };
 }
 
 kinds! {
-    Malformed = "malformed", Error, "Bytes that are invalid in this encoding";
-    Mojibake = "mojibake", Error, "Text that was decoded wrongly and saved again";
-    MixedEncoding = "mixed-encoding", Error, "A part in another encoding than the rest";
-    Misaligned = "misaligned", Error, "UTF-16 or UTF-32 shifted by an added or dropped byte";
-    Declaration = "declaration", Error, "A declared encoding that the bytes contradict";
-    StrayBom = "stray-bom", Error, "U+FEFF after the start";
-    Lost = "lost", Error, "Text that an earlier program destroyed";
-    Unencodable = "unencodable", Error, "A character that does not fit the target encoding";
-    NotUtf8 = "not-utf8", Warning, "Sound text in another encoding than UTF-8";
-    Bom = "bom", Warning, "A UTF-8 byte order mark at the start";
-    Invisible = "invisible", Warning, "A zero-width character, soft hyphen or tag that nothing needs";
-    Bidi = "bidi", Warning, "A direction control that nothing needs";
-    OddSpace = "odd-space", Warning, "A no-break space or its kin, outside ordinary typography";
-    Confusable = "confusable", Warning, "A look-alike from another script inside a word";
-    NotNfc = "not-nfc", Warning, "Text that is not in Normalization Form C";
-    Escaped = "escaped", Warning, "Characters outside ASCII hidden in escapes";
-    Control = "control", Warning, "NUL, or another C0 or C1 control";
-    LineEndings = "line-endings", Warning, "Lines that end in different ways";
-    AsciiTrail = "ascii-trail", Warning, "A trail byte that byte-wise parsers take for a backslash or a bar";
+    /// Bytes that are invalid in this encoding.
+    Malformed = bytes::MALFORMED,
+    /// Text that was decoded wrongly and saved again.
+    Mojibake = rules::mojibake::KIND,
+    /// A part in another encoding than the rest.
+    MixedEncoding = bytes::MIXED_ENCODING,
+    /// UTF-16 or UTF-32 shifted by an added or dropped byte.
+    Misaligned = bytes::MISALIGNED,
+    /// A declared encoding that the bytes contradict.
+    Declaration = declaration::KIND,
+    /// U+FEFF after the start.
+    StrayBom = rules::stray_bom::KIND,
+    /// Text that an earlier program destroyed.
+    Lost = rules::lost::KIND,
+    /// A character that does not fit the target encoding.
+    Unencodable = rules::fits::KIND,
+    /// Sound text in another encoding than UTF-8.
+    NotUtf8 = bytes::NOT_UTF8,
+    /// A UTF-8 byte order mark at the start.
+    Bom = rules::bom::KIND,
+    /// A zero-width character, soft hyphen or tag that nothing needs.
+    Invisible = rules::invisible::KIND,
+    /// A direction control that nothing needs.
+    Bidi = rules::bidi::KIND,
+    /// A no-break space or its kin, outside ordinary typography.
+    OddSpace = rules::spaces::KIND,
+    /// A look-alike from another script inside a word.
+    Confusable = rules::confusable::KIND,
+    /// Text that is not in Normalization Form C.
+    NotNfc = rules::nfc::KIND,
+    /// Characters outside ASCII hidden in escapes.
+    Escaped = rules::escaped::KIND,
+    /// NUL, or another C0 or C1 control.
+    Control = rules::control::KIND,
+    /// Lines that end in different ways.
+    LineEndings = rules::line_endings::KIND,
+    /// A trail byte that byte-wise parsers take for a backslash or a bar.
+    AsciiTrail = bytes::ASCII_TRAIL,
 }
 
 impl Kind {
@@ -70,16 +121,19 @@ impl Kind {
 
     /// Its name on the command line and in JSON.
     pub fn name(self) -> &'static str {
-        TABLE[self as usize].1
+        self.descriptor().name
     }
 
-    /// The severity of its findings, unless they are only suspicions.
-    pub(crate) fn severity(self) -> Severity {
-        TABLE[self as usize].2
+    pub(super) fn descriptor(self) -> &'static Descriptor {
+        &TABLE[self as usize].1
     }
 
     pub(crate) fn about(self) -> &'static str {
-        TABLE[self as usize].3
+        self.descriptor().about
+    }
+
+    pub(crate) fn mending(self) -> Mending {
+        self.descriptor().mending
     }
 }
 
@@ -116,6 +170,10 @@ impl Kinds {
         }
     }
 
+    pub(crate) fn mended(mending: Mending) -> Self {
+        Kind::all().filter(|kind| kind.mending() == mending).collect()
+    }
+
     pub(crate) fn has(self, kind: Kind) -> bool {
         self.0 >> kind as u32 & 1 == 1
     }
@@ -124,7 +182,7 @@ impl Kinds {
         self.0 == 0
     }
 
-    pub(crate) fn and(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
@@ -143,6 +201,6 @@ impl Kinds {
 
 impl FromIterator<Kind> for Kinds {
     fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Self {
-        kinds.into_iter().fold(Self::default(), |set, kind| set.and(Self::of(&[kind])))
+        kinds.into_iter().fold(Self::default(), |set, kind| set.union(Self::of(&[kind])))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::detect::best_legacy;
 use crate::encoding::Encoding;
-use crate::plausibility::{Scorer, score};
+use crate::plausibility::{Languages, Scorer, score};
 
 /// How many bytes of a line are weighed, and how many of those come before its first byte outside ASCII.
 const WEIGHED: usize = 256;
@@ -24,6 +24,7 @@ const OPENING_BITS: f64 = 18.0;
 
 #[derive(Clone, Default)]
 pub(super) struct Legacy {
+    languages: Languages,
     /// The likeliest first.
     known: Vec<Encoding>,
     detections: u32,
@@ -57,6 +58,16 @@ pub(super) fn is_readable(encoding: Encoding, bytes: &[u8]) -> bool {
 }
 
 impl Legacy {
+    pub(super) fn new(languages: Languages) -> Self {
+        Self { languages, ..Self::default() }
+    }
+
+    fn bits(&self, encoding: Encoding, bytes: &[u8]) -> f64 {
+        let mut scorer = Scorer::expecting(self.languages);
+        scorer.push_str(&encoding.decode_lossy(bytes));
+        scorer.finish().bits
+    }
+
     /// Starts a new piece of the input.
     pub(super) fn renew(&mut self) {
         (self.detections, self.streak) = (0, (None, 0));
@@ -64,10 +75,10 @@ impl Legacy {
 
     /// Hears many suspect lines at once, which says more than each alone. `utf8` is some of the sound text around them.
     pub(super) fn survey(&mut self, lines: &[u8], utf8: &str) {
-        let detected = best_legacy(lines).encoding;
+        let detected = best_legacy(lines, self.languages).encoding;
         let letters: String = utf8.chars().filter(|char| !char.is_ascii() && char.is_alphabetic()).collect();
         let sample = &lines[..lines.len().min(4 * WEIGHED)];
-        let reads_well = |kin: &Encoding| bits(*kin, sample) < bits(detected, sample) + KINSHIP_BITS;
+        let reads_well = |kin: &Encoding| self.bits(*kin, sample) < self.bits(detected, sample) + KINSHIP_BITS;
         let favourite = match self.known.first() {
             Some(&known) => Some(known).filter(reads_well),
             None if letters.is_empty() => None,
@@ -106,12 +117,12 @@ impl Legacy {
             return self.streak.0;
         }
         let own = (self.detections <= DETECTIONS)
-            .then(|| best_legacy(sample).encoding)
+            .then(|| best_legacy(sample, self.languages).encoding)
             .filter(|own| !self.known.contains(own));
         let candidates =
             self.known.iter().copied().chain(own).enumerate().filter(|(_, encoding)| is_readable(*encoding, line));
         let costs = candidates
-            .map(|(rank, encoding)| (encoding, bits(encoding, sample), if rank == 0 { 0.0 } else { SWITCH_BITS }));
+            .map(|(rank, encoding)| (encoding, self.bits(encoding, sample), if rank == 0 { 0.0 } else { SWITCH_BITS }));
         let (best, cost, _) = costs.min_by(|one, other| (one.1 + one.2).total_cmp(&(other.1 + other.2)))?;
         let high = sample.iter().filter(|byte| !byte.is_ascii()).count();
         if cost > ascii_bits(sample) + OPENING_BITS + BITS_PER_BYTE * high as f64 {

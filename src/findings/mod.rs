@@ -11,33 +11,27 @@
 //! assert!(finding.message().starts_with("UTF-8 read as windows-1252"));
 //! ```
 
-// Inside the crate, one `Scan` serves `check`, `fix` and the inspector:
-//
-//     let mut scan = Scan::of_text(&text, is_named, Scope::default());     // or of_text_from(&text, boundary, …)
-//     let mut tally = Tally::default();
-//     while let Some(batch) = scan.next_batch()? {        // 64 KiB at a time; to stop, just stop asking
-//         progress(batch.end);
-//         for finding in batch.findings {                 // in order of their offsets
-//             tally.add(&finding);                        // tally.verdict(): "2 errors, 1 warning"
-//             finding.headline(); finding.advice();       // message() is both
-//             finding.text(); finding.remedy();           // as it reads, and as it should
-//             finding.readings(); finding.doubt();        // for mojibake; all_readings() gives every alternative
-//         }
-//     }
-//
-// `bytes` turns a piece of the input into text, and finds what only the bytes show. `rules` judges that text. `wording`
-// is the only place that knows how to say any of it.
+// Inside the crate, one `Scan` serves `check`, `fix` and the inspector. It gives a `Batch` of findings for each piece of
+// 64 KiB; to stop, just stop asking. A `reader` turns bytes into text, finding what only the `bytes` show, and splits the
+// text into values. A `survey` runs ahead with a reader of its own. Then the `rules` judge each piece, and the `guard` fits
+// their remedies to the syntax.
 
+mod batch;
 mod bytes;
 mod cause;
 mod cut;
 mod declaration;
-mod examiner;
 mod finding;
+mod follow_up;
+mod guard;
 mod kind;
 mod legacy;
+mod merge;
+mod reader;
 mod rules;
 mod scan;
+mod scope;
+mod survey;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -45,14 +39,15 @@ mod wording;
 
 use std::io::{self, Read};
 
-pub(crate) use bytes::Window;
-pub(crate) use cause::Target;
-pub(crate) use examiner::{Examiner, Piece};
+pub(crate) use batch::Batch;
 pub use finding::Finding;
 pub(crate) use finding::Spot;
-pub(crate) use kind::Kinds;
+pub(crate) use follow_up::FollowUp;
 pub use kind::{Kind, Severity, UnknownKind};
-pub(crate) use scan::{Batch, Scan, Scope};
+pub(crate) use kind::{Kinds, Mending};
+pub(crate) use rules::fits::Target;
+pub(crate) use scan::{PIPE_REACH, Scan};
+pub(crate) use scope::Scope;
 pub(crate) use tally::Tally;
 
 use crate::detect::settle;
@@ -87,7 +82,7 @@ pub struct Findings {
 
 impl Findings {
     fn of(input: Input, encoding: Option<Encoding>) -> io::Result<Self> {
-        let (input, encoding, detection) = settle(input, encoding)?;
+        let (input, encoding, detection) = settle(input, encoding, Default::default())?;
         let scan = Scan::of_input(input, encoding, detection.as_ref(), Scope::default())?;
         Ok(Self { scan: Some(scan), ready: Default::default() })
     }

@@ -1,65 +1,25 @@
-//! The one pass over an input that finds everything.
+//! The pass over an input that finds everything, behind the survey that runs ahead of it.
 
 use std::borrow::Cow;
 use std::io;
-use std::ops::Range;
 
-use super::bytes::{Buffer, Feed};
-use super::cause::{Cause, Target};
-use super::declaration::Claim;
-use super::{Examiner, Finding, Kind, Kinds, Piece, Spot};
-use crate::detect::{Basis, Detection, Late};
-use crate::encoding::{Encoding, Group};
+use super::bytes::{Buffer, Feed, Window};
+use super::cause::Cause;
+use super::declaration::{Witness, distant_spot, open_claim};
+use super::merge::merged;
+use super::reader::{Piece, Reader};
+use super::rules::{Rules, mojibake};
+use super::survey::{Overview, Step, Surveyor, Unparsed};
+use super::{Batch, Finding, Kind, Scope, Spot, guard};
+use crate::detect::{Basis, Declaration, Detection, Late};
+use crate::encoding::{Encoding, Group, Reason};
 use crate::source::{Input, Source};
+use crate::syntax::{Syntax, Value};
 use crate::text::{Boundary, Chunks, Position, Text};
+use crate::unicode::safe_excerpt;
 
-/// What to look for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Scope {
-    /// A kind that is left out explains nothing: without `mixed-encoding`, a legacy line is `malformed`.
-    pub kinds: Kinds,
-    pub fits: Option<Target>,
-}
-
-impl Default for Scope {
-    fn default() -> Self {
-        Self { kinds: Kinds::ALL, fits: None }
-    }
-}
-
-/// The findings in the next piece of an input, which is 64 KiB or less.
-pub(crate) struct Batch<'a> {
-    /// In order of their offsets. They may overlap.
-    pub findings: Vec<Finding>,
-    /// The piece as text: mostly whole lines, with U+FFFD for malformed bytes, and parts in other encodings converted.
-    pub text: Cow<'a, str>,
-    /// The offset up to which the input is now scanned.
-    pub end: u64,
-    /// Whether it starts the text.
-    pub is_first: bool,
-    /// The input's encoding. After plain ASCII it may change, once.
-    pub encoding: Encoding,
-    /// Whether a pipe has paused after it.
-    pub is_before_pause: bool,
-    pub bytes: &'a [u8],
-    /// As this batch leaves it.
-    pub examiner: &'a Examiner,
-    claim: Option<&'a Claim>,
-}
-
-impl Batch<'_> {
-    /// The bytes of one of its findings.
-    pub(crate) fn bytes_of(&self, finding: &Finding) -> &[u8] {
-        let index = |offset: u64| self.bytes.len().saturating_sub(self.end.saturating_sub(offset) as usize);
-        &self.bytes[index(finding.span().start)..index(finding.span().end)]
-    }
-
-    /// Where the text names an encoding that would be wrong once it is in UTF-8. `even_on_ascii` is for a caller who
-    /// may put more than ASCII into it.
-    pub(crate) fn stale_declaration(&self, even_on_ascii: bool) -> Option<Range<usize>> {
-        self.claim.filter(|_| self.is_first)?.stale_name(&self.text, even_on_ascii)
-    }
-}
+/// How much of a pipe is held and surveyed at a time.
+pub(crate) const PIPE_REACH: usize = 4 << 20;
 
 /// Counts lines. In a file that can be read again, it puts that off until a finding needs them.
 struct Lines {
@@ -80,30 +40,64 @@ impl Lines {
     }
 }
 
+/// A survey that is under way.
+struct Lookout {
+    reader: Reader,
+    /// A file is read again. Of a pipe, the scan's own buffer is.
+    buffer: Option<Buffer>,
+    offset: u64,
+}
+
 /// A scan of one input. See the [module's guide](super).
 pub(crate) struct Scan {
+    scope: Scope,
+    source: Option<Source>,
     buffer: Buffer,
-    examiner: Examiner,
+    reader: Reader,
+    rules: Rules,
+    values: Vec<Value>,
     lines: Lines,
     /// Where the next batch starts: in the input, and in the buffer.
     offset: u64,
     used: usize,
-    claim: Option<Claim>,
+    surveyor: Option<Surveyor>,
+    lookout: Option<Lookout>,
+    /// No batch starts here or later before another survey.
+    surveyed: u64,
+    open_claim: Option<Declaration>,
     has_told_encoding: bool,
-    late: Late,
+    /// Set if the encoding is to be decided at the first byte outside ASCII.
+    late: Option<Late>,
+    /// Set if the encoding is a guess, and true if a poor one.
+    guess: Option<bool>,
 }
 
 impl Scan {
-    fn new(feed: Feed, start: Boundary, encoding: Encoding, is_named: bool, scope: Scope) -> Self {
+    fn new(
+        feed: Feed,
+        source: Option<Source>,
+        start: Boundary,
+        encoding: Encoding,
+        is_named: bool,
+        scope: Scope,
+    ) -> Self {
         Self {
+            source,
             buffer: Buffer::new(feed),
-            examiner: Examiner::new(encoding, start.state, is_named, scope),
+            reader: Reader::new(encoding, start.state, is_named, &scope),
+            rules: Rules::new(&scope),
+            values: Vec::new(),
             lines: Lines { position: Position::default(), source: None, uncounted: None },
             offset: start.offset,
             used: 0,
-            claim: None,
+            surveyor: Surveyor::new(&scope),
+            lookout: None,
+            surveyed: start.offset,
+            open_claim: None,
             has_told_encoding: is_named,
-            late: Late::default(),
+            late: None,
+            guess: None,
+            scope,
         }
     }
 
@@ -115,13 +109,13 @@ impl Scan {
         scope: Scope,
     ) -> io::Result<Self> {
         let source = if let Input::Seekable(source) = &input { Some(source.clone()) } else { None };
-        let (late, reader) = (Late::default(), input.into_reader());
-        let reader = if detection.is_some_and(Detection::is_open) { late.watching(reader) } else { reader };
+        let late = detection.is_some_and(Detection::is_open).then(|| Late::expecting(scope.languages));
+        let reader = watched(input.into_reader(), late.as_ref());
         let feed = if source.is_some() { Feed::File(reader) } else { Feed::pipe(reader)? };
-        let mut scan = Self::new(feed, Boundary::default(), encoding, detection.is_none(), scope);
+        let mut scan = Self::new(feed, source.clone(), Boundary::default(), encoding, detection.is_none(), scope);
         (scan.lines.source, scan.late) = (source, late);
-        scan.examiner.decoder.has_seen_utf8 =
-            detection.is_some_and(|found| found.basis == Basis::Structure && !found.is_ascii);
+        scan.guess = detection.filter(|it| it.basis == Basis::Statistics).map(Detection::is_poor_guess);
+        scan.reader.decoder.has_seen_utf8 = detection.is_some_and(|it| it.basis == Basis::Structure && !it.is_ascii);
         Ok(scan)
     }
 
@@ -130,61 +124,178 @@ impl Scan {
         Self::of_text_from(text, Boundary::initial(text.origin()), is_named, scope)
     }
 
-    /// A scan of `text` from `start`, where lines and columns are counted from 1 again.
-    pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
-        let reader = Box::new(text.source().reader(start.offset..text.len()));
-        let mut scan = Self::new(Feed::File(reader), start, text.encoding(), is_named, scope);
-        scan.examiner.is_at_start = start.offset <= text.origin();
-        scan.has_told_encoding |= !scan.examiner.is_at_start;
+    /// A scan of `text` from `start`, where lines and columns are counted from 1 again, and no syntax is known.
+    pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, mut scope: Scope) -> Self {
+        let (source, is_at_start) = (text.source(), start.offset <= text.origin());
+        scope.syntax = if is_at_start { scope.syntax } else { Some(Syntax::Text) };
+        let feed = Feed::File(Box::new(source.reader(start.offset..text.len())));
+        let mut scan = Self::new(feed, Some(source.clone()), start, text.encoding(), is_named, scope);
+        scan.reader.is_at_start = is_at_start;
+        scan.has_told_encoding |= !is_at_start;
         scan
+    }
+
+    pub(crate) fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    /// For a caller who has seen enough of one of the kinds that explain nothing else.
+    pub(crate) fn stop_looking_for(&mut self, kinds: super::Kinds) {
+        self.scope.kinds = self.scope.kinds.without(kinds);
     }
 
     /// The input's encoding as far as the scan has come.
     pub(crate) fn encoding(&self) -> Encoding {
-        self.examiner.decoder.host
+        self.late_detection().map_or(self.reader.decoder.host, Detection::encoding)
     }
 
     /// What decided the encoding, if the sample was plain ASCII and the scan has met more since.
     pub(crate) fn late_detection(&self) -> Option<&Detection> {
-        self.late.get()
+        self.late.as_ref()?.get()
+    }
+
+    /// Why the input counts as plain text, although its name or the user said otherwise.
+    pub(crate) fn unparsed(&self) -> Option<&Unparsed> {
+        self.surveyor.as_ref()?.overview.unparsed.as_ref().filter(|_| self.scope.syntax.is_some())
+    }
+
+    /// Whether a later part of a pipe showed damage in an earlier one, which had already gone by.
+    pub(crate) fn is_overtaken(&self) -> bool {
+        self.surveyor.as_ref().is_some_and(Surveyor::is_overtaken)
     }
 
     /// The next batch, or `None` at the end. Each call takes a bounded time, whatever the input holds.
     pub(crate) fn next_batch(&mut self) -> io::Result<Option<Batch<'_>>> {
         self.buffer.consume(std::mem::take(&mut self.used));
-        self.buffer.fill()?;
+        while self.surveyor.is_some() && self.offset >= self.surveyed {
+            if let Some(offset) = self.survey_a_piece()? {
+                return Ok(Some(Batch::empty(self.offset, self.offset.midpoint(offset), self.encoding())));
+            }
+        }
+        // Of a pipe that has paused, only what was surveyed is taken.
+        if self.surveyor.is_none() || self.source.is_some() {
+            self.buffer.fill()?;
+        }
         if self.buffer.held().is_empty() {
             return Ok(None);
         }
-        let claim = (self.examiner.is_at_start && self.examiner.looks_for(Kind::Declaration))
-            .then(|| Claim::find(self.buffer.held(), self.encoding()))
-            .flatten();
-        if claim.is_some() && self.encoding().keeps_ascii() {
-            self.buffer.fill_past_ascii()?;
-        }
-        let encoding = self.late.get().map_or(self.encoding(), Detection::encoding);
-        self.examiner.decoder.host = encoding;
-        if let Some(claim) = claim {
-            self.claim = Some(claim.judged(self.buffer.held(), self.buffer.at_eof(), encoding));
-        }
+        self.reader.decoder.host = self.encoding();
+        self.examine().map(Some)
+    }
 
-        let window = self.buffer.window();
-        let mut piece = self.examiner.examine(window);
-        let mut spots = std::mem::take(&mut piece.spots);
-        let Piece { is_first, bytes, .. } = piece;
-        let contradiction = self.claim.as_mut().and_then(|claim| match is_first {
-            true => claim.spot(piece.text(), encoding),
-            false => claim.later_spot(piece.text(), encoding),
+    fn start_survey(&mut self) -> io::Result<Lookout> {
+        let buffer = self.source.as_ref().map(|source| {
+            let late = self.late.as_ref().filter(|_| self.offset == 0);
+            Buffer::new(Feed::File(watched(Box::new(source.reader(self.offset..source.len())), late)))
         });
-        let is_to_tell = !self.has_told_encoding && encoding != Encoding::UTF_8;
-        let told = is_to_tell.then(|| not_utf8(piece.text(), encoding)).flatten();
+        if buffer.is_none() {
+            self.buffer.hold(PIPE_REACH)?;
+        }
+        Ok(Lookout { reader: self.reader.clone(), buffer, offset: self.offset })
+    }
+
+    /// Returns how far the survey has come, unless it is over.
+    fn survey_a_piece(&mut self) -> io::Result<Option<u64>> {
+        let mut lookout = self.lookout.take().map_or_else(|| self.start_survey(), Ok)?;
+        let ahead = lookout.offset - self.offset;
+        lookout.buffer.iter_mut().try_for_each(Buffer::fill)?;
+        lookout.reader.decoder.host = self.encoding();
+        let (held, at_eof) = match &lookout.buffer {
+            Some(buffer) => (buffer.held(), buffer.at_eof()),
+            None => (&self.buffer.held()[ahead as usize..], self.buffer.at_eof()),
+        };
+        let window = Window::new(held, at_eof);
+        // What is left of a full window of a pipe waits for the next one.
+        let has_reached = if self.source.is_some() {
+            ahead >= self.scope.reach
+        } else {
+            self.buffer.held().len() >= PIPE_REACH && !window.is_settled()
+        };
+        let Some(surveyor) = &mut self.surveyor else { return Ok(None) };
+        let is_all = held.is_empty() && at_eof;
+        match (!held.is_empty() && !has_reached).then(|| surveyor.step(&mut lookout.reader, window)) {
+            Some(Step::Restart) => (self.reader.syntax, self.reader.splitter) = (Some(Syntax::Text), None),
+            Some(Step::Took(len @ 1..)) => {
+                lookout.buffer.iter_mut().for_each(|buffer| buffer.consume(len));
+                lookout.offset += len as u64;
+                return Ok(Some(self.lookout.insert(lookout).offset));
+            }
+            // A pipe has paused within a character.
+            Some(Step::Took(_)) if ahead == 0 && self.source.is_none() => self.buffer.wait_for_more()?,
+            _ => {
+                surveyor.conclude();
+                self.surveyed = if is_all { u64::MAX } else { lookout.offset.max(self.offset + 1) };
+                self.reader.decoder.has_seen_utf8 |= lookout.reader.decoder.has_seen_utf8;
+                self.reader.decoder.has_seen_all = is_all;
+                self.vet_fields(&lookout.reader, is_all)?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Fails if the user named a field that the input does not have.
+    fn vet_fields(&self, reader: &Reader, is_all: bool) -> io::Result<()> {
+        let Some(splitter) = reader.splitter.as_ref().filter(|_| !self.scope.fields.is_empty()) else { return Ok(()) };
+        let unparsed = self.surveyor.as_ref().and_then(|surveyor| surveyor.overview.unparsed.as_ref());
+        let message = match (splitter.syntax(), splitter.unseen_field().map(|name| safe_excerpt(name, 40))) {
+            (Syntax::Text, _) if let Some(unparsed) = unparsed => format!("--field cannot be used, since {unparsed}"),
+            (Syntax::Csv, Some(name)) => {
+                let names = safe_excerpt(&splitter.field_names().join(", "), 200);
+                format!("--field: there is no column '{name}'; the header has {names}")
+            }
+            (Syntax::Json, Some(name)) if is_all => format!("--field: there is no key '{name}'"),
+            (Syntax::Csv | Syntax::Json, _) => return Ok(()),
+            (other, _) => {
+                format!("--field takes CSV columns and JSON keys, but this is {other}; --syntax names another")
+            }
+        };
+        Err(io::Error::new(io::ErrorKind::InvalidInput, message))
+    }
+
+    fn examine(&mut self) -> io::Result<Batch<'_>> {
+        let (window, kinds, encoding) = (self.buffer.window(), self.scope.kinds, self.reader.decoder.host);
+        let unsurveyed = self.surveyor.is_none().then(Overview::default);
+        let overview =
+            self.surveyor.as_ref().map(|it| &it.overview).or(unsurveyed.as_ref()).expect("there is one or the other");
+        let mut piece = self.reader.read(window, &mut self.values);
+        let (damage, settled) = mojibake::look(&overview.evidence, piece.text(), &self.values, !piece.is_unfinished);
+        if settled < piece.len {
+            self.reader.end_at(&mut piece, settled, &mut self.values);
+        }
+        let read = std::mem::take(&mut piece.passage.spots);
+        let text = piece.text();
+        let mut spots = self.rules.look(text, &self.values, damage, piece.is_first, kinds, overview);
+        let is_page = piece.splitter.syntax() == Syntax::Html;
+        if piece.is_first && kinds.has(Kind::Declaration) {
+            spots.extend(
+                Witness { actual: encoding, head: window.bytes, telling: &overview.telling_bytes }.spots(text, is_page),
+            );
+            let is_open = overview.telling_bytes.is_empty() && self.surveyed < u64::MAX && encoding == Encoding::UTF_8;
+            self.open_claim = is_open.then(|| open_claim(text, is_page)).flatten();
+        } else if let Some(label) =
+            self.open_claim.take_if(|_| !text.is_ascii()).filter(|_| encoding == Encoding::UTF_8)
+        {
+            spots.extend(distant_spot(text, &label));
+        }
+        let told = (!self.has_told_encoding && encoding != Encoding::UTF_8).then(|| not_utf8(text, encoding)).flatten();
         self.has_told_encoding |= told.is_some();
-        for spot in contradiction.into_iter().chain(told).filter(|spot| self.examiner.looks_for(spot.kind())) {
-            spots.insert(spots.partition_point(|other| other.range.start <= spot.range.start), spot);
+        spots.extend(told);
+        let mut spots = merged(read, spots, text, encoding);
+        spots.retain(|spot| kinds.has(spot.kind()));
+        if !self.scope.fields.is_empty() {
+            guard::keep_picked(&mut spots, &self.values);
+        }
+        // A code that is well formed and unassigned speaks against a guess, rather than of damage.
+        for (spot, is_poor) in spots.iter_mut().zip(self.guess.into_iter().cycle()) {
+            if let Cause::Malformed { fault, doubts_guess, .. } = &mut spot.cause {
+                *doubts_guess = is_poor || fault.reason() == Reason::Unassigned;
+            }
         }
 
-        let start = self.offset;
+        let (start, bytes) = (self.offset, &window.bytes[..self.reader.used()]);
         (self.used, self.offset) = (bytes.len(), start + bytes.len() as u64);
+        // A pipe that paused within a character needs another survey to read on.
+        self.surveyed = if bytes.is_empty() { self.surveyed.min(start) } else { self.surveyed };
         let is_raw = matches!(piece.passage.text, Cow::Borrowed(_));
         let findings = if spots.is_empty() && is_raw && self.lines.source.is_some() {
             self.lines.uncounted.get_or_insert(start);
@@ -193,17 +304,27 @@ impl Scan {
             self.lines.catch_up(start)?;
             placed(spots, &piece, start, &mut self.lines.position)
         };
-        Ok(Some(Batch {
+        let surveyed = self.source.as_ref().filter(|_| self.surveyor.is_some()).map(|it| it.len().min(self.surveyed));
+        let (is_first, blobs) = (piece.is_first, piece.passage.blobs_before(piece.len));
+        let (text, splitter) = piece.into_text();
+        Ok(Batch {
             findings,
-            text: piece.into_text(),
-            end: self.offset,
-            is_first,
-            encoding,
-            is_before_pause: !window.is_settled(),
+            text,
             bytes,
-            examiner: &self.examiner,
-            claim: self.claim.as_ref(),
-        }))
+            is_first,
+            is_input_ascii: overview.telling_bytes.is_empty(),
+            is_before_pause: !window.is_settled(),
+            blobs,
+            splitter: Some(splitter),
+            ..Batch::empty(self.offset, self.offset.midpoint(surveyed.unwrap_or(self.offset)), encoding)
+        })
+    }
+}
+
+fn watched(reader: Box<dyn io::Read + Send>, late: Option<&Late>) -> Box<dyn io::Read + Send> {
+    match late {
+        Some(late) => late.watching(reader),
+        None => reader,
     }
 }
 
@@ -215,7 +336,8 @@ fn not_utf8(text: &str, encoding: Encoding) -> Option<Spot> {
     let start = text[..first].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     let start = if first - start > SHOWN { first } else { start };
     let line = text[first..text.floor_char_boundary(first + SHOWN)].split(['\n', '\r']).next().unwrap_or_default();
-    Some(Spot::new(start..text.ceil_char_boundary(first + line.len().max(1)), Cause::NotUtf8(encoding)))
+    let range = start..text.ceil_char_boundary(first + line.len().max(1));
+    Some(Spot::mended(range.clone(), Cause::NotUtf8(encoding), &text[range]))
 }
 
 /// Gives each spot its bytes, its line and its column, and moves `position` past the piece, which is at `offset`.

@@ -12,12 +12,8 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub(crate) fn add(&mut self, finding: &Finding) {
-        self.add_kind(finding.kind(), finding.severity());
-    }
-
-    pub(crate) fn add_kind(&mut self, kind: Kind, severity: Severity) {
-        self.by_kind[kind as usize] += 1;
-        match severity {
+        self.by_kind[finding.kind() as usize] += 1;
+        match finding.severity() {
             Severity::Error => self.errors += 1,
             Severity::Warning => self.warnings += 1,
         }

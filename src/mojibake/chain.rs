@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::misreader::Misreader;
 use super::{HOLE, MAX_LAYERS};
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, State};
 
 const ESC: u8 = 0x1B;
 
@@ -58,8 +58,13 @@ impl Layer {
         self.written == Encoding::UTF_8 && self.keeps_ascii()
     }
 
+    /// Only then does well-formed UTF-8 hardly ever come about by chance.
+    pub(super) fn is_utf8_in_code_page(self) -> bool {
+        self.is_misread_utf8() && self.read.code_page().is_some()
+    }
+
     /// Whether ASCII passes through it unharmed.
-    pub(super) fn keeps_ascii(self) -> bool {
+    pub(crate) fn keeps_ascii(self) -> bool {
         let is_wide = |encoding: Encoding| encoding.code_unit_len() > 1;
         let is_ebcdic = |encoding: Encoding| encoding.group() == crate::encoding::Group::Ebcdic;
         ![self.written, self.read].into_iter().any(|encoding| is_wide(encoding) || is_ebcdic(encoding))
@@ -117,6 +122,42 @@ impl Chain {
         &self.layers[..usize::from(self.len)]
     }
 
+    /// From the encodings that it was written and read in, in the order in which that happened.
+    pub(crate) fn of(layers: &[(Encoding, Encoding)]) -> Option<Self> {
+        let undone = layers.iter().rev().map(|&(written, read)| Layer::new(written, read));
+        (1..=MAX_LAYERS).contains(&layers.len()).then(|| Self::undone_by(undone))
+    }
+
+    /// What `--undo` takes for it: `UTF-8:windows-1252`.
+    pub(crate) fn argument(&self) -> String {
+        Vec::from_iter(self.layers().iter().map(|layer| format!("{}:{}", layer.written, layer.read))).join(",")
+    }
+
+    /// Whether `--undo` gives the same text, since nothing was lost or changed on the way.
+    pub(crate) fn is_exact(&self) -> bool {
+        !self.has_more && self.layers().iter().all(|layer| *layer == Layer::new(layer.written, layer.read))
+    }
+
+    pub(super) fn is_utf8_in_code_pages(&self) -> bool {
+        self.layers().iter().all(|layer| layer.is_utf8_in_code_page())
+    }
+
+    /// Whether `undone` are its outer layers, outermost first.
+    pub(super) fn starts_with(&self, undone: &[Layer]) -> bool {
+        self.layers().iter().rev().take(undone.len()).eq(undone)
+    }
+
+    /// The layer that is next to be undone after those.
+    pub(super) fn layer_under(&self, undone: &[Layer]) -> Option<Layer> {
+        self.layers().iter().rev().nth(undone.len()).copied().filter(|_| self.starts_with(undone))
+    }
+
+    /// Whether the outermost reader makes `c` of a byte that starts a longer character in UTF-8.
+    pub(crate) fn reads_lead_as(&self, c: char) -> bool {
+        let reader = self.layers().last().filter(|layer| layer.plain().is_utf8_in_code_page());
+        matches!(reader.and_then(|layer| Misreader::of(layer.read)?.code(c)), Some(0xC2..=0xF4))
+    }
+
     /// The same mix-ups, without the losses on the way: what the spans of one file have in common.
     pub(crate) fn plain(&self) -> Self {
         Self { has_more: self.has_more, ..Self::undone_by(self.layers().iter().rev().map(|layer| layer.plain())) }
@@ -134,6 +175,26 @@ impl Chain {
     pub(super) fn undo_exactly(&self, text: &str) -> Option<String> {
         let (outermost, inner) = self.layers().split_last()?;
         inner.iter().rev().try_fold(outermost.undo_exactly(text)?, |text, layer| layer.undo_exactly(&text))
+    }
+
+    /// How much of `text` it undoes exactly, if all that spoils the rest is a character that the end has cut.
+    pub(super) fn exact_len(&self, text: &str) -> Option<usize> {
+        fn within(layers: &[Layer], text: &str) -> Option<usize> {
+            let Some((outermost, inner)) = layers.split_last() else { return Some(text.len()) };
+            let bytes = match Misreader::of(outermost.read) {
+                Some(misreader) => misreader.bytes_of(text)?,
+                None => outermost.read.encode(text).ok()?,
+            };
+            let (mut undone, mut is_sound) = (String::new(), true);
+            outermost.written.decode_marking(&mut State::Initial, &bytes, false, &mut undone, |_, _| is_sound = false);
+            let len = is_sound.then(|| within(inner, &undone))??;
+            Some(outermost.replay(&undone[..len]).after.chars().take_while(|c| *c != HOLE).count())
+                .map(|count| text.char_indices().nth(count).map_or(text.len(), |(end, _)| end))
+        }
+        let len = within(self.layers(), text)?;
+        // A multi-byte reader may end in the middle of a character.
+        let mut ends = std::iter::once(len).chain(text[..len].char_indices().rev().map(|(end, _)| end)).take(8);
+        ends.find(|&end| end > 0 && self.undo_exactly(&text[..end]).is_some())
     }
 
     /// A shell pipeline, or else a Python expression on `text`, that turns `damaged` into `repaired`. There is none where

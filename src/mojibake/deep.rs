@@ -1,96 +1,87 @@
-//! Takes the outer layers off UTF-8 that one program misread more often than a search can follow.
+//! Undoes UTF-8 that one program misread more often than a search can follow.
 //!
-//! So many exact layers cannot arise by chance, so nothing is scored. What they bare is mojibake like any other, and is
-//! found when the result is read again.
+//! So many exact layers cannot arise by chance, so they need no other evidence, and come off for as long as they last.
 
 use std::ops::Range;
-use std::str::Chars;
 
 use super::misreader::{MISREADERS, Misreader};
-use super::windows::WINDOW;
-use super::{Chain, Damage, Layer, MAX_LAYERS, Reading, odds};
+use super::{Chain, Damage, Doubt, Layer, MAX_LAYERS, Reading, rarity};
 use crate::encoding::Encoding;
 
 /// The fewest bytes that one character can have become: each layer at least doubles them.
 const SHORTEST: usize = 2 << (MAX_LAYERS + 1);
-/// How much of an unfinished run is left for the next piece, so that it is known for what it is there too.
-const LEFT_OVER: usize = WINDOW / 2;
-const BITS: f32 = 64.0;
+/// This much of a run shows whether it is deep: no character has become more in that many layers.
+const TELLING: usize = 2 << 10;
+/// An unfinished run that gives back fewer characters than this may be part of a single one.
+const FEWEST_FROM_UNFINISHED: usize = 4;
 
-/// The first such damage that starts within `starts`. It may go on to the end of its line. At the end of text that is not
-/// `finished`, its span may be empty.
-pub(super) fn first(text: &str, starts: Range<usize>, finished: bool) -> Option<Damage> {
-    let (bytes, mut at) = (text.as_bytes(), starts.start);
-    while at < starts.end {
-        let start = at + bytes[at..starts.end].iter().position(|byte| !byte.is_ascii())?;
-        let reach = &bytes[start..bytes.len().min(starts.end + SHORTEST)];
-        let len = reach.iter().position(u8::is_ascii).unwrap_or(reach.len());
-        if len >= SHORTEST
-            && let Some(damage) = reader_of(&text[start..]).and_then(|reader| peeled(text, start, reader, finished))
-        {
-            return Some(damage);
+/// The first such damage in the `line` that starts within `starts`. If the line is not `finished`, its span may stop
+/// short of its last run, and so be empty.
+pub(super) fn first(line: &str, starts: Range<usize>, finished: bool) -> Option<Damage> {
+    let mut runs = runs(line, starts.start).take_while(|run| run.start < starts.end);
+    let (start, reader) = runs.find_map(|run| Some((run.start, reader_of(&line[run])?)))?;
+    let (mut text, mut end, mut doubt) = (String::new(), start, None);
+    for run in self::runs(line, start) {
+        let is_open = !finished && run.end == line.len();
+        let (undone, layers) = peeled(&line[run.clone()], reader, is_open);
+        let is_cut_short = is_open && undone.chars().count() < FEWEST_FROM_UNFINISHED;
+        if layers <= MAX_LAYERS || is_cut_short && run.start > 0 {
+            break;
         }
-        at = start + len;
+        // What is left of a character that was cut, or that lost a byte.
+        if is_cut_short || undone.contains(char::is_control) {
+            doubt = Some(Doubt::TooDeep);
+        }
+        text.extend([&line[end..run.start], &undone]);
+        end = if is_open {
+            run.start + (0..layers).fold(undone, |text, _| reader.text_of(text.as_bytes())).len()
+        } else {
+            run.end
+        };
     }
-    None
+    let chain = Chain::undone_by([layer(reader); MAX_LAYERS + 1]);
+    let end = line.floor_char_boundary(end);
+    (end > start || !finished && line[start..].bytes().all(|byte| !byte.is_ascii()) && start > 0).then(|| Damage {
+        span: start..end,
+        readings: vec![Reading { text, chain }],
+        doubt,
+    })
+}
+
+/// The runs of characters outside ASCII, from `start` on.
+fn runs(line: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
+    let runs = line.as_bytes()[start..].chunk_by(|a, b| a.is_ascii() == b.is_ascii());
+    let placed = runs.scan(start, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
+    placed.filter(|run| !line.as_bytes()[run.start].is_ascii())
 }
 
 /// The likeliest code page by which `run` starts with more than [`MAX_LAYERS`] layers.
 fn reader_of(run: &str) -> Option<&'static Misreader> {
-    let is_deep = |reader: &&Misreader| {
-        // The end of a piece may have cut a character of the next layer, which has four bytes at most.
-        let mut chars = run.chars();
-        let mut next_is_deep = || {
-            let is_deep = next_char(&mut chars.clone(), reader, MAX_LAYERS + 1).is_some();
-            next_char(&mut chars, reader, MAX_LAYERS).filter(|char| !char.is_ascii()).map(|_| is_deep)
-        };
-        std::iter::from_fn(&mut next_is_deep).take(4).any(|is_deep| is_deep)
-    };
+    let head = (run.len() >= SHORTEST).then(|| &run[..run.floor_char_boundary(TELLING)])?;
+    let starts_sequence =
+        |reader: &&Misreader| matches!(head.chars().next().and_then(|c| reader.code(c)), Some(0xC2..=0xF4));
+    let is_deep = |reader: &&Misreader| peeled(head, reader, true).1 > MAX_LAYERS;
     // Windows lets C1 controls through, but a code page that has them all explains them better.
-    let head = &run[..run.floor_char_boundary(SHORTEST)];
-    let rank = |reader: &&Misreader| (reader.encoding.encode(head).is_err(), odds::bits(layer(reader), None) as u32);
-    MISREADERS.iter().filter(|reader| !reader.is_multi_byte()).filter(is_deep).min_by_key(rank)
+    let rank = |reader: &&Misreader| (reader.encoding.encode(head).is_err(), rarity::bits(layer(reader), None) as u32);
+    MISREADERS.iter().filter(|reader| !reader.is_multi_byte()).filter(starts_sequence).filter(is_deep).min_by_key(rank)
 }
 
 fn layer(reader: &Misreader) -> Layer {
     Layer::new(Encoding::UTF_8, reader.encoding)
 }
 
-/// Undoes [`MAX_LAYERS`] layers from `start` on, in whole runs of characters outside ASCII, for as long as that is exact.
-fn peeled(text: &str, start: usize, reader: &Misreader, finished: bool) -> Option<Damage> {
-    let open_run = text.bytes().rev().take(LEFT_OVER).take_while(|byte| !finished && !byte.is_ascii());
-    let limit = text.len() - open_run.count();
-    let (mut chars, mut undone) = (text[start..].chars(), String::new());
-    // Where the damage ends so far, in `text` and in `undone`.
-    let mut ends = (start >= limit).then_some((start, 0));
-    while text.len() - chars.as_str().len() < limit {
-        let Some(char) = next_char(&mut chars, reader, MAX_LAYERS).filter(|char| !matches!(char, '\n' | '\r')) else {
-            break;
+/// What `run` was before `reader` misread it, and how often that was. If it `is_open`, a cut character is dropped.
+fn peeled(run: &str, reader: &Misreader, is_open: bool) -> (String, usize) {
+    let (mut text, mut layers) = (run.to_owned(), 0);
+    while let Some(bytes) = reader.bytes_of(&text) {
+        text = match simdutf8::compat::from_utf8(&bytes) {
+            Ok(inner) => inner.to_owned(),
+            Err(cut) if is_open && cut.error_len().is_none() && cut.valid_up_to() > 0 => {
+                String::from_utf8_lossy(&bytes[..cut.valid_up_to()]).into_owned()
+            }
+            Err(_) => break,
         };
-        undone.push(char);
-        let end = text.len() - chars.as_str().len();
-        if !char.is_ascii() && (end >= limit || text.as_bytes()[end].is_ascii()) {
-            ends = Some((end, undone.len()));
-        }
+        layers += 1;
     }
-    let (end, len) = ends?;
-    undone.truncate(len);
-    let chain = Chain::undone_by([layer(reader); MAX_LAYERS + 1]);
-    Some(Damage { span: start..end, readings: vec![Reading { text: undone, chain, bits: BITS }], doubt: None })
-}
-
-/// The next character as it was before `reader` misread its UTF-8 `layers` times.
-fn next_char(chars: &mut Chars, reader: &Misreader, layers: usize) -> Option<char> {
-    let Some(outer) = layers.checked_sub(1) else { return chars.next() };
-    let mut next_byte = || u8::try_from(reader.code(next_char(chars, reader, outer)?)?).ok();
-    let mut bytes = [next_byte()?, 0, 0, 0];
-    let len = match bytes[0].leading_ones() {
-        0 => return Some(bytes[0].into()),
-        len @ 2..=4 => len as usize,
-        _ => return None,
-    };
-    for byte in &mut bytes[1..len] {
-        *byte = next_byte()?;
-    }
-    str::from_utf8(&bytes[..len]).ok()?.chars().next()
+    (text, layers)
 }

@@ -75,7 +75,7 @@ pub(super) fn same_text(a: &[Cell], b: &[Cell]) -> bool {
 
 /// A word or less that a layer can undo. Each can be taken or left on its own.
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
+pub(crate) struct Change {
     pub old: Range<usize>,
     /// In the patch's cells.
     pub new: Range<usize>,
@@ -86,44 +86,44 @@ pub(crate) struct Piece {
 /// All that one layer can undo in a draft.
 pub(crate) struct Patch {
     pub layer: Layer,
-    pub pieces: Vec<Piece>,
+    pub changes: Vec<Change>,
     pub cells: Vec<Cell>,
 }
 
 impl Patch {
     pub(super) fn new(layer: Layer) -> Self {
-        Self { layer, pieces: Vec::new(), cells: Vec::new() }
+        Self { layer, changes: Vec::new(), cells: Vec::new() }
     }
 
-    /// Makes the cells pushed since the last piece stand for `old`.
-    pub(super) fn close_piece(&mut self, old: Range<usize>, bits: f32) {
-        self.pieces.push(Piece { old, new: self.closed()..self.cells.len(), bits });
+    /// Makes the cells pushed since the last change stand for `old`.
+    pub(super) fn close_change(&mut self, old: Range<usize>, bits: f32) {
+        self.changes.push(Change { old, new: self.closed()..self.cells.len(), bits });
     }
 
-    /// Forgets the cells pushed since the last piece.
-    pub(super) fn drop_piece(&mut self) {
+    /// Forgets the cells pushed since the last change.
+    pub(super) fn drop_change(&mut self) {
         self.cells.truncate(self.closed());
     }
 
     fn closed(&self) -> usize {
-        self.pieces.last().map_or(0, |piece| piece.new.end)
+        self.changes.last().map_or(0, |change| change.new.end)
     }
 
-    /// The pieces that are `taken`, or all.
-    pub(super) fn taken(&self, taken: Option<&[bool]>) -> impl Iterator<Item = &Piece> {
-        self.pieces
+    /// The changes that are `taken`, or all.
+    pub(super) fn taken(&self, taken: Option<&[bool]>) -> impl Iterator<Item = &Change> {
+        self.changes
             .iter()
             .enumerate()
             .filter(move |&(index, _)| taken.is_none_or(|taken| taken[index]))
-            .map(|(_, piece)| piece)
+            .map(|(_, change)| change)
     }
 
     pub(super) fn apply(&self, old: &[Cell], taken: Option<&[bool]>) -> Vec<Cell> {
         let (mut cells, mut done) = (Vec::with_capacity(old.len()), 0);
-        for piece in self.taken(taken) {
-            cells.extend_from_slice(&old[done..piece.old.start]);
-            cells.extend_from_slice(&self.cells[piece.new.clone()]);
-            done = piece.old.end;
+        for change in self.taken(taken) {
+            cells.extend_from_slice(&old[done..change.old.start]);
+            cells.extend_from_slice(&self.cells[change.new.clone()]);
+            done = change.old.end;
         }
         cells.extend_from_slice(&old[done..]);
         cells

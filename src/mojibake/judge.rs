@@ -3,20 +3,12 @@
 use std::ops::Range;
 
 use super::draft::Cell;
-use super::{HOLE, leeway};
+use super::tuning::oddness::{CAPITAL, FOREIGN_EXCESS, HOLE as HOLE_BITS, LETTERS_OF_A_LANGUAGE, WORD_ALLOWANCE};
+use super::{HOLE, limits};
 use crate::plausibility::{Languages, Scorer};
 
-/// A lost character costs the same in every reading, and about what any character does.
-const HOLE_BITS: f32 = 6.0;
-/// What a word may cost beyond the usual for its characters without being odd: a capital, a rare stem, another language.
-const WORD_ALLOWANCE: f32 = 10.0;
-/// What a capital costs where no line starts, as in a name or the next field of a record.
-const CAPITAL: f32 = 3.0;
-/// Words of ASCII letters show an unknown language if there is this much of them, and each letter costs this much more
-/// than is usual.
+/// Shorter words of ASCII letters say nothing of the language.
 const SHORTEST_PLAIN_WORD: usize = 3;
-const LETTERS_OF_A_LANGUAGE: usize = 24;
-const FOREIGN_EXCESS: f32 = 0.5;
 
 /// Scores with an idea of the file's language.
 #[derive(Clone, Copy, Default)]
@@ -27,16 +19,16 @@ pub(super) struct Judge {
 /// A word with something outside ASCII in it.
 pub(super) struct Word {
     pub cells: Range<usize>,
+    pub bits: f32,
     /// Its cost beyond what is allowed for such characters. Negative for most sound words.
     pub excess: f32,
     /// What it would save by being of no language.
-    leeway: f32,
+    forgivable: f32,
 }
 
 pub(super) struct Verdict {
-    bits: f32,
+    pub bits: f32,
     pub words: Vec<Word>,
-    pub languages: Languages,
     /// Whether even the words of plain ASCII are of no language that the statistics know.
     pub is_foreign: bool,
 }
@@ -44,7 +36,7 @@ pub(super) struct Verdict {
 impl Verdict {
     /// The oddness that is left after the benefit of the doubt.
     pub(super) fn suspicion(&self) -> f32 {
-        self.words.iter().map(|word| (word.excess - word.leeway).max(0.0)).sum()
+        self.words.iter().map(|word| (word.excess - word.forgivable).max(0.0)).sum()
     }
 
     /// How far the words are from being language.
@@ -59,7 +51,12 @@ impl Verdict {
     /// The cost, when the words that `doubted` picks get the benefit of the doubt.
     pub(super) fn lenient_bits(&self, doubted: impl Fn(&Word) -> bool) -> f32 {
         self.bits
-            - self.words.iter().filter(|word| word.leeway > 0.0 && doubted(word)).map(|word| word.leeway).sum::<f32>()
+            - self
+                .words
+                .iter()
+                .filter(|word| word.forgivable > 0.0 && doubted(word))
+                .map(|word| word.forgivable)
+                .sum::<f32>()
     }
 }
 
@@ -130,13 +127,18 @@ impl Judge {
                 let allowed = WORD_ALLOWANCE + usual_bits_of(word);
                 let is_dear = cost > allowed - WORD_ALLOWANCE / 2.0;
                 let most = || {
-                    leeway::most_for_word(letters)
+                    limits::most_for_word(letters)
                         + if start > 0 && letters[0].c.is_uppercase() { CAPITAL } else { 0.0 }
                         + if closed { usual_bits_of(&word[letters.len()..]) } else { usual_bits(' ') }
                 };
-                let leeway = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
-                words.push(Word { cells: start..start + letters.len(), excess: cost - allowed, leeway });
-                forgiven += if leeway > 0.0 && !letters.iter().any(Cell::is_changed) { leeway } else { 0.0 };
+                let forgivable = if is_dear { (cost - most()).max(0.0) } else { 0.0 };
+                words.push(Word {
+                    cells: start..start + letters.len(),
+                    bits: cost,
+                    excess: cost - allowed,
+                    forgivable,
+                });
+                forgiven += if forgivable > 0.0 && !letters.iter().any(Cell::is_changed) { forgivable } else { 0.0 };
             } else if letters.len() >= SHORTEST_PLAIN_WORD && letters.iter().all(|cell| cell.c.is_ascii_alphabetic()) {
                 plain_letters += letters.len();
                 plain_excess += cost - usual_bits_of(word);
@@ -147,7 +149,7 @@ impl Judge {
             start += word.len();
         }
         let is_foreign = plain_letters >= LETTERS_OF_A_LANGUAGE && plain_excess > FOREIGN_EXCESS * plain_letters as f32;
-        Some(Verdict { bits: tab.bits(), words, languages: tab.languages(), is_foreign })
+        Some(Verdict { bits: tab.bits(), words, is_foreign })
     }
 }
 

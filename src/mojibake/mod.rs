@@ -1,59 +1,54 @@
 //! Finds text that was decoded wrongly and saved again, says how, and gives it back.
 //!
-//! ```text
-//! let mut finder = Finder::new();
-//! finder.survey(sample);                    // optional: lets later lines settle doubts in the first ones
-//! for chunk in chunks {                     // whole lines, in order
-//!     for damage in finder.find(chunk) {    // in order, never overlapping, each within one line
-//!         let best = damage.best();
-//!         if damage.is_sure() { /* put best.text in the place of chunk[damage.span] */ }
-//!         best.chain.to_string();           // "UTF-8 read as windows-1252, twice"
-//!         best.chain.command(&chunk[damage.span], &best.text);   // an iconv or Python line, if there is one
-//!         best.chain.replay(&best.text);    // é → C3 A9 → Ã© → C3 83 C2 A9 → ÃƒÂ©
-//!     }
-//! }
+//! ```
+//! let text = mojiscope::repair::fix("1,Erdõs\n2,Különösen gyönyörû idõ volt elõzõ hétfõn\n".as_bytes(), None, &[]);
+//! assert!(text.starts_with("1,Erdős\n"));
 //! ```
 //!
-//! - One [`Finder`] serves one file. It remembers, in bounded memory, which chains it has met and what sound text looks
-//!   like there, so a doubtful word is mended in a damaged file and left alone in a sound one.
-//! - [`Finder::find`] is made for whole files: it skims sound text, and gives only one reading where the file's usual
-//!   chain plainly fits. [`Finder::examine`] takes no shortcut and gives the alternatives too, for a line that someone
-//!   is looking at.
-//! - Cut a very long line after an ASCII space or punctuation mark. Failing that, [`Finder::find_in_unfinished`] says
-//!   how much of a piece it could settle.
-//! - Give U+FFFD for malformed bytes. Text that an earlier program destroyed comes back as U+FFFD too, and
-//!   [`Reading::holes`] says where. Nothing is guessed.
-//! - Texts and readings may hold control characters: make them safe before showing them.
+//! It takes two passes over the values of a file:
+//!
+//! 1. A [`Survey`] sees every value. It runs the `search` for chains on the oddest, asks `proof` which chains they
+//!    prove, and lets a `sample` of each field vote on those. It concludes with the [`Evidence`].
+//! 2. [`Evidence::propose`] gives the [`Damage`] in one value. It tries only the chains that the evidence names.
 //!
 //! A chain is undone a layer at a time (`undo`), on a [`draft`] that remembers where each character came from. `search`
-//! ranks the drafts by their `price`: plausibility (`judge`, `leeway`) and the odds of the chain (`odds`, `evidence`).
-//! `spans` turns the best ones into [`Damage`]. `familiar` and `budget` keep the search off nearly every sound line, and
-//! `deep` off text with more layers than it can follow.
+//! ranks the drafts by their `price`: plausibility (`judge`, `limits`) and the `rarity` of the chain. `spans` turns the
+//! best ones into [`Damage`]. `deep` and `forced` need no search. The numbers are in `tuning`.
+//!
+//! Give U+FFFD for malformed bytes. Text that an earlier program destroyed comes back as U+FFFD too, and is never
+//! guessed. Readings may hold control characters: make them safe before showing them.
 
-mod budget;
 mod chain;
+mod contexts;
 mod deep;
 mod draft;
 mod evidence;
-mod familiar;
-mod finder;
+mod forced;
 mod judge;
-mod leeway;
+mod limits;
 mod misreader;
-mod odds;
+mod pattern;
 mod price;
+mod proof;
+mod propose;
+mod rarity;
+mod sample;
 mod search;
 mod shortlist;
 mod spans;
+mod survey;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod undo;
 mod windows;
 
 use std::ops::Range;
 
 pub(crate) use chain::{Chain, Layer};
-pub(crate) use finder::Finder;
+pub(crate) use evidence::Evidence;
+pub(crate) use survey::Survey;
+pub(crate) use windows::has_bare_jis;
 
 /// The most layers that are undone at once.
 pub(crate) const MAX_LAYERS: usize = 4;
@@ -74,12 +69,14 @@ pub(crate) struct Damage {
 /// A reason to offer a repair and not make it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Doubt {
-    /// The text is nearly as plausible as it stands.
+    /// The text may well be meant as it stands.
     MaybeSound,
     /// The second reading is nearly as plausible as the first.
     CloseReadings,
     /// There are more than [`MAX_LAYERS`] layers, not all alike or not exact. The reading undoes the outer ones only.
     TooDeep,
+    /// The reading adds or removes a sign that the syntax around it may give meaning to.
+    Syntax,
 }
 
 /// One account of a damaged span.
@@ -88,13 +85,15 @@ pub(crate) struct Reading {
     /// Takes the place of the span.
     pub text: String,
     pub chain: Chain,
-    /// log₂ of the odds of this reading against the line as it stands.
-    pub bits: f32,
 }
 
 impl Damage {
     pub(crate) fn best(&self) -> &Reading {
         &self.readings[0]
+    }
+
+    pub(crate) fn moved(self, by: usize) -> Self {
+        Self { span: self.span.start + by..self.span.end + by, ..self }
     }
 
     /// Whether to apply the best reading by default.

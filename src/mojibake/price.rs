@@ -1,29 +1,20 @@
 //! What a draft costs: its text, its chain, and everything that had to be assumed on the way.
 
 use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, Patch};
-use super::evidence::Evidence;
+use super::evidence::Prior;
 use super::judge::{Judge, Verdict, Word};
-
-use super::undo::utf8::DROPPED_BYTE;
-use super::{HOLE, Layer, leeway};
+use super::tuning::assume::{DROPPED_BYTE, FLATTENING, LATIN1_CONTROLS, MERGED_SPACE, SEAM, SEAM_IN_WORD};
+use super::tuning::oddness::{HIGH_RATE, LOW_RATE};
+use super::tuning::proof::PROVED;
+use super::{HOLE, Layer, limits, proof};
 use crate::encoding::Encoding;
-
-/// For each change between damaged and sound text within a line, and more within a word.
-pub(super) const SEAM: f32 = 6.0;
-const SEAM_IN_WORD: f32 = 5.0;
-/// Once, for a line whose no-break spaces became plain ones.
-const FLATTENING: f32 = 7.0;
-/// For a flattened no-break space that merged with the space after it.
-const MERGED_SPACE: f32 = 3.0;
-/// For C1 controls where windows-1252 has printable signs: the reader was more likely ISO-8859-1.
-const LATIN1_CONTROLS: f32 = 3.0;
 
 /// A draft, with what the judge said of it.
 pub(super) struct Node {
     pub draft: Draft,
     pub verdict: Verdict,
     /// Its bits without the price of oddness, which a deeper layer may yet remove.
-    pub promise: f32,
+    pub hopeful_bits: f32,
     /// Whether its last layer took every character that it could be asked to, and assumed nothing.
     pub is_exact: bool,
 }
@@ -40,7 +31,7 @@ pub(super) struct Proposal<'a> {
     pub patch: &'a Patch,
     taken: Option<&'a [bool]>,
     /// For what this layer assumes.
-    assumed: f32,
+    pub assumed: f32,
     /// The same, with the odds of the layer.
     pub handicap: f32,
 }
@@ -54,7 +45,7 @@ impl Proposal<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Pricer<'a> {
     pub judge: Judge,
-    pub evidence: &'a Evidence,
+    pub prior: Prior<'a>,
 }
 
 impl Pricer<'_> {
@@ -62,14 +53,14 @@ impl Pricer<'_> {
         let draft = Draft::of(line);
         let verdict = self.judge.verdict(&draft.cells, f32::INFINITY).expect("nothing passes an infinite limit");
         let bits = verdict.lenient_bits(|_| true);
-        Node { draft: Draft { bits, ..draft }, verdict, promise: bits, is_exact: true }
+        Node { draft: Draft { bits, ..draft }, verdict, hopeful_bits: bits, is_exact: true }
     }
 
-    /// The parent's draft with the pieces of `patch` that are `taken`, or with all.
+    /// The parent's draft with the changes of `patch` that are `taken`, or with all.
     pub(super) fn propose<'a>(&self, parent: &Draft, patch: &'a Patch, taken: Option<&'a [bool]>) -> Proposal<'a> {
         let (old, depth) = (&parent.cells, parent.layers.len());
         let mut cells = patch.apply(old, taken);
-        let mut assumed = patch.taken(taken).map(|piece| piece.bits).sum::<f32>() + seams(&cells, depth);
+        let mut assumed = patch.taken(taken).map(|change| change.bits).sum::<f32>() + seams(&cells, depth);
         if cells.iter().any(|cell| cell.marks[depth] & FLATTENED_SPACE != 0) {
             assumed += FLATTENING + self.respace(&mut cells, depth);
         }
@@ -77,7 +68,7 @@ impl Pricer<'_> {
         let is_printable = |byte: u8| read.code_page().is_some_and(|page| page.char(byte).is_some());
         let is_misfit = |cell: &Cell| matches!(cell.c, '\u{80}'..='\u{9F}') && is_printable(cell.c as u8);
         let misfit = if read == Encoding::WINDOWS_1252 && old.iter().any(is_misfit) { LATIN1_CONTROLS } else { 0.0 };
-        let handicap = assumed + misfit + self.evidence.bits_under(&parent.layers, patch.layer);
+        let handicap = assumed + misfit + self.prior.bits_under(&parent.layers, patch.layer);
         Proposal { cells, patch, taken, assumed, handicap }
     }
 
@@ -85,18 +76,18 @@ impl Pricer<'_> {
     pub(super) fn price(&self, parent: &Node, proposal: Proposal, limit: f32) -> Option<Node> {
         let Proposal { cells, patch, taken, assumed, handicap } = proposal;
         let (layer, depth) = (patch.layer, parent.draft.layers.len());
-        let before = parent.draft.assumed + self.evidence.bits(&parent.draft.layers);
+        let before = parent.draft.assumed + self.prior.bits(&parent.draft.layers);
         let verdict = self.judge.verdict(&cells, limit - before - handicap)?;
         let marked = |word: &Word, test: &dyn Fn(&Cell) -> bool| cells[word.cells.clone()].iter().any(test);
         let layers = [parent.draft.layers.as_slice(), &[layer]].concat();
-        let promise = before + handicap + verdict.lenient_bits(|word| !marked(word, &Cell::is_changed));
+        let hopeful_bits = before + handicap + verdict.lenient_bits(|word| !marked(word, &Cell::is_changed));
         let oddness = |depth: usize| {
             let is_its_work =
                 |cell: &Cell| cell.marks[depth] != 0 && cell.marks[depth + 1..].iter().all(|&marks| marks == 0);
             verdict.oddness_of(|word| marked(word, &is_its_work))
-                * oddness_rate(layers[depth], self.evidence.bits_under(&layers[..depth], layers[depth]))
+                * oddness_rate(layers[depth], self.prior.bits_under(&layers[..depth], layers[depth]))
         };
-        let bits = promise + (0..=depth).map(oddness).sum::<f32>();
+        let bits = hopeful_bits + (0..=depth).map(oddness).sum::<f32>();
         let gain = if layer.is_misread_utf8() {
             parent.draft.bits - bits
         } else {
@@ -105,13 +96,27 @@ impl Pricer<'_> {
             let doubted = handicap > 0.0;
             let after = verdict.lenient_bits(|word| doubted && !marked(word, &|cell| cell.marks[depth] != 0));
             let gain = parent.verdict.lenient_bits(|_| doubted) - after - oddness(depth);
-            let most = leeway::most_for_layer(&parent.draft.cells, patch, taken, doubted && parent.verdict.is_foreign);
+            let most = limits::most_for_layer(&parent.draft.cells, patch, taken, doubted && parent.verdict.is_foreign);
             let gain = gain.min(most) - handicap;
             Some(gain).filter(|&gain| depth == 0 || gain > 0.0)?
         };
         let draft =
             Draft { cells, layers, assumed: parent.draft.assumed + assumed, bits, lead: parent.draft.lead + gain };
-        Some(Node { draft, verdict, promise, is_exact: assumed == 0.0 })
+        let node = Node { draft, verdict, hopeful_bits, is_exact: assumed == 0.0 };
+        (depth == 0 || layer.is_utf8_in_code_page() || self.is_convincing(parent, &node)).then_some(node)
+    }
+
+    /// Whether the layers from `old` to its descendant `new` are beyond doubt: by the field's vote, or by their own proof.
+    pub(super) fn is_convincing(&self, old: &Node, new: &Node) -> bool {
+        let (layers, depth) = (&new.draft.layers, old.draft.layers.len());
+        let is_granted = |at: usize| {
+            let mut votes = self.prior.votes_under(&layers[..at], layers[at]);
+            votes.any(|vote| {
+                vote.is_carried() || layers[at].is_utf8_in_code_page() && new.draft.assumed == old.draft.assumed
+            })
+        };
+        (depth..layers.len()).all(is_granted)
+            || proof::bits(self.judge, old, new, self.prior.bits(layers) - self.prior.bits(&old.draft.layers)) >= PROVED
     }
 
     /// A space that ended a sequence may have been a space as well, or only a space after a dropped byte. Takes what
@@ -147,15 +152,13 @@ impl Pricer<'_> {
 
 /// Text that fits no language gains from many changes by chance, so a repair pays for what is still odd in it. The rate
 /// is low where bytes seldom decode by chance, and for a layer that the file has made likely.
-fn oddness_rate(layer: Layer, odds: f32) -> f32 {
-    const LOW: f32 = 0.25;
-    const HIGH: f32 = 1.5;
+fn oddness_rate(layer: Layer, layer_bits: f32) -> f32 {
     if layer.is_misread_utf8() {
-        LOW
+        LOW_RATE
     } else if layer.read.flipped() == Some(layer.written) {
-        HIGH / 2.0
+        HIGH_RATE / 2.0
     } else {
-        (odds / 6.0).clamp(LOW, HIGH)
+        (layer_bits / 6.0).clamp(LOW_RATE, HIGH_RATE)
     }
 }
 
@@ -165,7 +168,7 @@ fn seams(cells: &[Cell], depth: usize) -> f32 {
     for cell in cells {
         same_word &= !cell.is_separator();
         // What an outer layer left alone has been paid for.
-        if cell.c.is_ascii() || cell.c == HOLE || (depth > 0 && !cell.is_changed()) {
+        if cell.c.is_ascii() || [HOLE, '\u{FEFF}'].contains(&cell.c) || (depth > 0 && !cell.is_changed()) {
             continue;
         }
         let undone = cell.marks[depth] != 0;

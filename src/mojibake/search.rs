@@ -2,32 +2,20 @@
 
 use super::draft::{Cell, Draft, Patch, same_text};
 use super::judge::Judge;
-
-use super::price::{Node, Pricer, Proposal, SEAM};
-use super::spans::CLOSE;
+use super::price::{Node, Pricer, Proposal};
+use super::tuning::assume::SEAM;
+use super::tuning::proof::CLOSE;
+use super::tuning::search::{BEAM, CONCLUSIVE, EXACT_BEAM, PATIENCE, PER_CHARACTER, SPREAD, UTF8_TRIED};
 use super::undo::{self, unusual, utf8};
-use super::{Chain, HOLE, Layer, MAX_LAYERS, shortlist};
+use super::{Chain, Layer, MAX_LAYERS, shortlist};
 use crate::encoding::Encoding;
 
-/// How many drafts of each depth are taken further for their promise, and how many more for being exact UTF-8: a layer
-/// in the middle of a chain can look worse than the damage around it.
-const BEAM: usize = 2;
-const EXACT_BEAM: usize = 4;
-/// Drafts this many bits behind the best are forgotten.
-const SPREAD: f32 = 32.0;
-/// Misread UTF-8 this far behind the best still goes on.
-const PATIENCE: f32 = 12.0;
-/// Exact UTF-8 that gains this much leaves no room for a legacy layer beside it.
-const CONCLUSIVE: f32 = 30.0;
-
-/// The most readings as UTF-8 that are scored for one draft, and what a character is taken to cost in choosing them.
-const UTF8_TRIED: usize = 6;
-const BITS_PER_CHARACTER: f32 = 12.0;
-
-/// How hard to look.
-#[derive(Clone, Copy, PartialEq)]
+/// Which layers are tried.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effort {
-    /// Misread UTF-8 and the chains already met.
+    /// Those of the prior's chains.
+    Expected,
+    /// Misread UTF-8 too.
     Light,
     Full,
 }
@@ -43,7 +31,8 @@ pub(super) fn run(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
             break;
         }
         let again = pricer.as_it_stands(&best.draft.text());
-        let Some(more) = ranked(pricer, &again, effort).into_iter().next().filter(|more| more.draft.lead > 0.0) else {
+        let is_sure = |more: &Node| more.draft.lead >= CLOSE && pricer.is_convincing(&again, more);
+        let Some(more) = ranked(pricer, &again, effort).into_iter().next().filter(is_sure) else {
             break;
         };
         nodes = vec![Node { draft: best.draft.continued(&more.draft), ..more }];
@@ -53,18 +42,21 @@ pub(super) fn run(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
 
 fn ranked(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
     let mut nodes = children(pricer, root, effort);
-    let (mut level, mut bar) = (0, root.promise);
+    let (mut level, mut bar) = (0, root.hopeful_bits);
     for _ in 0..MAX_LAYERS {
-        nodes[level..].sort_by(|a, b| a.promise.total_cmp(&b.promise));
+        nodes[level..].sort_by(|a, b| a.hopeful_bits.total_cmp(&b.hopeful_bits));
         let (mut deeper, mut exact, mut full) = (Vec::new(), 0..EXACT_BEAM, effort);
         for (rank, node) in nodes[level..].iter().enumerate() {
             let is_exact_utf8 = node.ends_in_utf8() && node.is_exact && exact.next().is_some();
-            if is_exact_utf8 || (rank < BEAM && node.promise < bar + if node.ends_in_utf8() { PATIENCE } else { 0.0 }) {
-                let deserves_full = node.promise < bar + PATIENCE;
-                let effort = if deserves_full { std::mem::replace(&mut full, Effort::Light) } else { Effort::Light };
+            if is_exact_utf8
+                || (rank < BEAM && node.hopeful_bits < bar + if node.ends_in_utf8() { PATIENCE } else { 0.0 })
+            {
+                let deserves_full = node.hopeful_bits < bar + PATIENCE;
+                let light = effort.min(Effort::Light);
+                let effort = if deserves_full { std::mem::replace(&mut full, light) } else { light };
                 deeper.extend(children(pricer, node, effort));
             }
-            bar = bar.min(node.promise);
+            bar = bar.min(node.hopeful_bits);
         }
         level = nodes.len();
         nodes.extend(deeper);
@@ -73,41 +65,44 @@ fn ranked(pricer: Pricer, root: &Node, effort: Effort) -> Vec<Node> {
     nodes
 }
 
-/// The draft that `chain` makes of `line`, unscored, if each layer takes every character outside ASCII.
-pub(super) fn follow(pricer: Pricer, line: &str, chain: Chain) -> Option<Draft> {
-    let mut draft = Draft::of(line);
+/// What `chain` makes of all that it can undo in `root`, if that is anything. Its lead leaves out the price of the chain.
+pub(super) fn follow(pricer: Pricer, root: &Node, chain: Chain) -> Option<Draft> {
+    let mut draft = root.draft.clone();
     for &layer in chain.layers().iter().rev() {
-        let depth = draft.layers.len();
-        let patch = undo::patch(&draft.cells, layer, depth);
-        draft.cells = pricer.propose(&draft, &patch, None).cells;
+        let patch = Some(undo::patch(&draft.cells, layer, draft.layers.len())).filter(|it| !it.changes.is_empty())?;
+        let proposal = pricer.propose(&draft, &patch, None);
+        (draft.assumed, draft.cells) = (draft.assumed + proposal.assumed, proposal.cells);
         draft.layers.push(layer);
-        let is_left = |cell: &Cell| !cell.c.is_ascii() && cell.c != HOLE && cell.marks[depth] == 0;
-        if patch.pieces.is_empty() || draft.cells.iter().any(is_left) {
-            return None;
-        }
+    }
+    if !same_text(&draft.cells, &root.draft.cells) {
+        draft.lead = root.verdict.bits - pricer.judge.bits(&draft.cells) - draft.assumed;
     }
     Some(draft)
 }
 
 fn children(pricer: Pricer, parent: &Node, effort: Effort) -> Vec<Node> {
     let (cells, undone) = (&parent.draft.cells, &parent.draft.layers);
-    let mut brood = Brood { pricer, parent, tried: Vec::new(), nodes: Vec::new(), best: parent.promise };
+    let mut found = Children { pricer, parent, tried: Vec::new(), nodes: Vec::new(), best: parent.hopeful_bits };
     let patch = |layer: Layer| undo::patch(cells, layer, undone.len());
 
-    let readers = utf8::likely_readers(cells).map(|reader| Layer::new(Encoding::UTF_8, reader.encoding));
-    let met = pricer.evidence.layers_under(undone).filter(|layer| !layer.is_misread_utf8());
-    brood.consider_all(&readers.chain(met).map(patch).collect::<Vec<_>>(), UTF8_TRIED);
-
-    if effort == Effort::Full && undone.len() < MAX_LAYERS && !brood.is_settled() {
-        brood.consider_all(&unusual::patches(cells, undone.len()), usize::MAX);
-        let layers = shortlist::legacy_layers(cells, &parent.verdict, &pricer.judge, pricer.evidence.against_others());
-        brood.consider_all(&layers.into_iter().map(patch).collect::<Vec<_>>(), usize::MAX);
+    let mut layers = pricer.prior.layers_under(undone);
+    if effort > Effort::Expected {
+        layers.retain(|layer| !layer.is_misread_utf8());
+        let readers = utf8::likely_readers(cells.iter().map(|cell| cell.c));
+        layers.splice(0..0, readers.map(|reader| Layer::new(Encoding::UTF_8, reader.encoding)));
     }
-    brood.nodes
+    found.consider_all(&Vec::from_iter(layers.into_iter().map(patch)), UTF8_TRIED);
+
+    if effort == Effort::Full && undone.len() < MAX_LAYERS && !found.is_settled() {
+        found.consider_all(&unusual::patches(cells, undone.len()), usize::MAX);
+        let layers = shortlist::legacy_layers(cells, &parent.verdict, &pricer.judge);
+        found.consider_all(&layers.into_iter().map(patch).collect::<Vec<_>>(), usize::MAX);
+    }
+    found.nodes
 }
 
 /// The children of one draft.
-struct Brood<'a> {
+struct Children<'a> {
     pricer: Pricer<'a>,
     parent: &'a Node,
     /// Each text, and its handicap. Several layers often give the same text, and only the likeliest matters.
@@ -116,12 +111,12 @@ struct Brood<'a> {
     best: f32,
 }
 
-impl Brood<'_> {
+impl Children<'_> {
     /// Whether one child is so good that only its like need be tried.
     fn is_settled(&self) -> bool {
-        self.nodes
-            .iter()
-            .any(|node| node.ends_in_utf8() && node.is_exact && node.promise + CONCLUSIVE < self.parent.promise)
+        self.nodes.iter().any(|node| {
+            node.ends_in_utf8() && node.is_exact && node.hopeful_bits + CONCLUSIVE < self.parent.hopeful_bits
+        })
     }
 
     /// Scores the `most` likeliest different texts that `patches` give.
@@ -129,11 +124,11 @@ impl Brood<'_> {
         let draft = &self.parent.draft;
         let proposals = patches
             .iter()
-            .filter(|patch| !patch.pieces.is_empty())
+            .filter(|patch| !patch.changes.is_empty())
             .map(|patch| self.pricer.propose(draft, patch, None));
         let mut proposals: Vec<_> = proposals.filter(|proposal| !same_text(&proposal.cells, &draft.cells)).collect();
         // UTF-8 shortens the text, and the right reader shortens it most.
-        let rank = |proposal: &Proposal| proposal.handicap + BITS_PER_CHARACTER * proposal.cells.len() as f32;
+        let rank = |proposal: &Proposal| proposal.handicap + PER_CHARACTER * proposal.cells.len() as f32;
         proposals.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         let mut room = most;
         for proposal in proposals {
@@ -150,7 +145,7 @@ impl Brood<'_> {
         }
     }
 
-    /// Adds the better of: the whole proposal, and those of its pieces that help.
+    /// Adds the better of: the whole proposal, and those of its changes that help.
     fn consider(&mut self, whole: Proposal) {
         let (pricer, parent, patch) = (self.pricer, self.parent, whole.patch);
         let old = &parent.draft.cells;
@@ -158,12 +153,13 @@ impl Brood<'_> {
         let is_exact_utf8 = patch.layer.is_misread_utf8() && whole.is_exact();
         let whole = pricer.price(parent, whole, if is_exact_utf8 { f32::INFINITY } else { limit });
 
-        let is_conclusive =
-            |node: &Node| is_exact_utf8 && node.promise + CONCLUSIVE * patch.pieces.len() as f32 / 4.0 < parent.promise;
-        let is_divisible = patch.pieces.len() > 1
+        let is_conclusive = |node: &Node| {
+            is_exact_utf8 && node.hopeful_bits + CONCLUSIVE * patch.changes.len() as f32 / 4.0 < parent.hopeful_bits
+        };
+        let is_divisible = patch.changes.len() > 1
             && !whole.as_ref().is_some_and(is_conclusive)
-            && whole.as_ref().is_none_or(|node| node.verdict.oddness() > 0.0);
-        let taken = is_divisible.then(|| helpful_pieces(&pricer.judge, old, patch));
+            && whole.as_ref().is_none_or(|node| node.verdict.oddness() > 0.0 || !node.is_exact);
+        let taken = is_divisible.then(|| helpful_changes(&pricer.judge, old, patch));
         let part = taken
             .filter(|taken| taken.contains(&true) && taken.contains(&false))
             .and_then(|taken| pricer.price(parent, pricer.propose(&parent.draft, patch, Some(&taken)), limit))
@@ -171,28 +167,28 @@ impl Brood<'_> {
             .filter(|part| !same_text(&part.draft.cells, old));
         let whole = whole.filter(|_| part.is_none() || is_exact_utf8);
         for node in whole.into_iter().chain(part) {
-            self.best = self.best.min(node.promise);
+            self.best = self.best.min(node.hopeful_bits);
             self.nodes.push(node);
         }
     }
 }
 
-/// The cheapest choice of pieces, given what each gains and that neighbours tend to share their fate.
-fn helpful_pieces(judge: &Judge, old: &[Cell], patch: &Patch) -> Vec<bool> {
+/// The cheapest choice of changes, given what each gains and that neighbours tend to share their fate.
+fn helpful_changes(judge: &Judge, old: &[Cell], patch: &Patch) -> Vec<bool> {
     let (mut before, mut after) = (judge.start(), judge.start());
     let (mut done, mut gained) = (0, 0.0);
-    // The best choice so far that leaves the last piece, and that takes it; and whether each took the piece before.
+    // The best choice so far that leaves the last change, and that takes it; and whether each took the change before.
     let (mut costs, mut took_last) = ([0.0_f32; 2], Vec::new());
-    for (index, piece) in patch.pieces.iter().enumerate() {
-        let next = patch.pieces.get(index + 1).map_or(old.len(), |next| next.old.start);
-        let word_end = (piece.old.end..next).find(|&at| old[at].is_separator()).map_or(next, |at| at + 1);
+    for (index, change) in patch.changes.iter().enumerate() {
+        let next = patch.changes.get(index + 1).map_or(old.len(), |next| next.old.start);
+        let word_end = (change.old.end..next).find(|&at| old[at].is_separator()).map_or(next, |at| at + 1);
         before.push(&old[done..word_end]);
-        for part in [&old[done..piece.old.start], &patch.cells[piece.new.clone()], &old[piece.old.end..word_end]] {
+        for part in [&old[done..change.old.start], &patch.cells[change.new.clone()], &old[change.old.end..word_end]] {
             after.push(part);
         }
         done = word_end;
         let total = before.bits_if_ended() - after.bits_if_ended();
-        let gain = total - std::mem::replace(&mut gained, total) - piece.bits;
+        let gain = total - std::mem::replace(&mut gained, total) - change.bits;
         took_last.push([costs[1] + SEAM < costs[0], costs[1] <= costs[0] + SEAM]);
         costs = [costs[0].min(costs[1] + SEAM), costs[1].min(costs[0] + SEAM) - gain];
     }

@@ -7,19 +7,17 @@ use std::ops::Range;
 use super::draft::{Cell, Patch};
 use super::judge::{Judge, Verdict};
 use super::misreader::{MISREADERS, Misreader};
+use super::tuning::search::{SHORTLIST, TRIAL_SPREAD};
 use super::undo::legacy::Bytes;
-use super::{Layer, odds};
+use super::{Layer, rarity};
 
 /// How many words, and how much of each, the trial uses.
 const TRIAL_WORDS: usize = 4;
 const TRIAL_CELLS: usize = 30;
 const WORD_CELLS: usize = 16;
-/// How far behind the best a layer may be in the trial, in bits.
-const SPREAD: f32 = 12.0;
-const LENGTH: usize = 48;
 
-/// The layers that make the trial words more plausible, best first. Each costs `surcharge` bits over its odds.
-pub(super) fn legacy_layers(cells: &[Cell], verdict: &Verdict, judge: &Judge, surcharge: f32) -> Vec<Layer> {
+/// The layers that make the trial words more plausible, best first.
+pub(super) fn legacy_layers(cells: &[Cell], verdict: &Verdict, judge: &Judge) -> Vec<Layer> {
     let words = trial_words(cells, verdict);
     if words.is_empty() {
         return Vec::new();
@@ -32,32 +30,32 @@ pub(super) fn legacy_layers(cells: &[Cell], verdict: &Verdict, judge: &Judge, su
     let as_it_stands = trial.bits_as_it_stands();
 
     let mut ranked: Vec<(f32, Layer)> = Vec::new();
-    let mut limit = as_it_stands + SPREAD / 4.0;
+    let mut limit = as_it_stands + TRIAL_SPREAD / 4.0;
     for (readers, bytes) in trial.distinct_bytes() {
         for (index, writer) in MISREADERS.iter().enumerate() {
             let priced = readers.iter().filter(|&&reader| reader != index).map(|&reader| {
                 (
-                    (odds::BY_READER_AND_WRITER[reader][index] + surcharge) * share,
+                    rarity::BY_READER_AND_WRITER[reader][index] * share,
                     Layer::new(writer.encoding, MISREADERS[reader].encoding),
                 )
             });
             let cheapest = priced.clone().map(|(bits, _)| bits).fold(f32::INFINITY, f32::min);
             if let Some(bits) = trial.bits(&bytes, writer, limit - cheapest) {
-                limit = limit.min(bits + cheapest + SPREAD);
+                limit = limit.min(bits + cheapest + TRIAL_SPREAD);
                 ranked.extend(priced.map(|(odds, layer)| (bits + odds, layer)));
             }
         }
     }
     ranked.retain(|&(bits, _)| bits <= limit);
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ranked.into_iter().take(LENGTH).map(|(_, layer)| layer).collect()
+    ranked.into_iter().take(SHORTLIST).map(|(_, layer)| layer).collect()
 }
 
 fn trial_words(cells: &[Cell], verdict: &Verdict) -> Vec<Range<usize>> {
     let mut words: Vec<_> = verdict.words.iter().collect();
     words.sort_by(|a, b| b.excess.total_cmp(&a.excess));
     // Where one word stands out, the others are likely sound and would only speak against its repair.
-    let least = words.first().map_or(0.0, |oddest| if oddest.excess > SPREAD { 0.0 } else { f32::MIN });
+    let least = words.first().map_or(0.0, |oddest| if oddest.excess > TRIAL_SPREAD { 0.0 } else { f32::MIN });
     let mut room = TRIAL_CELLS;
     let clipped = words.into_iter().take(TRIAL_WORDS).filter(|word| word.excess >= least).map_while(|word| {
         let first = word.cells.clone().find(|&index| !cells[index].c.is_ascii())?;
@@ -142,15 +140,15 @@ impl Trial<'_> {
             if tab.bits() + assumed > limit {
                 return None;
             }
-            patch.pieces.clear();
+            patch.changes.clear();
             patch.cells.clear();
             bytes.decode_into(&mut patch, self.cells, writer.encoding, 0);
-            let old = patch.pieces.first().map_or(word.start..word.start, |piece| piece.old.clone());
+            let old = patch.changes.first().map_or(word.start..word.start, |change| change.old.clone());
             changed |= !super::draft::same_text(&self.cells[old.clone()], &patch.cells);
-            if patch.pieces.is_empty() && !changed {
+            if patch.changes.is_empty() && !changed {
                 return None;
             }
-            assumed += patch.pieces.first().map_or(0.0, |piece| piece.bits);
+            assumed += patch.changes.first().map_or(0.0, |change| change.bits);
             for part in [&self.cells[word.start..old.start], &patch.cells, &self.cells[old.end..word.end]] {
                 tab.push(part);
             }

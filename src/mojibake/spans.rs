@@ -3,33 +3,33 @@
 use std::ops::Range;
 
 use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, LOWERED, SURROGATES};
+use super::price::Node;
+use super::tuning::proof::CLOSE;
 use super::{Chain, Damage, Doubt, Layer, MAX_LAYERS, Reading};
 use crate::encoding::Encoding;
 
-/// Readings within this many bits of each other are too close to choose between.
-pub(super) const CLOSE: f32 = 1.5;
 /// The most readings given, and how many bits behind the best they may be.
 const READINGS: usize = 5;
 const SPREAD: f32 = 30.0;
 
-/// `drafts` are best first, and the first is more plausible than the line as it stands.
-pub(super) fn damage(line: &str, drafts: &[&Draft]) -> Vec<Damage> {
-    let Some((best, others)) = drafts.split_first() else { return Vec::new() };
+/// `nodes` are best first. There is no damage unless the first is more plausible than the line as it stands.
+pub(super) fn damage(line: &str, nodes: &[Node]) -> Vec<Damage> {
+    let Some(best) = nodes.first().map(|best| &best.draft).filter(|best| best.lead > 0.0) else { return Vec::new() };
     let damage = |cells: Range<usize>| {
         let mut span = offset(line, best, cells.start)..offset(line, best, cells.end);
-        let rivals = || others.iter().take_while(|other| other.bits < best.bits + SPREAD);
+        let rivals = || nodes[1..].iter().map(|node| &node.draft).take_while(|other| other.bits < best.bits + SPREAD);
         // A close reading may change letters that the best one keeps.
         let is_close = |other: &Draft| other.bits < best.bits + CLOSE && !is_related(best, other);
         let changed = |draft: &Draft| cells_in(line, draft, &span).and_then(|cells| trimmed(line, draft, cells));
         let tight = rivals().filter(|other| is_close(other)).filter_map(|other| changed(other));
         span = tight.fold(trimmed(line, best, cells)?, |a, b| a.start.min(b.start)..a.end.max(b.end));
 
-        let mut readings = vec![reading(line, best, &span, best.lead)?];
+        let mut readings = vec![reading(line, best, &span)?];
         let mut doubt = (best.lead < CLOSE).then_some(Doubt::MaybeSound);
         for other in rivals() {
             let is_new =
                 |new: &Reading| new.text != line[span.clone()] && readings.iter().all(|old| old.text != new.text);
-            if let Some(reading) = reading(line, other, &span, best.lead + best.bits - other.bits).filter(is_new) {
+            if let Some(reading) = reading(line, other, &span).filter(is_new) {
                 doubt = doubt.or(is_close(other).then_some(Doubt::CloseReadings));
                 readings.push(reading);
             }
@@ -99,11 +99,11 @@ fn trimmed(line: &str, draft: &Draft, cells: Range<usize>) -> Option<Range<usize
     Some(source(cells.clone().find(is_changed)?).start..source(cells.rev().find(is_changed)?).end)
 }
 
-fn reading(line: &str, draft: &Draft, span: &Range<usize>, bits: f32) -> Option<Reading> {
+fn reading(line: &str, draft: &Draft, span: &Range<usize>) -> Option<Reading> {
     let cells = &draft.cells[cells_in(line, draft, span)?];
     let layers = draft.layers.iter().enumerate().filter_map(|(depth, layer)| as_it_happened(*layer, cells, depth));
     let chain = Some(Chain::undone_by(layers)).filter(|chain| !chain.layers().is_empty())?;
-    Some(Reading { text: cells.iter().map(|cell| cell.c).collect(), chain, bits })
+    Some(Reading { text: cells.iter().map(|cell| cell.c).collect(), chain })
 }
 
 fn as_it_happened(layer: Layer, cells: &[Cell], depth: usize) -> Option<Layer> {

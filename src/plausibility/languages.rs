@@ -8,6 +8,22 @@ const LANES: usize = 56;
 const BORROWING: i16 = 6 * BIT;
 /// For going on in another language, on top of naming it.
 const SWITCH: i16 = 9 * BIT;
+/// For each word in another language than the user named.
+const NOT_NAMED: i16 = 12 * BIT;
+
+/// The codes for the languages of this name.
+#[rustfmt::skip]
+const CODES: [(&str, &str); 48] = [
+    ("en", "English"), ("de", "German"), ("fr", "French"), ("es", "Spanish"), ("pt", "Portuguese"), ("it", "Italian"),
+    ("nl", "Dutch"), ("ca", "Catalan"), ("da", "Danish"), ("no nb nn", "Norwegian"), ("sv", "Swedish"), ("fi", "Finnish"),
+    ("is", "Icelandic"), ("et", "Estonian"), ("lv", "Latvian"), ("lt", "Lithuanian"), ("pl", "Polish"), ("cs", "Czech"),
+    ("sk", "Slovak"), ("hu", "Hungarian"), ("sl", "Slovenian"), ("hr bs", "Croatian"), ("ro", "Romanian"),
+    ("tr", "Turkish"), ("vi", "Vietnamese"), ("sq", "Albanian"), ("ga", "Irish"), ("gd", "Scottish Gaelic"),
+    ("cy", "Welsh"), ("eo", "Esperanto"), ("mt", "Maltese"), ("ru", "Russian"), ("uk", "Ukrainian"), ("be", "Belarusian"),
+    ("bg", "Bulgarian"), ("sr", "Serbian"), ("mk", "Macedonian"), ("kk", "Kazakh"), ("el", "Greek"), ("he", "Hebrew"),
+    ("yi", "Yiddish"), ("ar", "Arabic"), ("fa", "Persian"), ("ur", "Urdu"), ("th", "Thai"), ("ja", "Japanese"),
+    ("ko", "Korean"), ("zh", "Chinese"),
+];
 
 /// The cost of naming each language.
 const PRIORS: [i16; LANES] = {
@@ -27,21 +43,57 @@ const PRIORS: [i16; LANES] = {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Languages {
     behind: [i16; LANES],
+    /// What is added to each word in a language that the user did not name.
+    handicaps: &'static [i16; LANES],
 }
+
+/// A code that names no language that the statistics know.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("there are no statistics for the language '{0}'; choose from {codes}", codes = Languages::codes().join(", "))]
+pub(crate) struct UnknownLanguage(String);
 
 impl Default for Languages {
     fn default() -> Self {
-        Self { behind: PRIORS }
+        Self { behind: PRIORS, handicaps: &[0; LANES] }
     }
 }
 
 impl Languages {
+    /// Expects these languages, by their ISO 639-1 codes, and English, which any text has some of. With none, it expects any.
+    pub(crate) fn named(codes: &[String]) -> Result<Self, UnknownLanguage> {
+        let Some(_) = codes.first() else { return Ok(Self::default()) };
+        let mut handicaps = [NOT_NAMED; LANES];
+        for typed in codes.iter().map(|code| code.trim()).chain(["en"]) {
+            // A region, as in `pt-BR` or `de_AT`, changes nothing.
+            let code = typed.split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
+            let known = CODES.iter().find(|(codes, _)| codes.split(' ').any(|known| known == code));
+            let (_, name) = known.ok_or_else(|| UnknownLanguage(crate::unicode::safe_excerpt(typed, 20)))?;
+            let names = SCRIPTS.iter().flat_map(|script| script.languages);
+            names.zip(&mut handicaps).filter(|(own, _)| own.contains(name)).for_each(|(_, handicap)| *handicap = 0);
+        }
+        let behind = std::array::from_fn(|lane| if handicaps[lane] == 0 { 0 } else { PRIORS[lane] });
+        // A run names its languages once.
+        Ok(Self { behind, handicaps: Box::leak(Box::new(handicaps)) })
+    }
+
+    fn codes() -> Vec<&'static str> {
+        let mut codes = Vec::from_iter(CODES.iter().flat_map(|(codes, _)| codes.split(' ')));
+        codes.sort_unstable();
+        codes
+    }
+
+    /// Whether the user named some.
+    pub(crate) fn are_named(&self) -> bool {
+        self.handicaps.contains(&NOT_NAMED)
+    }
+
     /// Takes in a word, given its cost in each language of its script. Returns what it adds to the cheapest account.
     #[inline]
     pub(super) fn add_word(&mut self, script: &Script, word: &[i16; ROW], tally: &mut Tally, weight: u32) -> i16 {
         let mut costs = [i16::MAX / 2; LANES];
         let lanes = script.languages.len();
         costs[script.first_lane..][..lanes].copy_from_slice(&word[..lanes]);
+        costs.iter_mut().zip(self.handicaps).for_each(|(cost, handicap)| *cost += handicap);
         let borrowed = BORROWING + (0..LANES).map(|lane| costs[lane] + PRIORS[lane]).fold(i16::MAX, i16::min);
         for lane in 0..LANES {
             costs[lane] = costs[lane].min(borrowed);
@@ -55,7 +107,7 @@ impl Languages {
 
     /// What is expected of the next text, after this one: much the same language, but any other within `limit` bits.
     pub(crate) fn loosened(&self, limit: i16) -> Self {
-        Self { behind: std::array::from_fn(|lane| self.behind[lane].min(PRIORS[lane] + limit * BIT)) }
+        Self { behind: std::array::from_fn(|lane| self.behind[lane].min(PRIORS[lane] + limit * BIT)), ..*self }
     }
 }
 

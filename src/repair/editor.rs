@@ -1,67 +1,158 @@
-//! Puts remedies in the place of the faults in one piece of text.
+//! Makes the edits that a plan takes in one piece of the input after another.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Plan, Report};
-use crate::detect::{Declaration, find_declarations};
+use super::{Plan, Report, labels};
 use crate::encoding::{Codec, Encoding};
-use crate::findings::{Batch, Finding, Kind, Piece};
+use crate::findings::{Batch, Finding, FollowUp, Kind, Kinds, Mending, Scope};
 
-/// A piece of the input with its remedies.
-pub(super) fn mended_batch<'a>(batch: &'a Batch<'_>, plan: &Plan, report: &mut Report) -> Cow<'a, str> {
-    let is_edit = |finding: &&Finding| !finding.is_mended_in_reading() && finding.kind() != Kind::Declaration;
-    let findings = batch.findings.iter().filter(is_edit);
-    let mut edits: Vec<_> = findings.filter_map(|it| Some((it.range(), plan.remedy_for(it)?))).collect();
-    let declaration = batch.stale_declaration(plan.also.has(Kind::Escaped));
-    let has_changed = declaration.is_some() || batch.encoding != Encoding::UTF_8;
-    edits.extend(declaration.map(|range| (range, Encoding::UTF_8.name())));
-    // Only UTF-8's own BOM means anything in UTF-8.
-    if batch.is_first && batch.text.starts_with('\u{FEFF}') && !matches!(batch.encoding.codec(), Codec::Utf8(_)) {
-        edits.insert(0, (0..'\u{FEFF}'.len_utf8(), ""));
+/// A remedy that is asked for may bare another fault, and that one a third.
+const FOLLOW_UPS: usize = 3;
+
+/// These bytes take the place of that range.
+pub(super) struct Edit<'a> {
+    pub range: Range<usize>,
+    pub bytes: Cow<'a, [u8]>,
+    /// The finding that it mends. A label that follows the text has none, nor have bytes that are only kept.
+    pub finding: Option<&'a Finding>,
+}
+
+impl<'a> Edit<'a> {
+    pub(super) fn new(range: Range<usize>, bytes: &'a [u8]) -> Self {
+        Self { range, bytes: bytes.into(), finding: None }
     }
-    edits.sort_by_key(|(range, _)| range.start);
-    let text = apply(&batch.text, edits, |_| {});
-    if batch.is_first { truly_declared(text, has_changed, plan, report) } else { text }
 }
 
-/// A piece of mended text with the remedies for what is still wrong with it, which are added to `report`.
-pub(super) fn mended_again<'a>(piece: &'a Piece<'_>, plan: &Plan, report: &mut Report) -> Cow<'a, str> {
-    let (read, others): (Vec<_>, Vec<_>) = piece.spots.iter().partition(|spot| spot.is_mended_in_reading());
-    read.iter().for_each(|spot| report.add_bared(spot, piece.text()));
-    let (spots, edits): (Vec<_>, Vec<_>) =
-        others.into_iter().filter_map(|spot| Some((spot, (spot.range.clone(), spot.remedy()?)))).unzip();
-    let text = apply(piece.text(), edits, |index| report.add_bared(spots[index], piece.text()));
-    if piece.is_first { truly_declared(text, false, plan, report) } else { text }
+pub(super) struct Editor<'a> {
+    plan: &'a Plan,
+    /// Only if the plan has optional kinds. The others bare nothing that their own remedies do not see to.
+    follow_up: Option<FollowUp>,
+    /// The kinds that may be mended in what an optional remedy has bared.
+    bared_kinds: Kinds,
 }
 
-/// Mended text may name another encoding than its own, which the damage hid from the scan. Only the first declaration
-/// counts, but once that or the encoding `has_changed`, the others must not contradict it.
-fn truly_declared<'a>(mut text: Cow<'a, str>, has_changed: bool, plan: &Plan, report: &mut Report) -> Cow<'a, str> {
-    let all = find_declarations(text.as_bytes());
-    let is_stale =
-        |first: &Declaration| !first.names(Encoding::UTF_8) && (!text.is_ascii() || plan.also.has(Kind::Escaped));
-    if has_changed || all.first().is_some_and(is_stale) {
-        for found in all.iter().rev().filter(|found| !found.names(Encoding::UTF_8)) {
-            text.to_mut().replace_range(found.span.start as usize..found.span.end as usize, Encoding::UTF_8.name());
-            report.has_new_declaration = true;
+impl<'a> Editor<'a> {
+    pub(super) fn new(plan: &'a Plan, scope: &Scope) -> Self {
+        // What the user said of mojibake is final.
+        let is_decided = plan.has_choices() || scope.undo.is_some();
+        let has_optional = !plan.kinds.within(Kinds::mended(Mending::OnRequest)).is_empty();
+        let bared_kinds = plan.kinds.without(Kinds::of(if is_decided { &[Kind::Mojibake] } else { &[] }));
+        Self { plan, follow_up: has_optional.then(|| FollowUp::new(scope)), bared_kinds }
+    }
+
+    /// The bytes that stand for the piece.
+    pub(super) fn mended<'b>(&mut self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, [u8]> {
+        if batch.encoding != Encoding::UTF_8 && !self.plan.converts() {
+            return self.in_own_encoding(batch, report);
         }
+        // What is left of the faults that reading had to mend goes back to its bytes, as do BLOBs.
+        let is_kept = |finding: &&Finding| finding.is_mended_in_reading() && self.plan.decide(finding).is_none();
+        let kept =
+            batch.findings.iter().filter(is_kept).map(|finding| Edit::new(finding.range(), batch.bytes_of(finding)));
+        let blobs =
+            batch.blobs.iter().map(|(range, start)| Edit::new(range.clone(), &batch.bytes[*start..][..range.len()]));
+        let mut edits = Vec::from_iter(kept.chain(blobs));
+        let is_text = edits.is_empty();
+        for finding in &batch.findings {
+            match self.plan.decide(finding) {
+                Some(text) if finding.is_mended_in_reading() && Some(text) == finding.offer() => {
+                    report.add_mended(finding, text)
+                }
+                Some(text) => {
+                    edits.push(Edit { finding: Some(finding), ..Edit::new(finding.range(), text.as_bytes()) })
+                }
+                None => report.add_left(finding, self.plan),
+            }
+        }
+        // Only UTF-8's own BOM means anything in UTF-8.
+        if batch.is_first && batch.text.starts_with('\u{FEFF}') && !matches!(batch.encoding.codec(), Codec::Utf8(_)) {
+            edits.insert(0, Edit::new(0..'\u{FEFF}'.len_utf8(), b""));
+        }
+        labels::follow(batch, self.plan, &mut edits, report);
+        let mut changed = Vec::new();
+        let bytes = apply(batch.text.as_bytes(), edits, |edit, range| {
+            if let Some(finding) = edit.finding {
+                report.add_mended(finding, &String::from_utf8_lossy(&edit.bytes));
+                changed
+                    .extend(self.follow_up.is_some().then(|| (range, finding.kind().mending() == Mending::OnRequest)));
+            }
+        });
+        if is_text && !changed.is_empty() { self.followed_up(batch, bytes, changed, report) } else { bytes }
     }
-    text
+
+    /// For a plan that leaves the input's encoding alone. A remedy that does not fit that encoding is left.
+    fn in_own_encoding<'b>(&self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, [u8]> {
+        let mut edits = Vec::new();
+        for finding in &batch.findings {
+            // A label is not false for want of saying UTF-8, and a shift state cannot be edited in pieces.
+            let can_be_edited = finding.kind() != Kind::Declaration && !batch.encoding.has_shift_state();
+            match self.plan.decide(finding).map(|text| batch.encoding.encode(text).ok().filter(|_| can_be_edited)) {
+                Some(Some(bytes)) => {
+                    edits.push(Edit { range: batch.place_of(finding), bytes: bytes.into(), finding: Some(finding) })
+                }
+                Some(None) => report.unwritable += 1,
+                None => report.add_left(finding, self.plan),
+            }
+        }
+        apply(batch.bytes, edits, |edit, _| {
+            edit.finding
+                .iter()
+                .for_each(|finding| report.add_mended(finding, self.plan.decide(finding).unwrap_or_default()));
+        })
+    }
+
+    /// Mends what the edits have bared. Each is given as its range in `bytes`, and whether its kind is optional.
+    fn followed_up<'b>(
+        &mut self,
+        batch: &Batch<'_>,
+        mut bytes: Cow<'b, [u8]>,
+        mut changed: Vec<(Range<usize>, bool)>,
+        report: &mut Report,
+    ) -> Cow<'b, [u8]> {
+        for _ in 0..FOLLOW_UPS {
+            let (Some(follow_up), Ok(text)) = (&mut self.follow_up, simdutf8::basic::from_utf8(&bytes)) else { break };
+            let is_any_optional = changed.iter().any(|(_, is_optional)| *is_optional);
+            let kinds = if is_any_optional {
+                self.bared_kinds
+            } else {
+                self.plan.kinds.within(Kinds::mended(Mending::OnRequest))
+            };
+            let spots = follow_up.look(batch, text, &Vec::from_iter(changed.drain(..).map(|(range, _)| range)), kinds);
+            let taken = spots.iter().filter_map(|spot| Some((spot, self.plan.by_rule(spot)?)));
+            let edits = taken.map(|(spot, remedy)| {
+                report.spans_with_holes +=
+                    u64::from(spot.kind() == Kind::Mojibake && remedy.contains(char::REPLACEMENT_CHARACTER));
+                Edit::new(spot.range.clone(), remedy.as_bytes())
+            });
+            match apply(&bytes, edits.collect(), |_, range| changed.push((range, true))) {
+                Cow::Owned(mended) => bytes = mended.into(),
+                Cow::Borrowed(_) => break,
+            }
+        }
+        bytes
+    }
 }
 
-/// `text` with the edits made, whose indexes are given to `on_made`. Of two that overlap, the second is left to the review.
-fn apply<'a>(text: &'a str, edits: Vec<(Range<usize>, &str)>, mut on_made: impl FnMut(usize)) -> Cow<'a, str> {
+/// `old` with the edits made, which `on_made` sees with their new places. Of two that overlap, the first is made.
+pub(super) fn apply<'a>(
+    old: &'a [u8],
+    mut edits: Vec<Edit<'_>>,
+    mut on_made: impl FnMut(&Edit<'_>, Range<usize>),
+) -> Cow<'a, [u8]> {
     if edits.is_empty() {
-        return Cow::Borrowed(text);
+        return old.into();
     }
-    let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
-    for (index, (range, remedy)) in edits.into_iter().enumerate() {
-        if range.start >= done {
-            edited.extend([&text[done..range.start], remedy]);
-            done = range.end;
-            on_made(index);
+    edits.sort_by_key(|edit| edit.range.start);
+    let (mut new, mut done) = (Vec::with_capacity(old.len()), 0);
+    for edit in &edits {
+        if edit.range.start >= done {
+            new.extend_from_slice(&old[done..edit.range.start]);
+            on_made(edit, new.len()..new.len() + edit.bytes.len());
+            new.extend_from_slice(&edit.bytes);
+            done = edit.range.end;
         }
     }
-    Cow::Owned(edited + &text[done..])
+    new.extend_from_slice(&old[done..]);
+    new.into()
 }

@@ -13,106 +13,94 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-// Inside the crate, as in the inspector:
-//
-//     let plan = Plan { also: Kinds::of(&[Kind::Bom]), choices: vec![Choice { span: finding.span(), text }] };
-//     let mut scan = Scan::of_text(&text, is_named, plan.scope());
-//     let report = repair(&mut scan, &plan, &mut output, |batch| go_on(batch.end))?;     // None if it was stopped
+// Inside the crate, `repair` runs a scan, asks the `Plan` about each finding, and lets the `editor` make the edits of each
+// piece. `labels` and PHP's lengths then follow the text.
 
 mod editor;
+mod labels;
+mod plan;
 mod report;
-mod review;
+mod splice;
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, Read, Write};
-use std::ops::Range;
 
+use editor::Editor;
+pub(crate) use plan::Plan;
 pub use report::Report;
-use review::Review;
+pub(crate) use splice::splices;
 
 use crate::detect::settle;
 use crate::encoding::Encoding;
-use crate::findings::{Batch, Finding, Kind, Kinds, Scan, Scope};
+use crate::findings::{Batch, Kind, Kinds, Mending, Scan};
 use crate::source::{Input, Source};
+use crate::syntax::php::Recounter;
 
-/// What is mended only on request.
-pub(crate) const OPTIONAL: Kinds = {
-    use Kind::{Bidi, Bom, Confusable, Escaped, Invisible, NotNfc, OddSpace};
-    Kinds::of(&[Bom, Invisible, Bidi, OddSpace, Confusable, NotNfc, Escaped])
-};
-
-/// What is always mended, or reported where it cannot be.
-const ALWAYS: Kinds = {
-    use Kind::{Declaration, Lost, Malformed, Misaligned, MixedEncoding, Mojibake, StrayBom};
-    Kinds::of(&[Malformed, Mojibake, MixedEncoding, Misaligned, Declaration, StrayBom, Lost])
-};
-
-/// The user's own answer to a finding. To keep the finding as it is, give its text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Choice {
-    pub span: Range<u64>,
-    pub text: String,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Plan {
-    /// Those of the [`OPTIONAL`] kinds to mend too.
-    pub also: Kinds,
-    /// For mojibake.
-    pub choices: Vec<Choice>,
-}
-
-impl Plan {
-    /// What the scan has to look for.
-    pub(crate) fn scope(&self) -> Scope {
-        Scope { kinds: ALWAYS.and(self.also.within(OPTIONAL)), fits: None }
-    }
-
-    /// What is written for `finding`, if it is mended.
-    pub(crate) fn remedy_for<'a>(&'a self, finding: &'a Finding) -> Option<&'a str> {
-        let is_its = |choice: &&Choice| finding.kind() == Kind::Mojibake && choice.span == finding.span();
-        self.choices.iter().find(is_its).map(|choice| choice.text.as_str()).or(finding.remedy())
-    }
+/// A part of the input, which is in `encoding`, and what is written for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub old: &'a [u8],
+    pub new: &'a [u8],
+    pub encoding: Encoding,
 }
 
 #[derive(Debug)]
 pub(crate) enum Error {
     Read(io::Error),
     Write(io::Error),
+    Stopped,
 }
 
 impl From<Error> for io::Error {
-    fn from((Error::Read(error) | Error::Write(error)): Error) -> Self {
-        error
+    fn from(error: Error) -> Self {
+        if let Error::Read(error) | Error::Write(error) = error { error } else { io::ErrorKind::Interrupted.into() }
     }
 }
 
-/// Writes the mended text of a scan with the plan's scope. `go_on` sees each batch before it is written, and may stop
-/// the repair, which then gives `None`.
+/// Gives `out` the mended text of a scan that looks for at least the plan's scope. `go_on` sees each batch first, and may
+/// stop the repair.
 pub(crate) fn repair(
     scan: &mut Scan,
     plan: &Plan,
-    out: &mut impl Write,
+    out: &mut dyn FnMut(Part<'_>) -> io::Result<()>,
     mut go_on: impl FnMut(&Batch<'_>) -> bool,
-) -> Result<Option<Report>, Error> {
-    let (mut review, mut report) = (Review::new(plan, out), Report::new(scan.encoding()));
+) -> Result<Report, Error> {
+    let (mut editor, mut report) = (Editor::new(plan, scan.scope()), Report::new(scan.encoding()));
+    let (mut recounter, needed) = (Recounter::default(), plan.scope().kinds);
     while let Some(batch) = scan.next_batch().map_err(Error::Read)? {
         if !go_on(&batch) {
-            return Ok(None);
+            return Err(Error::Stopped);
         }
-        report.add(&batch, plan);
-        let text = editor::mended_batch(&batch, plan, &mut report);
-        review.push(&batch, &text, &mut report).map_err(Error::Write)?;
+        let (new, encoding) = (editor.mended(&batch, &mut report), batch.encoding);
+        report.has_changes = report.has_changes || !std::ptr::eq(&*new, batch.bytes) && *new != *batch.bytes;
+        let mut pass_on = |old: &[u8], new: &[u8]| out(Part { old, new, encoding });
+        match encoding.keeps_ascii() {
+            _ if batch.bytes.is_empty() => Ok(()),
+            true => recounter.push(batch.bytes, &new, batch.is_before_pause, &mut pass_on),
+            false => pass_on(batch.bytes, &new),
+        }
+        .map_err(Error::Write)?;
+        // One finding of a kind is enough to tell the user of its flag.
+        scan.stop_looking_for(report.left_out.without(needed));
     }
-    review.finish(&mut report).map_err(Error::Write)?;
-    Ok(Some(report))
+    let encoding = scan.encoding();
+    recounter.push(b"", b"", true, &mut |old, new| out(Part { old, new, encoding })).map_err(Error::Write)?;
+    let is_converted = encoding != Encoding::UTF_8 && plan.converts();
+    Ok(Report {
+        encoding,
+        is_converted,
+        recounted: recounter.corrected,
+        has_false_length: recounter.has_failed,
+        ..report
+    })
 }
 
 /// The mended text of `bytes`. Without an `encoding` it is detected, and binary data is read as UTF-8.
 ///
 /// `also` may name the kinds that are mended only on request: `Bom`, `Invisible`, `Bidi`, `OddSpace`, `Confusable`,
-/// `NotNfc` and `Escaped`. Bytes that cannot be decoded become U+FFFD.
+/// `NotNfc`, `Escaped` and `LineEndings`. Bytes that cannot be decoded become U+FFFD, and so do those of an SQL dump's
+/// BLOBs, which no string can hold: [`fix_reader`] keeps them.
 pub fn fix(bytes: &[u8], encoding: Option<Encoding>, also: &[Kind]) -> String {
     let mut out = Vec::with_capacity(bytes.len());
     // Memory cannot fail to be read or written.
@@ -131,8 +119,10 @@ pub fn fix_reader(
 }
 
 fn fix_input(input: Input, out: &mut impl Write, encoding: Option<Encoding>, also: &[Kind]) -> io::Result<Report> {
-    let (input, encoding, detection) = settle(input, encoding)?;
-    let plan = Plan { also: also.iter().copied().collect(), choices: Vec::new() };
+    let (input, encoding, detection) = settle(input, encoding, Default::default())?;
+    let also = Kinds::from_iter(also.iter().copied()).within(Kinds::mended(Mending::OnRequest));
+    let plan = Plan::mending(Plan::default().kinds.union(also));
     let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope())?;
-    Ok(repair(&mut scan, &plan, out, |_| true)?.unwrap_or_else(|| Report::new(encoding)))
+    let report = repair(&mut scan, &plan, &mut |part| out.write_all(part.new), |_| true)?;
+    out.flush().map(|()| report)
 }

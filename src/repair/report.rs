@@ -1,72 +1,91 @@
 //! What a repair did, and what it could not do.
 
 use super::Plan;
+use crate::detect::Declaration;
 use crate::encoding::Encoding;
-use crate::findings::{Batch, Kind, Severity, Spot, Tally};
+use crate::findings::{Finding, Kind, Kinds, Severity, Tally};
 
 /// What a repair did, and what it could not do.
 #[derive(Clone, Debug)]
 pub struct Report {
-    encoding: Encoding,
+    pub(super) encoding: Encoding,
+    /// Whether the output is UTF-8 and the input is not.
+    pub(crate) is_converted: bool,
+    /// Whether the output differs from the input at all.
+    pub(crate) has_changes: bool,
     pub(crate) mended: Tally,
-    /// Mojibake with two close readings, or that may be sound.
-    pub(crate) doubtful: u64,
+    /// The kinds that have a remedy somewhere, and that the plan leaves out.
+    pub(crate) left_out: Kinds,
+    /// The edits that were offered and not taken, and the errors for which there is no edit.
+    pub(crate) unsure: u64,
+    pub(crate) beyond_repair: u64,
+    /// The edits that an input which stays in its encoding cannot hold.
+    pub(crate) unwritable: u64,
     /// The malformed bytes that became U+FFFD.
     pub(crate) replaced_bytes: u64,
     /// The mended spans of mojibake in which the remains of lost characters became U+FFFD.
     pub(crate) spans_with_holes: u64,
     /// The places where an earlier program certainly destroyed text.
     pub(crate) lost: u64,
+    /// Each legacy encoding in which lines among UTF-8 were read, with the letters that the guess rests on.
+    pub(crate) guesses: Vec<(Encoding, usize)>,
     /// Whether a declaration that was true had to follow the change of encoding.
     pub(crate) has_new_declaration: bool,
+    pub(super) kept_labels: Vec<Declaration>,
+    pub(crate) says_quoted_printable: bool,
+    /// How many lengths of PHP's serialized strings were recomputed, and whether one could not be.
+    pub(crate) recounted: u64,
+    pub(crate) has_false_length: bool,
 }
 
 impl Report {
     pub(super) fn new(encoding: Encoding) -> Self {
-        let mended = Tally::default();
         Self {
             encoding,
-            mended,
-            doubtful: 0,
+            is_converted: false,
+            has_changes: false,
+            mended: Tally::default(),
+            left_out: Kinds::default(),
+            unsure: 0,
+            beyond_repair: 0,
+            unwritable: 0,
             replaced_bytes: 0,
             spans_with_holes: 0,
             lost: 0,
+            guesses: Vec::new(),
             has_new_declaration: false,
+            kept_labels: Vec::new(),
+            says_quoted_printable: false,
+            recounted: 0,
+            has_false_length: false,
         }
     }
 
-    pub(super) fn add(&mut self, batch: &Batch<'_>, plan: &Plan) {
-        self.encoding = batch.encoding;
-        for finding in &batch.findings {
-            let remedy = plan.remedy_for(finding);
-            if finding.is_unreadable() {
-                self.replaced_bytes += finding.span().end - finding.span().start;
-            }
-            match finding.kind() {
-                Kind::Lost => self.lost += u64::from(finding.severity() == Severity::Error),
-                Kind::Mojibake if remedy.is_none() => self.doubtful += 1,
-                Kind::Mojibake if remedy == Some(finding.text()) => {}
-                Kind::Mojibake => {
-                    self.spans_with_holes +=
-                        u64::from(remedy.is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER)));
-                    self.mended.add(finding);
-                }
-                Kind::Declaration | Kind::Misaligned => self.mended.add(finding),
-                _ if remedy.is_some() => self.mended.add(finding),
-                _ => {}
+    /// Counts a finding for which `text` was written.
+    pub(super) fn add_mended(&mut self, finding: &Finding, text: &str) {
+        let has_holes = || text.contains(char::REPLACEMENT_CHARACTER) || text.to_ascii_lowercase().contains("\\ufffd");
+        self.spans_with_holes += u64::from(finding.kind() == Kind::Mojibake && finding.has_holes() && has_holes());
+        if finding.is_unreadable() {
+            self.replaced_bytes += finding.span().end - finding.span().start;
+        }
+        if !finding.is_unreadable() || finding.kind() == Kind::Misaligned {
+            self.mended.add(finding);
+        }
+        if let Some((encoding, letters)) = finding.guess() {
+            match self.guesses.iter_mut().find(|(known, _)| *known == encoding) {
+                Some((_, count)) => *count += letters,
+                None => self.guesses.push((encoding, letters)),
             }
         }
-        self.has_new_declaration |= batch.stale_declaration(plan.also.has(Kind::Escaped)).is_some();
     }
 
-    /// Counts a fault that came to light only once another was mended.
-    pub(super) fn add_bared(&mut self, spot: &Spot, text: &str) {
-        if spot.is_unreadable() {
-            self.replaced_bytes += text[spot.range.clone()].chars().count() as u64;
-        } else if let Some(remedy) = spot.remedy() {
-            self.mended.add_kind(spot.kind(), spot.kind().severity());
-            self.spans_with_holes +=
-                u64::from(spot.kind() == Kind::Mojibake && remedy.contains(char::REPLACEMENT_CHARACTER));
+    pub(super) fn add_left(&mut self, finding: &Finding, plan: &Plan) {
+        let is_error = finding.severity() == Severity::Error;
+        match (finding.kind(), finding.offer()) {
+            (Kind::Lost, _) => self.lost += u64::from(is_error),
+            (kind, Some(_)) if !plan.kinds.has(kind) => self.left_out = self.left_out.union(Kinds::of(&[kind])),
+            (_, Some(_)) => self.unsure += u64::from(!finding.is_sure()),
+            (kind, None) => self.beyond_repair += u64::from(is_error && plan.kinds.has(kind)),
         }
     }
 

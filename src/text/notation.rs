@@ -90,6 +90,15 @@ fn hex_pairs(typed: &str, is_digit: fn(char) -> bool) -> Result<Vec<&str>, Notat
     Ok(bytes)
 }
 
+/// In either alphabet, padded or not, and wrapped or not.
+pub(crate) fn parse_base64(typed: &str) -> Result<Vec<u8>, NotationError> {
+    use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
+    let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    let engine = GeneralPurpose::new(&base64::alphabet::STANDARD, config.with_decode_allow_trailing_bits(true));
+    let digits = typed.replace('-', "+").replace('_', "/").replace(char::is_whitespace, "");
+    engine.decode(digits).map_err(|error| NotationError(format!("not base64: {}", error.to_string().to_lowercase())))
+}
+
 /// Reads `496`, `0x1F0`, `1_000`, `4KiB`, `1.5M` and `2MB`. K, M, G and T alone are powers of 1024.
 pub(crate) fn parse_size(typed: &str) -> Result<u64, NotationError> {
     let shown = safe_excerpt(typed, 32);

@@ -9,6 +9,7 @@ mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fix;
+mod fix_flags;
 mod json;
 mod learn;
 mod search;

@@ -186,7 +186,7 @@ impl Inspector {
 
     /// Every encoding with its chance, likeliest first, after the user's own table.
     fn ranked_encodings(&mut self) -> Vec<Ranked> {
-        let ranked = rank_source(self.document.source());
+        let ranked = rank_source(self.document.source(), self.document.languages);
         let ranked: Vec<Candidate> = self.or_complain(ranked).unwrap_or_default();
         let mut all: Vec<_> = self.table.map(|encoding| Ranked { encoding, confidence: 0.0 }).into_iter().collect();
         let known =

@@ -32,7 +32,7 @@ fn write(
     let reader = Cancellable(text.source().reader(text.origin()..end), text.origin(), go_on);
     let mut chunks = Chunks::new(reader, text.encoding()).starting_at(Boundary::initial(text.origin()));
     let bom = if target.is_unicode() { Bom::Keep } else { Bom::Strip };
-    convert(&mut chunks, Options { target, bom, on_error }, out, |_| {}).map(drop)
+    convert(&mut chunks, Options { target, bom, on_error, line_end: None }, out, |_| {}).map(drop)
 }
 
 /// The new bytes, and the new offset of the character that starts at `cursor`.

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 
 use super::Then;
+use crate::app::diagnosis::Method;
 use crate::app::jobs::Progress;
 use crate::app::save::Export;
 use crate::app::{Action, Inspector, Key};
 use crate::encoding::{Encoding, UnitKind};
-use crate::findings::{Finding, Kind, Kinds, Scan};
+use crate::findings::{Finding, Kind, Kinds, Mending, Scan, Scope};
 use crate::mojibake::Reading;
-use crate::repair::{Choice, OPTIONAL, Plan, repair};
+use crate::repair::{Plan, repair};
 use crate::source::Source;
 use crate::text::Text;
 use crate::text::notation::counted;
@@ -32,6 +33,8 @@ pub(crate) enum Way<'a> {
     Reading(&'a Reading),
     /// Mend every finding of this optional kind.
     MendKind,
+    /// Take what is only offered.
+    Take,
     Leave,
 }
 
@@ -70,7 +73,8 @@ impl RepairPane {
             Some(_) if !self.readings.is_empty() => {
                 self.readings.iter().map(Way::Reading).chain([Way::Leave]).collect()
             }
-            Some(finding) if OPTIONAL.has(finding.kind()) && finding.remedy().is_some() => {
+            Some(finding) if finding.offer().is_some() && !finding.is_sure() => vec![Way::Take, Way::Leave],
+            Some(finding) if finding.kind().mending() == Mending::OnRequest && finding.is_sure() => {
                 vec![Way::MendKind, Way::Leave]
             }
             _ => Vec::new(),
@@ -81,8 +85,10 @@ impl RepairPane {
     pub(crate) fn chosen(&self, app: &Inspector) -> usize {
         let remedy = self.finding.as_ref().and_then(|finding| planned(&app.diagnosis()?.plan, finding));
         let is_taken = |way: &Way| match way {
-            Way::Reading(reading) => remedy.as_ref() == Some(&reading.text),
-            Way::MendKind => remedy.is_some(),
+            Way::Reading(reading) => {
+                remedy.is_some() && remedy == self.finding.as_ref().and_then(|it| it.written(reading))
+            }
+            Way::MendKind | Way::Take => remedy.is_some(),
             Way::Leave => true,
         };
         self.ways().iter().position(is_taken).unwrap_or_default()
@@ -126,14 +132,15 @@ impl RepairPane {
             return;
         };
         let (plan, kind) = (&mut diagnosis.plan, Kinds::of(&[finding.kind()]));
-        let text = match way {
-            Way::MendKind => return plan.also = plan.also.and(kind),
-            Way::Leave if finding.kind() != Kind::Mojibake => return plan.also = plan.also.without(kind),
-            Way::Leave => finding.text(),
-            Way::Reading(reading) => &reading.text,
-        };
-        plan.choices.retain(|choice| choice.span != finding.span());
-        plan.choices.push(Choice { span: finding.span(), text: text.into() });
+        match way {
+            Way::MendKind => plan.kinds = plan.kinds.union(kind),
+            Way::Leave if finding.kind() != Kind::Mojibake && finding.is_sure() => {
+                plan.kinds = plan.kinds.without(kind)
+            }
+            Way::Leave => plan.choose(finding, None),
+            Way::Take => plan.choose(finding, finding.offer().map(String::from)),
+            Way::Reading(reading) => plan.choose(finding, finding.written(reading)),
+        }
     }
 
     /// The line as it is, and as the plan would write it.
@@ -172,14 +179,13 @@ impl RepairPane {
 
 /// What `plan` writes for `finding`, if it changes it.
 fn planned(plan: &Plan, finding: &Finding) -> Option<String> {
-    plan.remedy_for(finding).filter(|_| plan.scope().kinds.has(finding.kind())).map(String::from)
+    plan.decide(finding).map(String::from)
 }
 
 /// Writes the mended text, and returns a few words on what was done.
-fn write(text: &Text, is_named: bool, plan: &Plan, mut out: &mut dyn Write, progress: &Progress) -> io::Result<String> {
-    let mut scan = Scan::of_text(text, is_named, plan.scope());
-    let report =
-        repair(&mut scan, plan, &mut out, |batch| progress.go_on(batch.end))?.ok_or(io::ErrorKind::Interrupted)?;
+fn write(text: &Text, method: &Method, plan: &Plan, out: &mut dyn Write, progress: &Progress) -> io::Result<String> {
+    let mut scan = Scan::of_text(text, method.is_named, Scope { kinds: plan.scope().kinds, ..method.scope.clone() });
+    let report = repair(&mut scan, plan, &mut |part| out.write_all(part.new), |batch| progress.go_on(batch.progress))?;
     let mended = counted(Kind::all().map(|kind| report.mended(kind)).sum(), "problem");
     Ok(format!("UTF-8, {mended} mended{}", if report.has_holes() { ", lost text marked with U+FFFD" } else { "" }))
 }
@@ -190,18 +196,18 @@ impl Inspector {
     }
 
     fn ask_to_save_repair(&mut self) {
-        let (plan, is_named) = (self.plan(), self.is_encoding_named());
+        let (plan, method) = (self.plan(), self.scan_method());
         let write = Box::new(move |text: &Text, out: &mut dyn Write, progress: &Progress| {
-            write(text, is_named, &plan, out, progress)
+            write(text, &method, &plan, out, progress)
         });
         self.ask_to_export(Export { label: "Save the repaired copy as".into(), write, is_document: false }, "fixed");
     }
 
     /// The whole repair as one edit in memory.
     fn apply_repair(&mut self) {
-        let (plan, is_named, generation) = (self.plan(), self.is_encoding_named(), self.document.generation());
+        let (plan, method, generation) = (self.plan(), self.scan_method(), self.document.generation());
         self.start_writing("Repairing", move |text, progress| {
-            let (source, summary) = Source::written(text.len(), |out| write(text, is_named, &plan, out, progress))??;
+            let (source, summary) = Source::written(text.len(), |out| write(text, &method, &plan, out, progress))??;
             Ok(Box::new(move |app| {
                 if app.document.generation() != generation {
                     return app.complain("Not repaired: the text changed in the meantime");

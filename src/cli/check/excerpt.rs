@@ -100,9 +100,9 @@ impl<'a> Excerpt<'a> {
 
     /// The row with the remedies in place, if they change it.
     pub(in crate::cli) fn mended(&self) -> Option<Line> {
-        let changes = |finding: &&Finding| finding.remedy().is_some_and(|new| *new != self.batch.text[finding.range()]);
+        let changes = |finding: &&Finding| finding.offer().is_some_and(|new| *new != self.batch.text[finding.range()]);
         let mended =
-            |finding: &'a Finding| finding.remedy().map_or_else(|| self.shown(finding), |new| first_line(new).into());
+            |finding: &'a Finding| finding.offer().map_or_else(|| self.shown(finding), |new| first_line(new).into());
         self.findings.iter().any(changes).then(|| self.row(Role::Good, mended).0.cut(self.width))
     }
 

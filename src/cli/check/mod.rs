@@ -6,16 +6,17 @@ mod report;
 
 use std::io::{self, IsTerminal, Write};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 
 use super::args::{InputsArgs, Origin};
 use super::json;
 use super::progress::Progress;
 use super::reading::Reading;
+use super::scoping::{ScopeArgs, kind_parser};
 use super::{Context, Failure, Outcome, Status, note};
 use crate::encoding::Encoding;
-use crate::findings::{Finding, Kind, Kinds, Scan, Scope, Tally, Target};
+use crate::findings::{Batch, Kind, Kinds, Scan, Scope, Tally, Target};
+use crate::repair::splices;
 pub(super) use excerpt::Excerpt;
 pub(super) use repeats::Repeats;
 use report::Report;
@@ -52,18 +53,14 @@ pub(super) struct CheckArgs {
     /// Report the characters that this encoding, or MySQL's utf8mb3, cannot hold
     #[arg(long, value_name = "ENC")]
     fits: Option<String>,
+    #[command(flatten)]
+    scope: ScopeArgs,
     /// Say nothing of inputs without findings
     #[arg(short, long)]
     quiet: bool,
     /// Print JSON Lines, one finding a line
     #[arg(long)]
     json: bool,
-}
-
-/// Takes the names of `kinds`, and lists them in the help.
-pub(super) fn kind_parser(kinds: Kinds) -> impl TypedValueParser<Value = Kind> {
-    let values = kinds.iter().map(|kind| PossibleValue::new(kind.name()).help(kind.about()));
-    PossibleValuesParser::new(values).try_map(|name| name.parse::<Kind>())
 }
 
 /// After trouble with one input the next may be fine. Trouble with the output ends the run.
@@ -101,7 +98,7 @@ impl<'a> Job<'a> {
             return Err(Failure::new("--only unencodable needs --fits ENC"));
         }
         let only = args.only.iter().copied().chain([Kind::Unencodable]).collect();
-        let scope = Scope { kinds: if args.only.is_empty() { Kinds::ALL } else { only }, fits };
+        let scope = Scope { fits, ..args.scope.resolve(if args.only.is_empty() { Kinds::ALL } else { only })? };
         // A table that is named as the target is not the inputs' encoding as well.
         let is_target = |encoding: &Encoding| args.encoding.is_none() && fits == Some(Target::Encoding(*encoding));
         let encoding = context.input_encoding(args.encoding.as_deref())?.filter(|encoding| !is_target(encoding));
@@ -116,7 +113,7 @@ impl<'a> Job<'a> {
         out: &mut impl Write,
     ) -> Result<Option<Tally>, Trouble> {
         let Reading { name, input, encoding, detection, .. } =
-            Reading::open(origin, self.encoding).map_err(Trouble::Input)?;
+            Reading::open(origin, self.encoding, self.scope.languages).map_err(Trouble::Input)?;
         let cannot_read = |error| Trouble::Input(Failure::io(&name, &error));
         if let Some(binary) = detection.as_ref().filter(|detection| detection.is_binary) {
             if !self.args.quiet {
@@ -125,11 +122,12 @@ impl<'a> Job<'a> {
             return Ok(None);
         }
         let mut progress = Some(Progress::new(input.len(), false, self.context));
-        let mut scan = Scan::of_input(input, encoding, detection.as_ref(), self.scope).map_err(cannot_read)?;
+        let mut scan =
+            Scan::of_input(input, encoding, detection.as_ref(), origin.narrowed(&self.scope)).map_err(cannot_read)?;
         let (path, mut tally) = (origin.json_path(), Tally::default());
         report.begin(&name);
         while let Some(mut batch) = scan.next_batch().map_err(cannot_read)? {
-            progress.iter_mut().for_each(|progress| progress.reach(batch.end));
+            progress.iter_mut().for_each(|progress| progress.reach(batch.progress));
             batch.findings.retain(|finding| !self.ignored.has(finding.kind()));
             if batch.findings.is_empty() {
                 continue;
@@ -139,13 +137,21 @@ impl<'a> Job<'a> {
             batch.findings.iter().for_each(|finding| tally.add(finding));
             self.has_failed |= tally.errors > 0 || self.args.strict;
             if self.args.json {
-                batch.findings.iter().try_for_each(|finding| write_record(out, &path, finding))?;
+                write_records(out, &path, &batch)?;
             } else {
                 report.add(&batch, out)?;
             }
             out.flush()?;
         }
         drop(progress);
+        if let Some(unparsed) = scan.unparsed().filter(|_| !self.args.json && tally.errors > 0) {
+            note(format_args!("{name}: treated as plain text, since {unparsed}"));
+        }
+        if scan.is_overtaken() {
+            note(format_args!(
+                "{name}: later text showed damage in earlier lines of the pipe; give it as a file to see all"
+            ));
+        }
         if !self.args.json && (tally.total() > 0 || !self.args.quiet) {
             report.end(&tally, scan.encoding(), scan.late_detection().or(detection.as_ref()), out)?;
         }
@@ -202,18 +208,28 @@ struct Record<'a> {
     kind: &'static str,
     severity: &'static str,
     message: String,
+    text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<&'a str>,
+    sure: bool,
 }
 
-fn write_record(out: &mut impl Write, path: &str, finding: &Finding) -> io::Result<()> {
-    let record = Record {
-        path,
-        offset: finding.span().start,
-        length: finding.span().end - finding.span().start,
-        line: finding.line(),
-        column: finding.column(),
-        kind: finding.kind().name(),
-        severity: finding.severity().name(),
-        message: finding.message(),
-    };
-    json::write_record(out, &record)
+fn write_records(out: &mut impl Write, path: &str, batch: &Batch<'_>) -> io::Result<()> {
+    splices(batch).try_for_each(|splice| {
+        let finding = splice.finding;
+        let record = Record {
+            path,
+            offset: splice.span.start,
+            length: splice.span.end - splice.span.start,
+            line: finding.line(),
+            column: finding.column(),
+            kind: finding.kind().name(),
+            severity: finding.severity().name(),
+            message: finding.message(),
+            text: splice.text,
+            remedy: splice.remedy.as_deref(),
+            sure: finding.is_sure(),
+        };
+        json::write_record(out, &record)
+    })
 }

@@ -98,7 +98,7 @@ impl Report {
         let row = |label: &str, line: Line| gutter(finding, label, "│").followed_by(line);
         lines.push(row(&finding.line().to_string(), excerpt.as_it_is(role)));
         lines.push(row("", excerpt.underline(role, &format!("byte {}", grouped(finding.span().start)))));
-        lines.extend(excerpt.mended().map(|mended| row("fix", mended)));
+        lines.extend(excerpt.mended().map(|mended| row(if finding.is_sure() { "fix" } else { "or" }, mended)));
         if with_advice || finding.doubt().is_some() {
             let gutter = gutter(finding, "", "=");
             let indent = gutter.width();

@@ -33,6 +33,9 @@ pub(super) struct DumpArgs {
     pub input: InputArgs,
     #[command(flatten)]
     pub place: PlaceArgs,
+    /// From the inspector, when its output is no terminal.
+    #[arg(skip)]
+    pub languages: crate::plausibility::Languages,
     /// Stop after this many bytes, at the end of a character
     #[arg(short, long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub length: Option<String>,
@@ -65,7 +68,8 @@ pub(super) enum DumpView {
 pub(super) fn run(args: &DumpArgs, context: &Context) -> Outcome {
     let (start, origin) = (args.place.start()?, args.place.origin()?);
     let length = args.length.as_deref().map(|typed| size_argument("length", typed)).transpose()?;
-    let reading = Reading::open(args.input.origin(), context.input_encoding(args.place.encoding.as_deref())?)?;
+    let reading =
+        Reading::open(args.input.origin(), context.input_encoding(args.place.encoding.as_deref())?, args.languages)?;
     let name = reading.name.clone();
     let format = Format::new(args.offsets, reading.input.len().unwrap_or_default(), 8, context.repertoire);
     let (chunks, start) = seek::seek(reading, origin, start)?;

@@ -1,15 +1,11 @@
-//! What `fix` tells on standard error: the places where it could not help, a summary, and with `--explain` each chain.
+//! What `fix` tells of single places on standard error: where it could not help, and with `--explain` each chain.
 
 use std::io::{self, Write};
 
 use crate::cli::check::{Excerpt, Repeats, WIDTH, location};
-use crate::cli::writing;
-use crate::detect::{Basis, Detection};
-use crate::encoding::Encoding;
-use crate::findings::{Batch, Finding, Kind};
+use crate::findings::{Batch, Finding, Kind, Mending, Severity};
 use crate::mojibake::Reading;
-use crate::repair::Report;
-use crate::text::notation::counted;
+use crate::repair::Plan;
 use crate::theme::Printer;
 use crate::view::{Line, Role, chain};
 
@@ -34,19 +30,26 @@ impl<'a> Account<'a> {
         Self { name, explains, repeats: Repeats::default(), lines: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, batch: &Batch<'_>) {
-        for finding in batch.findings.iter().filter(|finding| self.explains || finding.remedy().is_none()) {
-            let Some(earlier) = self.repeats.admit(finding) else { continue };
-            let role = if finding.remedy().is_some() { Role::Good } else { Role::Warning };
+    pub(super) fn add(&mut self, batch: &Batch<'_>, plan: &Plan) {
+        for finding in &batch.findings {
+            let is_taken = plan.decide(finding).is_some();
+            let is_wanted = plan.kinds.has(finding.kind());
+            let is_worth_telling = match is_taken {
+                true => self.explains || finding.is_unreadable(),
+                false if finding.kind() == Kind::Lost => finding.severity() == Severity::Error || self.explains,
+                false => is_wanted && (finding.offer().is_some() || finding.kind().mending() == Mending::Unasked),
+            };
+            let Some(earlier) = is_worth_telling.then(|| self.repeats.admit(finding)).flatten() else { continue };
+            let role = if is_taken && !finding.is_unreadable() { Role::Good } else { Role::Warning };
             let headline = location(self.name, finding)
                 .then(format!("{}: ", finding.kind()), role)
                 .then(finding.headline(), Role::Plain);
             self.lines.extend(headline.wrapped(WIDTH, 2));
             let excerpt = Excerpt::new(batch, finding, WIDTH - LABEL_WIDTH);
             if self.explains {
-                self.lines.extend(explanation(finding, &excerpt, earlier == 0));
+                self.lines.extend(explanation(finding, &excerpt, plan.decide(finding), earlier == 0));
                 self.lines.push(Line::new());
-            } else if finding.doubt().is_some() {
+            } else if finding.doubt().is_some() && !is_taken {
                 self.lines.extend(offers(finding, &excerpt));
             }
         }
@@ -65,16 +68,27 @@ impl<'a> Account<'a> {
 /// A doubtful span as it stays, and what it may have been.
 fn offers<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>) -> Vec<Line> {
     let offer = |(rank, reading): (usize, &'a Reading)| {
-        label(if rank == 0 { "perhaps" } else { "or" }).followed_by(excerpt.with(&reading.text))
+        let text = label(if rank == 0 { "perhaps" } else { "or" }).followed_by(excerpt.with(&reading.text));
+        std::iter::once(text).chain(reading.chain.is_exact().then(|| undo(reading, "")))
     };
     let left = label("left as").followed_by(excerpt.as_it_is(Role::Warning));
-    std::iter::once(left).chain(finding.readings().iter().enumerate().take(OFFERED).map(offer)).collect()
+    std::iter::once(left).chain(finding.readings().iter().enumerate().take(OFFERED).flat_map(offer)).collect()
 }
 
-fn explanation<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>, is_first_of_its_kind: bool) -> Vec<Line> {
+/// A flag is not wrapped, so that it can be copied.
+fn undo(reading: &Reading, name: &str) -> Line {
+    label(name).then(format!("--undo {}", reading.chain.argument()), Role::Key)
+}
+
+fn explanation<'a>(
+    finding: &'a Finding,
+    excerpt: &Excerpt<'a>,
+    written: Option<&'a str>,
+    is_first_of_its_kind: bool,
+) -> Vec<Line> {
     let row = |name: &str, line: Line| label(name).followed_by(line).wrapped(WIDTH, LABEL_WIDTH);
-    let mut lines = match finding.remedy() {
-        _ if finding.doubt().is_some() => offers(finding, excerpt),
+    let mut lines = match written {
+        None if finding.doubt().is_some() => offers(finding, excerpt),
         _ if finding.is_unreadable() => {
             [row("before", excerpt.as_it_is(Role::Error)), row("after", excerpt.with(finding.text()))].concat()
         }
@@ -89,48 +103,9 @@ fn explanation<'a>(finding: &'a Finding, excerpt: &Excerpt<'a>, is_first_of_its_
             // A command is not wrapped, so that it can be copied.
             let command = best.chain.command(finding.text(), &best.text);
             lines.extend(command.map(|command| label("same as").then(command, Role::Key)));
+            lines.extend((written.is_some() && !best.chain.has_more).then(|| undo(best, "forced")));
         }
         None => lines.extend(row("why", Line::plain(finding.advice()))),
-    }
-    lines
-}
-
-pub(super) fn has_changes(report: &Report) -> bool {
-    report.encoding() != Encoding::UTF_8 || report.mended.total() > 0 || report.is_lossy() || report.has_new_declaration
-}
-
-/// What the repair itself loses. `verb` is `became`, or `would become`.
-pub(super) fn losses(report: &Report, verb: &str) -> Vec<String> {
-    let bytes = format!("{} {verb} U+FFFD", counted(report.replaced_bytes, "malformed byte"));
-    let remains = format!("the remains of lost text in {} {verb} U+FFFD", counted(report.spans_with_holes, "span"));
-    [(report.replaced_bytes, bytes), (report.spans_with_holes, remains)]
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(_, loss)| loss)
-        .collect()
-}
-
-pub(super) fn summary(report: &Report, detection: Option<&Detection>) -> Vec<String> {
-    let mut lines = Vec::new();
-    if report.encoding() != Encoding::UTF_8 {
-        let doubt = match detection {
-            Some(found) if let Some(doubt) = writing::doubt(found) => format!(", but {doubt}; choose with -e"),
-            Some(found) if found.basis == Basis::Statistics => " (a guess)".into(),
-            _ => String::new(),
-        };
-        lines.push(format!("converted from {} to UTF-8{doubt}", report.encoding()));
-    }
-    if report.has_new_declaration && report.mended(Kind::Declaration) == 0 {
-        lines.push("it now declares UTF-8".into());
-    }
-    lines.extend((report.mended.total() > 0).then(|| format!("mended {}", report.mended.breakdown())));
-    lines.extend(losses(report, "became"));
-    let lost = report.lost.saturating_sub(report.spans_with_holes);
-    lines.extend((lost > 0).then(|| format!("an earlier program destroyed text in {}", counted(lost, "place"))));
-    lines
-        .extend((report.doubtful > 0).then(|| format!("left {} unchanged", counted(report.doubtful, "doubtful span"))));
-    if lines.is_empty() {
-        lines.push("nothing to mend".into());
     }
     lines
 }

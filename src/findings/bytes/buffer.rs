@@ -8,8 +8,6 @@ use super::Feed;
 const PIECE: usize = 64 << 10;
 /// How much more is in sight, to tell what the last bytes of a piece start.
 const LOOKAHEAD: usize = 4 << 10;
-/// How far ahead the first byte outside ASCII is looked for, when a declaration depends on it.
-const MAX_HELD: usize = 4 << 20;
 
 pub(in crate::findings) struct Buffer {
     feed: Feed,
@@ -80,25 +78,29 @@ impl Buffer {
         self.hold(if is_in_file && self.held.len() < Window::LEN { 4 * PIECE + LOOKAHEAD } else { Window::LEN })
     }
 
-    /// Reads on until a piece beyond ASCII is held, or as much as may be.
-    pub(in crate::findings) fn fill_past_ascii(&mut self) -> io::Result<()> {
-        let mut seen = 0;
-        while self.held()[seen..].is_ascii() && seen < self.held.len() && self.held.len() < MAX_HELD {
-            seen = self.held.len();
-            self.hold(seen + PIECE)?;
+    /// Reads on, however long a pipe pauses, until there is another byte or the end.
+    pub(in crate::findings) fn wait_for_more(&mut self) -> io::Result<()> {
+        let len = self.held.len();
+        while self.held.len() == len && !self.at_eof {
+            self.hold(len + 1)?;
         }
-        self.hold(self.held.len() + LOOKAHEAD)
+        Ok(())
     }
 
-    fn hold(&mut self, wanted: usize) -> io::Result<()> {
+    /// Reads until `wanted` bytes are held, or the end, or a pause after a line.
+    pub(in crate::findings) fn hold(&mut self, wanted: usize) -> io::Result<()> {
         if self.held.len() >= wanted || self.at_eof {
             return Ok(());
         }
         self.bytes.copy_within(self.held.clone(), 0);
         self.held = 0..self.held.len();
-        self.bytes.resize(wanted, 0);
         while !self.at_eof && self.held.end < wanted {
-            let (held, free) = self.bytes.split_at_mut(self.held.end);
+            // Most inputs are small, so the room grows with what comes.
+            if self.held.end == self.bytes.len() {
+                self.bytes.resize(wanted.min(8 * self.held.end + LOOKAHEAD), 0);
+            }
+            let room = wanted.min(self.bytes.len());
+            let (held, free) = self.bytes[..room].split_at_mut(self.held.end);
             match self.feed.read(free, || held.contains(&b'\n')) {
                 Ok(Some(count)) => (self.held.end, self.at_eof) = (self.held.end + count, count == 0),
                 Ok(None) => break,

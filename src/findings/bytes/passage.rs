@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Window;
 use crate::encoding::{Cjk, Codec, Encoding, State, Unit};
 use crate::findings::Spot;
-use crate::findings::cause::{Cause, Really};
+use crate::findings::cause::{Cause, OtherReading};
 
 /// A place in the window, and all that is needed to read on from there.
 #[derive(Clone, Copy, Debug)]
@@ -34,12 +34,20 @@ pub(in crate::findings) struct Passage<'a> {
     /// What was found in reading, in no order.
     pub spots: Vec<Spot>,
     stretches: Vec<Stretch>,
+    blobs: Vec<(Range<usize>, usize)>,
     end: Resume,
 }
 
 impl<'a> Passage<'a> {
     pub(super) fn new(window: Window<'a>, start: Resume) -> Self {
-        Self { window, text: "".into(), spots: Vec::new(), stretches: Vec::new(), end: Resume { at: 0, ..start } }
+        Self {
+            window,
+            text: "".into(),
+            spots: Vec::new(),
+            stretches: Vec::new(),
+            blobs: Vec::new(),
+            end: Resume { at: 0, ..start },
+        }
     }
 
     /// How far it has read.
@@ -76,6 +84,22 @@ impl<'a> Passage<'a> {
         self.end.at += len;
     }
 
+    /// Takes the bytes of a BLOB, with full stops to stand in for those outside ASCII.
+    pub(super) fn take_blob(&mut self, blob: Range<usize>) {
+        if !blob.is_empty() {
+            let (index, bytes) = (self.text.len(), &self.window.bytes[self.end.at..blob.end]);
+            self.begin_stretch(Encoding::UTF_8, false);
+            self.text.to_mut().extend(bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '.' }));
+            self.blobs.push((index..index + bytes.len(), std::mem::replace(&mut self.end.at, blob.end)));
+        }
+    }
+
+    /// Where the first `len` bytes of the text stand in for BLOBs, and where the bytes of each start.
+    pub(in crate::findings) fn blobs_before(&self, len: usize) -> Vec<(Range<usize>, usize)> {
+        let blobs = self.blobs.iter().take_while(|(range, _)| range.start < len);
+        blobs.map(|(range, start)| (range.start..range.end.min(len), *start)).collect()
+    }
+
     /// Marks the text from `index` on as a finding.
     pub(super) fn mark(&mut self, index: usize, cause: Cause) {
         self.spots.push(Spot::new(index..self.text.len(), cause));
@@ -94,7 +118,7 @@ impl<'a> Passage<'a> {
         encoding: Encoding,
         end: usize,
         is_closed: bool,
-        really: Option<Arc<Really>>,
+        really: Option<Arc<OtherReading>>,
     ) {
         let bytes = &self.window.bytes[self.end.at..end.max(self.end.at)];
         let (first, mut faults) = (self.stretches.len(), Vec::<(usize, Unit)>::new());
@@ -108,7 +132,10 @@ impl<'a> Passage<'a> {
             let sequence = &bytes[unit.offset as usize..];
             let bytes = sequence[..fault.sequence_len(unit.len).min(sequence.len())].into();
             let range = index..index + run.len() * char::REPLACEMENT_CHARACTER.len_utf8();
-            self.spots.push(Spot::new(range, Cause::Malformed { fault, encoding, bytes, really: really.clone() }));
+            self.spots.push(Spot::new(
+                range,
+                Cause::Malformed { fault, encoding, bytes, really: really.clone(), doubts_guess: false },
+            ));
         }
     }
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Decoder, Passage, lines};
-use crate::detect::is_cut_latin_letter;
+use crate::detect::{is_cut_latin_letter, telling_letters};
 use crate::encoding::{Encoding, Reason, State, Unit, UnitKind};
-use crate::findings::cause::{Cause, Really};
+use crate::findings::cause::{Cause, OtherReading};
 use crate::findings::legacy::{bits, is_readable, weighed};
 
 /// How many bytes of a piece's faulty lines, and of its sound text, are heard to learn the legacy encoding.
@@ -100,7 +100,8 @@ impl Decoder {
     }
 
     fn read_region(&self, passage: &mut Passage<'_>, encoding: Encoding, end: usize, is_closed: bool) {
-        let cause = Cause::Region { encoding, host: Encoding::UTF_8, host_is_certain: self.has_seen_utf8 };
+        let letters = telling_letters(&passage.window.bytes[passage.end().at.min(end)..end]);
+        let cause = Cause::Region { encoding, host: Encoding::UTF_8, host_is_certain: self.has_seen_utf8, letters };
         passage.read_line_in(encoding, end, cause);
         // A character that the line's end cut short.
         passage.read_suspecting(encoding, end, is_closed, None);
@@ -129,7 +130,9 @@ impl Decoder {
             return Some(encoding);
         }
         let words = if let Guess::Sprinkled(words) = &guess { words } else { line };
-        let really = really.map(|encoding| Arc::new(Really { encoding, text: preview(words, encoding) }));
+        let is_for_all = self.has_seen_all && !self.has_seen_utf8 && !matches!(guess, Guess::Sprinkled(_));
+        let really =
+            really.map(|encoding| Arc::new(OtherReading { encoding, text: preview(words, encoding), is_for_all }));
         let leads =
             memchr::memchr2_iter(0xED, 0xC0, line).filter(|_| really.is_none()).map(|index| range.start + index);
         for at in leads {

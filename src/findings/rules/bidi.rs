@@ -3,8 +3,17 @@
 use icu_properties::props::BidiClass;
 
 use super::place::{Place, is_line_end};
-use super::{Cause, Spot};
+use std::borrow::Cow;
+
+use super::{Explanation, Rule, Spot, Workspace};
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::{Finding, Kind, Severity};
+
 use crate::unicode::Facts;
+
+pub(in crate::findings) const KIND: Descriptor =
+    Descriptor::new("bidi", Severity::Warning, Mending::OnRequest, "A direction control that nothing needs")
+        .found_by(Rule::of(is_control, look));
 
 const POP_FORMAT: char = '\u{202C}';
 const POP_ISOLATE: char = '\u{2069}';
@@ -28,12 +37,12 @@ fn is_right_to_left(char: char) -> bool {
 }
 
 /// Judges all the controls of a line from its first one, and returns where the line ends.
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let rest = place.run(|char| !is_line_end(char));
     let start = place.text[..place.at].rfind(is_line_end).unwrap_or(0);
     let has_use = place.text[start..rest.end].contains(is_right_to_left);
     let mut report = |at: usize, char: char, is_closed: bool| {
-        spots.push(Spot::mended(at..at + char.len_utf8(), Cause::Bidi { is_closed }, ""));
+        work.spots.push(Spot::mended(at..at + char.len_utf8(), NeedlessControl { is_closed }, ""));
     };
     let mut open: Vec<(usize, char)> = Vec::new();
     let controls = place.text[rest.clone()].char_indices().filter(|(_, char)| is_control(*char));
@@ -55,4 +64,25 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
     };
     open.into_iter().filter(|opened| !sets_direction(*opened)).for_each(|(at, char)| report(at, char, false));
     rest.end
+}
+
+#[derive(Debug)]
+struct NeedlessControl {
+    is_closed: bool,
+}
+
+impl Explanation for NeedlessControl {
+    fn kind(&self) -> Kind {
+        Kind::Bidi
+    }
+
+    fn headline(&self, finding: &Finding) -> String {
+        format!("{}{}", finding.first_named(), if self.is_closed { "" } else { ", never closed" })
+    }
+
+    fn advice(&self, _: &Finding) -> Cow<'static, str> {
+        "It can make text show in another order than programs read it. Typical of pasted paths and phone numbers, and of \
+         disguised code. `fix --also bidi` removes it."
+            .into()
+    }
 }

@@ -3,7 +3,21 @@
 use icu_properties::props::Script;
 
 use super::place::{Place, is_mark, script};
-use super::{Cause, Spot};
+use std::borrow::Cow;
+
+use super::{Explanation, Rule, Spot, Workspace};
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::wording::quoted;
+use crate::findings::{Finding, Kind, Severity};
+use crate::unicode::{Facts, mention};
+
+pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
+    "confusable",
+    Severity::Warning,
+    Mending::OnRequest,
+    "A look-alike from another script inside a word",
+)
+.found_by(Rule { also_takes: is_candidate, ..Rule::of(|_| false, look) });
 
 /// The first bytes in UTF-8 of Cyrillic, of Greek and of Armenian.
 pub(super) const LEAD_BYTES: [&[u8]; 3] = [&[0xD0, 0xD1, 0xD2, 0xD3, 0xD4], &[0xCE, 0xCF], &[0xD5, 0xD6]];
@@ -20,8 +34,8 @@ const TWINS: [&str; 4] = [
 /// Greek letters that are symbols at the edge of a Latin word (TNFα, hν), and look-alikes only in its middle.
 const GREEK_SYMBOLS: [(char, char); 5] = [('α', 'a'), ('ι', 'i'), ('ν', 'v'), ('ρ', 'p'), ('υ', 'u')];
 
-pub(super) fn is_candidate(char: char) -> bool {
-    char.is_ascii_alphabetic() || matches!(char, '\u{0370}'..='\u{058F}') && char.is_alphabetic()
+fn is_candidate(char: char) -> bool {
+    char.is_ascii_alphabetic() || matches!(char, '\u{0375}'..='\u{058F}') && char.is_alphabetic()
 }
 
 /// The letter of `host` that `char` looks like.
@@ -37,13 +51,14 @@ fn twin(char: char, host: usize) -> Option<char> {
     })
 }
 
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let mut range = place.around(|char| char.is_alphabetic() || is_mark(char));
-    // The letter of `\n` or `%s`, or the two of roff's `\fB`, belong to no word.
+    // The letter of `\n`, the two of roff's `\fB`, and those of a placeholder belong to no word.
     let word = &place.text[range.clone()];
     range.start += match place.moved_to(range.start).previous() {
+        _ if let Some(len) = placeholder_len(place.moved_to(range.start).before(), word) => len,
         Some('\\') if word.starts_with('f') && word[1..].starts_with(['B', 'I', 'P', 'R']) => 2,
-        Some('\\' | '%') if word.starts_with(|char: char| char.is_ascii()) => 1,
+        Some('\\') if word.starts_with(|char: char| char.is_ascii()) => 1,
         // Nor does the letter of an option, as in -BЧИСЛО.
         Some('-')
             if place.text[..range.start - 1].ends_with([' ', '[', '\n'])
@@ -61,9 +76,31 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
         && let Some(mended) = mended(&letters, start)
         && let Some((&intruder, &twin)) = letters.iter().zip(&mended).find(|(old, new)| old != new)
     {
-        spots.push(Spot::mended(range.clone(), Cause::Confusable { intruder, twin }, String::from_iter(mended)));
+        let spot = Spot::mended(range.clone(), LookAlike { intruder, twin }, String::from_iter(&mended));
+        work.spots.push(if may_be_misread(&letters, &mended, start) { Spot { is_sure: false, ..spot } } else { spot });
     }
     range.end
+}
+
+/// How many bytes at the start of `word` end a placeholder that `before` begins: `%s`, `%1$-5ld`, `%(name)s`, `$name`.
+fn placeholder_len(before: &str, word: &str) -> Option<usize> {
+    let ascii = word.bytes().take_while(u8::is_ascii).count();
+    let bare = before.strip_suffix(')').and_then(|named| Some(named.rsplit_once('(')?.0)).unwrap_or(before);
+    if bare.trim_end_matches(|char| "0123456789$.*#+-'".contains(char)).ends_with('%') {
+        let sizes = word.bytes().take_while(|byte| b"hlLqjzt".contains(byte)).count();
+        return Some(ascii.min(sizes + 1));
+    }
+    let name_start = before.trim_end_matches(|char: char| char.is_ascii_alphanumeric() || char == '_');
+    name_start.ends_with(['$', '@', '&', '{']).then_some(ascii)
+}
+
+/// Whether a Latin word's look-alikes may be accented letters that were read in a Cyrillic or Greek code page, as in
+/// `voilа`. That shows in another word of the line, which no look-alike explains.
+fn may_be_misread(letters: &[char], mended: &[char], place: Place<'_>) -> bool {
+    let is_mixed = |word: &[char]| word.iter().any(char::is_ascii) && word.iter().any(|char| matches!(char, 'Ά'..='џ'));
+    let mut words = place.line().split(|char: char| !char.is_alphabetic()).map(|word| Vec::from_iter(word.chars()));
+    mended.iter().all(char::is_ascii)
+        && words.any(|word| word != letters && is_mixed(&word) && in_script(&word, 0).is_none())
 }
 
 /// The word in one script, if swapping look-alikes gets it there.
@@ -112,6 +149,35 @@ fn is_inflected_name(letters: &[char], place: Place<'_>) -> bool {
 fn has_palochka(letters: &[char]) -> bool {
     letters.iter().any(|char| char.is_lowercase())
         && letters.windows(2).any(|pair| pair[1] == 'I' && script(pair[0]) == Script::Cyrillic)
+}
+
+#[derive(Debug)]
+struct LookAlike {
+    intruder: char,
+    twin: char,
+}
+
+impl Explanation for LookAlike {
+    fn kind(&self) -> Kind {
+        Kind::Confusable
+    }
+
+    fn headline(&self, _: &Finding) -> String {
+        let script = |char: char| Facts(char.into()).script_name();
+        format!("{} {} for {} {}", script(self.intruder), mention(self.intruder), script(self.twin), self.twin)
+    }
+
+    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
+        let way = match finding.offer() {
+            Some(_) if finding.is_sure() => "`fix --also confusable` replaces the look-alike",
+            _ => "Here it may be mojibake or a part of the syntax, so `fix` leaves it",
+        };
+        format!(
+            "The word {} mixes scripts, so it matches nothing. Typical of a switched keyboard layout, or of spoofing. {way}.",
+            quoted(finding.text())
+        )
+        .into()
+    }
 }
 
 #[cfg(test)]

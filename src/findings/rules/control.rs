@@ -1,28 +1,37 @@
-//! Control characters, and line ends.
+//! Control characters.
 
 use super::place::{Place, is_line_end};
-use super::{Cause, Spot};
+use std::borrow::Cow;
+
+use super::{Explanation, Rule, Spot, Workspace};
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::{Finding, Kind, Severity};
+
 use crate::encoding::Encoding;
+
+pub(in crate::findings) const KIND: Descriptor =
+    Descriptor::new("control", Severity::Warning, Mending::Never, "NUL, or another C0 or C1 control")
+        .found_by(Rule::of(is_unwanted, look));
 
 /// This many ASCII characters with NULs between them are taken for UTF-16 or UTF-32.
 const MIN_WIDE_UNITS: usize = 3;
 
-pub(super) fn is_unwanted(char: char) -> bool {
+fn is_unwanted(char: char) -> bool {
     char.is_control() && !matches!(char, '\t' | '\n' | '\r')
 }
 
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let rest = place.rest().as_bytes();
     let (len, cause) = match rest {
         // A page break on a line of its own is an old convention of source code and licences.
         [0x0C, next @ ..] if place.starts_line() && next.first().is_none_or(|byte| is_line_end(char::from(*byte))) => {
             return place.at + 1;
         }
-        [0x1B, b'[' | b']', ..] => (1, Cause::TerminalCodes),
-        [0, ..] => wide_text(place).unwrap_or_else(|| (nuls(rest), Cause::Control)),
-        _ => (place.run(is_unwanted).len(), Cause::Control),
+        [0x1B, b'[' | b']', ..] => (1, Control::TerminalCode),
+        [0, ..] => wide_text(place).unwrap_or_else(|| (nuls(rest), Control::Other)),
+        _ => (place.run(is_unwanted).len(), Control::Other),
     };
-    spots.push(Spot::new(place.at..place.at + len, cause));
+    work.spots.push(Spot::new(place.at..place.at + len, cause));
     place.at + len
 }
 
@@ -32,7 +41,7 @@ pub(in crate::findings) fn nuls(bytes: &[u8]) -> usize {
     whole + bytes[whole..].iter().take_while(|byte| **byte == 0).count()
 }
 
-fn wide_text(place: Place<'_>) -> Option<(usize, Cause)> {
+fn wide_text(place: Place<'_>) -> Option<(usize, Control)> {
     let rest = place.rest().as_bytes();
     let width = if rest.starts_with(&[0; 3]) { 4 } else { 2 };
     let is_unit = |unit: &&[u8]| {
@@ -42,40 +51,62 @@ fn wide_text(place: Place<'_>) -> Option<(usize, Cause)> {
     let is_little = !place.starts_line();
     let encoding = if width == 4 { Encoding::UTF_32LE } else { Encoding::UTF_16LE };
     let encoding = if is_little { encoding } else { encoding.flipped()? };
-    (units >= MIN_WIDE_UNITS).then(|| (units * width + nuls(&rest[units * width..]), Cause::WideText(encoding)))
+    let is_all = place.at < 2 * width && place.text.bytes().rev().take(4 * width).any(|byte| byte == 0);
+    (units >= MIN_WIDE_UNITS)
+        .then(|| (units * width + nuls(&rest[units * width..]), Control::WideText { encoding, is_all }))
 }
 
-pub(super) fn separator(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
-    let found = if place.char() == Some('\u{2028}') { "U+2028 LINE SEPARATOR" } else { "U+2029 PARAGRAPH SEPARATOR" };
-    spots.push(Spot::new(place.at..place.next().at, Cause::LineEnding { found, usual: "" }));
-    place.next().at
-}
-
-/// Reports the first of each run of lines that end otherwise than the first line does.
-#[derive(Clone, Default)]
-pub(super) struct LineEnds {
-    usual: Option<&'static str>,
-    last: Option<&'static str>,
-}
-
-impl LineEnds {
-    /// `text` does not end inside a CRLF.
-    pub(super) fn look(&mut self, text: &str, spots: &mut Vec<Spot>) {
-        let bytes = text.as_bytes();
-        if self.usual == Some("LF") && self.last == self.usual && memchr::memchr(b'\r', bytes).is_none() {
-            return;
+fn control_advice(control: char) -> &'static str {
+    match control {
+        '\0' => {
+            "C strings end at it, PostgreSQL rejects it, and Git and grep call the file binary. Typical of padding, \
+                 or of a crash during a write. `fix` leaves it."
         }
-        for at in memchr::memchr2_iter(b'\r', b'\n', bytes) {
-            let (found, len) = match bytes[at..] {
-                [b'\r', b'\n', ..] => ("CRLF", 2),
-                [b'\r', ..] => ("CR", 1),
-                _ if bytes[..at].ends_with(b"\r") => continue,
-                _ => ("LF", 1),
-            };
-            let usual = *self.usual.get_or_insert(found);
-            if self.last.replace(found) != Some(found) && found != usual {
-                spots.push(Spot::new(at..at + len, Cause::LineEnding { found, usual }));
+        '\x1A' => {
+            "DOS ends a file with it, and some converters write it for a character that they lack. `fix` leaves it."
+        }
+        '\u{80}'.. => "A C1 control is rarely meant. Typical of windows-1252 read as ISO-8859-1. `fix` leaves it.",
+        _ => "It cannot be seen; XML rejects it and JSON needs it escaped. `fix` leaves it.",
+    }
+}
+
+#[derive(Debug)]
+enum Control {
+    /// An ESC that starts a terminal's escape sequence.
+    TerminalCode,
+    /// NULs between ASCII characters, as in this encoding. `is_all` if the whole piece may be in it.
+    WideText {
+        encoding: Encoding,
+        is_all: bool,
+    },
+    Other,
+}
+
+impl Explanation for Control {
+    fn kind(&self) -> Kind {
+        Kind::Control
+    }
+
+    fn headline(&self, finding: &Finding) -> String {
+        match self {
+            Self::Other => finding.and_more(finding.first_named()),
+            Self::TerminalCode => "U+001B ESCAPE starts an ANSI terminal code".into(),
+            Self::WideText { encoding, .. } => format!("NULs between characters: probably {encoding}"),
+        }
+    }
+
+    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
+        match self {
+            Self::Other => control_advice(finding.first()).into(),
+            Self::TerminalCode => "Typical of coloured output that was saved to a file. `fix` leaves it.".into(),
+            Self::WideText { encoding, is_all } => {
+                let way = if *is_all { format!("Use `-e {encoding}`") } else { "The text around it is not".into() };
+                format!("The U+0000 are halves of its code units. Typical of `>` in Windows PowerShell. {way}.").into()
             }
         }
+    }
+
+    fn topic(&self, finding: &Finding) -> Cow<'static, str> {
+        if let Self::WideText { .. } = self { "".into() } else { finding.first_code().into() }
     }
 }

@@ -1,7 +1,20 @@
 //! Characters that a target encoding lacks.
 
 use super::place::Place;
-use super::{Cause, Spot, Target};
+use std::borrow::Cow;
+
+use super::{Explanation, Spot};
+use crate::encoding::Encoding;
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::{Finding, Kind, Severity};
+use crate::unicode::mention;
+
+pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
+    "unencodable",
+    Severity::Error,
+    Mending::Never,
+    "A character that does not fit the target encoding",
+);
 
 pub(super) fn look(text: &str, from: usize, target: Target, spots: &mut Vec<Spot>) {
     let mut scratch = Vec::new();
@@ -23,8 +36,36 @@ pub(super) fn look(text: &str, from: usize, target: Target, spots: &mut Vec<Spot
         let misfit = place.moved_to(place.at + index);
         place = misfit.next();
         match spots.last_mut() {
-            Some(Spot { range, cause: Cause::Unencodable(_), .. }) if range.end == misfit.at => range.end = place.at,
-            _ => spots.push(Spot::new(misfit.at..place.at, Cause::Unencodable(target))),
+            Some(last) if last.range.end == misfit.at && last.kind() == Kind::Unencodable => last.range.end = place.at,
+            _ => spots.push(Spot::new(misfit.at..place.at, target)),
+        }
+    }
+}
+
+/// What the text has to fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Encoding(Encoding),
+    /// MySQL's UTF-8 of at most three bytes a character.
+    Utf8mb3,
+}
+
+impl Explanation for Target {
+    fn kind(&self) -> Kind {
+        Kind::Unencodable
+    }
+
+    fn headline(&self, finding: &Finding) -> String {
+        let target = if let Self::Encoding(encoding) = self { encoding.name() } else { "utf8mb3" };
+        format!("{target} cannot hold {}", finding.and_more(mention(finding.first())))
+    }
+
+    fn advice(&self, _: &Finding) -> Cow<'static, str> {
+        match self {
+            Self::Utf8mb3 => {
+                "It takes four bytes, and MySQL's utf8 (utf8mb3) stores at most three. Use utf8mb4.".into()
+            }
+            Self::Encoding(_) => "Converting would fail here, or write a question mark.".into(),
         }
     }
 }

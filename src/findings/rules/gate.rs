@@ -6,7 +6,8 @@
 
 use std::sync::LazyLock;
 
-use super::{confusable, is_suspect};
+use super::{confusable, gated};
+use crate::findings::Kinds;
 
 const ALONE: u8 = 1;
 /// The flag for a tail is the next bit up from its head.
@@ -17,7 +18,14 @@ type Table = [u8; 1 << 16];
 
 static TABLE: LazyLock<Box<Table>> = LazyLock::new(table);
 
+/// Whether a rule wants to see `char` wherever it stands.
+fn suspicion() -> impl Fn(char) -> bool {
+    let tests = Vec::from_iter(gated(Kinds::ALL).map(|(_, rule)| rule.is_suspect));
+    move |char| tests.iter().any(|is_suspect| is_suspect(char))
+}
+
 fn table() -> Box<Table> {
+    let is_suspect = suspicion();
     let mut table: Box<Table> = vec![0; 1 << 16].try_into().expect("the length is the array's");
     let mut flag = |first: u8, second: u8, flags: u8| table[usize::from(u16::from_le_bytes([first, second]))] |= flags;
     let letters = || (b'A'..=b'Z').chain(b'a'..=b'z');
@@ -25,12 +33,9 @@ fn table() -> Box<Table> {
     for control in (0..0x80).filter(|byte| is_suspect(char::from(*byte))) {
         (0..=255).for_each(|next| flag(control, next, ALONE));
     }
-    let starts: [(u8, &[u8]); 5] =
-        [(b'%', b"289ABCDEFabcdefu"), (b'=', b"89ABCDEF?"), (b'\\', b"23uUx"), (b'&', b"#AENae"), (b'?', b"?")];
-    for (first, seconds) in starts {
+    for &(first, seconds) in gated(Kinds::ALL).flat_map(|(_, rule)| rule.pairs) {
         seconds.iter().for_each(|second| flag(first, *second, ALONE));
     }
-    letters().for_each(|letter| flag(b'?', letter, ALONE));
 
     // Ideographs and Hangul syllables need no lookup.
     let chars = ('\u{80}'..'\u{3400}').chain([super::lost::REPLACED_TWICE_FIRST]);
@@ -129,6 +134,7 @@ mod tests {
 
     #[test]
     fn passes_every_suspect_character() {
+        let is_suspect = suspicion();
         let chars = ('\0'..'\u{30000}').chain('\u{E0000}'..'\u{E1000}');
         for char in chars.filter(|char| is_suspect(*char)) {
             assert_eq!(Gate::new(&format!(" {char}")).next(0), Some(1), "U+{:04X}", u32::from(char));

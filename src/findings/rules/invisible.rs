@@ -4,8 +4,23 @@ use icu_properties::CodePointSetData;
 use icu_properties::props::{Emoji, EmojiModifier, ExtendedPictographic, Script};
 
 use super::place::{Place, is_mark, script};
-use super::{Cause, Spot, bidi};
+use std::borrow::Cow;
+
+use super::{Explanation, Rule, Spot, Workspace};
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::wording::quoted;
+use crate::findings::{Finding, Kind, Severity};
+
+use super::bidi;
 use crate::unicode::is_invisible;
+
+pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
+    "invisible",
+    Severity::Warning,
+    Mending::OnRequest,
+    "A zero-width character, soft hyphen or tag that nothing needs",
+)
+.found_by(Rule::of(is_candidate, look));
 
 const BLACK_FLAG: char = '\u{1F3F4}';
 const CANCEL_TAG: char = '\u{E007F}';
@@ -13,11 +28,11 @@ const CANCEL_TAG: char = '\u{E007F}';
 const MAX_FLAG_TAGS: usize = 7;
 
 /// The BOM and the direction controls have kinds of their own.
-pub(super) fn is_candidate(char: char) -> bool {
+fn is_candidate(char: char) -> bool {
     !char.is_ascii() && is_invisible(char) && char != '\u{FEFF}' && !bidi::is_control(char)
 }
 
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     if let Some(end) = needed_until(place) {
         return end;
     }
@@ -26,7 +41,7 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
     let last = place.text[run.clone()].chars().next_back().filter(|last| run.len() > last.len_utf8());
     let next = place.moved_to(run.end).char();
     let kept = last.filter(|last| is_needed(place.previous(), *last, next)).map_or(0, char::len_utf8);
-    spots.push(Spot::mended(run.start..run.end - kept, Cause::Invisible, ""));
+    work.spots.push(Spot::mended(run.start..run.end - kept, Invisible, ""));
     run.end
 }
 
@@ -90,4 +105,31 @@ fn is_shaped(char: char) -> bool {
 fn is_written_without_spaces(script: Script) -> bool {
     use Script as S;
     matches!(script, S::Thai | S::Lao | S::Khmer | S::Myanmar | S::Tibetan | S::Javanese | S::Balinese | S::TaiTham)
+}
+
+#[derive(Debug)]
+struct Invisible;
+
+impl Explanation for Invisible {
+    fn kind(&self) -> Kind {
+        Kind::Invisible
+    }
+
+    fn headline(&self, finding: &Finding) -> String {
+        let tags = finding.text().chars().filter(|char| matches!(char, '\u{E0020}'..='\u{E007E}'));
+        match String::from_iter(tags.map(|tag| char::from(tag as u8))) {
+            hidden if hidden.is_empty() => finding.and_more(finding.first_named()),
+            hidden => format!("tag characters from {} hide {}", finding.first_code(), quoted(&hidden)),
+        }
+    }
+
+    fn advice(&self, _: &Finding) -> Cow<'static, str> {
+        "It cannot be seen, yet it breaks searches, comparisons and names. Typical of text pasted from a web page or a \
+         PDF. `fix --also invisible` removes it."
+            .into()
+    }
+
+    fn topic(&self, finding: &Finding) -> Cow<'static, str> {
+        finding.first_code().into()
+    }
 }

@@ -1,176 +1,153 @@
 //! The findings that decoded text shows. The [`gate`] skips what is plainly sound, and a rule judges each suspect.
+//!
+//! A kind has one file here, with its descriptor, its rule and its wording, and one line in `kind.rs`.
 
-mod bidi;
-mod bom;
-mod confusable;
-mod control;
-mod escaped;
-mod fits;
+pub(super) mod bidi;
+pub(super) mod bom;
+pub(super) mod confusable;
+pub(super) mod control;
+pub(super) mod escaped;
+pub(super) mod fits;
 mod gate;
-mod invisible;
-mod lost;
-mod nfc;
+pub(super) mod invisible;
+pub(super) mod line_endings;
+pub(super) mod lost;
+pub(super) mod mojibake;
+pub(super) mod nfc;
 mod place;
-mod spaces;
+pub(super) mod spaces;
+pub(super) mod stray_bom;
 
-use super::cause::{Cause, Target};
+use super::cause::{Cause, Explanation};
+use super::finding::Remedy;
 use super::legacy::Legacy;
-use super::{Kind, Kinds, Spot};
-use crate::mojibake::{Damage, Finder};
+use super::survey::Overview;
+use super::{Kind, Kinds, Scope, Spot, Target, guard};
+use crate::syntax::Value;
 use bom::BOM;
 pub(super) use control::nuls;
 use place::Place;
 
-/// The kinds that are found through the gate.
-const GATED: Kinds = {
-    use Kind::{Bidi, Confusable, Control, Escaped, Invisible, LineEndings, Lost, NotNfc, OddSpace, StrayBom};
-    Kinds::of(&[StrayBom, Lost, Invisible, Bidi, OddSpace, Confusable, NotNfc, Escaped, Control, LineEndings])
-};
+/// How a kind is found through the gate.
+#[derive(Clone, Copy)]
+pub(super) struct Rule {
+    /// The characters that it wants to see wherever they stand.
+    is_suspect: fn(char) -> bool,
+    /// The ASCII that it wants to see only before one of some bytes.
+    pairs: &'static [(u8, &'static [u8])],
+    /// The characters that it takes when the gate passes them for another reason.
+    also_takes: fn(char) -> bool,
+    /// Judges from a suspect on, and returns how far.
+    look: fn(Place<'_>, &mut Workspace<'_>) -> usize,
+}
 
-/// Whether a rule wants to see `char` wherever it stands.
-fn is_suspect(char: char) -> bool {
-    matches!(char, BOM | char::REPLACEMENT_CHARACTER | lost::REPLACED_TWICE_FIRST | '\u{2028}' | '\u{2029}')
-        || control::is_unwanted(char)
-        || spaces::is_odd(char)
-        || crate::unicode::is_invisible(char)
-        || nfc::is_unstable(char)
+impl Rule {
+    const fn of(is_suspect: fn(char) -> bool, look: fn(Place<'_>, &mut Workspace<'_>) -> usize) -> Self {
+        Self { is_suspect, pairs: &[], also_takes: |_| false, look }
+    }
+
+    fn takes(&self, char: char) -> bool {
+        (self.is_suspect)(char)
+            || self.pairs.iter().any(|(first, _)| char == char::from(*first))
+            || (self.also_takes)(char)
+    }
+}
+
+fn gated(kinds: Kinds) -> impl Iterator<Item = (Kind, &'static Rule)> {
+    kinds.iter().filter_map(|kind| Some((kind, kind.descriptor().rule.as_ref()?)))
+}
+
+/// What the rules share while they look at one piece.
+struct Workspace<'a> {
+    spots: Vec<Spot>,
+    escapes: escaped::Escapes<'a>,
+    losses: lost::Circumstances,
 }
 
 /// The rules, with what they remember of one text.
-#[derive(Clone, Default)]
 pub(super) struct Rules {
     target: Option<Target>,
-    finder: Option<Finder>,
-    has_surveyed: bool,
-    line_ends: control::LineEnds,
     legacy: Legacy,
 }
 
 impl Rules {
-    pub(super) fn fitting(target: Option<Target>) -> Self {
-        Self { target, ..Self::default() }
+    pub(super) fn new(scope: &Scope) -> Self {
+        Self { target: scope.fits, legacy: Legacy::new(scope.languages) }
     }
 
-    /// The findings of `kinds` in the next piece of the text, in order.
-    pub(super) fn look(&mut self, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
-        let damage = self.finder(text, kinds).map(|finder| finder.find(text)).unwrap_or_default();
-        self.look_beside(damage, text, is_first, kinds)
-    }
-
-    /// Like [`Self::look`], for a piece that ends in mid-word. Also gives how much of it was looked at.
-    pub(super) fn look_at_unfinished(&mut self, text: &str, is_first: bool, kinds: Kinds) -> (Vec<Spot>, usize) {
-        let Some(finder) = self.finder(text, kinds) else { return (self.look(text, is_first, kinds), text.len()) };
-        let (damage, settled) = finder.find_in_unfinished(text);
-        (self.look_beside(damage, &text[..settled], is_first, kinds), settled)
-    }
-
-    fn finder(&mut self, text: &str, kinds: Kinds) -> Option<&mut Finder> {
-        let finder =
-            (kinds.has(Kind::Mojibake) && !is_mostly_holes(text)).then(|| self.finder.get_or_insert_default())?;
-        if !self.has_surveyed && !text.is_ascii() {
-            self.has_surveyed = true;
-            finder.survey(text);
-        }
-        Some(finder)
-    }
-
-    fn look_beside(&mut self, mut damage: Vec<Damage>, text: &str, is_first: bool, kinds: Kinds) -> Vec<Spot> {
-        damage.retain(|damage| is_credible(&text[damage.span.clone()], &damage.best().text));
-        let mut spots = Vec::new();
+    /// The spots of `kinds` in the next piece of the text, in order. `damage` is what [`mojibake::look`] found in it.
+    pub(super) fn look(
+        &mut self,
+        text: &str,
+        values: &[Value],
+        mut damage: Vec<Spot>,
+        is_first: bool,
+        kinds: Kinds,
+        overview: &Overview,
+    ) -> Vec<Spot> {
         let from = if is_first && text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
+        self.legacy.renew();
+        let mut spots = look_at_suspects(text, from, kinds, &mut self.legacy);
         spots.extend((from > 0).then(|| bom::leading(text)));
-        if !kinds.within(GATED).is_empty() {
-            self.legacy.renew();
-            look_at_suspects(text, from, kinds, &mut self.legacy, &mut spots);
-        }
-        // The odd characters of mojibake are its symptoms, and go when it is undone.
-        spots.retain(|spot| {
-            let next = damage.partition_point(|damage| damage.span.end <= spot.range.start);
-            let is_symptom =
-                damage.get(next).is_some_and(|damage| damage.span.start < spot.range.end && damage.is_sure());
-            kinds.has(spot.kind()) && !is_symptom
-        });
-        for damage in damage {
-            let holes = damage.best().holes().count();
-            let lost = (holes > 0 && damage.is_sure() && kinds.has(Kind::Lost))
-                .then(|| Spot::new(damage.span.clone(), Cause::Holes(holes)));
-            spots.push(Spot::new(damage.span.clone(), Cause::Mojibake(damage)));
-            spots.extend(lost);
-        }
-        // In UTF-16 that is read as 8-bit text, a NUL parts every CR from its LF.
-        if kinds.has(Kind::LineEndings) && !spots.iter().any(|spot| matches!(spot.cause, Cause::WideText(_))) {
-            self.line_ends.look(text, &mut spots);
+        spare_mojibake(&mut spots, &damage, text, overview);
+        if kinds.has(Kind::LineEndings) {
+            line_endings::look(text, &overview.line_ends, &mut spots);
         }
         if let Some(target) = self.target.filter(|_| kinds.has(Kind::Unencodable)) {
             fits::look(text, from, target, &mut spots);
         }
         spots.sort_by_key(|spot| spot.range.start);
-        spots
+        guard::fit(&mut spots, text, values);
+        damage.append(&mut spots);
+        damage.retain(|spot| kinds.has(spot.kind()));
+        damage.sort_by_key(|spot| spot.range.start);
+        damage
     }
 }
 
-/// However well a remedy reads, it is none if it brings NULs into the text, or makes signs of pasted no-break spaces.
-fn is_credible(damaged: &str, remedy: &str) -> bool {
-    let is_only_spaced = damaged.chars().all(|char| char.is_ascii() || char == '\u{A0}') && !damaged.is_ascii();
-    let gains_letters = || remedy.contains(|char: char| !char.is_ascii() && char.is_alphabetic());
-    (!remedy.contains('\0') || damaged.contains('\0')) && (!is_only_spaced || gains_letters())
+/// The odd characters of mojibake are its symptoms, and go when it is undone. No other remedy may destroy them first.
+fn spare_mojibake(spots: &mut Vec<Spot>, damage: &[Spot], text: &str, overview: &Overview) {
+    let damage = Vec::from_iter(damage.iter().filter(|spot| spot.kind() == Kind::Mojibake));
+    spots.retain_mut(|spot| {
+        let next = damage.get(damage.partition_point(|damage| damage.range.end <= spot.range.start));
+        let damage = next.filter(|damage| damage.range.start < spot.range.end && spot.kind() != Kind::Escaped);
+        if damage.is_some()
+            || spot.kind() == Kind::Confusable && overview.evidence.may_explain(&text[spot.range.clone()])
+        {
+            spot.remedy = Remedy::None;
+        }
+        damage.is_none_or(|damage| !damage.is_sure)
+    });
 }
 
-/// Whether a long text is more U+FFFD than anything else, as binary data is. A search for mojibake would be slow there,
-/// and could only find nonsense.
-fn is_mostly_holes(text: &str) -> bool {
-    const LONG: usize = 16 << 10;
-    const SAMPLED: usize = 1 << 10;
-    let is_riddled = |bytes: &[u8]| memchr::memmem::find_iter(bytes, "\u{FFFD}").count() * 3 * 2 > bytes.len();
-    text.len() > LONG && is_riddled(&text.as_bytes()[..SAMPLED]) && is_riddled(text.as_bytes())
-}
-
-fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut Legacy, spots: &mut Vec<Spot>) {
-    let (mut gate, mut escapes) = (gate::Gate::new(text), escaped::Escapes::new(legacy));
+fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut Legacy) -> Vec<Spot> {
+    let rules = Vec::from_iter(gated(kinds));
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let (escapes, losses) = (escaped::Escapes::new(legacy), lost::Circumstances::default());
+    let (mut gate, mut work) = (gate::Gate::new(text), Workspace { spots: Vec::new(), escapes, losses });
     // A rule returns how far it has judged. That holds for its own kind only: a word may have two kinds of fault.
     let mut judged = [0; Kind::COUNT];
     while let Some(at) = gate.next(from) {
         let place = Place { text, at };
         let Some(char) = place.char() else { break };
         from = at + char.len_utf8();
+        // These scripts have marks in nearly every word, and nothing else that a rule wants.
         if matches!(char, '\u{0900}'..'\u{1100}') && (!nfc::is_unstable(char) || nfc::is_plainly_composed(place, char))
         {
             continue;
         }
-        let Some((kind, rule)) = rule_for(char) else { continue };
-        if kinds.has(kind) && at >= judged[kind as usize] {
-            judged[kind as usize] = match rule {
-                Some(rule) => rule(place, spots),
-                None => escapes.look(place, spots),
-            };
+        let taker = rules.iter().find(|(_, rule)| rule.takes(char));
+        if let Some(&(kind, rule)) = taker.filter(|(kind, _)| at >= judged[*kind as usize]) {
+            judged[kind as usize] = (rule.look)(place, &mut work);
         }
         // These runs can be gigabytes long, and hold nothing else.
         if char == '\0' {
             from = at + nuls(place.rest().as_bytes());
         } else if char == char::REPLACEMENT_CHARACTER {
-            from = from.max(judged[kind as usize]);
+            from = from.max(judged[Kind::Lost as usize]);
         }
     }
-}
-
-type Rule = fn(Place<'_>, &mut Vec<Spot>) -> usize;
-
-/// The kind that a suspect may start, and the rule that knows. Escapes have state of their own.
-fn rule_for(char: char) -> Option<(Kind, Option<Rule>)> {
-    let (kind, rule): (Kind, Rule) = match char {
-        '%' | '=' | '\\' | '&' => return Some((Kind::Escaped, None)),
-        '?' => (Kind::Lost, lost::question_marks),
-        char::REPLACEMENT_CHARACTER => (Kind::Lost, lost::replaced),
-        lost::REPLACED_TWICE_FIRST => (Kind::Lost, lost::replaced_twice),
-        BOM => (Kind::StrayBom, bom::stray),
-        '\u{2028}' | '\u{2029}' => (Kind::LineEndings, control::separator),
-        _ if control::is_unwanted(char) => (Kind::Control, control::look),
-        _ if spaces::is_odd(char) => (Kind::OddSpace, spaces::look),
-        _ if bidi::is_control(char) => (Kind::Bidi, bidi::look),
-        _ if nfc::is_unstable(char) => (Kind::NotNfc, nfc::look),
-        _ if confusable::is_candidate(char) => (Kind::Confusable, confusable::look),
-        _ if invisible::is_candidate(char) => (Kind::Invisible, invisible::look),
-        _ => return None,
-    };
-    Some((kind, Some(rule)))
+    work.spots
 }

@@ -6,7 +6,17 @@ use unicode_normalization::char::{canonical_combining_class, compose};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::place::Place;
-use super::{Cause, Spot};
+use std::borrow::Cow;
+
+use super::{Explanation, Rule, Spot, Workspace};
+use crate::findings::finding::Remedy;
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::wording::quoted;
+use crate::findings::{Finding, Kind, Severity};
+
+pub(in crate::findings) const KIND: Descriptor =
+    Descriptor::new("not-nfc", Severity::Warning, Mending::OnRequest, "Text that is not in Normalization Form C")
+        .found_by(Rule::of(|char| is_unstable(char) && !super::spaces::is_odd(char), look));
 
 /// A letter with more marks than this is left alone. Unicode's stream-safe form allows 30.
 const MAX_MARKS: usize = 30;
@@ -55,7 +65,7 @@ pub(super) fn is_plainly_composed(place: Place<'_>, mark: char) -> bool {
         }
 }
 
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let (base, marks) = (place.previous().filter(|base| !base.is_control()), place.run(is_unstable));
     let first = place.char().unwrap_or_default();
     let base = base.filter(|base| canonical_combining_class(first) != 0 || base.is_alphabetic());
@@ -66,13 +76,44 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
         return marks.end;
     }
     let composed: String = sequence.nfc().collect();
-    match spots.last_mut() {
+    match work.spots.last_mut() {
         // The syllables of a word in jamo make one run.
-        Some(Spot { range: last, cause: Cause::NotNfc, remedy: Some(remedy) }) if last.end == range.start => {
+        Some(Spot { range: last, cause, remedy: Remedy::Text(remedy), .. })
+            if last.end == range.start && cause.kind() == Kind::NotNfc =>
+        {
             last.end = range.end;
             remedy.push_str(&composed);
         }
-        _ => spots.push(Spot::mended(range, Cause::NotNfc, composed)),
+        _ => work.spots.push(Spot::mended(range, NotComposed, composed)),
     }
     marks.end
+}
+
+fn code_points(text: &str) -> String {
+    const SHOWN: usize = 4;
+    let shown = text.chars().take(SHOWN).map(|char| format!("U+{:04X}", u32::from(char)));
+    shown.chain(text.chars().nth(SHOWN).map(|_| "…".into())).collect::<Vec<_>>().join(" ")
+}
+
+#[derive(Debug)]
+struct NotComposed;
+
+impl Explanation for NotComposed {
+    fn kind(&self) -> Kind {
+        Kind::NotNfc
+    }
+
+    fn headline(&self, finding: &Finding) -> String {
+        format!("{} is not in NFC", quoted(finding.text()))
+    }
+
+    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
+        format!(
+            "It has {} where NFC has {}: they look the same and compare unequal. Typical of file names from macOS (NFD). \
+             `fix --also not-nfc` composes it.",
+            code_points(finding.text()),
+            code_points(&String::from_iter(finding.text().nfc())),
+        )
+        .into()
+    }
 }

@@ -3,8 +3,21 @@
 use icu_properties::props::{GeneralCategory, Script};
 
 use super::place::{Place, is_line_end, script};
-use super::{Cause, Spot};
+use std::borrow::Cow;
+
+use super::{Explanation, Rule, Spot, Workspace};
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::{Finding, Kind, Severity};
+
 use crate::unicode::Facts;
+
+pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
+    "odd-space",
+    Severity::Warning,
+    Mending::OnRequest,
+    "A no-break space or its kin, outside ordinary typography",
+)
+.found_by(Rule::of(is_odd, look));
 
 const IDEOGRAPHIC_SPACE: char = '\u{3000}';
 const NO_BREAK_SPACE: char = '\u{A0}';
@@ -15,7 +28,7 @@ pub(super) fn is_odd(char: char) -> bool {
     matches!(char, NO_BREAK_SPACE | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | IDEOGRAPHIC_SPACE)
 }
 
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let run = place.run(is_odd);
     let spaces = &place.text[run.clone()];
     let (before, after) = (place.before(), place.moved_to(run.end).after());
@@ -29,7 +42,7 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
     };
     if !is_ordinary {
         let indents = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(is_line_end);
-        spots.push(Spot::mended(run.clone(), Cause::OddSpace { indents }, " ".repeat(count)));
+        work.spots.push(Spot::mended(run.clone(), OddSpace { indents }, " ".repeat(count)));
     }
     run.end
 }
@@ -98,5 +111,33 @@ fn is_slavic_preposition(word: &[char], place: Place<'_>) -> bool {
         }
         [letter] | [letter, _] => script(letter) == Script::Cyrillic,
         _ => false,
+    }
+}
+
+#[derive(Debug)]
+struct OddSpace {
+    indents: bool,
+}
+
+impl Explanation for OddSpace {
+    fn kind(&self) -> Kind {
+        Kind::OddSpace
+    }
+
+    fn headline(&self, finding: &Finding) -> String {
+        finding.and_more(finding.first_named())
+    }
+
+    fn advice(&self, _: &Finding) -> Cow<'static, str> {
+        let harm = if self.indents { "is no indentation to a parser" } else { "is none to a parser or a search" };
+        format!(
+            "It looks like a space but {harm}. Typical of text pasted from a web page or a word processor. \
+             `fix --also odd-space` makes it a plain one."
+        )
+        .into()
+    }
+
+    fn topic(&self, finding: &Finding) -> Cow<'static, str> {
+        finding.first_code().into()
     }
 }

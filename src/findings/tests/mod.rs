@@ -7,9 +7,9 @@ mod streams;
 
 pub(crate) use streams::troubled;
 
-use super::{Finding, Kind, check};
+use super::{Finding, Kind, Kinds, Mending, check};
 use crate::encoding::Encoding;
-use crate::repair::{OPTIONAL, fix};
+use crate::repair::fix;
 
 fn named(name: &str) -> Encoding {
     name.parse().unwrap()
@@ -58,7 +58,7 @@ fn finds(kind: Kind, cases: &[(&str, &str, &str)]) {
 fn is_quiet_on(texts: &[&str]) {
     each(texts, |text| {
         let messages: Vec<_> = check(text.as_bytes(), None).iter().map(Finding::headline).collect();
-        let all = Vec::from_iter(OPTIONAL.iter());
+        let all = Vec::from_iter(Kinds::mended(Mending::OnRequest).iter());
         differs((messages, fix(text.as_bytes(), None, &all).as_str()), (Vec::new(), text))
     });
 }

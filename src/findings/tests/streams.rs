@@ -60,8 +60,8 @@ fn a_scan_starts_anywhere_and_goes_a_piece_at_a_time() {
     let mut bytes = vec![0; 4 * PIECE];
     bytes.extend("\u{FEFF}".bytes());
     let text = Text::new(Source::from_bytes(bytes), Encoding::UTF_8, 0);
-    let scope = Scope { kinds: Kinds::of(&[Kind::Bom, Kind::StrayBom]), fits: None };
-    assert!(Scan::of_text(&text, true, scope).next_batch().unwrap().unwrap().end <= PIECE as u64);
+    let scope = Scope::of(Kinds::of(&[Kind::Bom, Kind::StrayBom]));
+    assert!(Scan::of_text(&text, true, scope.clone()).next_batch().unwrap().unwrap().end <= PIECE as u64);
     let mut scan = Scan::of_text_from(&text, Boundary::initial(4 * PIECE as u64), true, scope);
     let finding = scan.next_batch().unwrap().unwrap().findings.remove(0);
     assert_eq!((finding.kind(), finding.span().start), (Kind::StrayBom, 4 * PIECE as u64));

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::SWALLOWED_BYTE;
 use crate::encoding::{Encoding, Reason, UnitKind};
 use crate::mojibake::draft::{Cell, LOST, Patch};
 use crate::mojibake::misreader::{Misreader, push_code};
+use crate::mojibake::tuning::assume::SWALLOWED_BYTE;
 use crate::mojibake::{HOLE, Layer};
 
 /// Bytes, and for each the index of the cell that it came from.
@@ -33,7 +33,7 @@ impl Bytes {
         range.end
     }
 
-    /// Adds what the bytes mean in `written` to `patch` as a piece, unless they mean nothing there.
+    /// Adds what the bytes mean in `written` to `patch` as a change, unless they mean nothing there.
     pub(crate) fn decode_into(&self, patch: &mut Patch, cells: &[Cell], written: Encoding, depth: usize) {
         let (Some(&first), Some(&last)) = (self.owners.first(), self.owners.last()) else { return };
         let (mut end, mut bits) = (last + 1, 0.0);
@@ -57,11 +57,11 @@ impl Bytes {
                 _ if is_cut && span.end as usize == self.bytes.len() && self.starts_cell(span.start as usize) => {
                     end = owners[0];
                 }
-                _ => return patch.drop_piece(),
+                _ => return patch.drop_change(),
             }
         }
         if end > first {
-            patch.close_piece(first..end, bits);
+            patch.close_change(first..end, bits);
         }
     }
 
@@ -82,7 +82,7 @@ pub(crate) fn patch(cells: &[Cell], written: Encoding, misreader: &Misreader, de
     }
     // A reading that only widens holes restores nothing.
     if patch.cells.iter().all(|cell| cell.c.is_ascii() || cell.c == HOLE) {
-        patch.pieces.clear();
+        patch.changes.clear();
     }
     patch
 }

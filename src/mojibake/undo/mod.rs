@@ -9,9 +9,6 @@ use super::draft::{Cell, Patch};
 use super::misreader::Misreader;
 use crate::encoding::Encoding;
 
-/// Bits for each byte that is known but belongs to a lost character: a hole must not be a cheap way to drop text.
-const SWALLOWED_BYTE: f32 = 7.0;
-
 /// What undoing `layer` would change. `depth` is the number of layers undone before.
 pub(super) fn patch(cells: &[Cell], layer: Layer, depth: usize) -> Patch {
     match Misreader::of(layer.read).filter(|_| layer.keeps_ascii()) {

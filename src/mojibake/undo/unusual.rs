@@ -88,7 +88,7 @@ pub(crate) fn jis_run(text: impl Iterator<Item = u32>) -> Option<usize> {
 /// In characters. Mail lines are far shorter.
 const MAX_JIS_RUN: usize = 500;
 
-pub(super) fn lost_escapes(cells: &[Cell], depth: usize) -> Patch {
+pub(crate) fn lost_escapes(cells: &[Cell], depth: usize) -> Patch {
     let (mut patch, mut run, mut start) = (Patch::new(LOST_ESCAPES), Bytes::default(), 0);
     while start < cells.len() {
         let Some(len) = jis_run(cells[start..].iter().map(|cell| cell.c.into())) else {

@@ -2,23 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::SWALLOWED_BYTE;
 use crate::encoding::Encoding;
-use crate::mojibake::draft::{Cell, FLATTENED_SPACE, LOST, LOWERED, Patch, Piece, SURROGATES};
+use crate::mojibake::draft::{Cell, Change, FLATTENED_SPACE, LOST, LOWERED, Patch, SURROGATES};
 use crate::mojibake::misreader::{MISREADERS, Misreader};
+use crate::mojibake::tuning::assume::{self, DROPPED_BYTE, LOWER_CASE, ONLY_HOLES, QUESTION_MARK, SWALLOWED_BYTE};
 use crate::mojibake::{HOLE, Layer};
 
-/// Bits for taking a space for a no-break space, a question mark for a lost byte, and nothing at all for one.
-const SPACE: f32 = 2.0;
-const QUESTION_MARK: f32 = 8.0;
-pub(crate) const DROPPED_BYTE: f32 = 12.0;
-/// For taking ã, ä or å for its capital.
-const LOWER_CASE: f32 = 7.0;
-/// How many such letters may follow each other.
+/// How many letters that were put in lower case may follow each other.
 const MAX_LOWERED_RUN: usize = 4;
-
-/// For a reading that restores no character, and rests on single bytes or on a multi-byte reader.
-const ONLY_HOLES: f32 = 20.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Value {
@@ -76,22 +67,45 @@ static PARTS: LazyLock<(Vec<u16>, Vec<Parts>)> = LazyLock::new(|| {
     (index, parts)
 });
 
-/// The readers for which `patch` may find something.
-pub(crate) fn likely_readers(cells: &[Cell]) -> impl Iterator<Item = &'static Misreader> {
+fn parts_of(c: char) -> Parts {
     let (index, parts) = &*PARTS;
-    let (mut readers, mut need_one, mut need_two) = (0, 0, 0);
-    for cell in cells {
-        let parts = parts[usize::from(index.get(cell.c as usize).copied().unwrap_or(0))];
+    parts[usize::from(index.get(c as usize).copied().unwrap_or(0))]
+}
+
+/// The readers for which `patch` may find something in `text`.
+pub(crate) fn likely_readers(text: impl Iterator<Item = char>) -> impl Iterator<Item = &'static Misreader> {
+    let (mut readers, mut need_one, mut need_two, mut has_wide) = (0, 0, 0, false);
+    for c in text {
+        let parts = parts_of(c);
         // Two real bytes are enough, as the third may have been dropped.
-        let real = if cell.c.is_ascii() { 0 } else { parts.continuation };
+        let real = if c.is_ascii() { 0 } else { parts.continuation };
         readers |= need_one & parts.continuation | need_two & real;
         (need_one, need_two) = (parts.short_lead | need_two & parts.continuation, parts.long_lead);
+        has_wide |= c >= '\u{2E80}' && c != HOLE;
     }
-    let has_wide = cells.iter().any(Cell::is_wide);
     let is_likely = move |&(bit, reader): &(usize, &Misreader)| {
         if reader.is_multi_byte() { has_wide } else { readers >> bit & 1 == 1 }
     };
     MISREADERS.iter().enumerate().filter(is_likely).map(|(_, reader)| reader)
+}
+
+/// Whether `patch` may find something in `text` for a reader that is known to have been at work.
+pub(crate) fn may_be_misread(text: &str, read: Encoding) -> bool {
+    read.code_page().is_none()
+        || text.contains(HOLE)
+        || likely_readers(text.chars()).any(|reader| reader.encoding == read)
+}
+
+/// Whether some code page makes nothing but whole UTF-8 of a run of characters outside ASCII.
+pub(crate) fn has_whole_run(text: &str) -> bool {
+    text.split(|c: char| c.is_ascii()).any(|run| {
+        // For each number of bytes that are still needed, the readers that need so many. Four-byte forms end early.
+        let needs = run.chars().map(parts_of).fold([u64::MAX, 0, 0, 0], |[none, one, two, may_end], parts| {
+            let ended = (one | may_end) & parts.continuation;
+            [ended, none & parts.short_lead | two & parts.continuation, none & parts.long_lead, ended & one]
+        });
+        !run.is_empty() && needs[0] != 0 && !run.contains(HOLE)
+    })
 }
 
 /// Its byte, if that can continue a sequence.
@@ -114,7 +128,7 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
     let mut patch = Patch::new(Layer::new(Encoding::UTF_8, misreader.encoding));
     let mut start = 0;
     while start < slots.len() {
-        // A piece must end where a character of the draft does, which a multi-byte reader may put off for long.
+        // A change must end where a character of the draft does, which a multi-byte reader may put off for long.
         let (mut at, mut bits) = (start, 0.0);
         let mut settled = (start, patch.cells.len(), 0.0);
         while let Some(sequence) = parser.sequence(at) {
@@ -127,16 +141,16 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
         let (end, kept, bits) = settled;
         patch.cells.truncate(kept);
         if end > start {
-            patch.close_piece(cell_at(start)..cell_at(end), bits);
+            patch.close_change(cell_at(start)..cell_at(end), bits);
         }
         start = (end.max(start + 1)..).find(|&at| slots.get(at).is_none_or(|slot| slot.starts_cell)).unwrap_or(end);
     }
     if parser.multi_byte {
         // One character in ten of sound Chinese, Japanese or Korean is UTF-8 by chance, so short runs within it mean nothing.
-        let covered: usize = patch.pieces.iter().map(|piece| piece.old.len()).sum();
+        let covered: usize = patch.changes.iter().map(|change| change.old.len()).sum();
         if covered * 2 < cells.iter().filter(|cell| !cell.c.is_ascii()).count() {
             let is_wide = |at: usize| cells.get(at).is_some_and(Cell::is_wide);
-            patch.pieces.retain(|Piece { old, .. }| {
+            patch.changes.retain(|Change { old, .. }| {
                 old.len() >= 3 || !(is_wide(old.end) || is_wide(old.start.wrapping_sub(1)))
             });
         }
@@ -144,9 +158,9 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
     // Holes alone are thin evidence: any text with a lost character has some.
     if patch.cells.iter().all(|cell| cell.marks[depth] & LOST != 0 || cell.c.is_ascii()) {
         if depth > 0 || !parser.loses_bytes {
-            patch.pieces.clear();
+            patch.changes.clear();
         } else if parser.multi_byte || !has_two_known_bytes(cells, &patch) {
-            patch.pieces.iter_mut().for_each(|piece| piece.bits += ONLY_HOLES);
+            patch.changes.iter_mut().for_each(|change| change.bits += ONLY_HOLES);
         }
     }
     patch
@@ -154,7 +168,10 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
 
 fn has_two_known_bytes(cells: &[Cell], patch: &Patch) -> bool {
     let is_known = |cell: &Cell| !cell.c.is_ascii() && cell.c != HOLE;
-    patch.pieces.iter().any(|piece| cells[piece.old.clone()].iter().take(2).filter(|cell| is_known(cell)).count() == 2)
+    patch
+        .changes
+        .iter()
+        .any(|change| cells[change.old.clone()].iter().take(2).filter(|cell| is_known(cell)).count() == 2)
 }
 
 fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
@@ -254,7 +271,7 @@ impl Parser {
             let byte = match (self.value(at + index), self.no_break_space) {
                 (Value::Byte(byte @ 0x80..=0xBF), _) => byte,
                 (Value::Byte(b' '), Some(byte)) if marks == 0 || len == 4 || index == 2 => {
-                    (marks, bits) = (FLATTENED_SPACE, bits + SPACE);
+                    (marks, bits) = (FLATTENED_SPACE, bits + assume::FLATTENED_SPACE);
                     byte
                 }
                 _ => return self.broken(at, index, len).filter(|_| marks == 0).map(|lost| (HOLE.into(), lost)),

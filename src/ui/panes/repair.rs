@@ -56,6 +56,7 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, pane: &RepairPane, area
         Way::MendKind => {
             row_name(format!("mend every {} finding", finding.kind()), inside.width.saturating_sub(2), index == chosen)
         }
+        Way::Take => row_name("mend it all the same", name_width, index == chosen),
         Way::Leave => row_name("leave it as it is", name_width, index == chosen),
     });
 }
@@ -65,6 +66,7 @@ fn doubt(finding: &Finding) -> &'static str {
         None => "",
         Some(Doubt::MaybeSound) => "it may be sound: you choose",
         Some(Doubt::CloseReadings) => "two readings are close: you choose",
+        Some(Doubt::Syntax) => "it may break the syntax: you choose",
         Some(Doubt::TooDeep) => "too many layers to undo them all",
     }
 }

@@ -2,10 +2,12 @@
 
 use memchr::memmem;
 
+use super::wording::{EscapeStyle, Escaped, Hidden};
 use crate::encoding::Encoding;
-use crate::findings::cause::{EscapeStyle, Escapee};
+use crate::findings::Spot;
+use crate::findings::legacy::{Legacy, bits};
 use crate::findings::rules::place::Place;
-use crate::findings::rules::{Cause, Spot};
+use crate::text::notation::parse_base64;
 use crate::text::unescape::{Token, escape_at};
 
 pub(super) struct Headers {
@@ -33,23 +35,52 @@ impl Headers {
 }
 
 /// One or more of `=?charset?Q?text?=`, if they hide more than ASCII. The white space between them is no text.
-pub(super) fn encoded_words(place: Place<'_>) -> Option<Spot> {
-    let (encoding, mut bytes, len) = encoded_word(place)?;
-    let mut end = place.at + len;
+pub(super) fn encoded_words(place: Place<'_>, legacy: &mut Legacy) -> Option<Spot> {
+    let (charset, bytes, len) = encoded_word(place)?;
+    // A character may be split between two words of one charset.
+    let (mut parts, mut end) = (vec![(charset, bytes)], place.at + len);
     loop {
         let next = place.moved_to(place.moved_to(end).around(|char| char.is_ascii_whitespace()).end);
-        let Some((_, more, len)) = encoded_word(next).filter(|(other, ..)| *other == encoding) else { break };
-        bytes.extend(more);
+        let is_folded = place.text[end..next.at]
+            .rsplit_once('\n')
+            .is_none_or(|(before, indent)| !indent.is_empty() && !before.contains('\n'));
+        let Some((charset, bytes, len)) = encoded_word(next).filter(|_| is_folded) else { break };
+        match parts.last_mut() {
+            Some((last, earlier)) if *last == charset => earlier.extend(bytes),
+            _ => parts.push((charset, bytes)),
+        }
         end = next.at + len;
     }
-    let text = encoding.decode(&bytes).ok().filter(|text| !text.is_ascii() && !text.contains(char::is_control))?;
+    let (mut text, mut encoding) = (String::new(), Encoding::UTF_8);
+    for (charset, bytes) in parts {
+        encoding = true_charset(charset, &bytes, legacy)?;
+        text += &encoding.decode(&bytes).ok()?;
+    }
+    let text = Some(text).filter(|text| !text.is_ascii() && !text.contains(char::is_control))?;
     let text = if is_bare_name(place) && text.contains(|char| ",;:<>@()[]\"\\".contains(char)) {
         format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
     } else {
         text
     };
-    let content = if encoding.is_unicode() { Escapee::Text } else { Escapee::Legacy(encoding) };
-    Some(Spot::mended(place.at..end, Cause::Escaped { style: EscapeStyle::EncodedWord, content }, text))
+    let content = if encoding.is_unicode() { Hidden::Text } else { Hidden::Legacy(encoding) };
+    Some(Spot::mended(place.at..end, Escaped { style: EscapeStyle::EncodedWord, content }, text))
+}
+
+/// The named charset if the bytes bear it out. Mailers often name none, or their own in place of UTF-8.
+fn true_charset(named: Option<Encoding>, bytes: &[u8], legacy: &mut Legacy) -> Option<Encoding> {
+    let fits = |named: &Encoding| named.decode(bytes).is_ok_and(|text| !text.contains(char::is_control));
+    let may_be_utf8 = named.is_none_or(|named| named.code_page().is_some() || !fits(&named));
+    match named.filter(fits) {
+        Some(named) if bytes.is_ascii() => Some(named),
+        named
+            if may_be_utf8
+                && str::from_utf8(bytes).is_ok()
+                && named.is_none_or(|named| bits(Encoding::UTF_8, bytes) < bits(named, bytes)) =>
+        {
+            Some(Encoding::UTF_8)
+        }
+        named => named.or_else(|| legacy.of_words(bytes, true)),
+    }
 }
 
 /// Whether `place` is in a header of addresses and outside quotes, where a comma would start another address.
@@ -61,18 +92,20 @@ fn is_bare_name(place: Place<'_>) -> bool {
     })
 }
 
-/// Its encoding, its bytes and its length.
-fn encoded_word(place: Place<'_>) -> Option<(Encoding, Vec<u8>, usize)> {
+/// Its charset if that is known, its bytes and its length.
+fn encoded_word(place: Place<'_>) -> Option<(Option<Encoding>, Vec<u8>, usize)> {
     let word = place.after();
     let mut fields = word.strip_prefix("=?")?.splitn(4, '?');
     let (charset, method, text, rest) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
     let len = word.len() - rest.strip_prefix('=')?.len();
     let bytes = match method {
         "Q" | "q" => unquoted(text)?,
-        "B" | "b" => from_base64(text)?,
+        "B" | "b" => parse_base64(text).ok()?,
         _ => return None,
     };
-    Some((charset.parse().ok()?, bytes, len))
+    // A language may follow, as in `utf-8*fr`.
+    let name = charset.split('*').next().filter(|name| name.bytes().all(|byte| byte.is_ascii_graphic()))?;
+    Some((name.parse().ok(), bytes, len))
 }
 
 fn unquoted(mut text: &str) -> Option<Vec<u8>> {
@@ -91,13 +124,4 @@ fn unquoted(mut text: &str) -> Option<Vec<u8>> {
         text = rest;
     }
     Some(bytes)
-}
-
-fn from_base64(text: &str) -> Option<Vec<u8>> {
-    let sextets: Vec<u8> = text.trim_end_matches('=').bytes().map(crate::encoding::sextet).collect::<Option<_>>()?;
-    let bytes = sextets.chunks(4).flat_map(|group| {
-        let bits = group.iter().fold(0, |bits, sextet| bits << 6 | u32::from(*sextet)) << (6 * (4 - group.len()));
-        bits.to_be_bytes().into_iter().skip(1).take(group.len() - 1)
-    });
-    Some(bytes.collect())
 }

@@ -2,14 +2,24 @@
 
 mod mime;
 mod run;
+mod wording;
 
 use super::place::{Place, is_mark};
-use super::{Cause, Spot};
+use super::{Rule, Spot};
 use crate::encoding::Encoding;
-use crate::findings::cause::{EscapeStyle, Escapee};
+use crate::findings::Severity;
+use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::legacy::Legacy;
 use crate::plausibility::score;
 use run::Run;
+use wording::{EscapeStyle, Escaped, Hidden};
+
+pub(in crate::findings) const KIND: Descriptor =
+    Descriptor::new("escaped", Severity::Warning, Mending::OnRequest, "Characters outside ASCII hidden in escapes")
+        .found_by(Rule {
+            pairs: &[(b'%', b"289ABCDEFabcdefu"), (b'=', b"89ABCDEF?"), (b'\\', b"23uUx"), (b'&', b"#AENae")],
+            ..Rule::of(|_| false, |place, work| work.escapes.look(place, &mut work.spots))
+        });
 
 /// How many bits better than as it stands escaped text must read, to be called mojibake.
 const MOJIBAKE_MARGIN: f64 = 4.0;
@@ -28,8 +38,8 @@ impl<'a> Escapes<'a> {
         Self { legacy, floor: 0, headers: None }
     }
 
-    pub(super) fn look(&mut self, place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
-        if let Some(spot) = mime::encoded_words(place) {
+    fn look(&mut self, place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+        if let Some(spot) = mime::encoded_words(place, self.legacy) {
             self.floor = spot.range.end;
             spots.push(spot);
             return self.floor;
@@ -38,9 +48,9 @@ impl<'a> Escapes<'a> {
             return place.at + 1;
         };
         self.floor = run.range.end;
-        let cause = |content| Cause::Escaped { style: run.style, content };
+        let cause = |content| Escaped { style: run.style, content };
         if let Some(half) = run.lone_surrogate {
-            spots.push(Spot::new(run.range.clone(), cause(Escapee::LoneSurrogate(half))));
+            spots.push(Spot::new(run.range.clone(), cause(Hidden::LoneSurrogate(half))));
         } else if let Some((content, text)) = self.reveal(&run, place.moved_to(run.range.start)) {
             spots.push(Spot::mended(run.range.clone(), cause(content), text));
         }
@@ -48,18 +58,18 @@ impl<'a> Escapes<'a> {
     }
 
     /// What stands for `run`, if it hides anything worth showing.
-    fn reveal(&mut self, run: &Run, start: Place<'_>) -> Option<(Escapee, String)> {
+    fn reveal(&mut self, run: &Run, start: Place<'_>) -> Option<(Hidden, String)> {
         if matches!(run.style, EscapeStyle::CodePoint | EscapeStyle::Reference) {
             if let Some((read, bytes)) = misread_utf8(run, start) {
-                return Some((Escapee::Mojibake(read), bytes.spelled(start, Encoding::UTF_8)?));
+                return Some((Hidden::Mojibake(read), bytes.spelled(start, Encoding::UTF_8)?));
             }
-            return Some((Escapee::Text, run.spelled(start, Encoding::UTF_8)?));
+            return Some((Hidden::Text, run.spelled(start, Encoding::UTF_8)?));
         }
         if run.is_utf8() {
-            return Some((Escapee::Text, run.spelled(start, Encoding::UTF_8)?));
+            return Some((Hidden::Text, run.spelled(start, Encoding::UTF_8)?));
         }
         let encoding = self.legacy_encoding(run, start)?;
-        Some((Escapee::Legacy(encoding), run.spelled(start, encoding)?))
+        Some((Hidden::Legacy(encoding), run.spelled(start, encoding)?))
     }
 
     /// `%E9` and `=E9` also occur by chance, and `\xE9` in binary data, so they count only inside words.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::wording::EscapeStyle;
 use crate::encoding::Encoding;
-use crate::findings::cause::EscapeStyle;
 use crate::findings::rules::place::{Place, is_line_end};
 use crate::findings::rules::{bidi, spaces};
 use crate::text::unescape::{Token, escape_at};
@@ -142,6 +142,10 @@ impl Run {
         while let Some(&plain) = text.as_bytes().get(at) {
             let len = match escape(self.style, &text[at..]) {
                 Some((Token::Surrogate(_), _)) => break,
+                // The `=` that closes an encoded word is no soft line break.
+                Some(_) if plain == b'=' && text[..at].ends_with('?') && text[at + 1..].starts_with(is_line_end) => {
+                    break;
+                }
                 Some((token, len)) => {
                     self.push(token);
                     self.range.end = self.range.end.max(at + len);

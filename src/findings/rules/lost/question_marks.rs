@@ -1,25 +1,10 @@
-//! The marks that programs leave where they destroyed text.
+//! Question marks that an encoder wrote for the letters that it lacked.
 
 use std::ops::Range;
 
-use super::place::Place;
-use super::{Cause, Spot};
-
-pub(super) const REPLACED_TWICE_FIRST: char = '锟';
-/// Two U+FFFD in UTF-8, read as GBK.
-const REPLACED_TWICE: &str = "锟斤拷";
-
-pub(super) fn replaced(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
-    let run = place.run(|char| char == char::REPLACEMENT_CHARACTER);
-    spots.push(Spot::new(run.clone(), Cause::Replaced));
-    run.end
-}
-
-pub(super) fn replaced_twice(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
-    let end = place.text.len() - place.rest().trim_start_matches(REPLACED_TWICE).len();
-    spots.extend((end > place.at).then(|| Spot::new(place.at..end, Cause::ReplacedTwice)));
-    end
-}
+use super::Loss;
+use crate::findings::Spot;
+use crate::findings::rules::place::Place;
 
 /// What question marks in a word suggest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +23,7 @@ fn is_in_word(char: char) -> bool {
 }
 
 /// Judges the words from here on for as long as they are suspect, and makes one finding of them.
-pub(super) fn question_marks(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
     let first = place.around(is_in_word);
     let (mut end, mut signs) = (first.end, vec![sign(place, first.clone())]);
     if signs[0] == Sign::None {
@@ -62,7 +47,7 @@ pub(super) fn question_marks(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
         next = word.end;
     }
     if signs.contains(&Sign::Strong) || signs.len() > 1 && signs.contains(&Sign::Weak) {
-        spots.push(Spot::new(first.start..end, Cause::QuestionMarks));
+        spots.push(Spot::new(first.start..end, Loss::QuestionMarks));
     }
     end
 }

@@ -1,7 +1,11 @@
+mod floor;
+mod sound;
+
 use proptest::prelude::*;
 
 use super::*;
 use crate::encoding::Encoding;
+use crate::syntax::Field;
 
 fn chain(layers: &[(&str, &str)]) -> Chain {
     Chain::undone_by(
@@ -21,14 +25,22 @@ fn mended(text: &str, found: &[Damage]) -> String {
     text
 }
 
+fn surveyed(text: &str) -> Evidence {
+    let mut survey = Survey::new(Default::default());
+    survey.add(Field::default(), text);
+    survey.conclude().clone()
+}
+
+fn found(text: &str) -> Vec<Damage> {
+    surveyed(text).propose(Field::default(), text, true).0
+}
+
 fn fixed(text: &str) -> String {
-    let mut finder = Finder::new();
-    finder.survey(text);
-    mended(text, &finder.find(text))
+    mended(text, &found(text))
 }
 
 fn only_damage(text: &str) -> Damage {
-    let mut found = Finder::new().examine(text);
+    let mut found = found(text);
     assert_eq!(found.len(), 1, "{found:?}");
     found.remove(0)
 }
@@ -80,7 +92,7 @@ fn names_and_undoes_each_kind_of_chain() {
 #[test]
 fn mends_spans_and_leaves_the_rest() {
     let line = "Zoë, KrakÃ³w, Ã…rhus, Köln, SÃƒÂ£o Paulo";
-    let found = Finder::new().find(line);
+    let found = found(line);
     let spans: Vec<_> =
         found.iter().map(|damage| (&line[damage.span.clone()], damage.best().chain.layers().len())).collect();
     assert_eq!(spans, [("Ã³w, Ã…", 1), ("ÃƒÂ£", 2)]);
@@ -134,11 +146,10 @@ fn too_many_unlike_layers_are_reported_and_left() {
 }
 
 #[test]
-fn the_outer_layers_come_off_deep_damage() {
+fn deep_damage_comes_off_whole() {
     for reader in ["windows-1252", "ISO-8859-1", "windows-1251", "IBM437"] {
-        let inner = damaged("déjà livré", &[("utf-8", reader); 2]);
-        let six = damaged(&inner, &[("utf-8", reader); 4]);
-        assert_eq!(fixed(&six), inner);
+        let six = damaged(&damaged("déjà livré", &[("utf-8", reader); 2]), &[("utf-8", reader); 4]);
+        assert_eq!(fixed(&six), "déjà livré");
         let told = only_damage(&six).best().chain.to_string();
         assert_eq!(told, format!("UTF-8 read as {reader}, 4 times, on top of more layers"));
     }
@@ -154,9 +165,10 @@ fn an_endless_line_is_cut_between_characters() {
         let bad = damaged(&text, layers);
         assert_eq!(fixed(&bad), text);
 
-        let (mut finder, cut) = (Finder::new(), bad.floor_char_boundary(bad.len() / 2 + 7));
-        let (found, used) = finder.find_in_unfinished(&bad[..cut]);
-        assert_eq!(mended(&bad[..used], &found) + &mended(&bad[used..], &finder.find(&bad[used..])), text);
+        let (evidence, cut) = (surveyed(&bad), bad.floor_char_boundary(bad.len() / 2 + 7));
+        let (found, used) = evidence.propose(Field::default(), &bad[..cut], false);
+        let rest = evidence.propose(Field::default(), &bad[used..], true).0;
+        assert_eq!(mended(&bad[..used], &found) + &mended(&bad[used..], &rest), text);
     }
 }
 
@@ -183,7 +195,7 @@ fn leaves_sound_text_that_looks_suspicious() {
         "echo $BUILD(B) $@",
         "Г\u{FFFD} and caf\u{FFFD}",
     ] {
-        assert_eq!(Finder::new().examine(line), [], "{line}");
+        assert_eq!(found(line), [], "{line}");
     }
 }
 
@@ -225,7 +237,7 @@ proptest! {
 
     #[test]
     fn spans_are_in_order_and_a_second_repair_changes_nothing(text in "([ÃÂâ€©Ð¿Ñ锟斤拷縺�?$B( a\n]|\\PC){0,24}") {
-        let found = Finder::new().examine(&text);
+        let found = found(&text);
         prop_assert!(found.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
         prop_assert!(found.iter().all(|damage| text.get(damage.span.clone()).is_some_and(|old| old != damage.best().text)));
         let once = fixed(&text);
@@ -236,7 +248,7 @@ proptest! {
 #[test]
 fn one_character_repeated_is_no_evidence() {
     for line in ["ą".repeat(5000), "°".repeat(16), format!("name: {}", "é".repeat(40)), "¤".repeat(72)] {
-        assert_eq!(Finder::new().find(&line), []);
+        assert_eq!(found(&line), []);
     }
 }
 

@@ -1,3 +1,7 @@
+mod labels;
+mod php;
+mod syntax;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -54,19 +58,21 @@ fn a_choice_takes_the_place_of_the_best_reading() {
     let input = "cafÃ© noir\nthÃ© vert\nrosÃ© sec\n";
     let findings = check(input.as_bytes(), None);
     assert_eq!(findings[0].all_readings()[0].text, "é");
-    let choice = |index: usize, text: &str| Choice { span: findings[index].span(), text: text.into() };
-    let plan = Plan { choices: vec![choice(0, "è"), choice(1, findings[1].text())], ..Plan::default() };
-    let mut out = Vec::new();
-    let report = repair(&mut Scan::of_text(&text_of(input), true, plan.scope()), &plan, &mut out, |_| true);
+    let (mut plan, mut out) = (Plan::default(), Vec::new());
+    plan.choose(&findings[0], Some("è".into()));
+    plan.choose(&findings[1], None);
+    let mut scan = Scan::of_text(&text_of(input), true, plan.scope());
+    let report = repair(&mut scan, &plan, &mut |part| out.write_all(part.new), |_| true);
     assert_eq!(String::from_utf8(out).unwrap(), "cafè noir\nthÃ© vert\nrosé sec\n");
-    assert_eq!(report.unwrap().unwrap().mended(Kind::Mojibake), 2);
+    assert_eq!(report.unwrap().mended(Kind::Mojibake), 2);
 }
 
 #[test]
 fn it_can_be_stopped() {
     let (plan, mut out) = (Plan::default(), Vec::new());
     let mut scan = Scan::of_text(&text_of(&"line\n".repeat(50_000)), true, plan.scope());
-    assert!(repair(&mut scan, &plan, &mut out, |batch| batch.is_first).unwrap().is_none());
+    let outcome = repair(&mut scan, &plan, &mut |part| out.write_all(part.new), |batch| batch.is_first);
+    assert!(matches!(outcome, Err(Error::Stopped)));
     assert!(out.len() <= 64 << 10);
 }
 
@@ -126,7 +132,7 @@ proptest! {
     #![proptest_config(crate::encoding::samples::seeded(300))]
     #[test]
     fn a_second_run_changes_nothing(bytes in crate::findings::tests::troubled(), mends_all: bool) {
-        let also = Vec::from_iter(OPTIONAL.iter().filter(|_| mends_all));
+        let also = Vec::from_iter(Kinds::mended(Mending::OnRequest).iter().filter(|_| mends_all));
         let once = fix(&bytes, Some(Encoding::UTF_8), &also);
         prop_assert_eq!(fix(once.as_bytes(), Some(Encoding::UTF_8), &also), once);
     }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use super::Layer;
 use super::misreader::MISREADERS;
+use super::tuning::chain::{AGAIN, FAR_FROM_HOME, LEGACY_MISREAD, LEGACY_RARITY, RARE_EBCDIC, UNUSUAL, UTF8_MISREAD};
 use crate::encoding::{Encoding as E, Group};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,17 +71,6 @@ const USE: [(E, Region, u8, u8); 42] = [
 ];
 const SELDOM_USED: (Region, u8, u8) = (Other, 10, 10);
 
-const UTF8_MISREAD: f32 = 4.0;
-const LEGACY_MISREAD: f32 = 8.5;
-/// Two rare encodings seldom meet, so between legacy encodings the table weighs a little more.
-const RANK: f32 = 1.25;
-/// For reading in an encoding that is neither the writer's neighbour nor the world's default.
-const FAR_FROM_HOME: f32 = 6.0;
-/// UTF-16, EBCDIC and lost escapes.
-const UNUSUAL: f32 = 16.0;
-/// A program that did it once does it again.
-const AGAIN: f32 = 3.0;
-
 fn usage(encoding: E) -> (Region, u8, u8) {
     USE.iter().find(|entry| entry.0 == encoding).map_or(SELDOM_USED, |&(_, region, read, write)| (region, read, write))
 }
@@ -97,15 +87,16 @@ pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
     if outer == Some(layer) {
         AGAIN
     } else if layer.lost_escapes() || !layer.keeps_ascii() {
-        // The EBCDIC pages differ in a few signs, which plausibility cannot tell apart.
         let is_rare = |encoding: E| encoding.group() == Group::Ebcdic && encoding != E::IBM037;
-        UNUSUAL + if is_rare(layer.written) || is_rare(layer.read) { 4.0 } else { 0.0 }
+        UNUSUAL + if is_rare(layer.written) || is_rare(layer.read) { RARE_EBCDIC } else { 0.0 }
     } else if layer.written == E::UTF_8 {
         UTF8_MISREAD + f32::from(reading)
     } else if home == away && home != Other && home != Western {
         // Those who write in a region's encodings also read in them.
-        LEGACY_MISREAD + RANK * f32::from(writing + reading.saturating_sub(3))
+        LEGACY_MISREAD + LEGACY_RARITY * f32::from(writing + reading.saturating_sub(3))
     } else {
-        LEGACY_MISREAD + RANK * f32::from(writing + reading) + if away == Western { 0.0 } else { FAR_FROM_HOME }
+        LEGACY_MISREAD
+            + LEGACY_RARITY * f32::from(writing + reading)
+            + if away == Western { 0.0 } else { FAR_FROM_HOME }
     }
 }

@@ -1,7 +1,7 @@
-//! The gate: a memory of which characters stand next to which in a file's sound text.
+//! A memory of which characters stand next to which in some text.
 //!
-//! Damage nearly always puts some character in company that it has not kept before, so text with nothing new in it needs
-//! no closer look. The test is one hash for each character outside ASCII, and the memory is one bit for each hash.
+//! Damage nearly always puts some character in company that it has not kept before. The test is one hash for each
+//! character outside ASCII, and the memory is one bit for each hash.
 
 use std::ops::{ControlFlow, Range};
 
@@ -26,43 +26,29 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-#[derive(Clone)]
-pub(super) struct Familiar {
-    bits: Box<[u64; 1 << (HASH_BITS - 6)]>,
+#[derive(Clone, Default)]
+pub(super) struct Contexts {
+    /// `None` until it learns something.
+    bits: Option<Box<[u64; 1 << (HASH_BITS - 6)]>>,
     count: usize,
 }
 
-impl Familiar {
-    pub(super) fn new() -> Self {
-        Self { bits: vec![0; 1 << (HASH_BITS - 6)].try_into().expect("the length is the array's"), count: 0 }
+impl Contexts {
+    /// The offset of the first character in new company, from `start` on.
+    pub(super) fn first_new(&self, text: &str, start: usize) -> Option<usize> {
+        let Some(bits) = &self.bits else { return text[start..].find(|c: char| !c.is_ascii()).map(|at| start + at) };
+        each_hash(text.as_bytes(), start..text.len(), |hash| bits[hash / 64] >> (hash % 64) & 1 == 1).break_value()
     }
 
-    pub(super) fn clear(&mut self) {
-        self.bits.fill(0);
-        self.count = 0;
-    }
-
-    /// The offset of the first character in new company, and how many characters outside ASCII come before it.
-    pub(super) fn first_stranger(&self, text: &str, range: Range<usize>) -> (Option<usize>, usize) {
-        let mut passed = 0;
-        let stranger = each_hash(text.as_bytes(), range, |hash| {
-            passed += 1;
-            self.bits[hash / 64] >> (hash % 64) & 1 == 1
-        });
-        (stranger.break_value(), passed)
-    }
-
-    pub(super) fn knows(&self, text: &str, range: Range<usize>) -> bool {
-        self.first_stranger(text, range).0.is_none()
-    }
-
-    pub(super) fn learn(&mut self, text: &str, range: Range<usize>) {
+    pub(super) fn learn(&mut self, text: &str) {
         if self.count > CAPACITY {
-            self.clear();
+            *self = Self::default();
         }
-        let _ = each_hash(text.as_bytes(), range, |hash| {
-            self.count += usize::from(self.bits[hash / 64] >> (hash % 64) & 1 == 0);
-            self.bits[hash / 64] |= 1 << (hash % 64);
+        let empty = || vec![0; 1 << (HASH_BITS - 6)].try_into().expect("the length is the array's");
+        let bits = self.bits.get_or_insert_with(empty);
+        let _ = each_hash(text.as_bytes(), 0..text.len(), |hash| {
+            self.count += usize::from(bits[hash / 64] >> (hash % 64) & 1 == 0);
+            bits[hash / 64] |= 1 << (hash % 64);
             true
         });
     }
@@ -125,13 +111,13 @@ mod tests {
 
     #[test]
     fn finds_new_company_at_any_padding() {
-        let mut familiar = Familiar::new();
+        let mut contexts = Contexts::default();
         let sound = "café crème, 東京 и Москва ";
-        familiar.learn(sound, 0..sound.len());
+        contexts.learn(sound);
         for padding in 0..140 {
             let text = format!("{}{sound}cafÃ©", " ".repeat(padding));
-            assert_eq!(familiar.first_stranger(&text, 0..text.len()).0, text.find('Ã'));
-            assert!(familiar.knows(&text, 0..padding + sound.len()));
+            assert_eq!(contexts.first_new(&text, 0), text.find('Ã'));
+            assert_eq!(contexts.first_new(&text[..padding + sound.len()], 0), None);
         }
     }
 }

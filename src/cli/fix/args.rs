@@ -1,0 +1,125 @@
+//! The arguments of `fix`, and the plan and the scope that they make.
+
+use crate::cli::args::InputsArgs;
+use crate::cli::scoping::{ScopeArgs, kind_parser};
+use crate::cli::writing::OutputArgs;
+use crate::cli::{Context, Failure};
+use crate::findings::{Kind, Kinds, Mending, Scope};
+use crate::mojibake::{Chain, MAX_LAYERS};
+use crate::repair::Plan;
+use crate::unicode::safe_excerpt;
+
+const EXAMPLES: &str = "\
+Examples:
+  mojiscope fix export.csv --diff                 what would change?
+  mojiscope fix -w *.csv                          in place, each file all or nothing
+  mojiscope fix --text 'cafÃƒÂ©' --explain        what happened to it?
+  mojiscope fix --also bom,invisible,odd-space pasted.yaml > clean.yaml
+  mojiscope fix --field name --undo windows-1250:windows-1252 people.csv
+
+It converts to UTF-8, and mends the errors of which `check` is sure. Quotes, line ends and a leading UTF-8 BOM stay.
+
+Exit status: 0 if the text is whole, 1 if some of it is lost (with --diff, if anything would change), 2 if the command \
+could not run.";
+
+fn mendable() -> Kinds {
+    Kinds::ALL.without(Kinds::mended(Mending::Never))
+}
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct FixArgs {
+    #[command(flatten)]
+    pub(super) inputs: InputsArgs,
+    /// The encoding of the inputs [default: detected]
+    #[arg(short, long, value_name = "ENC")]
+    pub(super) encoding: Option<String>,
+    #[command(flatten)]
+    pub(super) output: OutputArgs,
+    /// Replace each input that needs it
+    #[arg(short, long, conflicts_with_all = ["output", "diff", "typed"])]
+    pub(super) write: bool,
+    /// Write nothing, and print what would change as a unified diff
+    #[arg(long, conflicts_with = "output")]
+    pub(super) diff: bool,
+    /// Mend these kinds too
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::mended(Mending::OnRequest)))]
+    also: Vec<Kind>,
+    /// Mend only these kinds. Without not-utf8, the text stays in its encoding
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(mendable()), hide_possible_values = true)]
+    only: Vec<Kind>,
+    /// Leave these kinds as they are, byte for byte
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL), hide_possible_values = true)]
+    ignore: Vec<Kind>,
+    /// Also take the best reading of what would only be offered
+    #[arg(long)]
+    unsure: bool,
+    /// Undo this chain wherever that is exact, and try no other: utf-8:windows-1252
+    #[arg(long, value_name = "WRITTEN:READ,…", value_delimiter = ',')]
+    undo: Vec<String>,
+    #[command(flatten)]
+    scope: ScopeArgs,
+    /// Replace the input even if bytes that cannot be decoded are lost with it
+    #[arg(long)]
+    pub(super) lossy: bool,
+    /// Tell on standard error what happened to the text, with before and after
+    #[arg(long)]
+    pub(super) explain: bool,
+}
+
+impl FixArgs {
+    pub(super) fn plan(&self) -> Plan {
+        let set = |kinds: &[Kind]| Kinds::from_iter(kinds.iter().copied());
+        let first = if self.only.is_empty() { Plan::default().kinds } else { set(&self.only) };
+        let mut plan = Plan::mending(first.union(set(&self.also)).without(set(&self.ignore)));
+        plan.takes_unsure = self.unsure;
+        plan
+    }
+
+    /// It also looks for the optional kinds that the plan leaves, to say which flag would mend them.
+    pub(super) fn scope(&self, plan: &Plan, context: &Context) -> Result<Scope, Failure> {
+        let unasked = if self.only.is_empty() { Kinds::mended(Mending::OnRequest) } else { Kinds::default() };
+        let kinds = plan.scope().kinds.union(unasked.without(self.ignore.iter().copied().collect()));
+        let undo = (!self.undo.is_empty()).then(|| self.chain(context)).transpose()?;
+        if undo.is_some() && !plan.kinds.has(Kind::Mojibake) {
+            return Err(Failure::new("--undo mends mojibake, which --only or --ignore leaves out"));
+        }
+        Ok(Scope { undo, ..self.scope.resolve(kinds)? })
+    }
+
+    /// The flag, as it would have to be given, that would make `kinds` mended too.
+    pub(super) fn flag_for(&self, kinds: Kinds) -> String {
+        let names = |kinds: Kinds| Vec::from_iter(kinds.iter().map(Kind::name)).join(",");
+        if self.only.is_empty() && kinds.iter().all(|kind| kind.mending() == Mending::OnRequest) {
+            format!("--also {}", names(kinds))
+        } else {
+            format!("--only {}", names(self.plan().kinds.union(kinds)))
+        }
+    }
+
+    pub(super) fn ignores(&self, kind: Kind) -> bool {
+        self.ignore.contains(&kind)
+    }
+
+    fn chain(&self, context: &Context) -> Result<Chain, Failure> {
+        let wrong = |cause: String| Failure::new(format_args!("--undo: {cause}"));
+        let encoding = |name: &str| match context.encoding(name.trim()) {
+            Err(Failure::CannotRun(cause)) => Err(wrong(cause)),
+            found => found.map(|encoding| encoding.resolve(b"")),
+        };
+        let layer = |typed: &String| {
+            let shown = safe_excerpt(typed, 40);
+            let (written, read) = typed
+                .split_once(':')
+                .ok_or_else(|| wrong(format!("'{shown}' is no layer; write WRITTEN:READ, as in utf-8:windows-1252")))?;
+            match (encoding(written)?, encoding(read)?) {
+                (written, read) if written == read => {
+                    Err(wrong(format!("'{shown}' names one encoding twice, and so changes nothing")))
+                }
+                layer => Ok(layer),
+            }
+        };
+        let layers = self.undo.iter().map(layer).collect::<Result<Vec<_>, _>>()?;
+        Chain::of(&layers).ok_or_else(|| wrong(format!("a chain has at most {MAX_LAYERS} layers")))
+    }
+}

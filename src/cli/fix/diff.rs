@@ -1,0 +1,232 @@
+//! What `fix` would change, as a unified diff. It takes the old and the new bytes as they stream by, in bounded memory.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Seek, Write};
+
+use tempfile::SpooledTempFile;
+
+use super::marked::marked_lines;
+use crate::theme::Printer;
+use crate::view::{Line, Role};
+
+const CONTEXT: usize = 3;
+/// A longer line or hunk waits in a temporary file.
+const MAX_IN_MEMORY: usize = 512 << 10;
+/// How much of a line is kept for a terminal.
+const MAX_SHOWN: u64 = 1 << 20;
+
+/// A line, or some, of any length.
+struct Lines {
+    bytes: SpooledTempFile,
+    count: u64,
+    is_open: bool,
+}
+
+impl Lines {
+    fn new() -> Self {
+        Self { bytes: SpooledTempFile::new(MAX_IN_MEMORY), count: 0, is_open: false }
+    }
+
+    fn of(bytes: &[u8]) -> io::Result<Self> {
+        let mut lines = Self::new();
+        lines.push(bytes).map(|()| lines)
+    }
+
+    fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.count += memchr::memchr_iter(b'\n', bytes).count() as u64;
+        self.is_open = bytes.last().map_or(self.is_open, |last| *last != b'\n');
+        self.bytes.write_all(bytes)
+    }
+
+    fn len(&self) -> u64 {
+        self.count + u64::from(self.is_open)
+    }
+
+    fn reader(&mut self) -> io::Result<impl BufRead> {
+        self.bytes.rewind()?;
+        Ok(io::BufReader::with_capacity(if self.bytes.is_rolled() { 64 << 10 } else { 1 << 10 }, &mut self.bytes))
+    }
+
+    /// Writes each after `sign`, as `patch` reads them.
+    fn write_to(&mut self, sign: u8, out: &mut impl Write) -> io::Result<()> {
+        let (is_open, mut reader, mut starts_line) = (self.is_open, self.reader()?, true);
+        while let bytes @ [_, ..] = reader.fill_buf()? {
+            let len = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
+            out.write_all(&[sign][..usize::from(starts_line)])?;
+            out.write_all(&bytes[..len])?;
+            starts_line = bytes[len - 1] == b'\n';
+            reader.consume(len);
+        }
+        out.write_all(if is_open { b"\n\\ No newline at end of file\n" } else { b"" })
+    }
+
+    fn shown(&mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        io::Read::read_to_end(&mut io::Read::take(self.reader()?, MAX_SHOWN), &mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+struct Hunk {
+    /// The number of its first line and how many it has, in the old text and in the new.
+    old: (u64, u64),
+    new: (u64, u64),
+    body: SpooledTempFile,
+}
+
+pub(super) struct Diff<W> {
+    out: W,
+    /// For people. Without one, the lines are exact, for `patch`.
+    printer: Option<Printer>,
+    /// Written before the first hunk.
+    heading: Vec<Line>,
+    /// The line that both sides have begun, and whether they differ in it.
+    open: Option<(Lines, Lines, bool)>,
+    /// The last lines that are the same, and not yet in a hunk.
+    same: VecDeque<Lines>,
+    hunk: Option<Hunk>,
+    /// How many lines of each side came before those.
+    passed: (u64, u64),
+}
+
+impl<W: Write> Diff<W> {
+    /// `name` is as a diff's header needs it.
+    pub(super) fn new(name: &str, printer: Option<Printer>, out: W) -> Self {
+        let heading = ["---", "+++"].map(|sign| Line::of(format!("{sign} {name}"), Role::Strong)).into();
+        Self { out, printer, heading, open: None, same: VecDeque::new(), hunk: None, passed: (0, 0) }
+    }
+
+    fn print(&mut self, line: &Line) -> io::Result<()> {
+        match self.printer {
+            Some(printer) => printer.print(&mut self.out, line),
+            None => writeln!(self.out, "{line}"),
+        }
+    }
+
+    /// A line above the diff, which `patch` passes over.
+    pub(super) fn remark(&mut self, words: &str) -> io::Result<()> {
+        self.print(&Line::of(format!("# {words}"), Role::Warning))
+    }
+
+    /// Takes the next part of both sides.
+    pub(super) fn push(&mut self, mut old: &[u8], mut new: &[u8]) -> io::Result<()> {
+        let count = |bytes| memchr::memchr_iter(b'\n', bytes).count();
+        // Where an edit joins or parts lines, the ones between the first difference and the last are one change.
+        let (mut surplus, mut tail) = (count(old).abs_diff(count(new)) > 0, 0);
+        if surplus {
+            let lines = |bytes| <[u8]>::split_inclusive(bytes, |byte| *byte == b'\n').rev();
+            let same = lines(old).zip(lines(new)).take_while(|(old, new)| old == new).map(|(old, _)| old.len());
+            tail = same.sum();
+        }
+        while !old.is_empty() || !new.is_empty() {
+            let first = |bytes: &[u8]| memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
+            let mut lens = (first(old), first(new));
+            if surplus && (old[..lens.0] != new[..lens.1] || old.len().min(new.len()) <= tail) {
+                tail = tail.min(old.len()).min(new.len());
+                (lens, surplus) = ((old.len() - tail, new.len() - tail), false);
+            }
+            self.push_lines(&old[..lens.0], &new[..lens.1])?;
+            (old, new) = (&old[lens.0..], &new[lens.1..]);
+            // Of many lines that are the same, only the last few can be shown.
+            if self.hunk.is_none() && self.open.is_none() && old == new {
+                let skipped = memchr::memrchr_iter(b'\n', old).nth(CONTEXT).map_or(0, |end| end + 1);
+                let dropped = if skipped > 0 { count(&old[..skipped]) + self.same.drain(..).count() } else { 0 } as u64;
+                (self.passed, old, new) =
+                    ((self.passed.0 + dropped, self.passed.1 + dropped), &old[skipped..], &new[skipped..]);
+            }
+        }
+        Ok(())
+    }
+
+    fn push_lines(&mut self, old: &[u8], new: &[u8]) -> io::Result<()> {
+        if self.open.is_none() && old == new && old.ends_with(b"\n") {
+            return self.add_same(Lines::of(old)?);
+        }
+        let (before, after, differs) = self.open.get_or_insert_with(|| (Lines::new(), Lines::new(), false));
+        before.push(old)?;
+        after.push(new)?;
+        *differs |= old != new;
+        if before.is_open || after.is_open { Ok(()) } else { self.close_line() }
+    }
+
+    fn close_line(&mut self) -> io::Result<()> {
+        match self.open.take() {
+            Some((old, new, true)) => self.add_change(old, new),
+            Some((line, ..)) if line.len() > 0 => self.add_same(line),
+            _ => Ok(()),
+        }
+    }
+
+    fn add_same(&mut self, line: Lines) -> io::Result<()> {
+        self.same.push_back(line);
+        if self.hunk.is_some() && self.same.len() > 2 * CONTEXT {
+            self.close_hunk()?;
+        }
+        while self.hunk.is_none() && self.same.len() > CONTEXT {
+            self.same.pop_front();
+            self.passed = (self.passed.0 + 1, self.passed.1 + 1);
+        }
+        Ok(())
+    }
+
+    fn add_change(&mut self, old: Lines, new: Lines) -> io::Result<()> {
+        self.add_context(self.same.len())?;
+        self.add(old, Some(new))
+    }
+
+    fn add_context(&mut self, count: usize) -> io::Result<()> {
+        let lines = Vec::from_iter(self.same.drain(..count.min(self.same.len())));
+        lines.into_iter().try_for_each(|line| self.add(line, None))
+    }
+
+    /// Adds lines to the hunk, with what they become if they change.
+    fn add(&mut self, mut old: Lines, mut new: Option<Lines>) -> io::Result<()> {
+        let (starts, body) = ((self.passed.0 + 1, self.passed.1 + 1), || SpooledTempFile::new(MAX_IN_MEMORY));
+        let hunk = self.hunk.get_or_insert_with(|| Hunk { old: (starts.0, 0), new: (starts.1, 0), body: body() });
+        let lens = (old.len(), new.as_ref().unwrap_or(&old).len());
+        (hunk.old.1, hunk.new.1) = (hunk.old.1 + lens.0, hunk.new.1 + lens.1);
+        self.passed = (self.passed.0 + lens.0, self.passed.1 + lens.1);
+        let mut body = io::BufWriter::new(&mut hunk.body);
+        if let Some(printer) = self.printer {
+            let lines = marked_lines(&old.shown()?, new.as_mut().map(Lines::shown).transpose()?.as_deref());
+            lines.iter().try_for_each(|line| printer.print(&mut body, line))?;
+        } else {
+            old.write_to(if new.is_some() { b'-' } else { b' ' }, &mut body)?;
+            new.iter_mut().try_for_each(|new| new.write_to(b'+', &mut body))?;
+        }
+        body.flush()
+    }
+
+    fn close_hunk(&mut self) -> io::Result<()> {
+        self.add_context(if self.hunk.is_some() { CONTEXT } else { 0 })?;
+        let Some(Hunk { old, new, mut body }) = self.hunk.take() else { return Ok(()) };
+        // No lines are told by the one before them.
+        let [old, new] = [old, new].map(|(start, len)| format!("{},{len}", start - u64::from(len == 0)));
+        let mut lines = std::mem::take(&mut self.heading);
+        lines.push(Line::of(format!("@@ -{old} +{new} @@"), Role::Key));
+        lines.iter().try_for_each(|line| self.print(line))?;
+        body.rewind()?;
+        io::copy(&mut body, &mut self.out).map(drop)
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.close_line()?;
+        self.close_hunk()?;
+        self.out.flush()
+    }
+}
+
+/// A path as `patch` and Git read it: in quotes and with escapes, if it has more than plain signs.
+pub(super) fn header_name(path: &[u8]) -> String {
+    match str::from_utf8(path) {
+        Ok(name) if crate::unicode::safe(name) == name && !name.contains(['"', '\\', ' ', '\t']) => name.into(),
+        _ => {
+            let escaped = path.iter().map(|&byte| match byte {
+                b'"' | b'\\' => format!("\\{}", char::from(byte)),
+                b' '..=b'~' => char::from(byte).into(),
+                _ => format!("\\{byte:03o}"),
+            });
+            format!("\"{}\"", String::from_iter(escaped))
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The lines of a diff for people: the characters that change stand out, and none is unseen.
+
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+use crate::unicode::is_invisible;
+use crate::view::{Line, Marks, Role};
+
+/// How many characters of a long line are shown on each side of a change.
+const REACH: usize = 60;
+/// A longer line is compared from its two ends only.
+const MAX_COMPARED: usize = 4 << 10;
+
+/// A character, or a byte that is not UTF-8.
+type Item = Result<char, u8>;
+
+fn items(bytes: &[u8]) -> Vec<Item> {
+    let chunks = bytes.utf8_chunks();
+    chunks
+        .flat_map(|chunk| chunk.valid().chars().map(Ok).chain(chunk.invalid().iter().map(|byte| Err(*byte))))
+        .collect()
+}
+
+/// The `old` lines, and the `new` ones if they change.
+pub(super) fn marked_lines(old: &[u8], new: Option<&[u8]>) -> Vec<Line> {
+    let Some(new) = new else { return lines(' ', Role::Faint, &items(old), &[]) };
+    let (old, new) = (items(old), items(new));
+    let (removed, added): (Vec<_>, Vec<_>) = changes(&old, &new).into_iter().unzip();
+    [lines('-', Role::Error, &old, &removed), lines('+', Role::Good, &new, &added)].concat()
+}
+
+fn changes(old: &[Item], new: &[Item]) -> Vec<(Range<usize>, Range<usize>)> {
+    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
+    if old_end.max(new_end) - head > MAX_COMPARED {
+        return vec![(head..old_end, head..new_end)];
+    }
+    let mut input = InternedInput::<Option<&Item>>::default();
+    input.update_before(old[head..old_end].iter().map(Some));
+    input.update_after(new[head..new_end].iter().map(Some));
+    let moved = |range: Range<u32>| head + range.start as usize..head + range.end as usize;
+    Diff::compute(Algorithm::Myers, &input).hunks().map(|hunk| (moved(hunk.before), moved(hunk.after))).collect()
+}
+
+fn lines(sign: char, role: Role, items: &[Item], changed: &[Range<usize>]) -> Vec<Line> {
+    let (mut lines, mut run) = (vec![Line::of(sign.to_string(), role)], (String::new(), false));
+    let mut end_run = |run: &mut (String, bool), ends_line: bool| {
+        let look = if run.1 { role.with(Marks::WARNING) } else { Role::Plain.into() };
+        lines.last_mut().into_iter().for_each(|line| line.push(std::mem::take(&mut run.0), look));
+        lines.extend(ends_line.then(|| Line::of(sign.to_string(), role)));
+    };
+    for (index, &item) in items.iter().enumerate() {
+        let next = changed.partition_point(|range| range.end + REACH <= index);
+        let is_near =
+            changed.get(next).map_or(changed.is_empty() && index < 2 * REACH, |range| range.start <= index + REACH);
+        let is_changed = changed[next..].iter().take_while(|range| range.start <= index).any(|range| index < range.end);
+        if is_changed != run.1 {
+            end_run(&mut run, false);
+            run.1 = is_changed;
+        }
+        match item {
+            Ok('\n') => {
+                run.0.extend(is_changed.then_some('\n'));
+                end_run(&mut run, index + 1 < items.len());
+            }
+            _ if !is_near => run.0.extend((!run.0.ends_with('…')).then_some('…')),
+            Ok('\r') if !is_changed && items.get(index + 1) == Some(&Ok('\n')) => {}
+            Ok(char)
+                if is_changed
+                    && !char.is_ascii()
+                    && (is_invisible(char) || char.is_whitespace() || char.is_control()) =>
+            {
+                run.0 += &format!("<U+{:04X}>", u32::from(char));
+            }
+            Ok(char) => run.0.push(char),
+            Err(byte) => run.0 += &format!("\\x{byte:02X}"),
+        }
+    }
+    end_run(&mut run, false);
+    lines
+}

@@ -1,0 +1,59 @@
+//! The options that say what an input is, which several commands share.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use super::Failure;
+use super::args::Origin;
+use crate::findings::{Kind, Kinds, Scope};
+use crate::plausibility::Languages;
+use crate::syntax::Syntax;
+
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct LanguageArgs {
+    /// The text is in these languages: de,pl
+    #[arg(long = "language", value_name = "CODE,…", value_delimiter = ',')]
+    pub languages: Vec<String>,
+}
+
+impl LanguageArgs {
+    pub(super) fn resolve(&self) -> Result<Languages, Failure> {
+        Languages::named(&self.languages).map_err(|error| Failure::new(format_args!("--language: {error}")))
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct ScopeArgs {
+    /// Keep to these CSV columns, by header or by number from 1, or to these JSON keys
+    #[arg(long = "field", value_name = "NAME,…", value_delimiter = ',', value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    fields: Vec<String>,
+    /// How the input is put together [default: from its name and its first records]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = PossibleValuesParser::new(Syntax::names()).map(|name| Syntax::named(&name)))]
+    syntax: Option<Syntax>,
+    #[command(flatten)]
+    language: LanguageArgs,
+}
+
+impl ScopeArgs {
+    pub(super) fn resolve(&self, kinds: Kinds) -> Result<Scope, Failure> {
+        Ok(Scope {
+            syntax: self.syntax,
+            fields: self.fields.as_slice().into(),
+            languages: self.language.resolve()?,
+            ..Scope::of(kinds)
+        })
+    }
+}
+
+impl Origin<'_> {
+    /// `scope`, with what this input's name says of its syntax.
+    pub(super) fn narrowed(self, scope: &Scope) -> Scope {
+        let by_name = if let Self::Path(path) = self { Syntax::of_path(path) } else { None };
+        Scope { syntax: scope.syntax.or(by_name), ..scope.clone() }
+    }
+}
+
+/// Takes the names of `kinds`, and lists them in the help.
+pub(super) fn kind_parser(kinds: Kinds) -> impl TypedValueParser<Value = Kind> {
+    let values = kinds.iter().map(|kind| PossibleValue::new(kind.name()).help(kind.about()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Kind>())
+}

@@ -1,0 +1,215 @@
+//! Mojibake in the values of a piece: its spots, with remedies as their syntax writes them, and their wording.
+
+use std::ops::Range;
+
+use super::lost::Loss;
+use super::{Cause, Spot};
+use crate::encoding::{Encoding, Group};
+use crate::findings::finding::Remedy;
+use crate::findings::guard::quote_cell;
+use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::wording::quoted;
+use crate::findings::{Finding, Severity};
+use crate::mojibake::{Damage, Doubt, Evidence, Layer, Reading, Survey, has_bare_jis};
+use crate::syntax::{Quoting, Unescaped, Value};
+
+pub(in crate::findings) const KIND: Descriptor =
+    Descriptor::new("mojibake", Severity::Error, Mending::Unasked, "Text that was decoded wrongly and saved again");
+
+/// The values that may be damaged, each with its text if that differs from its source.
+fn suspects<'a>(text: &'a str, values: &'a [Value]) -> impl Iterator<Item = (&'a Value, Option<Unescaped>)> {
+    let (has_jis, is_ascii) = (has_bare_jis(text), text.is_ascii());
+    let may_hide = || memchr::memchr2(b'\\', b'&', text.as_bytes()).is_some();
+    let values = if (!is_ascii || has_jis || may_hide()) && !is_mostly_holes(text) { values } else { &[] };
+    values.iter().filter(|value| value.quoting != Quoting::Binary).filter_map(move |value| {
+        let source = &text.as_bytes()[value.range.clone()];
+        let is_suspect = has_jis || !source.is_ascii() || value.quoting.may_hide_text(source);
+        is_suspect.then(|| (value, value.quoting.unescaped(&text[value.range.clone()])))
+    })
+}
+
+/// Whether a long text is more U+FFFD than anything else, as binary data is. A search could only find nonsense there.
+fn is_mostly_holes(text: &str) -> bool {
+    const LONG: usize = 16 << 10;
+    const SAMPLED: usize = 1 << 10;
+    let is_riddled = |bytes: &[u8]| memchr::memmem::find_iter(bytes, "\u{FFFD}").count() * 3 * 2 > bytes.len();
+    text.len() > LONG && is_riddled(&text.as_bytes()[..SAMPLED]) && is_riddled(text.as_bytes())
+}
+
+pub(in crate::findings) fn survey(survey: &mut Survey, text: &str, values: &[Value]) {
+    for (value, plain) in suspects(text, values) {
+        survey.add(value.field, plain.as_ref().map_or(&text[value.range.clone()], |plain| &plain.text));
+    }
+}
+
+/// The spots of mojibake and of the text lost in it, in order, and how much of `text` was dealt with. That is all of it if it is `finished`.
+pub(in crate::findings) fn look(
+    evidence: &Evidence,
+    text: &str,
+    values: &[Value],
+    finished: bool,
+) -> (Vec<Spot>, usize) {
+    let (mut spots, mut settled) = (Vec::new(), text.len());
+    for (value, plain) in suspects(text, if evidence.is_empty() { &[] } else { values }) {
+        let read = plain.as_ref().map_or(&text[value.range.clone()], |plain| &plain.text);
+        let source_of = |index| value.range.start + plain.as_ref().map_or(index, |plain| plain.source_of(index));
+        let (found, len) = evidence.propose(value.field, read, finished || value.range.end < text.len());
+        if len < read.len() && source_of(len) > 0 {
+            settled = source_of(len);
+        }
+        for damage in found.into_iter().filter(|damage| is_credible(&read[damage.span.clone()], &damage.best().text)) {
+            let range = source_of(damage.span.start)..source_of(damage.span.end);
+            let loss =
+                loss(&damage, read).map(|(span, loss)| Spot::new(source_of(span.start)..source_of(span.end), loss));
+            let spot = spot(range, damage, text, value);
+            spots.extend([spot].into_iter().chain(loss));
+        }
+    }
+    (spots, settled)
+}
+
+/// However well a remedy reads, it is none if it brings NULs into the text, or makes signs of pasted no-break spaces.
+fn is_credible(damaged: &str, remedy: &str) -> bool {
+    let is_only_spaced = damaged.chars().all(|char| char.is_ascii() || char == '\u{A0}') && !damaged.is_ascii();
+    let gains_letters = || remedy.contains(|char: char| !char.is_ascii() && char.is_alphabetic());
+    (!remedy.contains('\0') || damaged.contains('\0')) && (!is_only_spaced || gains_letters())
+}
+
+/// What sure damage in `text` has destroyed: the holes in its reading, or the lead byte of a character right beside it.
+fn loss(damage: &Damage, text: &str) -> Option<(Range<usize>, Loss)> {
+    let (best, Range { start, end }) = (damage.is_sure().then(|| damage.best())?, damage.span.clone());
+    let holes = best.holes().count();
+    let is_leftover = |c: &char| !c.is_ascii() && best.chain.reads_lead_as(*c) && text[start..end].contains(*c);
+    let before = text[..start].chars().next_back().filter(is_leftover).map(|c| start - c.len_utf8()..start);
+    let after = || text[end..].chars().next().filter(is_leftover).map(|c| end..end + c.len_utf8());
+    if holes > 0 {
+        Some((start..end, Loss::Holes(holes)))
+    } else {
+        before.or_else(after).map(|span| (span, Loss::Leftover))
+    }
+}
+
+fn spot(range: Range<usize>, mut damage: Damage, text: &str, value: &Value) -> Spot {
+    let (source, quoting) = (&text[range.clone()], value.quoting);
+    // A BOM that was misread along with the text is a stray one, unless it starts the text.
+    let kept = if range.start == 0 { '\u{FEFF}'.len_utf8() } else { 0 };
+    let best = &mut damage.readings[0];
+    while let Some(at) = best.text.rfind('\u{FEFF}').filter(|at| *at >= kept && !best.chain.has_more) {
+        best.text.remove(at);
+    }
+    let best = damage.best();
+    let (mut remedy, mut needs_quotes) = (Remedy::BestReading, false);
+    if quoting == Quoting::Unknown {
+        let doubt = endangers_syntax(best, text, &range).then_some(Doubt::Syntax);
+        damage.doubt = damage.doubt.or(doubt);
+    } else if !quoting.keeps_signs(source, &best.text) || quoting.is_escaped_in(source) {
+        let spelled = quoting.spelled(&best.text, source);
+        (needs_quotes, remedy) = (spelled.is_none(), spelled.map_or(Remedy::None, Remedy::Text));
+    }
+    let unquoted = needs_quotes.then(|| damage.best().text.clone());
+    remedy = if damage.doubt == Some(Doubt::TooDeep) { Remedy::None } else { remedy };
+    let mut spot = Spot { range, remedy, is_sure: damage.is_sure(), cause: Cause::Mojibake(damage, quoting) };
+    if let Some(unquoted) = unquoted {
+        quote_cell(&mut spot, &unquoted, text, value);
+        if let (Remedy::None, Cause::Mojibake(damage, _)) = (&spot.remedy, &mut spot.cause) {
+            (damage.doubt, spot.is_sure) = (Some(Doubt::Syntax), false);
+        }
+    }
+    spot
+}
+
+/// Whether `reading` adds or removes a sign that an unknown syntax may give meaning to. It cannot where the damage has
+/// left no syntax to see, or where a sign was the second byte of a character and nothing on the line quotes or escapes.
+fn endangers_syntax(reading: &Reading, text: &str, range: &Range<usize>) -> bool {
+    let source = &text[range.clone()];
+    if reading.chain.layers().iter().all(|layer| layer.written.code_page().is_some() && layer.keeps_ascii())
+        || Quoting::Unknown.keeps_signs(source, &reading.text)
+    {
+        return false;
+    }
+    let before = text[..range.start].rsplit(['\n', '\r']).next().unwrap_or_default();
+    let after = text[range.end..].split(['\n', '\r']).next().unwrap_or_default();
+    let is_sign = |char: char| "\"'`\\|<".contains(char);
+    let is_among_signs = before.contains(is_sign) || after.contains(is_sign);
+    if reading.chain.layers().iter().all(|layer| layer.keeps_ascii()) {
+        // Signs that stay within the span are as telling as those around it.
+        let is_jis = reading.chain.layers()[0].written == Encoding::ISO_2022_JP;
+        is_among_signs || !is_jis && (source.contains("\\\\") || reading.text.contains(is_sign))
+    } else {
+        is_among_signs
+    }
+}
+
+pub(in crate::findings) fn headline(damage: &Damage) -> String {
+    format!("{}{}", if damage.doubt == Some(Doubt::MaybeSound) { "perhaps " } else { "" }, damage.best().chain)
+}
+
+/// Where a chain usually comes from.
+fn origin(Layer { written, read, .. }: Layer) -> &'static str {
+    match read.group() {
+        _ if written == Encoding::ISO_2022_JP => "a mail gateway or a filter that strips controls",
+        _ if written.code_unit_len() > 1 => "UTF-16 that lost its BOM",
+        Group::Dos => "a Windows console, or of names in a ZIP file",
+        Group::Mac => "Excel or an older program on a Mac",
+        _ if written.is_unicode() => {
+            "Excel opening a CSV without a BOM, or of a database connection in the wrong charset"
+        }
+        _ => "a file opened on a system set up for another language",
+    }
+}
+
+/// The first run of damaged characters on which the last two of `texts` differ, as each has it. If the damage took in
+/// ASCII too, that is a word, or failing that everything.
+fn first_difference<const N: usize>(texts: [&str; N]) -> [&str; N] {
+    let between = |is_break: fn(char) -> bool| {
+        texts.iter().all(|text| text.matches(is_break).eq(texts[0].matches(is_break))).then_some(())?;
+        let mut parts = texts.map(|text| text.split(is_break));
+        let rows = std::iter::repeat_with(|| parts.each_mut().map(Iterator::next));
+        let row = rows.take_while(|row| row[0].is_some()).find(|row| row[N - 2] != row[N - 1])?;
+        Some(row.map(Option::unwrap_or_default))
+    };
+    between(|char| char.is_ascii()).or_else(|| between(|char| matches!(char, ' ' | ',' | ';' | '\t'))).unwrap_or(texts)
+}
+
+pub(in crate::findings) fn advice(finding: &Finding, damage: &Damage) -> String {
+    let (damaged, Reading { text, chain }) = (finding.text(), damage.best());
+    let [old, new] = first_difference([damaged, text]);
+    let is_bom = new.starts_with('\u{FEFF}') || new.is_empty();
+    let (old, new) = (quoted(old), if is_bom { "a BOM, U+FEFF,".into() } else { quoted(new) });
+    let undo = |reading: &Reading| format!("`fix --undo {}`", reading.chain.argument());
+    let best = undo(damage.best());
+    match (damage.doubt, damage.readings.get(1)) {
+        (None, _) if chain.has_more => format!(
+            "{old} was {new} until it was decoded wrongly and saved again, over and over. Typical of a program that \
+             misreads its own files. `fix` undoes every layer."
+        ),
+        (None, _) => format!(
+            "{old} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}, and {best} \
+             forces this chain everywhere.",
+            chain.layers().last().copied().map(origin).unwrap_or_default(),
+            if damage.best().holes().next().is_some() { "what it can" } else { "it" },
+        ),
+        (Some(Doubt::CloseReadings), Some(second)) => {
+            let [old, one, other] = first_difference([damaged, text, &second.text]).map(quoted);
+            format!(
+                "{old} was either {one} or {other}, so `fix` leaves it. {best} gives the one, and {} the other.",
+                undo(second)
+            )
+        }
+        (Some(Doubt::TooDeep), _) => format!("{old} has more layers than can be undone, so `fix` leaves it."),
+        (Some(Doubt::Syntax), _) if finding.offer().is_none() => {
+            format!(
+                "{old} was {new}, which cannot be written in this place. `fix --syntax text --unsure` does it all the same."
+            )
+        }
+        (Some(Doubt::Syntax), _) => format!(
+            "{old} was {new}, but that adds or removes a quote, a backslash or a delimiter, so `fix` leaves it. Name the \
+             file's syntax with `fix --syntax`, or take it with `fix --unsure`."
+        ),
+        _ => format!(
+            "{old} may have been {}, or may be meant, so `fix` leaves it. `fix --unsure` takes it{}.",
+            new.trim_end_matches(','),
+            if chain.is_exact() { format!(", and so does {best}") } else { String::new() },
+        ),
+    }
+}

@@ -1,0 +1,56 @@
+//! Undoes the user's own chain wherever that is exact, however implausible the result.
+
+use std::ops::Range;
+
+use super::draft::{Draft, is_separator};
+use super::propose::exact_damage;
+use super::undo::unusual::lost_escapes;
+use super::{Chain, Damage, Reading};
+
+/// Every line, without its end.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
+}
+
+/// The whole of `line` if it can be, or else each part that can.
+pub(super) fn damage(line: &str, chain: Chain) -> Vec<Damage> {
+    if chain.layers().iter().any(|layer| layer.lost_escapes()) {
+        return with_escapes_back(line, chain);
+    }
+    let undone = |span: Range<usize>| {
+        let text = chain.undo_exactly(&line[span.clone()])?;
+        Some((text != line[span.clone()]).then(|| exact_damage(&line[span.clone()], text, chain).moved(span.start)))
+    };
+    if let Some(whole) = undone(0..line.len()) {
+        return Vec::from_iter(whole);
+    }
+    // UTF-8 shows where each character starts and ends, and a character of it has at most four bytes.
+    let longest = 4_usize.pow(chain.layers().iter().rev().take_while(|layer| layer.is_misread_utf8()).count() as u32);
+    let (mut found, mut done) = (Vec::new(), 0);
+    while let Some(at) = line[done..].find(|c: char| !c.is_ascii()).map(|len| done + len) {
+        let is_break = |c: char| {
+            if chain.layers().iter().all(|layer| layer.keeps_ascii()) { is_separator(c) } else { c.is_ascii() }
+        };
+        let word_end = line[at..].find(is_break).map_or(line.len(), |len| at + len);
+        let ends = line[at..word_end].char_indices().map(|(len, c)| at + len + c.len_utf8());
+        let shortest = || ends.take(longest).skip(1).find_map(|end| Some((end, undone(at..end)?)));
+        let skipped = if longest > 1 { line.ceil_char_boundary(at + 1) } else { word_end };
+        let (end, damage) = undone(at..word_end).map(|it| (word_end, it)).or_else(shortest).unwrap_or((skipped, None));
+        found.extend(damage);
+        done = end;
+    }
+    found
+}
+
+fn with_escapes_back(line: &str, chain: Chain) -> Vec<Damage> {
+    let cells = Draft::of(line).cells;
+    let (patch, offset) =
+        (lost_escapes(&cells, 0), |at: usize| cells.get(at).map_or(line.len(), |cell| cell.from.into()));
+    let damage = patch.changes.iter().map(|change| Damage {
+        span: offset(change.old.start)..offset(change.old.end),
+        readings: vec![Reading { text: patch.cells[change.new.clone()].iter().map(|cell| cell.c).collect(), chain }],
+        doubt: None,
+    });
+    damage.collect()
+}

@@ -1,0 +1,45 @@
+//! What text costs if it is no language: a table in the order of its codes, a drawing, a drill, one word many times.
+//!
+//! Such text fits no statistics, so almost any change makes it look more like language. A repair has to beat this
+//! account too.
+
+use std::collections::HashMap;
+
+use super::misreader::Misreader;
+use super::tuning::pattern::{
+    ASCII, CONTROL, DRAWING, LONGEST_STEP, NARROW, NEXT, OPENING, REPEAT_CHANCE, SEQUEL_CHANCE, SPACE, WIDE,
+};
+
+/// `reader` is the encoding whose table the text may list.
+pub(super) fn bits(text: impl Iterator<Item = char>, reader: Option<&Misreader>) -> f32 {
+    let chance = |bits: f32| (-bits).exp2();
+    let code = |c: char| reader.and_then(|reader| reader.code(c)).map_or(c.into(), u32::from);
+    let steps = |from: u32, to: u32| (1..=LONGEST_STEP).contains(&to.wrapping_sub(from));
+    let drawing_row = |c: char| matches!(c, '\u{2500}'..'\u{25A0}').then_some(u32::from(c) >> 5);
+    // For each character, how often it came and what followed it last.
+    let mut seen = HashMap::<char, (f32, char)>::new();
+    let (mut bits, mut previous, mut last_outside_ascii) = (OPENING, None, None);
+    for (index, c) in text.enumerate() {
+        let mut likelihood = chance(match c {
+            ' ' => SPACE,
+            _ if c.is_ascii() => ASCII,
+            _ if c.is_control() => CONTROL,
+            '\u{2E80}'.. => WIDE,
+            _ => NARROW,
+        });
+        if let Some(last) = (!c.is_ascii()).then(|| last_outside_ascii.replace(c)).flatten() {
+            let is_next = steps(last.into(), c.into()) || steps(code(last), code(c));
+            likelihood += if is_next || last.to_lowercase().eq(c.to_lowercase()) { chance(NEXT) } else { 0.0 };
+            likelihood +=
+                if drawing_row(c).is_some_and(|row| drawing_row(last) == Some(row)) { chance(DRAWING) } else { 0.0 };
+        }
+        if let Some((_, sequel)) = previous.replace(c).and_then(|previous| seen.get_mut(&previous)) {
+            likelihood += if std::mem::replace(sequel, c) == c { SEQUEL_CHANCE } else { 0.0 };
+        }
+        let (times, _) = seen.entry(c).or_insert((0.0, '\0'));
+        likelihood += REPEAT_CHANCE * *times / (index + 2) as f32;
+        *times += 1.0;
+        bits -= likelihood.min(1.0).log2();
+    }
+    bits
+}

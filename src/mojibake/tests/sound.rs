@@ -1,0 +1,72 @@
+//! Sound text that is no language, by kind. Nothing in it may be changed, alone or in company.
+
+use super::{UTF8_AS_1252, damaged, fixed, found};
+
+const KINDS: &[(&str, &[&str])] = &[
+    (
+        "formulas",
+        &["a² + b² = c²", "x³ − y³ = (x − y)(x² + xy + y²)", "E = mc² ± ½ħω", "√°3 ≤ √°2", "σ² = Σ(x − µ)²/n"],
+    ),
+    (
+        "single characters",
+        &["assert_eq!(value, \"未\");", "case '猫': return 2;", "Ø", "key = \"Ä€\"", "[\"×\", \"÷\"]"],
+    ),
+    ("alphabets", &["A Ä B", "a á b c č d ď e é ě f", "абвгдеёжзийклмнопрстуфхцчшщъыьэюя", "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ"]),
+    (
+        "keyboards",
+        &["ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔ[]\\\nㅁㄴㅇㄹㅎㅗㅓㅏㅣ;'\nㅋㅌㅊㅍㅠㅜㅡ,./", "²&é\"'(-è_çà)=\n³1234567890°+"],
+    ),
+    ("drills", &["ñañ ñeñ ñiñ ñoñ", "æøå æøå øåæ åæø", "þð þð ðþ þþ ðð"]),
+    (
+        "drawings",
+        &["╔══╦══╗\n║░░║▓▓║\n╚══╩══╝", "¸,ø¤º°`°º¤ø,¸¸,ø¤º°", "»»——¤——««", "(╯°□°)╯︵ ┻━┻", "¯¯¯|¯¯¯ ¸.·´¯`·.¸"],
+    ),
+    (
+        "word lists",
+        &["mûrissais\nmûrissait\nmûrissant\nmûrisse\nmûrissement\nmûrissent", "'þú', 'þið', 'þær', 'þau', 'það',"],
+    ),
+    (
+        "small languages",
+        &["Føroyskt er móðurmálið hjá føroyingum", "Ħamsa żgħażagħ ġew il-Ħadd", "Ŵyr Siôn ddim am y tŷ"],
+    ),
+    ("names", &["Çağrı Öztürk;Ðorđe Šćepanović;Åsa Ørn;Nguyễn Đức", "Îles Éparses, Ærø, Þingvellir, Õismäe"]),
+];
+
+fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    KINDS.iter().flat_map(|(kind, texts)| texts.iter().map(move |text| (*kind, *text)))
+}
+
+#[test]
+fn none_is_changed_alone() {
+    let changed = Vec::from_iter(examples().filter(|(_, text)| fixed(text) != *text));
+    assert_eq!(changed, []);
+}
+
+#[test]
+fn none_is_changed_in_one_file() {
+    let all = Vec::from_iter(examples().map(|(_, text)| text)).join("\n");
+    assert_eq!(fixed(&all), all);
+}
+
+#[test]
+fn real_damage_nearby_does_not_spread() {
+    let sound = "a² + b² = c²\nassert_eq!(value, \"未\");\nA Ä B\nÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ\n";
+    let line = "La commande a été livrée à l’hôtel près du marché\n";
+    assert_eq!(fixed(&format!("{sound}{}{sound}", damaged(line, &[UTF8_AS_1252]))), format!("{sound}{line}{sound}"));
+}
+
+#[test]
+fn a_list_of_quoted_words_is_still_language() {
+    let words = "'keď', 'veď', 'buď', 'čo', 'či', 'ňou', 'ňom', 'mňa', 'ťa', 'čí', 'prečo', 'pričom', 'ľudia', 'späť',";
+    for list in [words.replace(' ', "\n  "), words.replace(' ', "")] {
+        assert_eq!(fixed(&damaged(&list, &[("cp1250", "cp1252")])), list);
+    }
+}
+
+#[test]
+fn what_a_proved_chain_leaves_is_at_least_offered() {
+    let text =
+        "Zalijepi kao običan tekst\nMogućnosti prozora\nZaključaj odnos\nDugački opis\nPoništi označeno\nćelije\n";
+    let bad = damaged(text, &[("cp1250", "cp1252")]);
+    assert_eq!(found(&bad).len(), 6);
+}

@@ -1,0 +1,37 @@
+//! Labels follow the text into UTF-8, and nothing else is taken for one.
+
+use crate::encoding::Encoding;
+use crate::repair::fix;
+
+fn converted(head: &str) -> String {
+    let bytes = Encoding::WINDOWS_1252.encode(&format!("{head}\nGrüße aus Köln, schönes Wetter\n")).unwrap();
+    fix(&bytes, None, &[]).strip_suffix("\nGrüße aus Köln, schönes Wetter\n").unwrap().to_owned()
+}
+
+#[test]
+fn a_label_is_rewritten() {
+    for head in [
+        "<html><body>text <meta charset = 'latin1'>",
+        "<META HTTP-EQUIV=\"Content-Type\" CONTENT=\"text/html; charset=latin1\">",
+        "@charset \"latin1\";",
+        "#!/usr/bin/python\n# -*- coding: latin1 -*-",
+        "msgid \"\"\nmsgstr \"\"\n\"Content-Type: text/plain; charset=latin1\\n\"",
+    ] {
+        assert_eq!(converted(head), head.replace("latin1", "UTF-8"));
+    }
+}
+
+#[test]
+fn what_is_no_label_stays() {
+    for head in [
+        "<html><!-- <meta charset=latin1> -->",
+        "<html><script charset=latin1 src=a.js></script>",
+        "<html><meta name=note content='charset=latin1'>",
+        "import os\n# coding: latin1",
+        "# Coding: latin1",
+        "# coding = latin1",
+        "#\n#\n# coding: latin1",
+    ] {
+        assert_eq!(converted(head), head);
+    }
+}

@@ -1,0 +1,194 @@
+//! Records of cells, parted by commas, semicolons, tabs or bars.
+
+use super::{BOM, Break, Field, HEAD, Lexer, Picked, Quoting, Spec, Syntax, Value};
+
+pub(super) const SPEC: Spec = Spec {
+    syntax: Syntax::Csv,
+    name: "csv",
+    title: "CSV",
+    extensions: &["csv", "tsv", "psv", "tab"],
+    is_start: |head| Table::best(head).is_plain_to_see(),
+    lexer: |head| Box::new(Csv::new(head)),
+};
+
+/// Of two that fit equally well, the earlier is less often part of a cell.
+const DELIMITERS: [u8; 4] = *b"\t;,|";
+const RECORDS_SAMPLED: usize = 24;
+/// How many rows of titles and notes may stand above the header.
+const MAX_TITLES: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    BeforeCell,
+    Bare,
+    Quoted,
+}
+
+#[derive(Clone)]
+struct Csv {
+    delimiter: u8,
+    header: Vec<String>,
+    /// For each column up to the last one picked. Filled in by the first piece.
+    are_picked: Option<Vec<bool>>,
+    column: usize,
+    state: State,
+}
+
+/// The first records, as one delimiter would part them.
+struct Table<'a> {
+    delimiter: u8,
+    records: Vec<Vec<&'a [u8]>>,
+    /// The commonest number of cells.
+    width: usize,
+}
+
+impl<'a> Table<'a> {
+    fn best(head: &'a [u8]) -> Self {
+        // Excel's own way to say it.
+        if let [b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n', ..] = *head {
+            return Self::of(&head[5..], delimiter);
+        }
+        let tables = DELIMITERS.into_iter().rev().map(|delimiter| Self::of(head, delimiter));
+        let best = tables.filter(|table| table.width > 1).max_by_key(|table| table.count(table.width));
+        best.unwrap_or_else(|| Self::of(head, b','))
+    }
+
+    fn of(head: &'a [u8], delimiter: u8) -> Self {
+        let last_end = memchr::memchr2_iter(b'\n', b'\r', head).take(4 * RECORDS_SAMPLED).last();
+        let is_cut = head.len() == HEAD || memchr::memchr2_iter(b'\n', b'\r', head).nth(4 * RECORDS_SAMPLED).is_some();
+        let head = &head[..last_end.filter(|_| is_cut).unwrap_or(head.len())];
+        let (mut lexer, mut records) = (Csv::parted_by(delimiter), Vec::<Vec<&[u8]>>::new());
+        let _ = lexer.each_cell(head, |column, range, _| match records.last_mut() {
+            Some(record) if column > 0 => record.push(&head[range]),
+            _ => records.push(vec![&head[range]]),
+        });
+        records.retain(|record| record.iter().any(|cell| !cell.trim_ascii().is_empty()));
+        records.truncate(RECORDS_SAMPLED);
+        let mut table = Self { delimiter, records, width: 0 };
+        table.width = table.records.iter().map(Vec::len).max_by_key(|&len| (table.count(len), len)).unwrap_or(0);
+        table
+    }
+
+    fn count(&self, width: usize) -> usize {
+        self.records.iter().filter(|record| record.len() == width).count()
+    }
+
+    /// A spreadsheet pads a title with empty cells.
+    fn header_row(&self) -> Option<usize> {
+        let filled = |record: &Vec<&[u8]>| record.iter().filter(|cell| !cell.is_empty()).count();
+        self.records.iter().position(|record| record.len() == self.width && filled(record) * 2 > self.width)
+    }
+
+    /// Whether it is a table, and not prose or code with the same number of commas on each line.
+    fn is_plain_to_see(&self) -> bool {
+        let rows = &self.records[self.header_row().filter(|row| *row <= MAX_TITLES).unwrap_or(self.records.len())..];
+        let cells = || rows.iter().flat_map(|record| record.iter().skip(1));
+        self.width > 1
+            && rows.len() > 1
+            && rows.len() * self.width > 4
+            && rows.iter().all(|record| record.len() == self.width)
+            && cells().filter(|cell| cell.starts_with(b" ")).count() * 4 < cells().count()
+    }
+}
+
+impl Csv {
+    fn parted_by(delimiter: u8) -> Self {
+        Self { delimiter, header: Vec::new(), are_picked: None, column: 0, state: State::BeforeCell }
+    }
+
+    fn new(head: &[u8]) -> Self {
+        let table = Table::best(head);
+        let cells = table.header_row().map(|row| table.records[row].as_slice()).unwrap_or_default();
+        let header = cells.iter().map(|cell| String::from_utf8_lossy(cell).trim().replace("\"\"", "\"")).collect();
+        Self { header, ..Self::parted_by(table.delimiter) }
+    }
+
+    fn pick(&self, picked: &mut Picked) -> Vec<bool> {
+        let is_picked = |(index, title): (usize, &String)| {
+            // A header that is a number is meant before the column with that number.
+            let is_title = |name: &str, title: &str| title.to_lowercase() == name.trim().to_lowercase();
+            let is_number = |name: &str| !self.header.iter().any(|title| is_title(name, title));
+            picked.has(|name| is_title(name, title) || name.parse() == Ok(index + 1) && is_number(name))
+        };
+        self.header.iter().enumerate().map(is_picked).collect()
+    }
+
+    /// Gives the column, the span and the quoting of each cell.
+    #[inline]
+    fn each_cell(
+        &mut self,
+        text: &[u8],
+        mut visit: impl FnMut(usize, std::ops::Range<usize>, Quoting),
+    ) -> Result<(), Break> {
+        let (delimiter, mut at) = (self.delimiter, 0);
+        let ends_cell = |byte: &u8| *byte == delimiter || matches!(byte, b'\n' | b'\r');
+        while at < text.len() {
+            let mut is_whole = self.state == State::BeforeCell;
+            if is_whole {
+                let marks = if text[at..].starts_with(BOM) { BOM.len() } else { 0 };
+                (self.state, at) = if text.get(at + marks) == Some(&b'"') {
+                    (State::Quoted, at + marks + 1)
+                } else {
+                    (State::Bare, at)
+                };
+            }
+            let start = at;
+            if self.state == State::Quoted {
+                let end = closing_quote(text, at);
+                visit(self.column, start..end, Quoting::Doubled(b'"'));
+                if end == text.len() {
+                    break;
+                }
+                at = end + 1 + text[end + 1..].iter().take_while(|byte| **byte == b' ').count();
+                if !text.get(at).is_none_or(ends_cell) {
+                    return Err(Break { index: at, why: "text after a closing quote" });
+                }
+                self.state = State::Bare;
+            } else {
+                at += text[at..].iter().position(ends_cell).unwrap_or(text.len() - at);
+                is_whole &= at < text.len() || !text.ends_with(b" ");
+                visit(self.column, start..at, Quoting::Bare { delimiter, is_whole });
+            }
+            if let Some(&end) = text.get(at) {
+                (self.state, self.column) = (State::BeforeCell, if end == delimiter { self.column + 1 } else { 0 });
+                at += if text[at..].starts_with(b"\r\n") { 2 } else { 1 };
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first quote from `at` on that is not doubled, or the end.
+fn closing_quote(text: &[u8], mut at: usize) -> usize {
+    while let Some(len) = memchr::memchr(b'"', &text[at..]) {
+        if text.get(at + len + 1) != Some(&b'"') {
+            return at + len;
+        }
+        at += len + 2;
+    }
+    text.len()
+}
+
+impl Lexer for Csv {
+    fn split(&mut self, text: &[u8], picked: &mut Picked, values: &mut Vec<Value>) -> Result<(), Break> {
+        let are_picked = self.are_picked.take().unwrap_or_else(|| self.pick(picked));
+        let outcome = self.each_cell(text, |column, range, quoting| {
+            let is_picked = are_picked.get(column) == Some(&true);
+            values.push(Value { range, field: Field(column as u32 + 1), quoting, is_picked });
+        });
+        self.are_picked = Some(are_picked);
+        outcome
+    }
+
+    fn left_open(&self) -> Option<&'static str> {
+        (self.state == State::Quoted).then_some("a quote that is never closed")
+    }
+
+    fn field_names(&self) -> &[String] {
+        &self.header
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Lexer> {
+        Box::new(self.clone())
+    }
+}

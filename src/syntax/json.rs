@@ -1,0 +1,155 @@
+//! JSON, and JSON Lines. A string's field is the nearest key above it.
+
+use super::{BOM, Break, Field, Lexer, Picked, Quoting, Spec, Syntax, Value};
+
+pub(super) const SPEC: Spec = Spec {
+    syntax: Syntax::Json,
+    name: "json",
+    title: "JSON",
+    extensions: &["json", "jsonl", "ndjson", "geojson", "ipynb", "har"],
+    is_start: |head| {
+        matches!(head.trim_ascii_start().first(), Some(b'{' | b'[' | b'"'))
+            && Json::default().split(head, &mut Picked::default(), &mut Vec::new()).is_ok()
+    },
+    lexer: |_| Box::new(Json::default()),
+};
+
+const MAX_DEPTH: usize = 1024;
+/// A key is known by this many of its first bytes.
+const MAX_KEY_LEN: usize = 256;
+const KEYS: Field = Field(1);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Expected {
+    #[default]
+    Value,
+    Key,
+    Colon,
+    /// After a value in an array or an object.
+    Comma,
+    /// After a value outside both.
+    LineEnd,
+}
+
+/// An array or an object, or the top.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    closer: u8,
+    /// Of the values at hand.
+    field: Field,
+    is_picked: bool,
+}
+
+#[derive(Clone, Default)]
+struct Json {
+    level: Level,
+    outer: Vec<Level>,
+    expected: Expected,
+    is_in_string: bool,
+    is_in_number: bool,
+    /// Whether the last piece ended with a backslash.
+    is_in_escape: bool,
+    /// What the pieces before had of the open key.
+    key: Vec<u8>,
+}
+
+impl Json {
+    fn end_value(&mut self) {
+        self.expected = if self.outer.is_empty() { Expected::LineEnd } else { Expected::Comma };
+    }
+
+    /// Reads on in a string, and returns where it stopped.
+    fn string(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        picked: &mut Picked,
+        values: &mut Vec<Value>,
+    ) -> Result<usize, Break> {
+        let mut at = start + usize::from(std::mem::take(&mut self.is_in_escape));
+        let end = loop {
+            let Some(len) = text.get(at..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest)) else {
+                break text.len();
+            };
+            at += len;
+            match text[at..] {
+                [b'"', ..] => break at,
+                [b'\\'] => self.is_in_escape = true,
+                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' | b'u', ..] => {}
+                [b'\\', ..] => return Err(Break { index: at, why: "a backslash that starts no escape" }),
+                _ => return Err(Break { index: at, why: "a line end in a string" }),
+            }
+            at += 2;
+        };
+        self.is_in_string = end == text.len();
+        let Level { field, is_picked, .. } = self.level;
+        if self.expected != Expected::Key {
+            values.push(Value { range: start..end, field, quoting: Quoting::Json, is_picked });
+            if !self.is_in_string {
+                self.end_value();
+            }
+            return Ok(end + 1);
+        }
+        let is_picked = self.outer.last().is_some_and(|outer| outer.is_picked);
+        values.push(Value { range: start..end, field: KEYS, quoting: Quoting::Json, is_picked });
+        self.key.extend_from_slice(&text[start..end.min(start + MAX_KEY_LEN - self.key.len())]);
+        if !self.is_in_string {
+            let is_named = |name: &str| {
+                let key = String::from_utf8_lossy(&self.key);
+                Quoting::Json.unescaped(&key).map_or(key == name, |plain| plain.text == name)
+            };
+            self.level =
+                Level { field: Field::named(&self.key), is_picked: picked.has(is_named) || is_picked, ..self.level };
+            self.key.clear();
+            self.expected = Expected::Colon;
+        }
+        Ok(end + 1)
+    }
+}
+
+impl Lexer for Json {
+    fn split(&mut self, text: &[u8], picked: &mut Picked, values: &mut Vec<Value>) -> Result<(), Break> {
+        let mut at = if self.is_in_string { self.string(text, 0, picked, values)? } else { 0 };
+        while let Some(&byte) = text.get(at) {
+            let was_in_number = std::mem::take(&mut self.is_in_number);
+            at += 1;
+            match (byte, self.expected) {
+                (b'\n' | b'\r', Expected::LineEnd) => self.expected = Expected::Value,
+                (b' ' | b'\t' | b'\n' | b'\r', _) => {}
+                (b'"', Expected::Value | Expected::Key) => at = self.string(text, at, picked, values)?,
+                (b':', Expected::Colon) => self.expected = Expected::Value,
+                (b',', Expected::Comma) => {
+                    self.expected = if self.level.closer == b'}' { Expected::Key } else { Expected::Value };
+                }
+                (b'{' | b'[', Expected::Value | Expected::LineEnd) if self.outer.len() < MAX_DEPTH => {
+                    self.outer.push(self.level);
+                    self.level.closer = byte + 2;
+                    self.expected = if byte == b'{' { Expected::Key } else { Expected::Value };
+                }
+                (b'}' | b']', _) if byte == self.level.closer && self.expected != Expected::Colon => {
+                    self.level = self.outer.pop().unwrap_or_default();
+                    self.end_value();
+                }
+                // Words are read like numbers. Python also writes NaN and Infinity.
+                (b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'N' | b'I', Expected::Value) => {
+                    self.is_in_number = true;
+                    self.end_value();
+                }
+                (b'0'..=b'9' | b'a'..=b'z' | b'E' | b'N' | b'I' | b'.' | b'+' | b'-', _) if was_in_number => {
+                    self.is_in_number = true;
+                }
+                _ if text[at - 1..].starts_with(BOM) => at += BOM.len() - 1,
+                _ => return Err(Break { index: at - 1, why: "a character that cannot stand there" }),
+            }
+        }
+        Ok(())
+    }
+
+    fn left_open(&self) -> Option<&'static str> {
+        (self.is_in_string || !self.outer.is_empty()).then_some("a string or a bracket that is never closed")
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Lexer> {
+        Box::new(self.clone())
+    }
+}

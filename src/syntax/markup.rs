@@ -1,0 +1,139 @@
+//! XML and HTML. The field of a text is the element that opened last, and that of an attribute is its name.
+
+use memchr::memmem;
+
+use super::{Break, Field, Lexer, Picked, Quoting, Spec, Syntax, Value, contains, starts_with_word};
+
+pub(super) const XML: Spec = Spec {
+    syntax: Syntax::Xml,
+    name: "xml",
+    title: "XML",
+    extensions: &[
+        "xml", "xhtml", "svg", "xsl", "xslt", "xsd", "rss", "atom", "xlf", "xliff", "tmx", "resx", "kml", "gpx",
+    ],
+    is_start: |head| {
+        let head = head.trim_ascii_start();
+        let name_len = head.iter().skip(1).take_while(|byte| is_in_name(**byte)).count();
+        let closer = format!("</{}>", String::from_utf8_lossy(head.get(1..=name_len).unwrap_or_default()));
+        head.starts_with(b"<?xml") || head.starts_with(b"<") && !is_page(head) && contains(head, &closer)
+    },
+    lexer: |_| Box::new(Markup::default()),
+};
+
+pub(super) const HTML: Spec = Spec {
+    syntax: Syntax::Html,
+    name: "html",
+    title: "HTML",
+    extensions: &["html", "htm", "shtml"],
+    is_start: |head| is_page(head.trim_ascii_start()),
+    lexer: |_| Box::new(Markup { is_html: true, ..Markup::default() }),
+};
+
+fn is_page(head: &[u8]) -> bool {
+    ["<!doctype html", "<html", "<head", "<meta", "<body"].iter().any(|opener| starts_with_word(head, opener))
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_:.-".contains(&byte)
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Text,
+    Tag,
+    /// With its quote.
+    Attribute(u8),
+    /// A comment or the like, with what ends it.
+    Until(&'static str),
+}
+
+#[derive(Clone, Default)]
+struct Markup {
+    /// HTML forgives everything.
+    is_html: bool,
+    state: State,
+    element: Field,
+    attribute: Field,
+    /// What ends the script or the style that the open tag starts.
+    raw_text_closer: Option<&'static str>,
+}
+
+impl Markup {
+    /// Reads the start of what the `<` at `at` opens, and returns where that goes on.
+    fn open(&mut self, text: &[u8], at: usize) -> Result<usize, Break> {
+        let sections = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
+        if let Some((opener, closer)) = sections.iter().find(|(opener, _)| text[at..].starts_with(opener.as_bytes())) {
+            self.state = State::Until(closer);
+            return Ok(at + opener.len());
+        }
+        let start = at + 1 + usize::from(matches!(text.get(at + 1), Some(b'/' | b'!')));
+        let name = &text[start..start + text[start..].iter().take_while(|byte| is_in_name(**byte)).count()];
+        if name.first().is_none_or(u8::is_ascii_digit) && start < text.len() {
+            return if self.is_html { Ok(at + 1) } else { Err(Break { index: at, why: "a < that starts no tag" }) };
+        }
+        if start == at + 1 {
+            self.element = Field::named(name);
+            let is_opened = |closer: &&str| self.is_html && name.eq_ignore_ascii_case(&closer.as_bytes()[2..]);
+            self.raw_text_closer = ["</script", "</style"].into_iter().find(is_opened);
+        }
+        self.state = State::Tag;
+        Ok(start + name.len())
+    }
+
+    /// Reads to the tag's end or its next quote.
+    fn tag(&mut self, text: &[u8], at: usize) -> usize {
+        let stop = text[at..].iter().position(|byte| matches!(byte, b'>' | b'"' | b'\'' | b'['));
+        let Some(end) = stop.map(|len| at + len) else { return text.len() };
+        let before = text[at..end].trim_ascii_end();
+        match text[end] {
+            b'[' | b'"' | b'\'' if self.is_html && !before.ends_with(b"=") => {}
+            // A DOCTYPE's own declarations are read as tags.
+            b'>' | b'[' => self.state = self.raw_text_closer.take().map_or(State::Text, State::Until),
+            quote => (self.state, self.attribute) = (State::Attribute(quote), Field::named(before.trim_ascii_start())),
+        }
+        end + 1
+    }
+}
+
+impl Lexer for Markup {
+    fn split(&mut self, text: &[u8], _: &mut Picked, values: &mut Vec<Value>) -> Result<(), Break> {
+        let mut at = 0;
+        while at < text.len() {
+            let rest = &text[at..];
+            let (len, field, quoting) = match self.state {
+                State::Tag => {
+                    at = self.tag(text, at);
+                    continue;
+                }
+                State::Text => (memchr::memchr(b'<', rest), self.element, Quoting::Markup(b'<')),
+                State::Attribute(quote) => (memchr::memchr(quote, rest), self.attribute, Quoting::Markup(quote)),
+                State::Until(closer) if closer.starts_with('<') => {
+                    let mut ends = memmem::find_iter(rest, b"</");
+                    (ends.find(|end| starts_with_word(&rest[*end..], closer)), self.element, Quoting::Unknown)
+                }
+                State::Until(closer) => (memmem::find(rest, closer.as_bytes()), self.element, Quoting::until(closer)),
+            };
+            let end = len.map_or(text.len(), |len| at + len);
+            values.extend((end > at).then(|| Value::new(at..end, field, quoting)));
+            if len.is_none() {
+                break;
+            }
+            (at, self.state) = match self.state {
+                State::Text => (self.open(text, end)?, self.state),
+                State::Until(closer) if closer.starts_with('<') => (end + closer.len(), State::Tag),
+                State::Until(closer) => (end + closer.len(), State::Text),
+                _ => (end + 1, State::Tag),
+            };
+        }
+        Ok(())
+    }
+
+    fn left_open(&self) -> Option<&'static str> {
+        (self.state != State::Text && !self.is_html).then_some("a tag, a quote or a comment that is never closed")
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Lexer> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,232 @@
+//! Splits a text into values by its syntax, so that a repair changes values and never what holds them together.
+//!
+//! A [`Splitter`] takes a text in pieces and gives each piece's [`Value`]s. A value knows its span, its field, and its
+//! [`Quoting`], which reads its escapes and writes a replacement. Each syntax has a file with a [`Lexer`], which works on
+//! bytes and keeps a bounded state, and a row in [`SYNTAXES`].
+
+mod csv;
+mod json;
+mod mail;
+mod markup;
+pub(crate) mod php;
+mod quoting;
+mod sql;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use quoting::{Quoting, Unescaped};
+
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+/// How much of a text's start tells its syntax.
+const HEAD: usize = 32 << 10;
+
+/// How a kind of file is put together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Text,
+    Json,
+    Xml,
+    Html,
+    Sql,
+    Mail,
+    Csv,
+}
+
+struct Spec {
+    syntax: Syntax,
+    /// On the command line.
+    name: &'static str,
+    title: &'static str,
+    extensions: &'static [&'static str],
+    /// Whether the start of a text without a telling name is in this syntax.
+    is_start: fn(&[u8]) -> bool,
+    lexer: fn(&[u8]) -> Box<dyn Lexer>,
+}
+
+/// In the order in which they are tried on a text's start.
+const SYNTAXES: [Spec; 6] = [json::SPEC, markup::XML, markup::HTML, sql::SPEC, mail::SPEC, csv::SPEC];
+
+impl Syntax {
+    fn spec(self) -> Option<&'static Spec> {
+        SYNTAXES.iter().find(|spec| spec.syntax == self)
+    }
+
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        std::iter::once("text").chain(SYNTAXES.iter().map(|spec| spec.name))
+    }
+
+    pub(crate) fn named(name: &str) -> Self {
+        SYNTAXES.iter().find(|spec| spec.name.eq_ignore_ascii_case(name)).map_or(Self::Text, |spec| spec.syntax)
+    }
+
+    /// What a file's extension says.
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+        SYNTAXES.iter().find(|spec| spec.extensions.contains(&extension.as_str())).map(|spec| spec.syntax)
+    }
+
+    /// What a text's first records say.
+    pub(crate) fn of_start(text: &[u8]) -> Self {
+        SYNTAXES.iter().find(|spec| (spec.is_start)(head(text))).map_or(Self::Text, |spec| spec.syntax)
+    }
+}
+
+impl fmt::Display for Syntax {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.spec().map_or("plain text", |spec| spec.title))
+    }
+}
+
+fn head(text: &[u8]) -> &[u8] {
+    let text = text.strip_prefix(BOM).unwrap_or(text);
+    &text[..text.len().min(HEAD)]
+}
+
+/// A column, a key, an element or a header. Plain text is all one field, the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Field(u32);
+
+impl Field {
+    fn named(name: &[u8]) -> Self {
+        name.iter().fold(Self(0x811C_9DC5), |field, byte| field.part(byte.to_ascii_lowercase().into()))
+    }
+
+    /// One of its numbered parts, such as a table's column.
+    fn part(self, number: usize) -> Self {
+        Self((self.0 ^ number as u32).wrapping_mul(0x0100_0193).wrapping_add(1))
+    }
+}
+
+/// A cell, a string or a run of text, or as much of one as a piece holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Value {
+    /// Without the quotes around it.
+    pub range: Range<usize>,
+    pub field: Field,
+    pub quoting: Quoting,
+    /// Whether it is in one of the [`Picked`] fields.
+    pub is_picked: bool,
+}
+
+impl Value {
+    fn new(range: Range<usize>, field: Field, quoting: Quoting) -> Self {
+        Self { range, field, quoting, is_picked: false }
+    }
+
+    fn plain(range: Range<usize>) -> Self {
+        Self::new(range, Field::default(), Quoting::Unknown)
+    }
+}
+
+/// The fields that the user named, and which of them the text has shown.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Picked {
+    names: Arc<[String]>,
+    are_seen: Vec<bool>,
+}
+
+impl Picked {
+    /// Notes the names that `is_meant` accepts as seen, and says whether there is one.
+    fn has(&mut self, is_meant: impl Fn(&str) -> bool) -> bool {
+        let named = self.names.iter().zip(&mut self.are_seen).filter(|(name, _)| is_meant(name));
+        named.map(|(_, is_seen)| *is_seen = true).count() > 0
+    }
+}
+
+/// Where a piece stops following its syntax, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Break {
+    pub index: usize,
+    pub why: &'static str,
+}
+
+trait Lexer: Send {
+    /// Adds the values of the next piece, in order.
+    fn split(&mut self, text: &[u8], picked: &mut Picked, values: &mut Vec<Value>) -> Result<(), Break>;
+
+    /// What would be wrong if the text ended here.
+    fn left_open(&self) -> Option<&'static str>;
+
+    /// The names of its fields, if they are known from the start.
+    fn field_names(&self) -> &[String] {
+        &[]
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Lexer>;
+}
+
+impl Clone for Box<dyn Lexer> {
+    fn clone(&self) -> Self {
+        self.boxed_clone()
+    }
+}
+
+/// Splits one text. From a piece that breaks the syntax on, it is plain text.
+#[derive(Clone)]
+pub(crate) struct Splitter {
+    syntax: Syntax,
+    lexer: Option<Box<dyn Lexer>>,
+    picked: Picked,
+}
+
+impl Splitter {
+    /// For the text that begins with `start`, in which the user named these `fields`.
+    pub(crate) fn new(syntax: Syntax, start: &[u8], fields: &Arc<[String]>) -> Self {
+        let picked = Picked { names: Arc::clone(fields), are_seen: vec![false; fields.len()] };
+        Self { syntax, lexer: syntax.spec().map(|spec| (spec.lexer)(head(start))), picked }
+    }
+
+    pub(crate) fn syntax(&self) -> Syntax {
+        self.syntax
+    }
+
+    /// Replaces `values` with those of the next piece.
+    pub(crate) fn split(&mut self, text: &[u8], is_last: bool, values: &mut Vec<Value>) -> Result<(), Break> {
+        values.clear();
+        let outcome = self.lexer.as_mut().map_or(Ok(()), |lexer| {
+            lexer.split(text, &mut self.picked, values)?;
+            lexer.left_open().filter(|_| is_last).map_or(Ok(()), |why| Err(Break { index: text.len(), why }))
+        });
+        if outcome.is_err() || self.lexer.is_none() {
+            (self.syntax, self.lexer) = (Syntax::Text, None);
+            *values = vec![Value::plain(0..text.len())];
+        }
+        outcome
+    }
+
+    /// Where the next piece, not yet decoded, holds bytes that are no text.
+    pub(crate) fn binary_parts(&self, bytes: &[u8]) -> Vec<Range<usize>> {
+        let Some(mut lexer) = self.lexer.clone().filter(|_| self.syntax == Syntax::Sql) else { return Vec::new() };
+        let mut values = Vec::new();
+        // What came before a break stays true.
+        let _ = lexer.split(bytes, &mut Picked::default(), &mut values);
+        values.into_iter().filter(|value| value.quoting == Quoting::Binary).map(|value| value.range).collect()
+    }
+
+    /// The first field that the user named and the text has not shown so far.
+    pub(crate) fn unseen_field(&self) -> Option<&str> {
+        self.picked.names.iter().zip(&self.picked.are_seen).find(|(_, is_seen)| !**is_seen).map(|(name, _)| &**name)
+    }
+
+    pub(crate) fn field_names(&self) -> &[String] {
+        self.lexer.as_ref().map_or(&[], |lexer| lexer.field_names())
+    }
+}
+
+fn contains(text: &[u8], part: &str) -> bool {
+    memchr::memmem::find(text, part.as_bytes()).is_some()
+}
+
+fn starts_with_word(text: &[u8], word: &str) -> bool {
+    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Where the line that holds `at` ends, before its LF.
+fn line_end(text: &[u8], at: usize) -> usize {
+    memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |len| at + len)
+}
