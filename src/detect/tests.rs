@@ -239,7 +239,7 @@ fn finds_each_form_of_declaration() {
         ("msgid \"\"\nmsgstr \"\"\n\"Content-Type: text/plain; charset=EUC-JP\\n\"\n", Some("EUC-JP")),
         ("<?xml version='1.0'?><a encoding='base64'/>", None),
         ("<html><meta name=about content='on charset=big5'>", None),
-        ("Write <meta charset=big5> in the head.", None),
+        ("text, and then <meta charset=big5>", Some("big5")),
         ("# Decoding: see below\n", None),
         ("open(path, encoding='latin-1')\n", None),
         ("#\n#\n# coding: latin-1\n", None),

@@ -7,6 +7,9 @@ use super::survey::Overview;
 use super::{Batch, Kind, Kinds, Scope, Spot};
 use crate::mojibake::Survey;
 
+/// A spot may start this many bytes into its word, after a placeholder or an escape.
+const NEAR: usize = 4;
+
 /// The rules for the mended pieces of one text.
 pub(crate) struct FollowUp {
     rules: Rules,
@@ -34,7 +37,7 @@ impl FollowUp {
         let (damage, _) = mojibake::look(&overview.evidence, text, &values, true);
         let mut spots = self.rules.look(text, &values, damage, batch.is_first, kinds, &overview);
         spots.retain(|spot| {
-            let next = changed.get(changed.partition_point(|range| range.end < spot.range.start));
+            let next = changed.get(changed.partition_point(|range| range.end + NEAR < spot.range.start));
             next.is_some_and(|range| range.start <= spot.range.end)
         });
         spots

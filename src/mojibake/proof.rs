@@ -4,6 +4,7 @@
 //! also give good words in several different places, and beat the account of the text as a [`pattern`]. Well-formed
 //! UTF-8 proves itself.
 
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use super::draft::{Cell, LOST};
@@ -22,6 +23,8 @@ use crate::unicode::Facts;
 const SHORTEST_WORD: usize = 3;
 /// How many words make a list, and how many of them are judged.
 const LIST: RangeInclusive<usize> = 4..=16;
+/// Fewer words will do if they have this many different letters outside ASCII.
+const VARIED: usize = 8;
 /// More places than this add nothing that is needed.
 const MAX_PLACES: usize = 32;
 
@@ -186,7 +189,9 @@ impl Comparison<'_> {
         let in_context = pattern::bits(text, reader) - words().map(|word| word.bits).sum::<f32>();
         // In a list or in code, the same quotes and commas come again and again. That is a pattern, but not of the words.
         let (mut text, mut tab, words) = (Vec::new(), judge.start(), self.bare_words());
-        if words.len() < *LIST.start() {
+        let changed =
+            words.iter().flat_map(Range::clone).map(|at| self.new.draft.cells[at].c).filter(|c| !c.is_ascii());
+        if words.len() < *LIST.start() && HashSet::<char>::from_iter(changed).len() < VARIED {
             return in_context - assumed;
         }
         for word in words.into_iter().take(*LIST.end()) {
@@ -197,12 +202,13 @@ impl Comparison<'_> {
         in_context.max(pattern::bits(text.into_iter(), reader) - tab.bits() - BARE) - assumed
     }
 
-    /// The changed words without the ASCII signs around them, one of each stem.
+    /// The changed words without the punctuation around them, one of each stem.
     fn bare_words(&self) -> Vec<Range<usize>> {
         let cells = &self.new.draft.cells;
         let stem = |word: &Range<usize>| cells[word.clone()].iter().map(|cell| cell.c).take(SHORTEST_WORD);
         let (mut words, mut start) = (Vec::<Range<usize>>::new(), 0);
-        for run in cells.split(|cell| cell.c.is_ascii() && !cell.c.is_ascii_alphabetic()) {
+        for run in cells.split(|cell| cell.c.is_ascii() && !cell.c.is_ascii_alphabetic() || "、。，".contains(cell.c))
+        {
             let word = start..start + run.len();
             start = word.end + 1;
             if word.clone().any(|at| self.is_changed(at)) && !words.iter().any(|other| stem(other).eq(stem(&word))) {

@@ -145,7 +145,9 @@ fn may_apply(prior: Prior, value: &str) -> bool {
 pub(super) fn only_exact_reading<'a>(chains: impl Iterator<Item = &'a Chain>, value: &str) -> Option<(Chain, String)> {
     let mut only: Option<(Chain, String)> = None;
     for &chain in chains {
-        let Some(text) = chain.undo_exactly(value).filter(|text| text != value) else { continue };
+        // Sound ASCII that is taken for UTF-16 comes back with NULs.
+        let is_reading = |text: &String| text != value && (chain.layers()[0].keeps_ascii() || !text.contains('\0'));
+        let Some(text) = chain.undo_exactly(value).filter(is_reading) else { continue };
         match &only {
             Some((other, known)) if *known == text || other.layers().ends_with(chain.layers()) => {}
             Some((other, _)) if !chain.layers().ends_with(other.layers()) => return None,

@@ -91,7 +91,8 @@ fn children(pricer: Pricer, parent: &Node, effort: Effort) -> Vec<Node> {
         let readers = utf8::likely_readers(cells.iter().map(|cell| cell.c));
         layers.splice(0..0, readers.map(|reader| Layer::new(Encoding::UTF_8, reader.encoding)));
     }
-    found.consider_all(&Vec::from_iter(layers.into_iter().map(patch)), UTF8_TRIED);
+    let expected = layers.into_iter().flat_map(|layer| undo::patches(cells, layer, undone.len()));
+    found.consider_all(&Vec::from_iter(expected), UTF8_TRIED);
 
     if effort == Effort::Full && undone.len() < MAX_LAYERS && !found.is_settled() {
         found.consider_all(&unusual::patches(cells, undone.len()), usize::MAX);

@@ -41,14 +41,16 @@ pub(super) fn suspect_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Where the first window of `line` ends: between words, or where one of `chains` undoes it exactly. The error is the
 /// most that it may have, if there is no such place.
-pub(super) fn cut<'a>(line: &str, mut chains: impl Iterator<Item = &'a Chain>) -> Result<usize, usize> {
+pub(super) fn cut<'a>(line: &str, chains: impl Iterator<Item = &'a Chain>) -> Result<usize, usize> {
     if line.len() <= WINDOW {
         return Ok(line.len());
     }
     let window = &line[..line.floor_char_boundary(WINDOW)];
     let earliest = window.floor_char_boundary(window.len() - MARGIN);
-    let exact = |chain: &Chain| chain.exact_len(window).filter(|len| *len > earliest);
-    last_safe_cut(&window[earliest..]).map(|at| earliest + at).or_else(|| chains.find_map(exact)).ok_or(window.len())
+    // Where an outer layer ends, an inner one may be in mid-character.
+    let exact = |chain: &Chain| Some((chain.layers().len(), chain.exact_len(window).filter(|len| *len > earliest)?));
+    let deepest = || chains.filter_map(exact).max().map(|(_, len)| len);
+    last_safe_cut(&window[earliest..]).map(|at| earliest + at).or_else(deepest).ok_or(window.len())
 }
 
 /// The last place where `text` can be cut without knowing how it was damaged.

@@ -78,7 +78,14 @@ impl<'a> Editor<'a> {
                     .extend(self.follow_up.is_some().then(|| (range, finding.kind().mending() == Mending::OnRequest)));
             }
         });
-        if is_text && !changed.is_empty() { self.followed_up(batch, bytes, changed, report) } else { bytes }
+        if !is_text || changed.is_empty() {
+            return bytes;
+        }
+        let bytes = self.followed_up(batch, bytes, changed, report);
+        match apply(&bytes, labels::bared(batch, self.plan, &bytes), |_, _| report.has_new_declaration = true) {
+            Cow::Owned(relabelled) => relabelled.into(),
+            Cow::Borrowed(_) => bytes,
+        }
     }
 
     /// For a plan that leaves the input's encoding alone. A remedy that does not fit that encoding is left.

@@ -43,6 +43,21 @@ pub(super) fn follow(batch: &Batch<'_>, plan: &Plan, edits: &mut Vec<Edit<'_>>, 
     }
 }
 
+/// The edits for false labels in `mended` that the piece itself had hidden, as with an invisible character.
+pub(super) fn bared(batch: &Batch<'_>, plan: &Plan, mended: &[u8]) -> Vec<Edit<'static>> {
+    if !batch.is_first || !plan.kinds.has(Kind::Declaration) || mended.is_ascii() {
+        return Vec::new();
+    }
+    let [old, new] =
+        [batch.text.as_bytes(), mended].map(|text| find_labels(text, Encoding::UTF_8, batch.syntax() == Syntax::Html));
+    let is_bared = |label: &&Declaration| !label.may_be_quoted && old.iter().all(|known| known.form != label.form);
+    let false_ones = new.iter().filter(is_bared).filter(|label| label.encoding.is_some() && !label.says_utf8());
+    let edit = |label: &Declaration| {
+        Some(Edit::new(label.span.start as usize..label.span.end as usize, label.name_for_utf8()?.as_bytes()))
+    };
+    false_ones.filter_map(edit).collect()
+}
+
 impl Plan {
     /// Whether it leaves the finding on the label at `span` as it is.
     fn leaves(&self, batch: &Batch<'_>, span: &std::ops::Range<usize>) -> bool {

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use crate::encoding::Encoding;
 use crate::text::unescape::{Token, escape_at};
 
 /// What ends a value, and how that is escaped inside it.
@@ -98,7 +99,11 @@ impl Quoting {
             }
             (Self::Json, [b'\\', b'u', ..]) | (Self::Markup(_), [b'&', ..]) => match escape_at(source)? {
                 (Token::Text(text), rest) if text.chars().count() == 1 => {
-                    Some((text.chars().next()?, source.len() - rest.len()))
+                    let char = text.chars().next()?;
+                    // Browsers take the numbers of C1 controls for bytes of windows-1252.
+                    let byte = u8::try_from(char).ok().filter(|_| self != Self::Json);
+                    let meant = byte.and_then(|byte| Encoding::WINDOWS_1252.code_page()?.char(byte));
+                    Some((meant.unwrap_or(char), source.len() - rest.len()))
                 }
                 // Half a pair is no text, and parts words.
                 (Token::Surrogate(_), rest) => Some(('\0', source.len() - rest.len())),

@@ -25,6 +25,7 @@ fn json_has_the_place_and_the_cause() {
     assert!(record["message"].take().as_str().unwrap().contains("UTF-8 read as windows-1252"));
     let wanted = serde_json::json!({
         "path": path, "offset": 21, "length": 4, "line": 3, "column": 4, "kind": "mojibake", "severity": "error", "message": null,
+        "text": "Ã®", "remedy": "î", "sure": true,
     });
     assert_eq!(record, wanted);
 }

@@ -4,8 +4,12 @@ use crate::support::{Scratch, run};
 fn writes_the_text_and_sums_up_on_standard_error() {
     let ran = run(&["fix"], "cafÃ© crÃ¨me\r\n\u{FEFF}a\u{A0}b\n");
     assert_eq!((ran.code, ran.text()), (0, "café crème\r\na\u{A0}b\n"));
-    assert_eq!(ran.stderr, "mojiscope: (standard input): mended 1 mojibake, 1 stray-bom\n");
-    assert_eq!(run(&["fix"], &ran.stdout).stderr, "mojiscope: (standard input): nothing to mend\n");
+    let summary = [
+        "mended 1 mojibake, 1 stray-bom",
+        "left odd-space, line-endings, which --also odd-space,line-endings would mend",
+    ];
+    assert_eq!(ran.stderr, summary.map(|line| format!("mojiscope: (standard input): {line}\n")).concat());
+    assert_eq!(run(&["fix"], "café\n").stderr, "mojiscope: (standard input): nothing to mend\n");
 }
 
 #[test]

@@ -57,10 +57,14 @@ pub(in crate::findings) fn look(
         if len < read.len() && source_of(len) > 0 {
             settled = source_of(len);
         }
-        for damage in found.into_iter().filter(|damage| is_credible(&read[damage.span.clone()], &damage.best().text)) {
+        let mut found = found.into_iter().filter(|it| is_credible(&read[it.span.clone()], &it.best().text)).peekable();
+        let mut done = 0;
+        while let Some(damage) = found.next() {
+            let free = done..found.peek().map_or(len, |next| next.span.start);
+            done = damage.span.end;
             let range = source_of(damage.span.start)..source_of(damage.span.end);
-            let loss =
-                loss(&damage, read).map(|(span, loss)| Spot::new(source_of(span.start)..source_of(span.end), loss));
+            let loss = loss(&damage, read, free)
+                .map(|(span, loss)| Spot::new(source_of(span.start)..source_of(span.end), loss));
             let spot = spot(range, damage, text, value);
             spots.extend([spot].into_iter().chain(loss));
         }
@@ -76,12 +80,13 @@ fn is_credible(damaged: &str, remedy: &str) -> bool {
 }
 
 /// What sure damage in `text` has destroyed: the holes in its reading, or the lead byte of a character right beside it.
-fn loss(damage: &Damage, text: &str) -> Option<(Range<usize>, Loss)> {
+/// `free` is its span with the text around that no other damage takes.
+fn loss(damage: &Damage, text: &str, free: Range<usize>) -> Option<(Range<usize>, Loss)> {
     let (best, Range { start, end }) = (damage.is_sure().then(|| damage.best())?, damage.span.clone());
     let holes = best.holes().count();
     let is_leftover = |c: &char| !c.is_ascii() && best.chain.reads_lead_as(*c) && text[start..end].contains(*c);
-    let before = text[..start].chars().next_back().filter(is_leftover).map(|c| start - c.len_utf8()..start);
-    let after = || text[end..].chars().next().filter(is_leftover).map(|c| end..end + c.len_utf8());
+    let before = text[free.start..start].chars().next_back().filter(is_leftover).map(|c| start - c.len_utf8()..start);
+    let after = || text[end..free.end].chars().next().filter(is_leftover).map(|c| end..end + c.len_utf8());
     if holes > 0 {
         Some((start..end, Loss::Holes(holes)))
     } else {
@@ -184,8 +189,7 @@ pub(in crate::findings) fn advice(finding: &Finding, damage: &Damage) -> String 
              misreads its own files. `fix` undoes every layer."
         ),
         (None, _) => format!(
-            "{old} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}, and {best} \
-             forces this chain everywhere.",
+            "{old} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}.",
             chain.layers().last().copied().map(origin).unwrap_or_default(),
             if damage.best().holes().next().is_some() { "what it can" } else { "it" },
         ),

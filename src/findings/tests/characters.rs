@@ -183,15 +183,15 @@ fn controls_and_line_ends() {
     finds(
         Kind::LineEndings,
         &[
-            ("a\nb\r\nc\r\n", "\r\n", ""),
-            ("a\r\nb\n", "\n", ""),
-            ("a\nb\rc\n", "\r", ""),
+            ("a\nb\r\nc\r\n", "\n", "a\r\nb\r\nc\r\n"),
+            ("a\r\nb\n", "\r\n", "a\nb\n"),
+            ("a\nb\rc\n", "\r", "a\nb\nc\n"),
             ("a\u{2028}b", "\u{2028}", ""),
         ],
     );
     assert_eq!(
         of_kind(Kind::LineEndings, "a\nb\r\nc\r\nd\ne\r\n").iter().map(Finding::line).collect::<Vec<_>>(),
-        [2, 5]
+        [1, 4]
     );
     is_quiet_on(&["a\tb\r\nc\r\n", "a\rb\r", "one\n\x0C\ntwo\n"]);
 }

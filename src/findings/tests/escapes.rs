@@ -51,9 +51,9 @@ fn code_points_and_references() {
             (r#"{"a":"\u017c\u00f3\u0142w \ud83d\udc22"}"#, r"\u017c\u00f3\u0142w \ud83d\udc22", r#"{"a":"żółw 🐢"}"#),
             (r#""\u0022\u00e9\u0020\u000a\u005c""#, r"\u0022\u00e9\u0020\u000a\u005c", r#""\u0022é \u000a\u005c""#),
             (
-                r#""M\u00c3\u00bcnchen it\u00e2\u20ac\u2122s""#,
+                r#"s = "M\u00c3\u00bcnchen it\u00e2\u20ac\u2122s""#,
                 r"\u00c3\u00bcnchen it\u00e2\u20ac\u2122",
-                r#""München it’s""#,
+                r#"s = "München it’s""#,
             ),
             (r"cut \ud83d", r"\ud83d", ""),
             (

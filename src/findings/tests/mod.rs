@@ -102,7 +102,7 @@ fn a_short_line_follows_the_legacy_lines_before_it() {
 fn a_remedy_keeps_the_syntax_around_it() {
     let code = "if (s[0] === \"\u{FEFF}\") strip();";
     assert_eq!((of_kind(Kind::StrayBom, code).len(), fixed(code).as_str()), (1, code));
-    assert_eq!(fixed("\"last\"\u{FEFF}\"id\",\"\u{FEFF}\""), "\"last\"\"id\",\"\"");
+    assert_eq!(fixed("\"last\"\u{FEFF}\"id\",\"\u{FEFF}\""), "\"last\"\"id\",\"\u{FEFF}\"");
     let unescaped =
         |header: &str| fix(format!("{header}: =?utf-8?q?B=C3=B6=2C_Jo?=").as_bytes(), None, &[Kind::Escaped]);
     assert_eq!(["To", "Subject"].map(unescaped), ["To: \"Bö, Jo\"", "Subject: Bö, Jo"]);

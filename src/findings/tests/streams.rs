@@ -63,7 +63,7 @@ fn a_scan_starts_anywhere_and_goes_a_piece_at_a_time() {
     let scope = Scope::of(Kinds::of(&[Kind::Bom, Kind::StrayBom]));
     assert!(Scan::of_text(&text, true, scope.clone()).next_batch().unwrap().unwrap().end <= PIECE as u64);
     let mut scan = Scan::of_text_from(&text, Boundary::initial(4 * PIECE as u64), true, scope);
-    let finding = scan.next_batch().unwrap().unwrap().findings.remove(0);
+    let finding = std::iter::repeat_with(|| scan.next_batch().unwrap().unwrap().findings).flatten().next().unwrap();
     assert_eq!((finding.kind(), finding.span().start), (Kind::StrayBom, 4 * PIECE as u64));
 }
 

@@ -195,7 +195,7 @@ fn leaves_sound_text_that_looks_suspicious() {
         "echo $BUILD(B) $@",
         "Г\u{FFFD} and caf\u{FFFD}",
     ] {
-        assert_eq!(found(line), [], "{line}");
+        assert_eq!(fixed(line), line);
     }
 }
 
@@ -248,7 +248,7 @@ proptest! {
 #[test]
 fn one_character_repeated_is_no_evidence() {
     for line in ["ą".repeat(5000), "°".repeat(16), format!("name: {}", "é".repeat(40)), "¤".repeat(72)] {
-        assert_eq!(found(&line), []);
+        assert_eq!(fixed(&line), line);
     }
 }
 

@@ -15,6 +15,15 @@ pub(super) fn patch(cells: &[Cell], layer: Layer, depth: usize) -> Patch {
         Some(misreader) if layer.written == Encoding::UTF_8 => utf8::patch(cells, misreader, depth),
         Some(misreader) => legacy::patch(cells, layer.written, misreader, depth),
         None if layer.lost_escapes() => unusual::lost_escapes(cells, depth),
-        None => unusual::transcoded(cells, layer, depth, std::iter::once(0..cells.len())),
+        None => unusual::patches_of(cells, layer, depth).swap_remove(0),
+    }
+}
+
+/// The same, for each way in which `layer` may have covered the cells.
+pub(super) fn patches(cells: &[Cell], layer: Layer, depth: usize) -> Vec<Patch> {
+    if layer.read.code_unit_len() > 1 {
+        unusual::patches_of(cells, layer, depth)
+    } else {
+        vec![patch(cells, layer, depth)]
     }
 }

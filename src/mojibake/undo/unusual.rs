@@ -23,10 +23,7 @@ pub(crate) fn patches(cells: &[Cell], depth: usize) -> Vec<Patch> {
     let ebcdic = Encoding::all().filter(|encoding| encoding.group() == Group::Ebcdic);
     let mut patches = vec![lost_escapes(cells, depth)];
     if count(|c| c > '\u{7FF}') > 0 {
-        for layer in READ_AS_UTF16 {
-            patches.extend((count(|c| c.is_ascii()) * 4 <= cells.len()).then(|| whole(layer)));
-            patches.push(transcoded(cells, layer, depth, runs_outside_ascii(cells)));
-        }
+        patches.extend(READ_AS_UTF16.into_iter().flat_map(|layer| patches_of(cells, layer, depth)));
     }
     // EBCDIC and ASCII disagree on the space, and on most letters.
     let is_jumble = count(|c| c == ' ') == 0 && count(|c| !c.is_ascii()) * 4 >= cells.len();
@@ -39,6 +36,14 @@ pub(crate) fn patches(cells: &[Cell], depth: usize) -> Vec<Patch> {
     patches
 }
 
+/// One or two, the likelier first. Text that was read as UTF-16 has little ASCII, but may stand beside sound text.
+pub(super) fn patches_of(cells: &[Cell], layer: Layer, depth: usize) -> Vec<Patch> {
+    let is_wide = layer.read.code_unit_len() > 1;
+    let may_be_whole = !is_wide || cells.iter().filter(|cell| cell.c.is_ascii()).count() * 4 <= cells.len();
+    let whole = may_be_whole.then(|| transcoded(cells, layer, depth, std::iter::once(0..cells.len())));
+    whole.into_iter().chain(is_wide.then(|| transcoded(cells, layer, depth, runs_outside_ascii(cells)))).collect()
+}
+
 fn runs_outside_ascii(cells: &[Cell]) -> impl Iterator<Item = Range<usize>> {
     let runs = cells.chunk_by(|a, b| a.c.is_ascii() == b.c.is_ascii()).scan(0, |end, run| {
         *end += run.len();
@@ -48,12 +53,7 @@ fn runs_outside_ascii(cells: &[Cell]) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Undoes `layer` on every character in `regions`.
-pub(super) fn transcoded(
-    cells: &[Cell],
-    layer: Layer,
-    depth: usize,
-    regions: impl Iterator<Item = Range<usize>>,
-) -> Patch {
+fn transcoded(cells: &[Cell], layer: Layer, depth: usize, regions: impl Iterator<Item = Range<usize>>) -> Patch {
     let (mut patch, mut region_bytes) = (Patch::new(layer), Bytes::default());
     let (misreader, mut encoder) = (Misreader::of(layer.read), layer.read.encoder());
     for mut region in regions {

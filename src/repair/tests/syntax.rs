@@ -46,7 +46,7 @@ proptest! {
         let out = fixed_in_every_way(&rows.iter().map(line).collect::<String>());
         prop_assert_eq!(out.lines().count(), rows.len());
         for line in out.lines() {
-            let record: serde_json::Value = serde_json::from_str(line).map_err(|_| TestCaseError::fail(line))?;
+            let record: serde_json::Value = serde_json::from_str(line).map_err(|_| TestCaseError::fail(line.to_owned()))?;
             prop_assert!(record["a"].is_string() && record["b"].as_array().unwrap().len() == 1 && record["end"] == 1);
         }
     }
@@ -95,8 +95,14 @@ fn mojibake_in_escapes_is_mended_in_escapes() {
 }
 
 #[test]
+fn a_reference_to_a_byte_of_windows_1252_is_sound() {
+    let page = "<html><p>it&#146;s &#147;fine&#148; &#151; really</p></html>";
+    assert_eq!(fixed(page), page);
+}
+
+#[test]
 fn an_escaped_backslash_may_be_half_of_a_character() {
-    let text = "ソフトの表示を申し込む能力";
+    let text = "ソフトの表示と能力の予算";
     let line = |value: &str| format!("{}\n", serde_json::json!({ "title": value }));
     assert_eq!(fixed(&line(&misread(text, "sjis", "cp1252"))), line(text));
 }
