@@ -33,6 +33,8 @@ class Row:
     title: str
     variants: list[tuple[Damager, str]]
     """Ways to do the damage, each with the languages that it is done to."""
+    is_ftfys: bool = False
+    """Whether ftfy sets out to mend all of them."""
 
 
 @cache
@@ -102,9 +104,9 @@ def one_word(damage: Damager) -> Damager:
 
 W1252 = misread("utf-8", "cp1252")
 ROWS = [
-    Row("UTF-8 as windows-1252", utf8_as("cp1252")),
-    Row("UTF-8 as ISO-8859-1", utf8_as("latin-1")),
-    Row("UTF-8 as windows-1250 or 1251", utf8_as("cp1250", "cp1251")),
+    Row("UTF-8 as windows-1252", utf8_as("cp1252"), is_ftfys=True),
+    Row("UTF-8 as ISO-8859-1", utf8_as("latin-1"), is_ftfys=True),
+    Row("UTF-8 as windows-1250 or 1251", utf8_as("cp1250", "cp1251"), is_ftfys=True),
     Row("UTF-8 as another Windows page", utf8_as(*(f"cp{page}" for page in (874, *range(1253, 1259))))),
     Row("UTF-8 as another ISO 8859 part", utf8_as(*(f"iso8859-{n}" for n in range(2, 17) if n != 12))),
     Row("UTF-8 as a DOS page", utf8_as(*(f"cp{n}" for n in (437, 737, 775, 850, 852, 855, 857, 858, 862, 866)))),
@@ -115,11 +117,15 @@ ROWS = [
     Row("UTF-8 as Shift_JIS", utf8_as("cp932")),
     Row("UTF-8 as Big5", utf8_as("cp950")),
     Row("UTF-8 as EUC-KR", utf8_as("cp949")),
-    Row("UTF-8 misread twice", [layers("cp1252", "cp1252"), layers("cp1251", "cp1251"), layers("cp1252", "cp1251")]),
-    Row("UTF-8 misread 3 or 4 times", [layers(*["mac-roman"] * 3), layers(*["cp1252"] * 4)]),
-    Row("CESU-8 as windows-1252", [(as_cesu8, EVERY_LANGUAGE)]),
-    Row("UTF-8 as windows-1252, A0 to space", [(then(W1252, flattened), EVERY_LANGUAGE)]),
-    Row("One word of UTF-8 as windows-1252", [(one_word(W1252), EVERY_LANGUAGE)]),
+    Row(
+        "UTF-8 misread twice",
+        [layers("cp1252", "cp1252"), layers("cp1251", "cp1251"), layers("cp1252", "cp1251")],
+        is_ftfys=True,
+    ),
+    Row("UTF-8 misread 3 or 4 times", [layers(*["mac-roman"] * 3), layers(*["cp1252"] * 4)], is_ftfys=True),
+    Row("CESU-8 as windows-1252", [(as_cesu8, EVERY_LANGUAGE)], is_ftfys=True),
+    Row("UTF-8 as windows-1252, A0 to space", [(then(W1252, flattened), EVERY_LANGUAGE)], is_ftfys=True),
+    Row("One word of UTF-8 as windows-1252", [(one_word(W1252), EVERY_LANGUAGE)], is_ftfys=True),
     Row("One word of windows-1251 as 1252", [(one_word(misread("cp1251", "cp1252")), "ru uk bg sr")]),
     Row("windows-1250 as 1252", legacy(CENTRAL, "cp1250 cp1252")),
     Row("ISO-8859-2 as windows-1250, and back", legacy("pl cs sk sl hr", "iso8859-2 cp1250", "cp1250 iso8859-2")),
@@ -199,15 +205,18 @@ def print_header(*cells: str) -> None:
     print_row("---", *["---:"] * (len(cells) - 1))
 
 
-def restoration_table(ours: Fixer, theirs: Fixer, lines: int) -> None:
-    print_header("Damage", "Lines", "Alone", "ftfy", "In files", "ftfy")
+def restoration_table(ours: Fixer, unsure: Fixer, theirs: Fixer, lines: int) -> None:
+    print_header("Damage", "Lines", "Alone", "`--unsure`", "ftfy", "In files", "ftfy")
     shares = []
     for row in ROWS:
         files = corpus.sample(damaged_files(row, 40), 30, row.title)
         alone = [[pair] for pair in corpus.sample([pair for file in files for pair in file], lines)]
-        shares.append([restored(fix, texts) for texts in (alone, files) for fix in (ours, theirs)])
-        print_row(row.title, f"{len(alone)}, {sum(map(len, files))}", *shares[-1])
-    print_row("**Mean**", "", *(sum(column) / len(column) for column in zip(*shares, strict=True)))
+        runs = (ours, alone), (unsure, alone), (theirs, alone), (ours, files), (theirs, files)
+        shares.append([restored(fix, texts) for fix, texts in runs])
+        print_row(row.title + " †" * row.is_ftfys, f"{len(alone)}, {sum(map(len, files))}", *shares[-1])
+    ftfys = [share for share, row in zip(shares, ROWS, strict=True) if row.is_ftfys]
+    for title, rows in ("**Mean of †**", ftfys), ("**Mean**", shares):
+        print_row(title, "", *(sum(column) / len(column) for column in zip(*rows, strict=True)))
 
 
 def is_subsequence(part: str, whole: str) -> bool:
@@ -277,12 +286,12 @@ def main() -> None:
     parser.add_argument("--lines", type=int, default=200, help="damaged lines of each kind to try alone")
     options = parser.parse_args()
 
-    def with_mojiscope(texts: list[str]) -> list[str]:
-        command = [options.mojiscope, "fix", "-e", "utf-8"]
+    def with_mojiscope(texts: list[str], *flags: str) -> list[str]:
+        command = [options.mojiscope, "fix", "-e", "utf-8", *flags]
         runs = (subprocess.run(command, input=text.encode(), capture_output=True, check=False) for text in texts)
         return [run.stdout.decode() if run.returncode in (0, 1) else sys.exit(run.stderr.decode()) for run in runs]
 
-    restoration_table(with_mojiscope, with_ftfy, options.lines)
+    restoration_table(with_mojiscope, lambda texts: with_mojiscope(texts, "--unsure"), with_ftfy, options.lines)
     loss_table(with_mojiscope, with_ftfy, options.lines)
     soundness_table(with_mojiscope, with_ftfy, options.lines * 10)
 

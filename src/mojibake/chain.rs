@@ -73,12 +73,13 @@ impl Layer {
     /// Undoes the layer if every character goes back without a guess or a loss.
     fn undo_exactly(self, text: &str) -> Option<String> {
         let bytes = match Misreader::of(self.read) {
+            Some(misreader) if self.is_utf8_in_code_page() && !misreader.starts_like_utf8(text) => return None,
             Some(misreader) => misreader.bytes_of(text)?,
             None if self.lost_escapes() => return None,
             None => self.read.encode(text).ok()?,
         };
         if self.written == Encoding::UTF_8 {
-            return simdutf8::basic::from_utf8(&bytes).ok().map(str::to_owned);
+            return simdutf8::compat::from_utf8(&bytes).ok().map(str::to_owned);
         }
         self.written.decode(&bytes).ok()
     }
@@ -175,6 +176,12 @@ impl Chain {
     pub(super) fn undo_exactly(&self, text: &str) -> Option<String> {
         let (outermost, inner) = self.layers().split_last()?;
         inner.iter().rev().try_fold(outermost.undo_exactly(text)?, |text, layer| layer.undo_exactly(&text))
+    }
+
+    /// Whether undoing it neither adds nor removes a sign of ASCII, as a trail byte or a transcoding would.
+    pub(crate) fn spares_ascii(&self) -> bool {
+        let is_bytewise = |layer: &Layer| layer.written.code_page().is_some() || layer.is_utf8_in_code_page();
+        self.layers().iter().all(|layer| layer.keeps_ascii() && layer.read.code_page().is_some() && is_bytewise(layer))
     }
 
     /// How much of `text` it undoes exactly, if all that spoils the rest is a character that the end has cut.

@@ -135,6 +135,13 @@ impl Misreader {
         Some(bytes)
     }
 
+    /// Whether the first bytes outside ASCII that it reads as `text` can be UTF-8. Most sound text fails at once.
+    pub(super) fn starts_like_utf8(&self, text: &str) -> bool {
+        let first = encoding_rs::Encoding::ascii_valid_up_to(text.as_bytes());
+        let mut codes = text[first..].chars().map(|c| self.code(c));
+        matches!((codes.next(), codes.next()), (None, _) | (Some(Some(0xC2..=0xF4)), Some(Some(0x80..0xC0))))
+    }
+
     /// What it reads `bytes` as.
     pub(super) fn text_of(&self, bytes: &[u8]) -> String {
         let Some(page) = self.page else { return self.encoding.decode_lossy(bytes) };
@@ -147,18 +154,17 @@ impl Misreader {
 fn single_bytes_of(utf8: &[u8], codes: &[u16]) -> Option<Vec<u8>> {
     const PAYLOAD: [u8; 16] =
         [0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x3F, 0x3F, 0x3F, 0x3F, 0x1F, 0x1F, 0x0F, 0x07];
-    let mut bytes = vec![0; utf8.len() + 1];
-    let (mut len, mut code_point) = (0, 0_usize);
+    let mut bytes = vec![0; utf8.len()];
+    let (mut last, mut code_point) = (usize::MAX, 0_usize);
     for &byte in utf8 {
         let continues = byte & 0xC0 == 0x80;
         code_point =
             select_unpredictable(continues, code_point << 6, 0) | usize::from(byte & PAYLOAD[usize::from(byte >> 4)]);
-        len += usize::from(!continues);
+        last = last.wrapping_add(usize::from(!continues));
         // Each byte of a character overwrites what the one before it wrote.
-        bytes[len] = codes.get(code_point).map_or(0, |&code| code as u8);
+        bytes[last] = codes.get(code_point).map_or(0, |&code| code as u8);
     }
-    bytes.truncate(len + 1);
-    bytes.remove(0);
+    bytes.truncate(last.wrapping_add(1));
     let zeros = |bytes: &[u8]| memchr::memchr_iter(0, bytes).count();
     (memchr::memchr(0, &bytes).is_none() || zeros(&bytes) == zeros(utf8)).then_some(bytes)
 }

@@ -105,6 +105,7 @@ impl Damage {
 impl Reading {
     /// Where text was lost: the byte offset in `text` of each U+FFFD.
     pub(crate) fn holes(&self) -> impl Iterator<Item = usize> {
-        self.text.match_indices(HOLE).map(|(offset, _)| offset)
+        let bytes = self.text.as_bytes();
+        memchr::memchr_iter(0xEF, bytes).filter(|&at| bytes[at..].starts_with("\u{FFFD}".as_bytes()))
     }
 }

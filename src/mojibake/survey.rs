@@ -25,9 +25,13 @@ use crate::syntax::Field;
 const POOL: usize = 1024;
 /// This many full searches may prove nothing, and one more for each so many bytes of values.
 const FRUITLESS_SEARCHES: f32 = 12.0;
-const BYTES_PER_SEARCH: f32 = (512 << 10) as f32;
+const BYTES_PER_SEARCH: f32 = (4 << 20) as f32;
 /// A run that is whole UTF-8 in some code page is searched before any value that is only this odd.
 const WHOLE_RUN_BITS: f32 = 256.0;
+/// The pool is first searched when this many values had such a run.
+const EARLY: usize = 32;
+/// After this many values in a row that show nothing new, the less odd ones are not searched.
+const PATIENCE: usize = 48;
 const MAX_CHAINS: usize = 16;
 const MAX_FIELDS: usize = 64;
 /// How many fields have their values searched together.
@@ -54,6 +58,9 @@ pub(crate) struct Survey {
     /// Of every value so far. A value with nothing new in it is represented by others.
     seen: Contexts,
     pool: Vec<Suspect>,
+    whole_runs: usize,
+    /// How many searches led to a chain that is not proved.
+    surprises: usize,
     searches_left: f32,
     /// How many values there were, and how many chains, at the last conclusion that looked at the samples.
     concluded: (u64, usize),
@@ -72,6 +79,8 @@ impl Survey {
             fields: HashMap::new(),
             seen: Contexts::default(),
             pool: Vec::new(),
+            whole_runs: 0,
+            surprises: 0,
             searches_left: FRUITLESS_SEARCHES,
             concluded: (0, 0),
             earlier: Vec::new(),
@@ -103,7 +112,10 @@ impl Survey {
             return;
         }
         self.pool.push(Suspect { oddness, field, value: value.into() });
-        if self.pool.len() == POOL {
+        let has_whole_run = oddness >= WHOLE_RUN_BITS;
+        self.whole_runs += usize::from(has_whole_run);
+        // Plain damage is proved early, so that the values after it take the quick way.
+        if self.pool.len() == POOL || has_whole_run && self.whole_runs == EARLY {
             self.search_pool(POOL / 2);
         }
     }
@@ -151,13 +163,16 @@ impl Survey {
         pool.dedup_by(|a, b| (&a.value, a.field) == (&b.value, b.field));
         // In mid-file, the searches are saved for what stands out.
         let least = if kept > 0 { STILL_ODD } else { 0.0 };
+        let mut in_vain = 0;
         for (rank, suspect) in pool.into_iter().enumerate() {
+            let known = (self.proved.len(), self.surprises);
             let may_search_fully = self.searches_left >= 1.0 && (kept == 0 || rank < FRUITLESS_SEARCHES as usize);
-            let is_done = self.is_settled(&suspect.value) || {
-                let is_searched = may_search_fully && suspect.oddness >= least;
-                let is_hinted = suspect.oddness > least || kept == 0 && !self.suspected.is_empty();
-                (is_searched || is_hinted) && self.search(&suspect, is_searched)
-            };
+            let is_searched = may_search_fully && suspect.oddness >= least;
+            let is_hinted = suspect.oddness > least || kept == 0 && !self.suspected.is_empty();
+            let is_done = in_vain < PATIENCE
+                && (self.is_settled(&suspect.value)
+                    || (is_searched || is_hinted) && self.search(&suspect, is_searched));
+            in_vain = if known == (self.proved.len(), self.surprises) { in_vain + usize::from(!is_done) } else { 0 };
             if kept == 0 && self.earlier.len() < MAX_EARLIER {
                 self.earlier.push((suspect.field, suspect.value));
             } else if !is_done && self.pool.len() < kept {
@@ -197,6 +212,7 @@ impl Survey {
             let proof = proof::bits(pricer.judge, &root, best, pricer.prior.bits(&best.draft.layers));
             let chains = self.weigh(&suspect.value, &nodes, proof, suspect.field);
             if !chains.is_empty() && self.evidence.leads.len() < MAX_LEADS {
+                self.surprises += usize::from(!self.proved.contains(&chains[0]));
                 self.evidence.leads.insert(key(&suspect.value), chains);
             }
         }

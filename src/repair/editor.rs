@@ -73,7 +73,7 @@ impl<'a> Editor<'a> {
         let mut changed = Vec::new();
         let bytes = apply(batch.text.as_bytes(), edits, |edit, range| {
             if let Some(finding) = edit.finding {
-                report.add_mended(finding, &String::from_utf8_lossy(&edit.bytes));
+                report.add_mended(finding, self.plan.decide(finding).unwrap_or_default());
                 changed
                     .extend(self.follow_up.is_some().then(|| (range, finding.kind().mending() == Mending::OnRequest)));
             }

@@ -145,7 +145,10 @@ impl Csv {
                 }
                 self.state = State::Bare;
             } else {
-                at += text[at..].iter().position(ends_cell).unwrap_or(text.len() - at);
+                // Most cells are too short to be worth a vector search.
+                let short = text[at..].iter().take(8).position(ends_cell);
+                at +=
+                    short.or_else(|| memchr::memchr3(delimiter, b'\n', b'\r', &text[at..])).unwrap_or(text.len() - at);
                 is_whole &= at < text.len() || !text.ends_with(b" ");
                 visit(self.column, start..at, Quoting::Bare { delimiter, is_whole });
             }

@@ -68,7 +68,10 @@ impl Json {
     ) -> Result<usize, Break> {
         let mut at = start + usize::from(std::mem::take(&mut self.is_in_escape));
         let end = loop {
-            let Some(len) = text.get(at..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest)) else {
+            // Keys are short, and escapes follow each other closely.
+            let near = |rest: &[u8]| rest.iter().take(8).position(|byte| matches!(byte, b'"' | b'\\' | b'\n'));
+            let next = |rest| near(rest).or_else(|| memchr::memchr3(b'"', b'\\', b'\n', rest));
+            let Some(len) = text.get(at..).and_then(next) else {
                 break text.len();
             };
             at += len;

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use memchr::{memchr_iter, memmem};
 
+use super::quoting::hex_unit;
+
 /// The longest string whose length is kept true.
 pub(crate) const MAX_LEN: usize = 4 << 20;
 /// `s:`, the digits of that length, `:` and an escaped quote.
@@ -44,10 +46,6 @@ impl Escaping {
             _ => b"\";",
         }
     }
-}
-
-fn hex_unit(digits: &[u8]) -> Option<u32> {
-    u32::from_str_radix(str::from_utf8(digits.get(..4)?).ok()?, 16).ok()
 }
 
 /// A string whose length is true.

@@ -97,6 +97,9 @@ impl Quoting {
             {
                 Some((quote.into(), 2))
             }
+            (Self::Json, [b'\\', b'u', digits @ ..]) if let Some(char) = hex_unit(digits).and_then(char::from_u32) => {
+                Some((char, 6))
+            }
             (Self::Json, [b'\\', b'u', ..]) | (Self::Markup(_), [b'&', ..]) => match escape_at(source)? {
                 (Token::Text(text), rest) if text.chars().count() == 1 => {
                     let char = text.chars().next()?;
@@ -133,8 +136,15 @@ impl Quoting {
     pub(crate) fn unescaped(self, source: &str) -> Option<Unescaped> {
         let [one, other] = self.escape_starts()?;
         let (mut plain, mut done) = (Unescaped { text: String::new(), escapes: Vec::new() }, 0);
-        for at in memchr::memchr2_iter(one, other, source.as_bytes()) {
-            let Some((char, len)) = (at >= done).then(|| self.escape_at(&source[at..])).flatten() else { continue };
+        let mut from = memchr::memchr2(one, other, source.as_bytes())?;
+        plain.text.reserve(source.len());
+        plain.escapes.reserve(source.len().min(1 << 10) / 6);
+        while let Some(at) =
+            source.as_bytes()[from..].iter().position(|byte| [one, other].contains(byte)).map(|len| from + len)
+        {
+            from = at + 1;
+            let Some((char, len)) = self.escape_at(&source[at..]) else { continue };
+            from = at + len;
             plain.text.push_str(&source[done..at]);
             plain.escapes.push((plain.text.len()..plain.text.len() + char.len_utf8(), at..at + len));
             plain.text.push(char);
@@ -147,7 +157,9 @@ impl Quoting {
     fn is_reserved(self, char: char) -> bool {
         let is = |byte: u8| char == char::from(byte);
         match self {
-            Self::Unknown | Self::Binary => "\"'`\\,;|\t<&\r\n".contains(char),
+            Self::Unknown | Self::Binary => {
+                matches!(char, '"' | '\'' | '`' | '\\' | ',' | ';' | '|' | '\t' | '<' | '&' | '\r' | '\n')
+            }
             Self::Json => matches!(char, '"' | '\\' | '\0'..' '),
             Self::Bare { delimiter, .. } => is(delimiter) || matches!(char, '"' | '\r' | '\n'),
             Self::Doubled(quote) => is(quote),
@@ -183,7 +195,12 @@ impl Quoting {
 
     /// Whether `new` has the same signs of syntax as `old`, in the same order.
     pub(crate) fn keeps_signs(self, old: &str, new: &str) -> bool {
-        let signs = |text| str::chars(text).filter(|char| self.is_reserved(*char));
+        // Only ASCII below the letters, these three and the last two code points of plane 0 are reserved anywhere.
+        let may_be_sign = |byte: u8| byte < b'A' && byte != b' ' || matches!(byte, b'\\' | b'`' | b'|' | 0xEF);
+        let signs = |text| {
+            let starts = str::bytes(text).enumerate().filter(move |(_, byte)| may_be_sign(*byte));
+            starts.filter_map(move |(at, _)| text[at..].chars().next()).filter(|char| self.is_reserved(*char))
+        };
         signs(old).eq(signs(new))
     }
 
@@ -245,6 +262,11 @@ impl Quoting {
             _ => false,
         }
     }
+}
+
+/// The number that the first four bytes spell in hex.
+pub(super) fn hex_unit(digits: &[u8]) -> Option<u32> {
+    digits.first_chunk::<4>()?.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)?))
 }
 
 const LETTER_ESCAPES: [(char, u8); 5] = [('\n', b'n'), ('\r', b'r'), ('\t', b't'), ('\x08', b'b'), ('\x0C', b'f')];

@@ -153,7 +153,7 @@ impl Job<'_> {
             let target = if self.plan.converts() { Encoding::UTF_8 } else { part.encoding };
             if (self.plan.converts() || part.old != part.new) && !std::mem::replace(&mut has_told, true) {
                 let change = if self.plan.converts() { "is converted to UTF-8" } else { "stays so" };
-                diff.remark(&format!("{name} is {} and {change}. Its text is shown, not its bytes.", part.encoding))?;
+                diff.remark(&format!("{name} is {} and {change}. Only changes to its text are shown.", part.encoding))?;
             }
             let [old, new] = &mut decoders;
             diff.push(old.text(part.old, part.encoding).as_bytes(), new.text(part.new, target).as_bytes())

@@ -99,15 +99,22 @@ fn spot(range: Range<usize>, mut damage: Damage, text: &str, value: &Value) -> S
     // A BOM that was misread along with the text is a stray one, unless it starts the text.
     let kept = if range.start == 0 { '\u{FEFF}'.len_utf8() } else { 0 };
     let best = &mut damage.readings[0];
-    while let Some(at) = best.text.rfind('\u{FEFF}').filter(|at| *at >= kept && !best.chain.has_more) {
+    while let Some(at) = best
+        .text
+        .contains("\u{FEFF}")
+        .then(|| best.text.rfind('\u{FEFF}'))
+        .flatten()
+        .filter(|at| *at >= kept && !best.chain.has_more)
+    {
         best.text.remove(at);
     }
     let best = damage.best();
     let (mut remedy, mut needs_quotes) = (Remedy::BestReading, false);
+    let spares_signs = best.chain.spares_ascii() && !matches!(quoting, Quoting::Markup(_) | Quoting::Until(_));
     if quoting == Quoting::Unknown {
-        let doubt = endangers_syntax(best, text, &range).then_some(Doubt::Syntax);
+        let doubt = (!spares_signs && endangers_syntax(best, text, &range)).then_some(Doubt::Syntax);
         damage.doubt = damage.doubt.or(doubt);
-    } else if !quoting.keeps_signs(source, &best.text) || quoting.is_escaped_in(source) {
+    } else if !spares_signs && !quoting.keeps_signs(source, &best.text) || quoting.is_escaped_in(source) {
         let spelled = quoting.spelled(&best.text, source);
         (needs_quotes, remedy) = (spelled.is_none(), spelled.map_or(Remedy::None, Remedy::Text));
     }
@@ -127,9 +134,7 @@ fn spot(range: Range<usize>, mut damage: Damage, text: &str, value: &Value) -> S
 /// left no syntax to see, or where a sign was the second byte of a character and nothing on the line quotes or escapes.
 fn endangers_syntax(reading: &Reading, text: &str, range: &Range<usize>) -> bool {
     let source = &text[range.clone()];
-    if reading.chain.layers().iter().all(|layer| layer.written.code_page().is_some() && layer.keeps_ascii())
-        || Quoting::Unknown.keeps_signs(source, &reading.text)
-    {
+    if Quoting::Unknown.keeps_signs(source, &reading.text) {
         return false;
     }
     let before = text[..range.start].rsplit(['\n', '\r']).next().unwrap_or_default();

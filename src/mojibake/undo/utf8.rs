@@ -74,6 +74,15 @@ fn parts_of(c: char) -> Parts {
 
 /// The readers for which `patch` may find something in `text`.
 pub(crate) fn likely_readers(text: impl Iterator<Item = char>) -> impl Iterator<Item = &'static Misreader> {
+    let (readers, has_wide) = readers_in(text);
+    let is_likely = move |&(bit, reader): &(usize, &Misreader)| {
+        if reader.is_multi_byte() { has_wide } else { readers >> bit & 1 == 1 }
+    };
+    MISREADERS.iter().enumerate().filter(is_likely).map(|(_, reader)| reader)
+}
+
+/// A bit for each code page in which `text` has a sequence, and whether it has a wide character.
+fn readers_in(text: impl Iterator<Item = char>) -> (u64, bool) {
     let (mut readers, mut need_one, mut need_two, mut has_wide) = (0, 0, 0, false);
     for c in text {
         let parts = parts_of(c);
@@ -83,17 +92,20 @@ pub(crate) fn likely_readers(text: impl Iterator<Item = char>) -> impl Iterator<
         (need_one, need_two) = (parts.short_lead | need_two & parts.continuation, parts.long_lead);
         has_wide |= c >= '\u{2E80}' && c != HOLE;
     }
-    let is_likely = move |&(bit, reader): &(usize, &Misreader)| {
-        if reader.is_multi_byte() { has_wide } else { readers >> bit & 1 == 1 }
-    };
-    MISREADERS.iter().enumerate().filter(is_likely).map(|(_, reader)| reader)
+    (readers, has_wide)
 }
 
 /// Whether `patch` may find something in `text` for a reader that is known to have been at work.
 pub(crate) fn may_be_misread(text: &str, read: Encoding) -> bool {
-    read.code_page().is_none()
-        || text.contains(HOLE)
-        || likely_readers(text.chars()).any(|reader| reader.encoding == read)
+    let Some(bit) = MISREADERS.iter().position(|reader| reader.encoding == read && !reader.is_multi_byte()) else {
+        return true;
+    };
+    let (index, parts) = &*PARTS;
+    let parts_of = |c: char| &parts[usize::from(index.get(c as usize).copied().unwrap_or(0))];
+    let is_lead = |c: char| !c.is_ascii() && (parts_of(c).short_lead | parts_of(c).long_lead) >> bit & 1 == 1;
+    let Some(first) = text.find(|c| c == HOLE || is_lead(c)) else { return false };
+    let rest = &text[first..];
+    rest.contains("\u{FFFD}") || readers_in(rest.chars()).0 >> bit & 1 == 1
 }
 
 /// Whether some code page makes nothing but whole UTF-8 of a run of characters outside ASCII.
