@@ -21,7 +21,7 @@ from pathlib import Path
 import corpus
 
 CACHE = corpus.CACHE / "packages"
-HALVES = "tune", "report"
+SETS = "tune", "report", "spare"
 LARGEST_FILE = 16 << 20
 MOST_PER_PACKAGE = 24 << 20
 """Of files outside ASCII, and again of the others, so that no one package is the measure."""
@@ -29,7 +29,7 @@ MOST_PER_PACKAGE = 24 << 20
 
 @dataclass(frozen=True)
 class Package:
-    half: str
+    set: str
     registry: str
     name: str
     version: str
@@ -39,9 +39,9 @@ class Package:
         return CACHE / f"{self.registry}-{self.name.replace('/', '-')}"
 
 
-def listed(half: str = "") -> list[Package]:
+def listed(set_name: str = "") -> list[Package]:
     rows = (line.split() for line in Path(__file__).with_name("packages.txt").read_text("utf-8").splitlines())
-    return [Package(*row) for row in rows if row and not row[0].startswith("#") and half in ("", row[0])]
+    return [Package(*row) for row in rows if row and not row[0].startswith("#") and set_name in ("", row[0])]
 
 
 def _archive(package: Package, scratch: Path) -> bytes:
@@ -118,4 +118,4 @@ if __name__ == "__main__":
     with ThreadPoolExecutor(3) as pool:
         for each, paths in zip(listed(), pool.map(files, listed()), strict=True):
             size = sum(path.stat().st_size for path in paths)
-            print(f"{each.half:7}{each.folder.name:40}{len(paths):7,} files {size:12,} bytes", flush=True)
+            print(f"{each.set:7}{each.folder.name:40}{len(paths):7,} files {size:12,} bytes", flush=True)

@@ -91,10 +91,10 @@ def lines_of(text: str) -> Iterator[str]:
         yield from (line[at : at + LONGEST_LINE] for at in range(0, len(line), LONGEST_LINE))
 
 
-def sound_parts(half: str, count: int, length: int) -> list[str]:
+def sound_parts(set_name: str, count: int, length: int) -> list[str]:
     """Distinct runs of `length` lines outside ASCII from sound files, spread over packages and files as evenly as can be."""
     ranked: dict[str, float] = {}
-    for package in packages.listed(half):
+    for package in packages.listed(set_name):
         places: dict[str, int] = {}
         for path in packages.files(package):
             if label(path) == "sound" and not (text := as_utf8(path) or "").isascii():
@@ -128,13 +128,13 @@ def tell_of_sound(verdict: str, by_file: dict[str, list[Finding]]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mojiscope", default="target/release/mojiscope")
-    parser.add_argument("--half", choices=packages.HALVES, default="report")
+    parser.add_argument("--set", choices=packages.SETS, default="report")
     parser.add_argument("--lines", type=int, default=200_000, help="sound lines to try alone")
     options = parser.parse_args()
 
-    paths = [path for package in packages.listed(options.half) for path in packages.files(package)]
+    paths = [path for package in packages.listed(options.set) for path in packages.files(package)]
     size = sum(path.stat().st_size for path in paths)
-    print(f"{len(packages.listed(options.half))} packages, {len(paths):,} files, {size / 1e6:,.0f} MB")
+    print(f"{len(packages.listed(options.set))} packages, {len(paths):,} files, {size / 1e6:,.0f} MB")
     changed, failed = defaultdict(list), defaultdict(list)
     for finding in findings(options.mojiscope, paths):
         if finding.remedy is not None:
@@ -144,8 +144,8 @@ def main() -> None:
     judged = {path: edits for path, edits in changed.items() if label(path) != "quotes"}
     spans = sum(map(len, judged.values()))
     wrong = sum(labels().get(path, ("sound", len(edits)))[1] for path, edits in judged.items())
-    lines = sound_parts(options.half, options.lines, 1)
-    excerpts = sound_parts(options.half, options.lines // 4, EXCERPT_LINES)
+    lines = sound_parts(options.set, options.lines, 1)
+    excerpts = sound_parts(options.set, options.lines // 4, EXCERPT_LINES)
     with ProcessPoolExecutor(2) as pool:
         theirs = [path for path, hit in zip(paths, pool.map(ftfy_changes_file, paths, chunksize=64), strict=True) if hit]
         their_lines, their_excerpts = (sum(pool.map(ftfy_changes, it, chunksize=512)) for it in (lines, excerpts))

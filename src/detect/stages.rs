@@ -21,6 +21,8 @@ const DECLARED_BITS: f64 = 8.0;
 const DISPUTED_BITS: f64 = 0.6;
 const FIRST_DISPUTED_BITS: f64 = 1.4;
 const FIRST_DISPUTED: f64 = 12.0;
+/// So few characters never overrule one.
+const TOO_FEW_DISPUTED: f64 = 1.0;
 /// With a control in it, and a best reading that costs more than this, an input is data.
 const MAX_BITS_PER_BYTE: f64 = 8.5;
 /// How many bytes order the encodings that detection does not name.
@@ -260,7 +262,7 @@ fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Ex
     let Some(declared) = declaration.encoding else { return };
     let is_named =
         |standing: &Standing| declaration.names(standing.encoding) || standing.equivalents.contains(&declared);
-    let best = standings[0].encoding;
+    let (best, best_odds) = (standings[0].encoding, standings[0].odds);
     if let Some(named) = standings.iter_mut().find(|standing| is_named(standing)) {
         let disputed = differences(excerpt, best, declared);
         let (mut count, mut is_readable) = (0.0_f64, true);
@@ -268,7 +270,9 @@ fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Ex
             count += 1.0;
             is_readable &= unit.fault().is_none() && !unit.chars().any(char::is_control);
         }
-        if is_readable {
+        if is_readable && count <= TOO_FEW_DISPUTED {
+            named.odds = named.odds.min(best_odds) - DECLARED_BITS;
+        } else if is_readable {
             named.odds -= DECLARED_BITS + DISPUTED_BITS * count + FIRST_DISPUTED_BITS * count.min(FIRST_DISPUTED);
         }
         if let Some(equivalent) = named.equivalents.iter_mut().find(|equivalent| **equivalent == declared) {

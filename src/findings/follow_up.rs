@@ -34,7 +34,7 @@ impl FollowUp {
             overview.evidence = self.survey.conclude().clone().into();
         }
         let kinds = kinds.without(Kinds::of(&[Kind::LineEndings]));
-        let (damage, _) = mojibake::look(&overview.evidence, text, &values, true);
+        let (damage, _) = mojibake::look(&overview.evidence, text, &values, true, None);
         let mut spots = self.rules.look(text, &values, damage, batch.is_first, kinds, &overview);
         spots.retain(|spot| {
             let next = changed.get(changed.partition_point(|range| range.end + NEAR < spot.range.start));

@@ -24,6 +24,7 @@ mod declaration;
 mod finding;
 mod follow_up;
 mod guard;
+mod guess;
 mod kind;
 mod legacy;
 mod merge;

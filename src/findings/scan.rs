@@ -6,13 +6,14 @@ use std::io;
 use super::bytes::{Buffer, Feed, Window};
 use super::cause::Cause;
 use super::declaration::{Witness, distant_spot, open_claim};
+use super::guess::Guess;
 use super::merge::merged;
 use super::reader::{Piece, Reader};
 use super::rules::{Rules, mojibake};
 use super::survey::{Overview, Step, Surveyor, Unparsed};
 use super::{Batch, Finding, Kind, Scope, Spot, guard};
 use crate::detect::{Basis, Declaration, Detection, Late};
-use crate::encoding::{Encoding, Group, Reason};
+use crate::encoding::{Encoding, Group};
 use crate::source::{Input, Source};
 use crate::syntax::{Syntax, Value};
 use crate::text::{Boundary, Chunks, Position, Text};
@@ -68,8 +69,7 @@ pub(crate) struct Scan {
     has_told_encoding: bool,
     /// Set if the encoding is to be decided at the first byte outside ASCII.
     late: Option<Late>,
-    /// Set if the encoding is a guess, and true if a poor one.
-    guess: Option<bool>,
+    guess: Option<Guess>,
 }
 
 impl Scan {
@@ -114,7 +114,7 @@ impl Scan {
         let feed = if source.is_some() { Feed::File(reader) } else { Feed::pipe(reader)? };
         let mut scan = Self::new(feed, source.clone(), Boundary::default(), encoding, detection.is_none(), scope);
         (scan.lines.source, scan.late) = (source, late);
-        scan.guess = detection.filter(|it| it.basis == Basis::Statistics).map(Detection::is_poor_guess);
+        scan.guess = detection.and_then(Guess::of);
         scan.reader.decoder.has_seen_utf8 = detection.is_some_and(|it| it.basis == Basis::Structure && !it.is_ascii);
         Ok(scan)
     }
@@ -258,7 +258,8 @@ impl Scan {
         let overview =
             self.surveyor.as_ref().map(|it| &it.overview).or(unsurveyed.as_ref()).expect("there is one or the other");
         let mut piece = self.reader.read(window, &mut self.values);
-        let (damage, settled) = mojibake::look(&overview.evidence, piece.text(), &self.values, !piece.is_unfinished);
+        let (damage, settled) =
+            mojibake::look(&overview.evidence, piece.text(), &self.values, !piece.is_unfinished, self.guess);
         if settled < piece.len {
             self.reader.end_at(&mut piece, settled, &mut self.values);
         }
@@ -285,10 +286,9 @@ impl Scan {
         if !self.scope.fields.is_empty() {
             guard::keep_picked(&mut spots, &self.values);
         }
-        // A code that is well formed and unassigned speaks against a guess, rather than of damage.
-        for (spot, is_poor) in spots.iter_mut().zip(self.guess.into_iter().cycle()) {
+        for (spot, guess) in spots.iter_mut().zip(self.guess.into_iter().cycle()) {
             if let Cause::Malformed { fault, doubts_guess, .. } = &mut spot.cause {
-                *doubts_guess = is_poor || fault.reason() == Reason::Unassigned;
+                *doubts_guess = guess.may_cause(fault.reason());
             }
         }
 

@@ -46,7 +46,7 @@ impl Layer {
     }
 
     /// The same mix-up, whatever else befell the text.
-    pub(super) fn plain(self) -> Self {
+    pub(crate) fn plain(self) -> Self {
         Self::new(if self.written == Encoding::CESU_8 { Encoding::UTF_8 } else { self.written }, self.read)
     }
 
@@ -139,7 +139,7 @@ impl Chain {
         !self.has_more && self.layers().iter().all(|layer| *layer == Layer::new(layer.written, layer.read))
     }
 
-    pub(super) fn is_utf8_in_code_pages(&self) -> bool {
+    pub(crate) fn is_utf8_in_code_pages(&self) -> bool {
         self.layers().iter().all(|layer| layer.is_utf8_in_code_page())
     }
 

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use super::misreader::Misreader;
 use super::tuning::pattern::{
-    ASCII, CONTROL, DRAWING, LONGEST_STEP, NARROW, NEXT, OPENING, REPEAT_CHANCE, SEQUEL_CHANCE, SPACE, WIDE,
+    ASCENDING, ASCII, CONTROL, DRAWING, LONGEST_STEP, NARROW, NEXT, OPENING, OTHER_CASE, REPEAT_CHANCE, SEQUEL_CHANCE,
+    SPACE, WIDE,
 };
 
 /// `reader` is the encoding whose table the text may list.
@@ -19,6 +20,7 @@ pub(super) fn bits(text: impl Iterator<Item = char>, reader: Option<&Misreader>)
     // For each character, how often it came and what followed it last.
     let mut seen = HashMap::<char, (f32, char)>::new();
     let (mut bits, mut previous, mut last_outside_ascii) = (OPENING, None, None);
+    let mut is_ascending = true;
     for (index, c) in text.enumerate() {
         let mut likelihood = chance(match c {
             ' ' => SPACE,
@@ -30,6 +32,11 @@ pub(super) fn bits(text: impl Iterator<Item = char>, reader: Option<&Misreader>)
         if let Some(last) = (!c.is_ascii()).then(|| last_outside_ascii.replace(c)).flatten() {
             let is_next = steps(last.into(), c.into()) || steps(code(last), code(c));
             likelihood += if is_next || last.to_lowercase().eq(c.to_lowercase()) { chance(NEXT) } else { 0.0 };
+            is_ascending &= c > last;
+            likelihood += if is_ascending { chance(ASCENDING) } else { 0.0 };
+            let mut other_case = c.to_uppercase().chain(c.to_lowercase()).filter(|other| *other != c);
+            let is_twin = !seen.contains_key(&c) && other_case.any(|other| seen.contains_key(&other));
+            likelihood += if is_twin { chance(OTHER_CASE) } else { 0.0 };
             likelihood +=
                 if drawing_row(c).is_some_and(|row| drawing_row(last) == Some(row)) { chance(DRAWING) } else { 0.0 };
         }

@@ -123,6 +123,8 @@ impl Comparison<'_> {
             0 | 1 => 0.0,
             2 if is_in_word => PAIR + everyday(true),
             2 => PAIR / 2.0 + everyday(c <= 'ÿ'),
+            // Where letters are continuation bytes, any short word or drawing makes some rare character.
+            _ if !is_western && !is_in_word && !matches!(c, '\u{2000}'..'\u{2800}' | '\u{FEFF}'..) => 0.0,
             _ => SEQUENCE + everyday(true),
         }
     }
@@ -136,6 +138,12 @@ impl Comparison<'_> {
         } else if !is_in_word(c) {
             let touches_word = before.last().into_iter().chain(after.first()).any(|cell| cell.c.is_alphanumeric());
             return if touches_word { 1.0 } else { prose };
+        }
+        // A letter of another script is no part of the Latin word around it.
+        let mut neighbours = before.last().into_iter().chain(after.first()).map(|cell| cell.c);
+        let is_latin = c < '\u{370}' || matches!(c, '\u{1E00}'..'\u{1F00}');
+        if !is_latin && neighbours.clone().any(|c| c.is_ascii_lowercase()) && neighbours.all(|c| c.is_ascii()) {
+            return 0.0;
         }
         let in_word = |cell: &&Cell| is_in_word(cell.c);
         let others = before.iter().rev().take_while(in_word).chain(after.iter().take_while(in_word));
@@ -162,12 +170,17 @@ impl Comparison<'_> {
         let was = |test: fn(char) -> bool| old[source.clone()].iter().all(|cell| test(cell.c));
         let touches_ascii = around().any(|c| c.is_ascii_alphabetic());
         let breaks_case = around().zip(around().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
-        let is_misfit = !was(is_in_word) || breaks_case || around().any(|c| c > '\u{24F}' && is_in_word(c));
+        // An operator is at home between letters.
+        let is_operator = |c: char| matches!(c, '•' | '\u{2200}'..'\u{2300}');
+        let is_misfit =
+            !was(is_in_word) && !was(is_operator) || breaks_case || around().any(|c| c > '\u{24F}' && is_in_word(c));
         match c {
             _ if !self.layers.iter().all(|layer| layer.keeps_ascii()) => TRANSCODED,
             // Korean's loose letters have the row of kana, so any of them make some.
             _ if was(|c| matches!(c, 'ㄱ'..='ㅣ')) => TRANSCODED,
             _ if !was(|c| !c.is_control()) => MISFIT,
+            // Any word looks better with a space in the place of a sign.
+            _ if c.is_whitespace() => 0.0,
             // Any two signs beside a word may be a third.
             _ if !is_in_word(c) && self.layers[0].is_utf8_in_code_page() => 0.0,
             _ if !is_in_word(c) && was(is_in_word) && c != HOLE => LETTER,

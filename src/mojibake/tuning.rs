@@ -1,6 +1,6 @@
 //! Every number that was set by measuring, with its meaning. Costs are in bits unless they say otherwise.
 //!
-//! After a change, run `benches/accuracy/wild.py --half tune` and `benches/accuracy/repair.py`.
+//! After a change, run `benches/accuracy/wild.py --set tune` and `benches/accuracy/repair.py`.
 
 /// What a chain costs before a word is read. `rarity.rs` adds how seldom each encoding was used.
 pub(super) mod chain {
@@ -99,6 +99,9 @@ pub(super) mod pattern {
     /// One of the next few in Unicode or in the reader's table, or the same letter in the other case.
     pub(crate) const NEXT: f32 = 2.5;
     pub(crate) const LONGEST_STEP: u32 = 3;
+    /// Any later one, as long as all have come in order; and an earlier letter in the other case.
+    pub(crate) const ASCENDING: f32 = 4.5;
+    pub(crate) const OTHER_CASE: f32 = 3.5;
     /// One piece of a drawing after another.
     pub(crate) const DRAWING: f32 = 5.0;
     /// The chance of taking one of the characters so far, and of going on as after the last such character.

@@ -7,6 +7,7 @@ use super::{Cause, Spot};
 use crate::encoding::{Encoding, Group};
 use crate::findings::finding::Remedy;
 use crate::findings::guard::quote_cell;
+use crate::findings::guess::Guess;
 use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::wording::quoted;
 use crate::findings::{Finding, Severity};
@@ -48,6 +49,7 @@ pub(in crate::findings) fn look(
     text: &str,
     values: &[Value],
     finished: bool,
+    guess: Option<Guess>,
 ) -> (Vec<Spot>, usize) {
     let (mut spots, mut settled) = (Vec::new(), text.len());
     for (value, plain) in suspects(text, if evidence.is_empty() { &[] } else { values }) {
@@ -59,7 +61,10 @@ pub(in crate::findings) fn look(
         }
         let mut found = found.into_iter().filter(|it| is_credible(&read[it.span.clone()], &it.best().text)).peekable();
         let mut done = 0;
-        while let Some(damage) = found.next() {
+        while let Some(mut damage) = found.next() {
+            if guess.is_some_and(|guess| guess.may_explain(damage.best().chain)) {
+                damage.doubt = damage.doubt.or(Some(Doubt::MaybeSound));
+            }
             let free = done..found.peek().map_or(len, |next| next.span.start);
             done = damage.span.end;
             let range = source_of(damage.span.start)..source_of(damage.span.end);

@@ -4,6 +4,18 @@ use super::{UTF8_AS_1252, damaged, fixed, found};
 
 const KINDS: &[(&str, &[&str])] = &[
     (
+        "operators between letters",
+        &["drop-1 si≤n xs = uncons (drop si≤n xs)", "els usuaris que instal•lin la extensió"],
+    ),
+    ("letters that are listed", &["He uses äüöÄÖÜ in these tables", "èù\néì\nòà\nàèéìòù", "фал фал фал шаг шаг шаг"]),
+    (
+        "typography",
+        &[
+            "the predeﬁned trees are in the ﬁles\nthat the conﬁguration ﬁnds ﬁrst\nsee ﬁgure two",
+            "an instance of the class ˙˙Paragraph˙˙ is returned",
+        ],
+    ),
+    (
         "formulas",
         &["a² + b² = c²", "x³ − y³ = (x − y)(x² + xy + y²)", "E = mc² ± ½ħω", "√°3 ≤ √°2", "σ² = Σ(x − µ)²/n"],
     ),

@@ -1,6 +1,7 @@
 //! Labels follow the text into UTF-8, and nothing else is taken for one.
 
 use crate::encoding::Encoding;
+use crate::findings::{Kind, Severity, check};
 use crate::repair::fix;
 
 fn converted(head: &str) -> String {
@@ -19,6 +20,24 @@ fn a_label_is_rewritten() {
     ] {
         assert_eq!(converted(head), head.replace("latin1", "UTF-8"));
     }
+}
+
+#[test]
+fn one_character_does_not_overrule_a_label() {
+    let xml = |label: &str, text: &[u8]| {
+        [format!("<?xml version=\"1.0\" encoding=\"{label}\"?><a>").as_bytes(), text, b"</a>"].concat()
+    };
+    assert_eq!(fix(&xml("cp437", b"\x80"), None, &[]).as_bytes(), xml("UTF-8", "Ç".as_bytes()));
+}
+
+#[test]
+fn under_a_label_that_we_lack_bad_bytes_are_only_a_warning() {
+    let findings =
+        check(b";; -*- coding: utf-8-emacs -*-\n\xE0\xBD\x98\xE0\xBD\x81 \xF6\x90\x82\x8E \xE0\xBD\xA0\n", None);
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|it| (it.kind(), it.severity()))),
+        [(Kind::Malformed, Severity::Warning)]
+    );
 }
 
 #[test]
