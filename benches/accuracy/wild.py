@@ -8,6 +8,7 @@ read and then mended or labelled. Needs `pip install ftfy`.
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,7 @@ class Finding:
     is_error: bool
     text: str
     remedy: str | None
-    """Only if `fix -w` applies it by default."""
+    """Only if `fix` applies it by default."""
 
 
 @cache
@@ -76,6 +77,14 @@ def findings(mojiscope: str, paths: Sequence[Path]) -> list[Finding]:
 
     with ThreadPoolExecutor(2) as pool:
         return [finding for found in pool.map(check, range(0, len(paths), FILES_AT_ONCE)) for finding in found]
+
+
+def is_replaced(mojiscope: str, path: str) -> bool:
+    """`fix -w` refuses a file that would lose bytes, or whose encoding is in doubt."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copy(path, folder))
+        subprocess.run([mojiscope, "fix", "-w", copy], capture_output=True, check=False)
+        return copy.read_bytes() != Path(path).read_bytes()
 
 
 def ftfy_changes(text: str) -> bool:
@@ -141,6 +150,8 @@ def main() -> None:
             changed[finding.path].append(finding)
         if finding.is_error:
             failed[finding.path].append(finding)
+    for path in [path for path in changed if not is_replaced(options.mojiscope, path)]:
+        del changed[path]
     judged = {path: edits for path, edits in changed.items() if label(path) != "quotes"}
     spans = sum(map(len, judged.values()))
     wrong = sum(labels().get(path, ("sound", len(edits)))[1] for path, edits in judged.items())

@@ -169,11 +169,14 @@ impl Comparison<'_> {
         let around = || old[source.start.saturating_sub(1)..old.len().min(source.end + 1)].iter().map(|cell| cell.c);
         let was = |test: fn(char) -> bool| old[source.clone()].iter().all(|cell| test(cell.c));
         let touches_ascii = around().any(|c| c.is_ascii_alphabetic());
-        let breaks_case = around().zip(around().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
-        // An operator is at home between letters.
-        let is_operator = |c: char| matches!(c, '•' | '\u{2200}'..'\u{2300}');
-        let is_misfit =
-            !was(is_in_word) && !was(is_operator) || breaks_case || around().any(|c| c > '\u{24F}' && is_in_word(c));
+        // Irish puts n, h or t before a capital.
+        let has_prefix = matches!(old[..source.start], [.., before, last] if !is_in_word(before.c) && "nht".contains(last.c))
+            || matches!(old[..source.start], [last] if "nht".contains(last.c));
+        let breaks_case =
+            !has_prefix && around().zip(around().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+        // Operators and Catalan's dot are at home between letters.
+        let is_operator = |c: char| matches!(c, '·' | '•' | '\u{2200}'..'\u{2300}');
+        let is_misfit = !was(is_in_word) || breaks_case || around().any(|c| c > '\u{24F}' && is_in_word(c));
         match c {
             _ if !self.layers.iter().all(|layer| layer.keeps_ascii()) => TRANSCODED,
             // Korean's loose letters have the row of kana, so any of them make some.
@@ -181,6 +184,7 @@ impl Comparison<'_> {
             _ if !was(|c| !c.is_control()) => MISFIT,
             // Any word looks better with a space in the place of a sign.
             _ if c.is_whitespace() => 0.0,
+            _ if touches_ascii && was(is_operator) && !self.layers[0].is_utf8_in_code_page() => LETTER / 2.0,
             // Any two signs beside a word may be a third.
             _ if !is_in_word(c) && self.layers[0].is_utf8_in_code_page() => 0.0,
             _ if !is_in_word(c) && was(is_in_word) && c != HOLE => LETTER,

@@ -21,7 +21,7 @@ pub(super) fn damage(line: &str, nodes: &[Node]) -> Vec<Damage> {
         // A close reading may change letters that the best one keeps.
         let is_close = |other: &Draft| other.bits < best.bits + CLOSE && !is_related(best, other);
         let changed = |draft: &Draft| cells_in(line, draft, &span).and_then(|cells| trimmed(line, draft, cells));
-        let tight = rivals().filter(|other| is_close(other)).filter_map(|other| changed(other));
+        let tight = rivals().filter(|other| is_close(other)).filter_map(changed);
         span = tight.fold(trimmed(line, best, cells)?, |a, b| a.start.min(b.start)..a.end.max(b.end));
 
         let mut readings = vec![reading(line, best, &span)?];

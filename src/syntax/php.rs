@@ -141,6 +141,9 @@ fn corrections_of(strings: &[Counted], old: &[u8], new: &[u8]) -> Option<Vec<Cor
     Some(corrections)
 }
 
+/// Takes a part as it was, and as it is to be.
+type Sink<'a> = &'a mut dyn FnMut(&[u8], &[u8]) -> io::Result<()>;
+
 /// Keeps the lengths true in a stream. It takes each part as it was and as it is to be, and passes both on.
 #[derive(Default)]
 pub(crate) struct Recounter {
@@ -155,13 +158,7 @@ pub(crate) struct Recounter {
 }
 
 impl Recounter {
-    pub(crate) fn push(
-        &mut self,
-        old: &[u8],
-        new: &[u8],
-        is_last: bool,
-        out: &mut dyn FnMut(&[u8], &[u8]) -> io::Result<()>,
-    ) -> io::Result<()> {
+    pub(crate) fn push(&mut self, old: &[u8], new: &[u8], is_last: bool, out: Sink<'_>) -> io::Result<()> {
         if self.old.is_empty() && self.new.is_empty() {
             return self.pass_on(old, new, is_last, out);
         }
@@ -174,13 +171,7 @@ impl Recounter {
         self.pass_on(&old, &new, is_last, out)
     }
 
-    fn pass_on(
-        &mut self,
-        old: &[u8],
-        new: &[u8],
-        is_last: bool,
-        out: &mut dyn FnMut(&[u8], &[u8]) -> io::Result<()>,
-    ) -> io::Result<()> {
+    fn pass_on(&mut self, old: &[u8], new: &[u8], is_last: bool, out: Sink<'_>) -> io::Result<()> {
         let (strings, open) = strings(old);
         let open = open.or_else(|| cut_opener(old)).filter(|_| !is_last);
         let is_too_long = open.is_some_and(|start| old.len() - start > MAX_LEN + MAX_LEN / 2);

@@ -39,7 +39,13 @@ const KINDS: &[(&str, &[&str])] = &[
     ),
     (
         "small languages",
-        &["Føroyskt er móðurmálið hjá føroyingum", "Ħamsa żgħażagħ ġew il-Ħadd", "Ŵyr Siôn ddim am y tŷ"],
+        &[
+            "Føroyskt er móðurmálið hjá føroyingum",
+            "nÚrail",
+            "tal·li\ntal·lis",
+            "Ħamsa żgħażagħ ġew il-Ħadd",
+            "Ŵyr Siôn ddim am y tŷ",
+        ],
     ),
     ("names", &["Çağrı Öztürk;Ðorđe Šćepanović;Åsa Ørn;Nguyễn Đức", "Îles Éparses, Ærø, Þingvellir, Õismäe"]),
 ];
