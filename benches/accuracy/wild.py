@@ -22,6 +22,7 @@ from pathlib import Path
 import corpus
 import ftfy
 import packages
+
 from repair import print_header, print_row
 
 LONGEST_LINE = 200
@@ -121,8 +122,9 @@ def changed_alone(mojiscope: str, parts: list[str]) -> int:
         for path, part in zip(paths, parts, strict=True):
             path.write_bytes(f"{part}\n".encode())
         edits = {it.path: it for it in findings(mojiscope, paths) if it.remedy is not None}
-    for path, edit in edits.items():
-        print(f"changed alone: {edit.text!r} to {edit.remedy!r} in {parts[int(Path(path).name)]!r}", file=sys.stderr)
+    for edit in edits.values():
+        part = parts[int(Path(edit.path).name)]
+        print(f"changed alone: {edit.text!r} to {edit.remedy!r} in {part!r}", file=sys.stderr)
     return len(edits)
 
 
@@ -150,15 +152,17 @@ def main() -> None:
             changed[finding.path].append(finding)
         if finding.is_error:
             failed[finding.path].append(finding)
-    for path in [path for path in changed if not is_replaced(options.mojiscope, path)]:
-        del changed[path]
+    for refused in [path for path in changed if not is_replaced(options.mojiscope, path)]:
+        del changed[refused]
     judged = {path: edits for path, edits in changed.items() if label(path) != "quotes"}
     spans = sum(map(len, judged.values()))
     wrong = sum(labels().get(path, ("sound", len(edits)))[1] for path, edits in judged.items())
     lines = sound_parts(options.set, options.lines, 1)
     excerpts = sound_parts(options.set, options.lines // 4, EXCERPT_LINES)
     with ProcessPoolExecutor(2) as pool:
-        theirs = [path for path, hit in zip(paths, pool.map(ftfy_changes_file, paths, chunksize=64), strict=True) if hit]
+        theirs = [
+            path for path, hit in zip(paths, pool.map(ftfy_changes_file, paths, chunksize=64), strict=True) if hit
+        ]
         their_lines, their_excerpts = (sum(pool.map(ftfy_changes, it, chunksize=512)) for it in (lines, excerpts))
     for path in (path for path in theirs if label(path) == "sound"):
         print(f"ftfy changed: {path}", file=sys.stderr)
