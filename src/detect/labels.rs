@@ -42,7 +42,7 @@ impl Form {
     }
 }
 
-pub(super) static FORMS: [Form; 11] = {
+pub(super) static FORMS: [Form; 12] = {
     use Standing::{Anywhere, AtStart, ForAPart};
     [
         Form::new("XML declaration", AtStart, Some("UTF-8"), |head| Vec::from_iter(xml(head))),
@@ -68,6 +68,8 @@ pub(super) static FORMS: [Form; 11] = {
         }),
         // The body may be in base64, or one of many.
         Form::new("Content-Type header", ForAPart, None, content_types),
+        // The value may be quoted-printable.
+        Form::new("CHARSET parameter", ForAPart, None, card_charsets),
     ]
 };
 
@@ -279,6 +281,15 @@ fn content_types(&Head { text, .. }: &Head<'_>) -> Vec<Range<usize>> {
         value_of(&header, 0..end, b"charset").map(|name| start + name.start..start + name.end)
     };
     keys(text, &["Content-Type:", "Content-type:", "content-type:"], &[""]).filter_map(name).collect()
+}
+
+/// Of vCard and iCalendar.
+fn card_charsets(&Head { text, .. }: &Head<'_>) -> Vec<Range<usize>> {
+    const KEY: &str = ";CHARSET=";
+    let names = memmem::find_iter(text, KEY).filter_map(|at| name_at(text, at + KEY.len()));
+    names
+        .map(|name| name.start..memchr::memchr(b':', &text[name.clone()]).map_or(name.end, |len| name.start + len))
+        .collect()
 }
 
 /// The name after `key` and `=`.

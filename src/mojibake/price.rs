@@ -3,7 +3,7 @@
 use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, Patch};
 use super::evidence::Prior;
 use super::judge::{Judge, Verdict, Word};
-use super::tuning::assume::{DROPPED_BYTE, FLATTENING, LATIN1_CONTROLS, MERGED_SPACE, SEAM, SEAM_IN_WORD};
+use super::tuning::assume::{DECOMPOSED, DROPPED_BYTE, FLATTENING, LATIN1_CONTROLS, MERGED_SPACE, SEAM, SEAM_IN_WORD};
 use super::tuning::oddness::{HIGH_RATE, LOW_RATE};
 use super::tuning::proof::PROVED;
 use super::{HOLE, Layer, limits, proof};
@@ -68,6 +68,9 @@ impl Pricer<'_> {
         let is_printable = |byte: u8| read.code_page().is_some_and(|page| page.char(byte).is_some());
         let is_misfit = |cell: &Cell| matches!(cell.c, '\u{80}'..='\u{9F}') && is_printable(cell.c as u8);
         let misfit = if read == Encoding::WINDOWS_1252 && old.iter().any(is_misfit) { LATIN1_CONTROLS } else { 0.0 };
+        let has_accent = cells.iter().any(|cell| matches!(cell.c, '\u{300}'..'\u{370}') && cell.marks[depth] != 0);
+        let is_rare = has_accent && patch.layer.is_misread_utf8() && !is_western(read);
+        let misfit = misfit + if is_rare { DECOMPOSED } else { 0.0 };
         let handicap = assumed + misfit + self.prior.bits_under(&parent.layers, patch.layer);
         Proposal { cells, patch, taken, assumed, handicap }
     }
@@ -103,7 +106,10 @@ impl Pricer<'_> {
         let draft =
             Draft { cells, layers, assumed: parent.draft.assumed + assumed, bits, lead: parent.draft.lead + gain };
         let node = Node { draft, verdict, hopeful_bits, is_exact: assumed == 0.0 };
-        (depth == 0 || layer.is_utf8_in_code_page() || self.is_convincing(parent, &node)).then_some(node)
+        // A program that misread UTF-8 does so again. Any other inner layer needs proof of its own.
+        let is_again = |outer: &Layer| outer.read == layer.read || is_western(layer.read);
+        let is_granted = parent.draft.layers.last().is_none_or(|outer| layer.is_utf8_in_code_page() && is_again(outer));
+        (is_granted || self.is_convincing(parent, &node)).then_some(node)
     }
 
     /// Whether the layers from `old` to its descendant `new` are beyond doubt: by the field's vote, or by their own proof.
@@ -148,6 +154,10 @@ impl Pricer<'_> {
         }
         assumed
     }
+}
+
+fn is_western(read: Encoding) -> bool {
+    [Encoding::WINDOWS_1252, Encoding::ISO_8859_1].contains(&read)
 }
 
 /// Text that fits no language gains from many changes by chance, so a repair pays for what is still odd in it. The rate

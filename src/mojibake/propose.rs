@@ -88,6 +88,9 @@ impl Proposer<'_> {
             return forced::damage(value, chain);
         }
         let hints = self.evidence.leads.get(&key(value)).map(Vec::as_slice).unwrap_or_default();
+        if let Some(damage) = self.usual_damage(value, hints) {
+            return vec![damage];
+        }
         let pricer = self.pricer(hints);
         if self.takes_shortcuts {
             if let Some(damage) = self.plain_damage(value, hints) {
@@ -113,6 +116,23 @@ impl Proposer<'_> {
             damage.doubt = (!is_proved || !is_convincing).then_some(Doubt::MaybeSound);
         }
         found
+    }
+
+    /// Where most of a field is misread UTF-8, a value that the same chain undoes exactly gets no other, however much
+    /// better that would read. Only a deeper layer can be added.
+    fn usual_damage(&self, value: &str, hints: &[Chain]) -> Option<Damage> {
+        let votes = || self.field.votes.iter();
+        let is_usual = |vote: &&Vote| vote.is_carried() && vote.chain.is_utf8_in_code_pages();
+        let reading = |votes: &[Vote]| only_exact_reading(votes.iter().filter(is_usual).map(|it| &it.chain), value);
+        // A field of one or two values cannot outvote the file.
+        let is_refused = |chain: &Chain| votes().any(|vote| vote.chain == *chain && vote.noes > vote.ayes.max(2.0));
+        let of_file = reading(&self.evidence.file.votes).filter(|(chain, _)| !is_refused(chain));
+        let (chain, text) = of_file.or_else(|| reading(&self.field.votes))?;
+        let is_deeper = |other: &&Chain| **other != chain && other.layers().ends_with(chain.layers());
+        let goes_on = |other: &Chain| other.undo_exactly(value).is_some_and(|deeper| deeper != text);
+        let may_go_on =
+            hints.iter().any(|hint| is_deeper(&hint)) || votes().map(|it| &it.chain).filter(is_deeper).any(goes_on);
+        (!may_go_on).then(|| exact_damage(value, text, chain))
     }
 
     /// A value that reads about as well through the chain of half of its field is offered, so that it cannot pass as whole.

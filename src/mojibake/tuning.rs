@@ -36,6 +36,8 @@ pub(super) mod assume {
     pub(crate) const ONLY_HOLES: f32 = 20.0;
     /// That ã, ä or å was a capital.
     pub(crate) const LOWER_CASE: f32 = 7.0;
+    /// That accents were written apart from their letters, where the reader is not the everyday one.
+    pub(crate) const DECOMPOSED: f32 = 12.0;
     /// That windows-1252 gave C1 controls where it has printable signs.
     pub(crate) const LATIN1_CONTROLS: f32 = 3.0;
 }

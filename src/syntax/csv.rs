@@ -123,7 +123,7 @@ impl Csv {
         let (delimiter, mut at) = (self.delimiter, 0);
         let ends_cell = |byte: &u8| *byte == delimiter || matches!(byte, b'\n' | b'\r');
         while at < text.len() {
-            let mut is_whole = self.state == State::BeforeCell;
+            let is_whole = self.state == State::BeforeCell;
             if is_whole {
                 let marks = if text[at..].starts_with(BOM) { BOM.len() } else { 0 };
                 (self.state, at) = if text.get(at + marks) == Some(&b'"') {
@@ -149,7 +149,6 @@ impl Csv {
                 let short = text[at..].iter().take(8).position(ends_cell);
                 at +=
                     short.or_else(|| memchr::memchr3(delimiter, b'\n', b'\r', &text[at..])).unwrap_or(text.len() - at);
-                is_whole &= at < text.len() || !text.ends_with(b" ");
                 visit(self.column, start..at, Quoting::Bare { delimiter, is_whole });
             }
             if let Some(&end) = text.get(at) {

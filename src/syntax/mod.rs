@@ -190,6 +190,13 @@ impl Splitter {
         values.clear();
         let outcome = self.lexer.as_mut().map_or(Ok(()), |lexer| {
             lexer.split(text, &mut self.picked, values)?;
+            if matches!(self.syntax, Syntax::Sql | Syntax::Xml | Syntax::Html) {
+                add_names(text, values);
+            }
+            // A cell that ends with the piece may go on in the next.
+            if let Some(Value { range, quoting: Quoting::Bare { is_whole, .. }, .. }) = values.last_mut() {
+                *is_whole &= is_last || range.end < text.len();
+            }
             lexer.left_open().filter(|_| is_last).map_or(Ok(()), |why| Err(Break { index: text.len(), why }))
         });
         if outcome.is_err() || self.lexer.is_none() {
@@ -215,6 +222,24 @@ impl Splitter {
 
     pub(crate) fn field_names(&self) -> &[String] {
         self.lexer.as_ref().map_or(&[], |lexer| lexer.field_names())
+    }
+}
+
+/// Adds the words outside ASCII that stand between the values, such as the names of tables and elements.
+fn add_names(text: &[u8], values: &mut Vec<Value>) {
+    let (known, mut at) = (values.len(), 0);
+    for index in 0..=known {
+        let next = values[..known].get(index).map_or(text.len()..text.len(), |value| value.range.clone());
+        let gap = text.get(at..next.start).filter(|gap| !gap.is_ascii()).unwrap_or_default();
+        for word in gap.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()) {
+            let marks = if word.starts_with(BOM) { BOM.len() } else { 0 };
+            values.extend((!word[marks..].is_ascii()).then(|| Value::plain(at + marks..at + word.len())));
+            at += word.len() + 1;
+        }
+        at = next.end;
+    }
+    if values.len() > known {
+        values.sort_by_key(|value| value.range.start);
     }
 }
 

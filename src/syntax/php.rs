@@ -65,10 +65,19 @@ fn digits_before(bytes: &[u8], quote: usize) -> Option<Range<usize>> {
     (start < before.len() && before[..start].ends_with(b"s:")).then_some(start..before.len())
 }
 
-/// The strings in `bytes`, in order, and where the first starts that may end beyond them.
-fn strings(bytes: &[u8]) -> (Vec<Counted>, Option<usize>) {
+#[derive(Default)]
+struct Strings {
+    /// In order.
+    counted: Vec<Counted>,
+    /// Where the first starts that may end beyond the bytes.
+    open: Option<usize>,
+    /// Whether there is one whose length is false, or reaches beyond them.
+    has_false: bool,
+}
+
+fn strings(bytes: &[u8]) -> Strings {
     // False lengths must not make the search quadratic.
-    let (mut found, mut open, mut budget) = (Vec::new(), None, 4 * MAX_DEPTH * bytes.len());
+    let (mut found, mut budget) = (Strings::default(), 4 * MAX_DEPTH * bytes.len());
     for start in memmem::find_iter(bytes, b"s:") {
         let opener = &bytes[start..bytes.len().min(start + MAX_OPENER_LEN)];
         let Some(opening) = opener.iter().position(|byte| *byte == b'"').map(|at| start + at) else { continue };
@@ -93,10 +102,11 @@ fn strings(bytes: &[u8]) -> (Vec<Counted>, Option<usize>) {
             let is_true = count == len && bytes.get(at..)?.starts_with(escaping.closer());
             is_true.then_some(Counted { opening, content: first..at, escaping })
         });
-        open = open.or((counted.is_none() && is_cut).then_some(start));
-        found.extend(counted);
+        found.open = found.open.or((counted.is_none() && is_cut).then_some(start));
+        found.has_false |= counted.is_none();
+        found.counted.extend(counted);
     }
-    (found, open)
+    found
 }
 
 /// A length that has to change.
@@ -109,7 +119,7 @@ pub(crate) struct Correction {
 
 /// The lengths that were true in `old` and are not in `new`, in order. `None` if the two cannot be matched.
 pub(crate) fn corrections(old: &[u8], new: &[u8]) -> Option<Vec<Correction>> {
-    corrections_of(&strings(old).0, old, new)
+    corrections_of(&strings(old).counted, old, new)
 }
 
 fn corrections_of(strings: &[Counted], old: &[u8], new: &[u8]) -> Option<Vec<Correction>> {
@@ -172,7 +182,7 @@ impl Recounter {
     }
 
     fn pass_on(&mut self, old: &[u8], new: &[u8], is_last: bool, out: Sink<'_>) -> io::Result<()> {
-        let (strings, open) = strings(old);
+        let Strings { counted: strings, open, has_false } = strings(old);
         let open = open.or_else(|| cut_opener(old)).filter(|_| !is_last);
         let is_too_long = open.is_some_and(|start| old.len() - start > MAX_LEN + MAX_LEN / 2);
         // What is held starts at a place that both have, and outside every string.
@@ -191,7 +201,12 @@ impl Recounter {
         let closed = strings.partition_point(|string| string.opening < old.len());
         let corrections = corrections_of(&strings[..closed], old, new);
         self.has_failed |= corrections.is_none() || is_too_long;
-        let Some(corrections) = corrections.filter(|all| !all.is_empty()) else { return out(old, new) };
+        // One that was false before cannot be recomputed, though the repair may have made it true.
+        let is_false = |new: &[u8]| has_false && old != new && self::strings(new).has_false;
+        let Some(corrections) = corrections.filter(|all| !all.is_empty()) else {
+            self.has_failed |= is_false(new);
+            return out(old, new);
+        };
         let (mut corrected, mut done) = (Vec::with_capacity(new.len()), 0);
         for Correction { new: place, digits, .. } in corrections {
             corrected.extend_from_slice(&new[done..place.start]);
@@ -199,6 +214,7 @@ impl Recounter {
             (done, self.corrected) = (place.end, self.corrected + 1);
         }
         corrected.extend_from_slice(&new[done..]);
+        self.has_failed |= is_false(&corrected);
         out(old, &corrected)
     }
 }

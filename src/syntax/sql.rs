@@ -15,13 +15,15 @@ pub(super) const SPEC: Spec = Spec {
     is_start: |head| {
         let mut lines = head.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
         let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"--")).unwrap_or_default();
-        OPENERS.iter().any(|opener| starts_with_word(first, opener)) && head.contains(&b';')
+        // Scripts and style sheets start with `/*!` too, but only MySQL puts a version after it.
+        let is_for_version =
+            first.strip_prefix(b"/*!").is_some_and(|rest| rest.first().is_some_and(u8::is_ascii_digit));
+        (is_for_version || OPENERS.iter().any(|opener| starts_with_word(first, opener))) && head.contains(&b';')
     },
     lexer: |head| Box::new(Sql { has_backslashes: has_backslashes(head), ..Sql::default() }),
 };
 
-const OPENERS: [&str; 12] = [
-    "/*!",
+const OPENERS: [&str; 11] = [
     "/*M!",
     "insert into ",
     "create table ",

@@ -32,9 +32,13 @@ fn the_first_records_tell_the_syntax() {
         assert_eq!(Syntax::of_start(text.as_bytes()), syntax);
         assert_eq!(Syntax::of_start(format!("\u{FEFF}{text}").as_bytes()), syntax);
     }
-    for text in
-        ["Well, yes, perhaps.\nNo, not today, thanks.\n", "[section]\nkey = 1\n", "a < b\n", "select the best\n"]
-    {
+    for text in [
+        "Well, yes, perhaps.\nNo, not today, thanks.\n",
+        "[section]\nkey = 1\n",
+        "/*! lib v1 */\nrun();\n",
+        "a < b\n",
+        "select the best\n",
+    ] {
         assert_eq!(Syntax::of_start(text.as_bytes()), Syntax::Text, "{text}");
     }
     assert_eq!(Syntax::of_path(Path::new("EXPORT.CSV")), Some(Syntax::Csv));
@@ -64,6 +68,13 @@ fn pieces_that_end_with_lines_give_the_same_values() {
         };
         assert_eq!(letters(&cuts), letters(&[]), "{syntax}");
     }
+}
+
+#[test]
+fn a_cell_that_a_piece_cuts_is_not_whole() {
+    let values = split(Syntax::Csv, "a,b\n1,long", &[8], &[]).unwrap();
+    let is_whole = |value: &Value| matches!(value.quoting, Quoting::Bare { is_whole: true, .. });
+    assert_eq!(Vec::from_iter(values.iter().map(is_whole)), [true, true, true, false, false]);
 }
 
 #[test]

@@ -104,6 +104,7 @@ fn a_wrong_value_is_named_and_nothing_is_written() {
         ("--ignore", "everything"),
         ("--undo", "utf-8"),
         ("--undo", "utf-8:klingon"),
+        ("--undo", "windows-1252:utf-8"),
         ("--field", "surname"),
         ("--field", "9"),
         ("--syntax", "yaml"),
@@ -126,6 +127,14 @@ fn convert_replaces_no_input_that_it_would_garble() {
         assert_eq!(run(&["convert", "-t", "utf-8", &path, "-o", &path], "").code, 2);
         assert_eq!(std::fs::read(&path).unwrap(), bytes);
     }
+}
+
+#[test]
+fn a_length_or_a_label_that_stays_false_is_told() {
+    assert!(run(&["fix"], "s:19:\"CafÃƒÂ© fÃƒÂ¼r alle\";").stderr.contains("length"));
+    assert!(!run(&["fix"], "s:15:\"CafÃ© fÃ¼r alle\";").stderr.contains("length"));
+    let card = run(&["fix"], b"BEGIN:VCARD\nN;CHARSET=ISO-8859-1:M\xFCller;J\xF6rg\n");
+    assert!(card.stderr.contains("CHARSET parameter still says ISO-8859-1"), "{}", card.stderr);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::cli::args::InputsArgs;
 use crate::cli::scoping::{ScopeArgs, kind_parser};
 use crate::cli::writing::OutputArgs;
 use crate::cli::{Context, Failure};
+use crate::encoding::Encoding;
 use crate::findings::{Kind, Kinds, Mending, Scope};
 use crate::mojibake::{Chain, MAX_LAYERS};
 use crate::repair::Plan;
@@ -109,12 +110,18 @@ impl FixArgs {
         };
         let layer = |typed: &String| {
             let shown = safe_excerpt(typed, 40);
-            let (written, read) = typed
-                .split_once(':')
-                .ok_or_else(|| wrong(format!("'{shown}' is no layer; write WRITTEN:READ, as in utf-8:windows-1252")))?;
+            let (written, read) = typed.split_once(':').ok_or_else(|| {
+                wrong(format!("'{shown}' needs two encodings; write WRITTEN:READ, as in utf-8:windows-1252"))
+            })?;
             match (encoding(written)?, encoding(read)?) {
                 (written, read) if written == read => {
                     Err(wrong(format!("'{shown}' names one encoding twice, and so changes nothing")))
+                }
+                // Any text can be "undone" that way, into mojibake.
+                (written, read) if read == Encoding::UTF_8 && written.keeps_ascii() && !written.is_unicode() => {
+                    Err(wrong(format!(
+                        "'{shown}' would make mojibake; the true encoding comes first, as in UTF-8:{written}"
+                    )))
                 }
                 layer => Ok(layer),
             }

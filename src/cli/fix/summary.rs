@@ -72,7 +72,9 @@ fn warnings(Repaired { report, scan, .. }: &Repaired<'_>, is_notable: bool) -> V
     let mut warnings =
         Vec::from_iter(report.false_labels().iter().map(|label| writing::still_says(label, Encoding::UTF_8)));
     if report.says_quoted_printable && report.mended(Kind::Escaped) > 0 {
-        warnings.push("the Content-Transfer-Encoding header still says quoted-printable, but the output is not".into());
+        warnings.push(
+            "the Content-Transfer-Encoding header still says quoted-printable, but the body is now decoded".into(),
+        );
     }
     if report.has_false_length && report.has_changes {
         warnings.push(writing::FALSE_LENGTH.into());

@@ -41,7 +41,8 @@ impl Counts {
         };
         let own = Self::of(text.as_bytes());
         add(&mut self.all, own);
-        if own.all.iter().filter(|count| **count > 0).count() > 1 {
+        // With one kind of end and more values than lines, that kind ends the records.
+        if own.all.iter().filter(|count| **count > 0).count() > 1 || own.total() >= values.len() as u64 {
             let data = values.iter().filter(|value| !value.quoting.ends_lines());
             data.for_each(|value| add(&mut self.in_values, Self::of(text[value.range.clone()].as_bytes())));
         }

@@ -288,6 +288,22 @@ fn a_colour_is_no_part_of_the_word_after_it() {
 }
 
 #[test]
+fn no_rare_layer_is_invented_for_a_short_value() {
+    for (text, layers) in [("Kokosöarna", &[UTF8_AS_1252][..]), ("лълъ", &[UTF8_AS_1252]), ("x,Ξ", &[UTF8_AS_1252; 2])]
+    {
+        assert_eq!(fixed(&damaged(text, layers)), text);
+    }
+    assert_eq!(only_damage("2 Ð¢Ð‘").best().text, "ТБ");
+}
+
+#[test]
+fn the_usual_chain_of_a_file_beats_one_that_reads_better() {
+    let text =
+        "Замовлення прийнято\nПосилка вже в дорозі\nКур’єр зателефонує завтра\nДякуємо за покупку\n%s Пб\n\u{303}\n";
+    assert_eq!(fixed(&damaged(text, &[UTF8_AS_1252; 2])), text);
+}
+
+#[test]
 fn a_hole_in_misread_utf16_stays_one_hole() {
     let text = damaged("the parcel is on its way to you.", &[("utf-8", "utf-16le")]) + "\u{FFFD}";
     assert_eq!(fixed(&text), "the parcel is on its way to you.\u{FFFD}");

@@ -123,6 +123,28 @@ fn each_column_has_its_own_evidence() {
 }
 
 #[test]
+fn the_lines_of_a_long_cell_do_not_outvote_the_records() {
+    let rows = "2,short,x\r\n".repeat(50);
+    let table = format!("id,text,end\r\n{rows}1,\"{}\",x\r\n{rows}", "a line\n".repeat(30_000));
+    assert!(fix(table.as_bytes(), None, &[Kind::LineEndings]) == table);
+}
+
+#[test]
+fn names_between_the_values_are_mended_too() {
+    for text in ["CREATE TABLE größe (höhe int, straße text);\n", "<?xml version=\"1.0\"?><größe höhe=\"1\">x</größe>"]
+    {
+        assert_eq!(fixed(&misread(text, "utf-8", "cp1252")), text);
+    }
+}
+
+#[test]
+fn a_key_with_one_value_goes_by_the_file() {
+    let names = "{\"AE\": \"Förenade Arabemiraten\", \"AT\": \"Österrike\", \"AX\": \"Åland\", \"CC\": \"Kokosöarna\", \
+        \"CK\": \"Cooköarna\", \"FO\": \"Färöarna\", \"GL\": \"Grönland\", \"RO\": \"Rumänien\", \"CX\": \"Julön\"}";
+    assert_eq!(fixed(&misread(names, "utf-8", "cp1252")), names);
+}
+
+#[test]
 fn a_blob_is_never_read_as_text() {
     let blob = b"\x89\xD6\xD0\xCE\xC4\xB2\xE2\xCA\xD4\\0\xFF\xC3\x83\xC2\xA9";
     let dump = |name: &str| {
