@@ -139,10 +139,11 @@ impl Comparison<'_> {
             let touches_word = before.last().into_iter().chain(after.first()).any(|cell| cell.c.is_alphanumeric());
             return if touches_word { 1.0 } else { prose };
         }
-        // A letter of another script is no part of the Latin word around it.
+        // A letter of another script is no part of the Latin word around it, but for a Greek one in a formula.
         let mut neighbours = before.last().into_iter().chain(after.first()).map(|cell| cell.c);
-        let is_latin = c < '\u{370}' || matches!(c, '\u{1E00}'..'\u{1F00}');
-        if !is_latin && neighbours.clone().any(|c| c.is_ascii_lowercase()) && neighbours.all(|c| c.is_ascii()) {
+        let is_symbol = matches!(c, 'α'..='ω') && self.layers.iter().all(|layer| layer.is_utf8_in_code_page());
+        let fits_latin = is_symbol || c < '\u{370}' || matches!(c, '\u{1E00}'..'\u{1F00}');
+        if !fits_latin && neighbours.clone().any(|c| c.is_ascii_lowercase()) && neighbours.all(|c| c.is_ascii()) {
             return 0.0;
         }
         let in_word = |cell: &&Cell| is_in_word(cell.c);
