@@ -21,8 +21,6 @@ const DECLARED_BITS: f64 = 8.0;
 const DISPUTED_BITS: f64 = 0.6;
 const FIRST_DISPUTED_BITS: f64 = 1.4;
 const FIRST_DISPUTED: f64 = 12.0;
-/// So few characters never overrule one.
-const TOO_FEW_DISPUTED: f64 = 1.0;
 /// With a control in it, and a best reading that costs more than this, an input is data.
 const MAX_BITS_PER_BYTE: f64 = 8.5;
 /// How many bytes order the encodings that detection does not name.
@@ -227,7 +225,8 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     }
     let mut declaration = find_declaration(sample.head(), standings[0].encoding);
     if let Some(declaration) = &mut declaration {
-        weigh(declaration, &mut standings, &excerpt);
+        let has_one_sign = sample.counts()[0x80..].iter().sum::<usize>() == 1;
+        weigh(declaration, &mut standings, &excerpt, has_one_sign);
     }
     let is_unknown = unknown < standings[0].odds;
     standings.iter_mut().for_each(|standing| standing.language = standing.language.filter(|_| !is_unknown));
@@ -257,8 +256,9 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     }
 }
 
-/// Lets a declaration tilt the odds. If that does not put it first, it is contradicted.
-fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Excerpt<'_>) {
+/// Lets a declaration tilt the odds. If that does not put it first, it is contradicted. An input's only byte outside
+/// ASCII is too little for that.
+fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Excerpt<'_>, has_one_sign: bool) {
     let Some(declared) = declaration.encoding else { return };
     let is_named =
         |standing: &Standing| declaration.names(standing.encoding) || standing.equivalents.contains(&declared);
@@ -270,7 +270,7 @@ fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Ex
             count += 1.0;
             is_readable &= unit.fault().is_none() && !unit.chars().any(char::is_control);
         }
-        if is_readable && count <= TOO_FEW_DISPUTED {
+        if is_readable && has_one_sign {
             named.odds = named.odds.min(best_odds) - DECLARED_BITS;
         } else if is_readable {
             named.odds -= DECLARED_BITS + DISPUTED_BITS * count + FIRST_DISPUTED_BITS * count.min(FIRST_DISPUTED);
