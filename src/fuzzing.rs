@@ -105,6 +105,10 @@ impl Driver {
     pub fn press(&mut self, name: &str) {
         let question = self.app.prompt.as_ref().map(|prompt| &prompt.question);
         let is_saving = matches!(question, Some(Question::SaveAs(_) | Question::Overwrite(..)));
+        // Nor does `:w`.
+        let is_command = matches!(question, Some(Question::GoTo));
+        let typed = self.app.prompt.as_ref().map_or("", |prompt| prompt.editor.text().trim());
+        let is_saving = is_saving || is_command && typed.starts_with(['w', 'x']);
         if let Some(key) = name.parse().ok().filter(|key| !(is_saving && *key == Key::Enter)) {
             self.app.handle(Event::Key(key));
         }

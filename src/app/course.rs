@@ -1,13 +1,15 @@
 //! Taking a lesson. Each step gets an inspector of its own, and the user's is put aside untouched until they return.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::panes::Pane;
+use super::geometry::Room;
 use super::panes::lessons::LessonMenu;
-use super::{Action, Area, Document, Geometry, Grounds, Inspector, Key, LineEditor};
-use crate::lesson::{Attempt, Check, Lesson, MAX_LESSON_LEN, PaneName, Situation, Step, built_in, step_lines};
+use super::{Action, Area, Document, Grounds, Inspector, Key, LineEditor};
+use crate::lesson::{
+    Attempt, Check, Help, Lesson, MAX_LESSON_LEN, PaneName, Progress, Situation, Step, Veil, built_in, step_lines,
+};
 use crate::source::Source;
-use crate::view::View;
 
 /// The title and the keys.
 const FRAME_ROWS: usize = 2;
@@ -17,9 +19,8 @@ const USUAL_ROWS: usize = 7;
 const LEAST_INSPECTOR_ROWS: usize = 6;
 /// Large panes get as many rows as they have without a lesson, which gives way if it must.
 const ROWS_FOR_PANES: usize = 24;
-/// Fewer rows than this make the Characters view worth more than the strip.
-const CHARACTER_ROWS: usize = 8;
-/// A lesson, and what has been done in it since the program started.
+
+/// A lesson, and what has been done in it.
 pub(crate) struct Enrolment {
     pub lesson: Rc<Lesson>,
     pub done: Vec<bool>,
@@ -35,6 +36,8 @@ pub(crate) struct Course {
     /// The user's own inspector, unless the program was started for the lessons alone.
     home: Option<Box<Inspector>>,
     is_standalone: bool,
+    /// The file in which progress is remembered.
+    pub store: Option<PathBuf>,
 }
 
 /// The step on the screen.
@@ -46,6 +49,8 @@ pub(crate) struct Sitting {
     pub attempt: Attempt,
     /// While an answer is being typed.
     pub answer: Option<LineEditor>,
+    /// What the panes hide while its question is open.
+    veil: Option<Veil>,
     /// Empty while a pane needs the room.
     pub area: Area,
 }
@@ -63,12 +68,28 @@ impl Sitting {
 impl Course {
     pub(super) fn load(&mut self) {
         if self.lessons.is_empty() {
-            built_in().iter().for_each(|lesson| self.enrol(lesson.clone()));
+            self.enrol(built_in().iter().cloned());
         }
     }
 
-    fn enrol(&mut self, lesson: Lesson) {
-        self.lessons.push(Enrolment { done: vec![false; lesson.steps.len()], lesson: Rc::new(lesson), step: 0 });
+    fn enrol(&mut self, lessons: impl IntoIterator<Item = Lesson>) {
+        let progress = self.store.as_deref().map(Progress::read).unwrap_or_default();
+        for lesson in lessons {
+            let (done, step) = progress.in_lesson(&lesson);
+            self.lessons.push(Enrolment { lesson: Rc::new(lesson), done, step });
+        }
+    }
+
+    /// The file is read again first, since another window may have written it. A lesson goes on without it.
+    fn remember(&self, index: usize) {
+        let (Some(store), Enrolment { lesson, done, step }) = (&self.store, &self.lessons[index]) else { return };
+        let mut progress = Progress::read(store);
+        progress.set(lesson, done, *step);
+        let _ = progress.write(store);
+    }
+
+    pub(crate) fn veil(&self) -> Option<&Veil> {
+        self.sitting.as_ref()?.veil.as_ref()
     }
 
     /// Whether leaving the lessons ends the program.
@@ -86,14 +107,18 @@ impl Inspector {
         let known = self.course.lessons.iter().position(|known| known.lesson.name == lesson.name);
         let index = known.unwrap_or(self.course.lessons.len());
         if known.is_none() {
-            self.course.enrol(lesson);
+            self.course.enrol([lesson]);
         }
+        // A lesson that is asked for by name begins at its start. The list goes on where the learner stopped.
+        self.course.lessons[index].step = 0;
         self.begin_step(index, 0);
     }
 
     pub(super) fn begin_step(&mut self, index: usize, step_index: usize) {
         let mut course = std::mem::take(&mut self.course);
-        course.lessons[index].step = step_index;
+        if std::mem::replace(&mut course.lessons[index].step, step_index) != step_index {
+            course.remember(index);
+        }
         let lesson = Rc::clone(&course.lessons[index].lesson);
         let stage = &lesson.steps[step_index].stage;
         let reading = Some((stage.encoding, Grounds::Lesson));
@@ -106,14 +131,14 @@ impl Inspector {
         let table = wanted.into_iter().chain([stage.encoding]).find(|encoding| lesson.tables.contains(encoding));
         let mut fresh = Self::new(document.into_scratch(), self.settings.clone(), table, self.waker.clone());
         fresh.settings.view = stage.view;
-        fresh.cursor = stage.cursor;
+        fresh.viewport.cursor = stage.cursor;
 
         let previous = std::mem::replace(self, fresh);
         if course.sitting.is_none() && !course.is_standalone {
             course.home = Some(Box::new(previous));
         }
         let (attempt, area) = (Attempt::default(), Area::default());
-        course.sitting = Some(Sitting { index, lesson, step_index, attempt, answer: None, area });
+        course.sitting = Some(Sitting { index, lesson, step_index, attempt, answer: None, veil: None, area });
         self.course = course;
     }
 
@@ -131,11 +156,13 @@ impl Inspector {
         let Some(editor) = &mut sitting.answer else { return false };
         match key {
             Key::Esc => sitting.answer = None,
+            Key::Enter if editor.text().trim().is_empty() => {}
             Key::Enter => {
-                let typed = std::mem::take(editor);
-                sitting.answer = None;
-                if !typed.text().trim().is_empty() {
-                    sitting.attempt.answer(&sitting.lesson.steps[sitting.step_index], typed.text());
+                sitting.attempt.answer(&sitting.lesson.steps[sitting.step_index], editor.text());
+                // After a wrong answer the prompt stays, or the next try would run as commands.
+                match sitting.attempt.is_done {
+                    true => sitting.answer = None,
+                    false => editor.offer_for_replacement(),
                 }
             }
             _ => drop(editor.press(key)),
@@ -152,7 +179,7 @@ impl Inspector {
         let Some(sitting) = &mut self.course.sitting else {
             let needs_lesson = matches!(action, Action::Hint | Action::RestartStep);
             if needs_lesson {
-                self.say(format!("That key is for lessons, which {} opens", self.settings.keys.hint(Action::Lessons)));
+                self.say(format!("That key is for lessons, which {} opens", self.key_for(Action::Lessons)));
             }
             return needs_lesson;
         };
@@ -171,10 +198,14 @@ impl Inspector {
             Action::Details | Action::PageDown => {
                 let words = format!("That was the last step of “{}”", sitting.lesson.title);
                 self.course.lessons[index].step = 0;
+                self.course.remember(index);
                 // A teacher's lesson comes after the course, and leads nowhere.
                 let next = if index + 1 < built_in().len() { index + 1 } else { index };
-                self.pane = Some(Pane::Lessons(LessonMenu::at(next)));
+                self.show_pane(Action::Lessons, Box::new(LessonMenu::at(next)));
                 self.say(words);
+            }
+            Action::Numbers | Action::Statistics if sitting.veil.is_some() => {
+                self.say("Not while the question is open")
             }
             Action::PageUp if step == 0 => self.say("This is the first step"),
             Action::PageUp => self.begin_step(index, step - 1),
@@ -196,50 +227,38 @@ impl Inspector {
             self.course.is_standalone &= self.pane.is_some();
             return;
         };
+        let (step, action) = (&sitting.lesson.steps[sitting.step_index], self.pane.as_ref().map(|open| open.action));
         // A preview in the picker is no choice yet.
-        let is_previewing = matches!(self.pane, Some(Pane::Picker(_)));
-        if !sitting.attempt.is_done && !is_previewing {
-            // UTF-32 makes a lesson's text four times as long at most.
-            let bytes = self.document.source().read(0..4 * MAX_LESSON_LEN).unwrap_or_default();
-            sitting.attempt.observe(&sitting.lesson.steps[sitting.step_index], &self.situation(&bytes));
+        let is_previewing = matches!(action, Some(Action::PickEncoding | Action::Reencode));
+        // UTF-32 makes a lesson's text four times as long at most.
+        let bytes = self.document.source().read(0..4 * MAX_LESSON_LEN).unwrap_or_default();
+        if !is_previewing {
+            sitting.attempt.observe(step, &self.situation(&bytes));
         }
-        self.course.lessons[sitting.index].done[sitting.step_index] |= sitting.attempt.is_done;
+        sitting.veil = match step.check() {
+            Some(Check::Answer(answer)) if !sitting.attempt.is_done && sitting.attempt.help < Help::Look => {
+                Some(Veil::of(answer, &bytes, self.document.encoding()))
+            }
+            _ => None,
+        };
+        if sitting.attempt.is_done
+            && !std::mem::replace(&mut self.course.lessons[sitting.index].done[sitting.step_index], true)
+        {
+            self.course.remember(sitting.index);
+        }
 
         let words = step_lines(sitting.step(), sitting.attempt, screen.inset().width);
         let wanted = FRAME_ROWS + words.iter().map(Vec::len).sum::<usize>().max(USUAL_ROWS);
-        sitting.area = screen.split_top(match &self.pane {
-            Some(Pane::Lessons(_)) => 0,
-            Some(_) if !is_previewing && screen.height < wanted + ROWS_FOR_PANES => 0,
+        sitting.area = screen.split_top(match self.room() {
+            _ if action == Some(Action::Lessons) => 0,
+            Some(Room::Whole | Room::UnderBytes(_)) if screen.height < wanted + ROWS_FOR_PANES => 0,
             _ => wanted.min(screen.height.saturating_sub(LEAST_INSPECTOR_ROWS)),
         });
         self.course.sitting = Some(sitting);
     }
 
-    /// A lesson has few bytes and few rows, so the rows go to the part of the inspector that has a use for them.
-    pub(super) fn share_rows_in_lesson(&mut self) {
-        let grid_rows = (self.document.len() as usize).div_ceil(self.layout().columns);
-        let Geometry { bytes, strip, details, pane, .. } = &mut self.geometry;
-        let lowest = if pane.is_empty() { details } else { pane };
-        let is_shown = self.course.sitting.as_ref().is_some_and(|sitting| !sitting.area.is_empty());
-        if !is_shown || strip.is_empty() {
-            return;
-        }
-        match self.settings.view {
-            // It shows all that the strip does.
-            View::Characters if bytes.height < CHARACTER_ROWS => bytes.height += std::mem::take(strip).height,
-            View::Grid => {
-                let freed = bytes.split_bottom(bytes.height.saturating_sub(grid_rows.max(1))).height;
-                if lowest.y > strip.y && !lowest.is_empty() {
-                    (lowest.y, lowest.height) = (lowest.y - freed, lowest.height + freed);
-                }
-                strip.y -= freed;
-            }
-            _ => {}
-        }
-    }
-
     fn situation<'a>(&self, bytes: &'a [u8]) -> Situation<'a> {
-        let pane = self.pane.as_ref().and_then(|pane| match pane.action() {
+        let pane = self.pane.as_ref().and_then(|open| match open.action {
             Action::Compare => Some(PaneName::Compare),
             Action::Chart => Some(PaneName::Chart),
             Action::UnicodeMap => Some(PaneName::Map),
@@ -249,6 +268,12 @@ impl Inspector {
             _ => None,
         });
 
-        Situation { bytes, encoding: self.document.encoding(), view: self.settings.view, cursor: self.cursor, pane }
+        Situation {
+            bytes,
+            encoding: self.document.encoding(),
+            view: self.settings.view,
+            cursor: self.viewport.cursor,
+            pane,
+        }
     }
 }

@@ -1,14 +1,25 @@
 //! What is being inspected: its bytes and their reading, where they came from, and the edits made to them.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::detect::{Basis, Detection, detect_source};
+use super::Waker;
+use super::panes::review::Answers;
+use super::scans::{Diagnosis, Method, Scans, Turns, Wants};
+use super::watch::Watch;
+use crate::detect::{Basis, Detection, detect_source, format_name};
 use crate::encoding::Encoding;
+use crate::findings::{Kind, Kinds, Scope};
 use crate::plausibility::Languages;
-use crate::source::{Source, Stamp};
-use crate::text::{Index, Text};
+use crate::source::Source;
+use crate::syntax::Syntax;
+use crate::text::Text;
 
 const MAX_UNDO: usize = 1000;
+/// How much is surveyed before the first findings are shown.
+const REACH: u64 = 16 << 20;
+/// How many of its first bytes may tell the format of binary data.
+const SIGNATURE_REACH: u64 = 1 << 10;
 
 /// Why the text is read in its encoding.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,21 +40,26 @@ impl Grounds {
     pub(crate) fn words(&self) -> &'static str {
         match self {
             Self::Named => "as named",
-            Self::Lesson => "set by the lesson",
+            Self::Lesson => "for this lesson",
             Self::Typed => "as typed",
-            Self::Chosen => "your choice",
+            Self::Chosen => "by your choice",
             Self::Reencoded => "re-encoded",
-            Self::Repaired => "repaired",
-            Self::Detected(detection) if detection.is_binary => "default; binary",
-            Self::Detected(detection) if detection.is_ascii => "default; ASCII",
-            Self::Detected(detection) if detection.is_tie => "guessed; a tie",
+            Self::Repaired => "after the repair",
+            Self::Detected(detection) if detection.is_binary => "not text",
+            Self::Detected(detection) if detection.is_ascii => "with only ASCII",
+            Self::Detected(detection) if detection.is_tie => "guessed in a tie",
             Self::Detected(detection) => match detection.basis {
-                Basis::Bom => "from BOM",
-                Basis::Declaration => "declared",
+                Basis::Bom => "from its BOM",
+                Basis::Declaration => "as declared",
                 Basis::Statistics => "guessed",
                 Basis::Structure => "detected",
             },
         }
+    }
+
+    /// Why its encoding was guessed and not the nearest rival.
+    pub(crate) fn reason(&self) -> Option<&str> {
+        if let Self::Detected(detection) = self { detection.names_rival.then_some(&detection.evidence) } else { None }
     }
 }
 
@@ -57,7 +73,6 @@ struct Revision {
     id: u64,
 }
 
-#[derive(Debug)]
 pub(crate) struct Document {
     /// Safe to show.
     pub name: String,
@@ -66,13 +81,19 @@ pub(crate) struct Document {
     pub is_scratch: bool,
     /// What the user says that it is in.
     pub languages: Languages,
-    pub(super) stamp: Option<Stamp>,
-    /// Whether the file changed while edits kept it from being reloaded.
-    pub(super) is_behind: bool,
+    /// What its first bytes say that it is, should it be binary data.
+    pub format: Option<String>,
+    pub scans: Scans,
+    /// What the user has decided in a review, until that is applied.
+    pub(super) answers: Answers,
+    /// For a regular file.
+    pub(super) watch: Option<Watch>,
+    /// The file or the pipe as far as it is taken in, without edits.
+    stored: Source,
     text: Text,
     grounds: Grounds,
-    index: Index,
-    /// Rises whenever the bytes or their reading change, so that what was derived from them is known to be stale.
+    turns: Arc<Turns>,
+    /// Rises whenever the bytes or their reading change, but for bytes that arrive at the end.
     generation: u64,
     undo: Vec<Revision>,
     redo: Vec<Revision>,
@@ -94,7 +115,7 @@ impl Document {
         origin: u64,
     ) -> Self {
         let (encoding, grounds) = known.unwrap_or_else(|| detected(&source, languages));
-        let start = source.read(0..4).unwrap_or_default();
+        let start = source.read(0..SIGNATURE_REACH).unwrap_or_default();
         // A pipe that has sent nothing yet may still send a BOM.
         let encoding =
             if start.is_empty() && source.spool_status().is_some() { encoding } else { encoding.resolve(&start) };
@@ -103,11 +124,14 @@ impl Document {
             path: None,
             is_scratch: false,
             languages,
-            stamp: None,
-            is_behind: false,
+            format: format_name(&start),
+            scans: Scans::default(),
+            answers: Answers::default(),
+            watch: None,
+            stored: source.clone(),
             text: Text::new(source, encoding, origin),
             grounds,
-            index: Index::default(),
+            turns: Arc::default(),
             generation: next_id(),
             undo: Vec::new(),
             redo: Vec::new(),
@@ -123,7 +147,7 @@ impl Document {
 
     /// The file at `path` is watched for changes.
     pub(crate) fn of_file(self, path: PathBuf) -> Self {
-        Self { stamp: Stamp::of(&path).filter(|_| self.source().spool_status().is_none()), path: Some(path), ..self }
+        Self { watch: Watch::start(&path, &self.stored), path: Some(path), ..self }
     }
 
     pub(crate) fn text(&self) -> &Text {
@@ -147,11 +171,33 @@ impl Document {
     }
 
     pub(crate) fn is_binary(&self) -> bool {
-        matches!(&self.grounds, Grounds::Detected(detection) if detection.is_binary)
+        self.encoding() == Encoding::BYTES
     }
 
-    pub(super) fn index(&self) -> &Index {
-        &self.index
+    /// The text for searching, typing and copying, which in binary data is taken to be UTF-8.
+    pub(super) fn as_text(&self) -> Text {
+        if self.is_binary() { Text::new(self.source().clone(), Encoding::UTF_8, 0) } else { self.text.clone() }
+    }
+
+    pub(super) fn stored(&self) -> &Source {
+        &self.stored
+    }
+
+    /// `None` for binary data.
+    pub(crate) fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.scans.diagnosis.as_ref()
+    }
+
+    pub(super) fn refresh_scans(&mut self, wants: &Wants, waker: &Waker) {
+        // That a sound text is not UTF-8 is no problem here: the header already names its encoding.
+        let scope = Scope::of(Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])));
+        let syntax = self.path.as_deref().and_then(Syntax::of_path);
+        let method = (!self.is_binary()).then(|| Method {
+            scope: Scope { syntax, languages: self.languages, reach: REACH, ..scope },
+            is_named: !matches!(self.grounds, Grounds::Detected(_)),
+            turns: Arc::clone(&self.turns),
+        });
+        self.scans.refresh(&self.text, method, wants, waker);
     }
 
     pub(crate) fn generation(&self) -> u64 {
@@ -159,9 +205,10 @@ impl Document {
     }
 
     pub(crate) fn has_unsaved_edits(&self) -> bool {
-        self.revision != self.saved_revision
+        self.revision != self.saved_revision || self.answers.change_something()
     }
 
+    /// Whether it differs from its input, though it may be saved elsewhere.
     pub(super) fn is_edited(&self) -> bool {
         self.revision != 0
     }
@@ -175,7 +222,9 @@ impl Document {
     }
 
     fn set_text(&mut self, source: Source, encoding: Encoding, origin: u64) {
-        (self.text, self.index, self.generation) = (Text::new(source, encoding, origin), Index::default(), next_id());
+        self.format = format_name(&source.read(0..SIGNATURE_REACH).unwrap_or_default());
+        (self.text, self.generation) = (Text::new(source, encoding, origin), next_id());
+        (self.scans, self.answers) = Default::default();
     }
 
     /// The same bytes, read another way.
@@ -190,19 +239,25 @@ impl Document {
         self.set_text(self.source().clone(), self.encoding(), origin);
     }
 
-    /// The input has more bytes at its end.
-    pub(super) fn grow(&mut self, source: Source) {
+    /// Takes in what the file or the pipe has gained, after any edits. Returns whether it could: a text that was written
+    /// anew, as by re-encoding, cannot be continued with the old kind of bytes.
+    pub(super) fn grow(&mut self, stored: Source) -> bool {
         // Detection looks at a bounded sample, and is settled once a good deal of more than ASCII was seen.
         const SETTLED: u64 = 64 << 10;
+        let Some(source) = self.source().caught_up_with(&stored) else { return false };
         let is_open =
             matches!(&self.grounds, Grounds::Detected(detection) if detection.is_ascii || self.len() < SETTLED);
-        (self.text, self.generation) = (self.text.grown(source), next_id());
-        self.redo.clear();
+        if self.redo.iter().any(|revision| revision.source.caught_up_with(&stored).is_none()) {
+            self.redo.clear();
+        }
+        let start = source.read(0..SIGNATURE_REACH).unwrap_or_default();
+        (self.text, self.stored, self.format) = (self.text.grown(source), stored, format_name(&start));
         let (encoding, grounds) = match is_open {
             true => detected(self.source(), self.languages),
-            false => (self.encoding().resolve(&self.source().read(0..4).unwrap_or_default()), self.grounds.clone()),
+            false => (self.encoding().resolve(&start), self.grounds.clone()),
         };
         self.read_as(encoding, grounds);
+        true
     }
 
     /// The input has other bytes. Edits are forgotten, and a detected encoding is detected again.
@@ -211,6 +266,7 @@ impl Document {
             Grounds::Detected(_) | Grounds::Reencoded | Grounds::Repaired => detected(&source, self.languages),
             _ => (self.encoding(), self.grounds.clone()),
         };
+        self.stored = source.clone();
         self.set_text(source, encoding, self.text.origin());
         (self.grounds, self.undo, self.redo, self.revision, self.saved_revision) =
             (grounds, Vec::new(), Vec::new(), 0, 0);
@@ -227,9 +283,14 @@ impl Document {
 
     fn restore(&mut self, revision: Revision) -> u64 {
         let (encoding, grounds, origin) = revision.reading.unwrap_or_else(|| self.reading());
-        self.set_text(revision.source, encoding, origin);
+        self.set_text(revision.source.caught_up_with(&self.stored).unwrap_or(revision.source), encoding, origin);
         (self.grounds, self.revision) = (grounds, revision.id);
         revision.cursor
+    }
+
+    /// Whether `rewritten`, which was made of this `generation` when it had `len` bytes, can still take its place.
+    pub(super) fn can_become(&self, rewritten: &Source, generation: u64, len: u64) -> bool {
+        self.generation == generation && (self.len() == len || rewritten.caught_up_with(&self.stored).is_some())
     }
 
     /// One step that can be undone: new bytes, and with `reencoded` a new encoding too.
@@ -269,5 +330,5 @@ fn next_id() -> u64 {
 /// Bytes that cannot be read are shown as an error later; until then they count as empty.
 fn detected(source: &Source, languages: Languages) -> (Encoding, Grounds) {
     let detection = detect_source(source, languages).unwrap_or_else(|_| crate::detect::detect(&[]));
-    (detection.encoding(), Grounds::Detected(Box::new(detection)))
+    (if detection.is_binary { Encoding::BYTES } else { detection.encoding() }, Grounds::Detected(Box::new(detection)))
 }

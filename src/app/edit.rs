@@ -6,6 +6,7 @@ use super::{Action, Inspector, Key};
 use crate::encoding::{Encoding, MAX_UNIT_LEN, State, Unit, UnitKind};
 use crate::text::notation::{hex, parse_hex};
 use crate::unicode::{by_name, label, mention, safe_excerpt, search_names};
+use crate::view::View;
 
 const MAX_SHIFTS_PASSED: usize = 64;
 /// In characters. What a paste overwrites is decoded at once.
@@ -32,7 +33,14 @@ pub(crate) struct Editing {
 
 impl Inspector {
     pub(super) fn start_editing(&mut self) {
-        (self.editing, self.anchor, self.is_following) = (Some(Editing::default()), None, false);
+        // In binary data an inserted byte would move all that follows from where it is expected.
+        let overwrites = self.document.is_binary();
+        self.editing = Some(Editing {
+            overwrites,
+            typing: if overwrites { Typing::Hex } else { Typing::Text },
+            ..Editing::default()
+        });
+        (self.viewport.anchor, self.viewport.is_following) = (None, false);
     }
 
     /// Returns whether editing used the key. Others, such as the arrows, keep their usual meaning.
@@ -67,8 +75,8 @@ impl Inspector {
             (Typing::Bits, Key::Char(place @ '1'..='8')) => self.flip_bit(0x80 >> (place as u8 - b'1')),
             (Typing::Bits, Key::Char(_)) => self.complain("1 to 8 flip a bit of the byte, counted from the left"),
             (_, Key::Backspace) if high_digit.is_some() => {}
-            (_, Key::Backspace) => self.delete(self.cursor.saturating_sub(1)..self.cursor),
-            (_, Key::Delete) => self.delete(self.cursor..self.cursor + 1),
+            (_, Key::Backspace) => self.delete(self.viewport.cursor.saturating_sub(1)..self.viewport.cursor),
+            (_, Key::Delete) => self.delete(self.viewport.cursor..self.viewport.cursor + 1),
             _ => return false,
         }
         true
@@ -114,25 +122,43 @@ impl Inspector {
         if bytes.is_empty() && (range.is_empty() || range.start >= self.document.len()) {
             return;
         }
-        let source = self.document.source().replaced(range, bytes);
+        let source = self.document.source().replaced(range.clone(), bytes);
+        self.viewport.shift_bookmarks(range.start, self.document.len(), source.len());
         let run = self.editing.and_then(|editing| editing.run);
-        let joins_run = run == Some((self.document.revision(), self.cursor));
+        let joins_run = run == Some((self.document.revision(), self.viewport.cursor));
         let run_start = if joins_run { self.document.retract() } else { None };
-        self.document.edit(source, None, run_start.unwrap_or(self.cursor));
-        (self.cursor, self.anchor) = (cursor, None);
+        self.document.edit(source, None, run_start.unwrap_or(self.viewport.cursor));
+        (self.viewport.cursor, self.viewport.anchor) = (cursor, None);
         if let Some(editing) = &mut self.editing {
             editing.run = Some((self.document.revision(), cursor));
         }
     }
 
-    pub(super) fn delete(&mut self, range: Range<u64>) {
+    /// Deletes the selection, or `count` of what the view has one of at the cursor: a byte, a character or a cluster.
+    pub(super) fn delete_what_is_shown(&mut self, count: usize) {
+        let (text, view) = (self.text(), self.settings.view);
+        let span_at = |offset: u64| match view {
+            View::Grid | View::Bits => Some(offset..offset + 1),
+            View::Characters => Some(self.unit_at(offset)?.span()),
+            View::Text => Some(text.cluster_at(offset).ok()??.span),
+        };
+        let spans = std::iter::successors(span_at(self.viewport.cursor), |span| span_at(span.end));
+        let shown = || spans.take(count).reduce(|all, next| all.start..next.end);
+        let Some(range) = self.selection().or_else(shown) else { return };
+        let state = self.unit_at(range.start).map(|unit| unit.state).unwrap_or_default();
+        if matches!(view, View::Grid | View::Bits) || self.can_edit_text_in(state) {
+            self.delete(range);
+        }
+    }
+
+    fn delete(&mut self, range: Range<u64>) {
         self.replace(range.clone(), &[], range.start);
     }
 
     /// Shift sequences are passed over, since the text after them depends on them.
     fn delete_character(&mut self, forward: bool) {
         let beside = |start: u64, end| if forward { self.unit_at(end) } else { self.unit_at(start.checked_sub(1)?) };
-        let start = self.unit_span(self.cursor).start;
+        let start = self.unit_span(self.viewport.cursor).start;
         let units = std::iter::successors(beside(start, start), |unit| beside(unit.offset, unit.end()));
         if let Some(unit) = units.take(MAX_SHIFTS_PASSED).find(|unit| unit.kind != UnitKind::Shift)
             && self.can_edit_text_in(unit.state)
@@ -151,15 +177,19 @@ impl Inspector {
     }
 
     fn type_bytes(&mut self, bytes: &[u8]) {
-        let end = self.cursor + bytes.len() as u64;
-        self.replace(self.cursor..if self.overwrites() { end } else { self.cursor }, bytes, end);
+        let end = self.viewport.cursor + bytes.len() as u64;
+        self.replace(self.viewport.cursor..if self.overwrites() { end } else { self.viewport.cursor }, bytes, end);
     }
 
     /// The `count` characters from the cursor on, or those before the next shift sequence or the end.
     fn overwritten(&self, count: usize) -> Vec<Unit> {
         let is_shift = |unit: &Unit| unit.kind == UnitKind::Shift;
         let reach = ((count + MAX_SHIFTS_PASSED) * MAX_UNIT_LEN) as u64;
-        let units = self.text().window(self.cursor..self.cursor + reach).map(|window| window.units).unwrap_or_default();
+        let units = self
+            .text()
+            .window(self.viewport.cursor..self.viewport.cursor + reach)
+            .map(|window| window.units)
+            .unwrap_or_default();
         units.into_iter().skip_while(is_shift).take_while(|unit| !is_shift(unit)).take(count).collect()
     }
 
@@ -171,14 +201,17 @@ impl Inspector {
     }
 
     fn type_text(&mut self, text: &str) {
+        if self.document.is_binary() {
+            return self.type_bytes(text.as_bytes());
+        }
         let encoding = self.document.encoding();
         let overwritten = if self.overwrites() { self.overwritten(text.chars().count()) } else { Vec::new() };
-        let first = overwritten.first().copied().or_else(|| self.unit_at(self.cursor));
+        let first = overwritten.first().copied().or_else(|| self.unit_at(self.viewport.cursor));
         let state = first.map_or_else(|| self.state_at_end().unwrap_or_default(), |unit| unit.state);
         if !self.can_edit_text_in(state) {
             return;
         }
-        let start = first.map_or(self.cursor, |unit| unit.offset);
+        let start = first.map_or(self.viewport.cursor, |unit| unit.offset);
         match encoding.encode_within(state, text) {
             Ok(bytes) => {
                 self.replace(start..overwritten.last().map_or(start, Unit::end), &bytes, start + bytes.len() as u64);
@@ -227,22 +260,28 @@ impl Inspector {
     pub(super) fn toggle_bom(&mut self) {
         let encoding = self.document.encoding();
         let Some(bom) = encoding.encode("\u{FEFF}").ok().filter(|_| encoding != Encoding::UTF_7) else {
-            return self.complain(format!("{encoding} has no BOM"));
+            let what = if self.document.is_binary() { "Binary data" } else { encoding.name() };
+            return self.complain(format!("{what} has no BOM"));
         };
         let len = bom.len() as u64;
         if self.document.source().read(0..MAX_UNIT_LEN as u64).is_ok_and(|start| start.starts_with(&bom)) {
-            self.replace(0..len, &[], self.cursor.saturating_sub(len));
+            self.replace(0..len, &[], self.viewport.cursor.saturating_sub(len));
             self.say(format!("Removed the BOM {}", hex(&bom)));
         } else {
-            self.replace(0..0, &bom, self.cursor + len);
+            self.replace(0..0, &bom, self.viewport.cursor + len);
             self.say(format!("Added the BOM {}", hex(&bom)));
         }
         self.end_run();
     }
 
     pub(super) fn travel_in_history(&mut self, forward: bool) {
-        match if forward { self.document.redo(self.cursor) } else { self.document.undo(self.cursor) } {
-            Some(cursor) => self.show_offset(cursor),
+        let len = self.document.len();
+        match if forward { self.document.redo(self.viewport.cursor) } else { self.document.undo(self.viewport.cursor) }
+        {
+            Some(cursor) => {
+                self.viewport.shift_bookmarks(cursor.min(self.viewport.cursor), len, self.document.len());
+                self.viewport.show(cursor);
+            }
             None => self.say(if forward { "Nothing to redo" } else { "Nothing to undo" }),
         }
     }

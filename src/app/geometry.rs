@@ -1,14 +1,20 @@
-//! Which part of the screen each pane gets.
+//! Which part of the screen each thing gets. Space follows content: what the bytes do not need goes to what is under them.
 
-use crate::view::{Format, View, grid};
+use super::Inspector;
+use crate::view::{View, grid};
 
-/// The details go beside the bytes when this much is left for them.
-const SIDE_WIDTH: usize = 48;
-/// A margin on the left, and the map of the file on the right.
-const BYTES_MARGINS: usize = 2;
-const STRIP_HEIGHT: usize = 5;
-const DETAILS_HEIGHT: usize = 8;
-const LEAST_BYTES_HEIGHT: usize = 3;
+/// A margin on the left for marks, and the map of the file on the right.
+pub(super) const BYTES_MARGINS: usize = 2;
+/// The text goes beside the Grid when this much is left for it.
+const LEAST_SIDE_WIDTH: usize = 34;
+const WELCOME_HEIGHT: usize = 4;
+/// The diagram with its title and two lines of words, and with more words on a tall screen.
+const DIAGRAM_HEIGHT: usize = 9;
+const TALL_DIAGRAM_HEIGHT: usize = 12;
+const NUMBERS_HEIGHT: usize = 8;
+const BITS_HEIGHT: usize = 3;
+/// Above a pane, the diagram has at least its title, the bytes, the bits and the value, and at most its lanes.
+const DIAGRAM_OVER_PANE: std::ops::RangeInclusive<usize> = 4..=7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Area {
@@ -45,6 +51,10 @@ impl Area {
         Self { x: self.x + self.width.min(1), width: self.width.saturating_sub(2), ..self }
     }
 
+    pub(crate) fn size(self) -> (usize, usize) {
+        (self.width, self.height)
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         self.width == 0 || self.height == 0
     }
@@ -53,66 +63,96 @@ impl Area {
 /// The room that an open pane asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Room {
-    /// So many rows in place of the details, under the strip around the cursor.
-    UnderStrip(usize),
-    /// So many rows under the bytes, with the strip only if there is plenty of room.
+    /// So many rows under the diagram.
+    UnderDiagram(usize),
+    /// So many rows under the bytes, in place of the diagram.
     UnderBytes(usize),
     /// All between the header and the status line.
     Whole,
+}
+
+/// What there is to show, in lines of the screen.
+pub(super) struct Needs {
+    welcome: usize,
+    /// All of the input, and as much of it as goes before the details.
+    content: usize,
+    least_content: usize,
+    details: usize,
+    pane: Option<Room>,
+    /// The columns of the bytes, if they leave the rest to the text.
+    bytes_width: Option<usize>,
 }
 
 /// Any area may be empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Geometry {
     pub header: Area,
+    pub welcome: Area,
+    /// The view's name and ruler.
+    pub heading: Area,
     /// With its margin and the map of the file.
     pub bytes: Area,
-    pub strip: Area,
+    /// The text beside the bytes, from the heading's row on.
+    pub side: Area,
     pub details: Area,
     pub pane: Area,
     pub status: Area,
 }
 
-impl Geometry {
-    pub(super) fn new(mut screen: Area, view: View, format: Format, pane: Option<Room>, tall_details: bool) -> Self {
-        let status = screen.split_bottom(usize::from(screen.height > 1));
-        let header = screen.split_top(usize::from(screen.height > 1));
-        let mut areas = Self { header, status, ..Self::default() };
-        if pane == Some(Room::Whole) {
-            return Self { pane: screen, ..areas };
-        }
-        let grid_widths = [64, 48, 32, 24, 16].map(|columns| grid::width(format, columns) + BYTES_MARGINS);
-        let left = grid_widths.into_iter().find(|width| width + SIDE_WIDTH <= screen.width);
-        if let Some(left) = left {
-            areas.details = screen.split_right(screen.width - left.max(screen.width * 3 / 5));
-        }
-        let spare = |screen: Area| screen.height.saturating_sub(LEAST_BYTES_HEIGHT);
-        // The Bits view shows most of what the strip does.
-        let mut strip_needs = if view == View::Bits { 20 } else { STRIP_HEIGHT };
-        match pane {
-            Some(Room::UnderStrip(height)) => {
-                areas.pane = screen.split_bottom(height.min(spare(screen).saturating_sub(STRIP_HEIGHT).max(5)));
-            }
-            Some(Room::UnderBytes(height)) => {
-                areas.pane = screen.split_bottom(height.min(spare(screen).max(screen.height.min(6))));
-                strip_needs = strip_needs.max(STRIP_HEIGHT * 2);
-            }
-            _ if left.is_none() && screen.width >= 30 => {
-                let wanted =
-                    if tall_details { 14 } else { DETAILS_HEIGHT + screen.height.saturating_sub(26).min(12) / 3 };
-                let height = wanted.min(spare(screen).saturating_sub(STRIP_HEIGHT).max(spare(screen).min(2)));
-                areas.details = screen.split_bottom(height);
-            }
-            _ => {}
-        }
-        if spare(screen) >= strip_needs && screen.width >= 24 {
-            areas.strip = screen.split_bottom(STRIP_HEIGHT);
-        }
-        Self { bytes: screen, ..areas }
+impl Inspector {
+    pub(super) fn room(&self) -> Option<Room> {
+        self.pane.as_ref().map(|open| open.pane.room())
     }
 
-    /// The columns that a row of the view may take.
-    pub(super) fn row_width(&self) -> usize {
-        self.bytes.width.saturating_sub(BYTES_MARGINS)
+    pub(super) fn needs(&mut self, screen: Area) -> Needs {
+        let (layout, is_binary) = (self.viewport.layout, self.document.is_binary());
+        let details = match (self.shows_numbers(), is_binary) {
+            (true, _) => NUMBERS_HEIGHT,
+            (false, true) => BITS_HEIGHT,
+            (false, false) if screen.height >= 40 => TALL_DIAGRAM_HEIGHT,
+            (false, false) => DIAGRAM_HEIGHT,
+        };
+        let width = grid::width(layout.format, layout.columns) + BYTES_MARGINS;
+        let has_side = layout.view == View::Grid && !is_binary && width + LEAST_SIDE_WIDTH <= screen.width;
+        let content = self.viewport.content_height(self.document.text(), screen.height);
+        Needs {
+            welcome: if self.is_welcoming && self.pane.is_none() && screen.height >= 20 { WELCOME_HEIGHT } else { 0 },
+            content,
+            least_content: content.min(if layout.view == View::Grid { 3 } else { 8 }),
+            details,
+            pane: self.room(),
+            // The text of a short input has room under the diagram.
+            bytes_width: (has_side && content + details + 3 >= screen.height).then_some(width),
+        }
+    }
+}
+
+impl Geometry {
+    pub(super) fn new(mut screen: Area, needs: &Needs) -> Self {
+        let status = screen.split_bottom(usize::from(screen.height > 1));
+        let header = screen.split_top(usize::from(screen.height > 1));
+        if needs.pane == Some(Room::Whole) {
+            return Self { header, status, pane: screen, ..Self::default() };
+        }
+        // On a tall screen a pane gets more than it asks for.
+        let share = screen.height * 2 / 5;
+        let welcome = screen.split_top(needs.welcome);
+        let mut heading = screen.split_top(usize::from(screen.height > 4));
+        let spare = |least: usize| screen.height.saturating_sub(needs.least_content.min(least));
+        let (details, pane) = match needs.pane {
+            Some(Room::UnderDiagram(wanted)) => {
+                let pane =
+                    wanted.max(share).min(spare(2).saturating_sub(*DIAGRAM_OVER_PANE.start()).max(spare(1).min(5)));
+                (spare(2).saturating_sub(pane).min(needs.details.min(*DIAGRAM_OVER_PANE.end())), pane)
+            }
+            Some(Room::UnderBytes(wanted)) => (0, wanted.max(share).min(spare(3).max(screen.height.min(6)))),
+            _ => (Some(needs.details.min(spare(usize::MAX))).filter(|_| screen.width >= 24).unwrap_or_default(), 0),
+        };
+        let mut bytes = screen.split_top(needs.content.min(screen.height.saturating_sub(details + pane)));
+        let details = screen.split_top(if needs.pane.is_some() { details } else { screen.height });
+        let side_width = needs.bytes_width.map_or(0, |width| bytes.width - width);
+        let side = Area { height: heading.height + bytes.height, ..heading.split_right(side_width) };
+        bytes.split_right(side_width);
+        Self { header, welcome, heading, bytes, side, details, pane: screen, status }
     }
 }

@@ -3,8 +3,6 @@
 use std::ops::Range;
 
 use super::Inspector;
-use super::panes::Pane;
-use crate::findings::Severity;
 use crate::view::{Highlights, Marks};
 
 /// The marks of each byte in a range.
@@ -35,23 +33,23 @@ impl Inspector {
     pub(crate) fn highlights(&self, range: Range<u64>) -> MarkedRange {
         let mut marked = MarkedRange::new(range.clone());
         self.document.source().edited_ranges().for_each(|edited| marked.add(edited, Marks::EDITED));
-        if let Some(diagnosis) = self.diagnosis() {
-            let marks = |severity| if severity == Severity::Error { Marks::ERROR } else { Marks::WARNING };
-            diagnosis.within(range.clone(), |finding| marked.add(finding.span(), marks(finding.severity())));
+        if let Some(diagnosis) = self.document.diagnosis() {
+            diagnosis.within(range.clone(), |finding| marked.add(finding.span(), finding.severity().into()));
         }
-        if let Some(Pane::Repair(repair)) = &self.pane
-            && let Some(finding) = &repair.finding
-        {
-            marked.add(finding.span(), Marks::MATCH);
+        if let Some(search) = &self.search {
+            let matches = search.query.within(&self.document.as_text(), range).unwrap_or_default();
+            matches.into_iter().for_each(|found| marked.add(found.span, Marks::MATCH));
         }
-        let matches = self.query.iter().flat_map(|query| query.within(self.text(), range.clone()).unwrap_or_default());
-        matches.for_each(|found| marked.add(found.span, Marks::MATCH));
+        if let Some(veil) = self.course.veil() {
+            veil.spans.iter().for_each(|span| marked.add(span.clone(), veil.marks));
+        }
         if let Some(selection) = self.selection() {
             marked.add(selection, Marks::SELECTED);
         }
-        if let Some(unit) = self.unit_at(self.cursor) {
+        let cursor = self.viewport.cursor;
+        if let Some(unit) = self.unit_at(cursor) {
             marked.add(unit.span(), Marks::CURRENT);
-            marked.add(self.cursor..self.cursor + 1, Marks::CURSOR);
+            marked.add(cursor..cursor + 1, Marks::CURSOR);
         }
         marked
     }

@@ -1,21 +1,24 @@
 //! What the user can ask for, and with which keys. The help and the settings are both made from this table.
 
 use super::Key;
+use super::panes::{self, Opener};
+use crate::view::View;
 
 macro_rules! actions {
-    ($($section:literal { $($action:ident $name:literal $keys:literal $help:literal;)* })*) => {
+    (@opener) => { None };
+    (@opener $opener:path) => { Some($opener) };
+    ($($section:literal { $($action:ident $name:literal $keys:literal $help:literal $(opens $opener:path)?;)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Action {
             $($($action,)*)*
         }
 
         pub(crate) const ENTRIES: &[Entry] = &[
-            $($(Entry { action: Action::$action, section: $section, name: $name, keys: $keys, help: $help },)*)*
+            $($(Entry { action: Action::$action, section: $section, name: $name, keys: $keys, help: $help, opener: actions!(@opener $($opener)?) },)*)*
         ];
     };
 }
 
-#[derive(Debug)]
 pub(crate) struct Entry {
     pub action: Action,
     pub section: &'static str,
@@ -24,45 +27,50 @@ pub(crate) struct Entry {
     /// The default keys, with spaces between them.
     keys: &'static str,
     pub help: &'static str,
+    /// For an action that opens a pane.
+    pub opener: Option<Opener>,
 }
 
 actions! {
     "Decode" {
-        PickEncoding "encoding" "e" "choose the encoding";
+        PickEncoding "encoding" "e" "choose the encoding" opens panes::picker::open_to_read;
         FlipByteOrder "flip-byte-order" "E" "flip the byte order";
         OriginForward "origin-forward" ">" "start decoding a byte later";
         OriginBack "origin-back" "<" "start a byte earlier";
-        Compare "compare" "c" "compare encodings";
-        Chart "chart" "m" "code page chart";
+        Compare "compare" "c" "compare encodings" opens panes::compare::open;
+        Chart "chart" "m" "code page chart" opens panes::chart::open;
     }
     "Diagnose" {
         NextFinding "next-finding" "]" "next problem";
         PreviousFinding "previous-finding" "[" "previous problem";
-        Findings "findings" "p" "list the problems";
-        Repair "repair" "f" "preview the repair";
-        Statistics "statistics" "s" "statistics of the file";
+        Findings "findings" "p" "list the problems" opens panes::findings::open;
+        Repair "repair" "f" "review the repairs" opens panes::review::open;
+        Statistics "statistics" "s" "statistics of the file" opens panes::statistics::open;
     }
     "View" {
-        ViewGrid "view-grid" "1" "grid";
-        ViewBits "view-bits" "2" "bits";
-        ViewCharacters "view-characters" "3" "characters";
-        ViewText "view-text" "4" "text";
+        ViewGrid "view-grid" "1" "Grid view";
+        ViewBits "view-bits" "2" "Bits view";
+        ViewCharacters "view-characters" "3" "Characters view";
+        ViewText "view-text" "4" "Text view";
         NextView "next-view" "Tab" "next view";
         PreviousView "previous-view" "Shift-Tab" "previous view";
-        Details "details" "Enter" "more about the cursor";
+        Details "details" "Enter" "all about this character" opens panes::details::open;
         Numbers "numbers" "#" "numbers at the cursor";
+        Spacing "spacing" "." "text with a cell a byte";
         Radix "offsets" "o" "hex or decimal offsets";
         MoreColumns "more-columns" "+ =" "more bytes a row";
         FewerColumns "fewer-columns" "-" "fewer bytes a row";
     }
     "Find and copy" {
-        GoTo "go-to" ":" "go to an offset or line";
+        GoTo "go-to" ":" "go to a place; :w, :q";
         JumpBack "jump-back" "Ctrl-O" "jump back";
         Search "search" "/" "search";
         NextMatch "next-match" "n" "next match";
         PreviousMatch "previous-match" "N" "previous match";
         Select "select" "v" "select";
-        Copy "copy" "y" "copy as…";
+        Copy "copy" "y" "copy as…" opens panes::copy::open;
+        Bookmark "bookmark" "t" "set or remove a bookmark";
+        NextBookmark "next-bookmark" "'" "next bookmark";
     }
     "Move" {
         Left "left" "Left h" "previous byte";
@@ -77,33 +85,52 @@ actions! {
         PageUp "page-up" "PgUp" "page up";
         HalfPageDown "half-page-down" "Ctrl-D" "half a page down";
         HalfPageUp "half-page-up" "Ctrl-U" "half a page up";
-        Start "start" "g Home" "start";
-        End "end" "G End" "end";
+        LineStart "line-start" "0" "start of the row or line";
+        LineEnd "line-end" "$" "end of the row or line";
+        Start "start" "g Home" "start of the file";
+        End "end" "G End" "end; 50G goes to line 50";
         Follow "follow" "F" "follow a growing file";
     }
     "Edit in memory" {
         Edit "edit" "i" "type text, hex or bits";
-        DeleteByte "delete-byte" "x" "delete a byte";
+        Delete "delete-byte" "x" "delete at the cursor";
         InsertNamed "insert-named" "Ctrl-N" "insert by U+ or name";
         ToggleBom "toggle-bom" "Ctrl-T" "add or remove the BOM";
-        Reencode "re-encode" "R Ctrl-E" "re-encode the text";
+        Reencode "re-encode" "R Ctrl-E" "re-encode the text" opens panes::picker::open_to_write;
         Undo "undo" "u" "undo";
         Redo "redo" "Ctrl-R" "redo";
-        Save "save" "Ctrl-S" "save as";
+        Save "save" "Ctrl-S" "save as, or the selection";
     }
     "Learn" {
-        Lessons "lessons" "L" "lessons";
-        UnicodeMap "unicode-map" "M" "map of Unicode";
+        Lessons "lessons" "L" "lessons" opens panes::lessons::open;
+        UnicodeMap "unicode-map" "M" "map of Unicode" opens panes::unicode_map::open;
         Hint "hint" "H" "in a lesson: a hint";
         RestartStep "reset-step" "r" "in a lesson: reset the step";
     }
     "Program" {
-        Help "help" "? F1" "help and legend";
+        Help "help" "? F1" "help and legend" opens panes::help::open;
         Mouse "mouse" "F2" "mouse on or off";
         Redraw "redraw" "Ctrl-L" "redraw";
         Suspend "suspend" "Ctrl-Z" "suspend";
         Back "back" "Esc" "back, or cancel";
         Quit "quit" "q Ctrl-C" "quit";
+    }
+}
+
+impl Action {
+    /// The view that it switches to.
+    pub(super) fn view(self) -> Option<View> {
+        let index =
+            [Self::ViewGrid, Self::ViewBits, Self::ViewCharacters, Self::ViewText].iter().position(|it| *it == self);
+        index.map(|index| View::ALL[index])
+    }
+
+    pub(super) fn takes_count(self) -> bool {
+        use Action::*;
+        matches!(
+            self,
+            Left | Right | Up | Down | NextChar | PreviousChar | NextCluster | PreviousCluster | PageDown | PageUp
+        ) || matches!(self, Start | End | NextMatch | PreviousMatch | Delete | Undo | Redo)
     }
 }
 

@@ -1,11 +1,11 @@
 //! The inspector's state, and how events change it. Nothing here knows a terminal.
 //!
 //! [`Inspector::handle`] takes one [`Event`]. [`Inspector::prepare`] then brings all that is derived up to date: the
-//! geometry, the visible rows and the background jobs. `ui` only reads the result.
+//! geometry, the rows of the [`Viewport`] and the scans of the [`Document`]. `ui` only reads the result.
 
-mod background;
+mod count;
 mod course;
-mod diagnosis;
+pub(crate) mod details;
 mod document;
 mod edit;
 mod geometry;
@@ -15,40 +15,40 @@ mod jobs;
 mod key;
 mod keymap;
 mod line_editor;
-mod motion;
 pub(crate) mod panes;
+mod problems;
 mod prompt;
 mod save;
+mod scans;
 mod search;
 mod settings;
+mod task;
 mod update;
+mod viewport;
 mod watch;
 
 use std::io;
 use std::ops::Range;
 
-pub(crate) use background::{Counting, Survey};
-pub(crate) use course::{Enrolment, Sitting};
+pub(crate) use course::Sitting;
 pub(crate) use document::{Document, Grounds};
 pub(crate) use edit::{Editing, Typing};
-pub(crate) use geometry::{Area, Geometry, Room};
-pub(crate) use highlights::MarkedRange;
+pub(crate) use geometry::{Area, Geometry};
 pub(crate) use jobs::{Waker, percent};
 pub(crate) use key::Key;
-pub(crate) use keymap::{Action, ENTRIES, Entry, KeyMap};
+pub(crate) use keymap::{Action, KeyMap};
 pub(crate) use line_editor::LineEditor;
 pub(crate) use prompt::{Prompt, Question};
+pub(crate) use scans::{Counting, Terrain};
 pub(crate) use settings::Settings;
+use viewport::Viewport;
 
 use crate::encoding::{Encoding, Unit};
-use crate::search::Query;
+use crate::findings::Finding;
 use crate::source::describe_io_error;
 use crate::text::Text;
-use crate::text::notation::Start;
 use crate::unicode::Repertoire;
-use crate::view::{Format, Layout, Role};
-use background::{Background, Task};
-use panes::Pane;
+use crate::view::{Format, Layout, Radix, Role, View};
 
 /// What is under the mouse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +72,10 @@ pub(crate) enum Event {
     },
     /// The file is no longer what it was.
     FileChanged,
+    /// The terminal has told the colour of its background.
+    Background {
+        is_dark: bool,
+    },
 }
 
 /// What only the terminal can do.
@@ -92,99 +96,82 @@ pub(crate) struct Message {
 
 pub(crate) struct Inspector {
     pub document: Document,
+    pub viewport: Viewport,
+    pub geometry: Geometry,
     /// As the user has changed them since the start.
     pub settings: Settings,
     /// The encoding that `--table` loaded.
     pub table: Option<Encoding>,
-    /// A byte offset. It is at the length of the input only if that is 0, or while typing at the end.
-    pub cursor: u64,
-    /// The other end of the selection.
-    pub anchor: Option<u64>,
-    pub pane: Option<Pane>,
+    pub pane: Option<panes::OpenPane>,
     pub prompt: Option<Prompt>,
     pub editing: Option<Editing>,
     pub message: Option<Message>,
-    pub query: Option<Query>,
-    pub shows_numbers: bool,
-    pub has_tall_details: bool,
-    pub is_following: bool,
-    pub geometry: Geometry,
-    /// The bytes of each visible row.
-    pub rows: Vec<Range<u64>>,
-    pub background: Background,
-    pub task: Option<Task>,
+    pub search: Option<search::Search>,
+    pub count: Option<count::Count>,
+    pub task: Option<task::Task>,
     pub course: course::Course,
-    /// An offset in the first visible row, or `None` to put the cursor in the middle.
-    top: Option<u64>,
-    /// Where the last move up or down in the Text view left the cursor, and the column that it aimed at.
-    wanted_column: Option<(u64, usize)>,
-    /// Where the cursor goes as a pipe fills, until the first key.
-    awaited: Option<Start>,
-    screen_width: usize,
-    jumps: Vec<u64>,
+    /// Whether the first screen still greets.
+    pub is_welcoming: bool,
+    /// Whether the numbers at the cursor are the other way than is usual: hidden for binary data, or shown for text.
+    has_toggled_numbers: bool,
     histories: prompt::Histories,
     requests: Vec<Request>,
     waker: Waker,
-    turns: std::sync::Arc<diagnosis::Turns>,
-    /// Where the mouse button went down, if on a byte.
-    pressed: Option<u64>,
 }
 
 impl Inspector {
     pub(crate) fn new(document: Document, settings: Settings, table: Option<Encoding>, waker: Waker) -> Self {
         Self {
             document,
+            viewport: Viewport::default(),
+            geometry: Geometry::default(),
             settings,
             table,
-            cursor: 0,
-            anchor: None,
             pane: None,
             prompt: None,
             editing: None,
             message: None,
-            query: None,
-            shows_numbers: false,
-            has_tall_details: false,
-            is_following: false,
-            geometry: Geometry::default(),
-            rows: Vec::new(),
-            background: Background::default(),
+            search: None,
+            count: None,
             task: None,
             course: course::Course::default(),
-            top: None,
-            wanted_column: None,
-            awaited: None,
-            screen_width: 0,
-            jumps: Vec::new(),
+            is_welcoming: false,
+            has_toggled_numbers: false,
             histories: prompt::Histories::default(),
             requests: Vec::new(),
             waker,
-            turns: Default::default(),
-            pressed: None,
         }
     }
 
     /// Brings all that is derived up to date for a screen of this size.
     pub(crate) fn prepare(&mut self, width: usize, height: usize) {
-        self.screen_width = width;
         self.take_in_pipe();
         self.finish_task();
-        if let Some(start) = self.awaited {
-            self.show_offset(start.within(self.document.len()));
-        }
-        self.cursor = self.cursor.min(self.last_offset());
         let mut screen = Area { x: 0, y: 0, width, height };
         self.prepare_lesson(&mut screen);
-        let room = self.pane.as_ref().map(|pane| pane.room(screen.height));
-        self.geometry = Geometry::new(screen, self.settings.view, self.format(), room, self.has_tall_details);
-        self.share_rows_in_lesson();
-        self.scroll_to_cursor();
-        self.refresh_background();
+        self.arrange(screen);
+        // A pane may move the cursor, or ask for other room, when a scan has found what it waited for.
+        let before = (self.viewport.cursor, self.room());
         self.refresh_pane();
+        if before != (self.viewport.cursor, self.room()) {
+            self.arrange(screen);
+        }
+        self.count_matches();
     }
 
-    pub(crate) fn start_at(&mut self, start: Start) {
-        self.awaited = Some(start);
+    fn arrange(&mut self, screen: Area) {
+        let layout = self.layout(self.settings.view, screen.width.saturating_sub(geometry::BYTES_MARGINS));
+        self.viewport.has_caret = self.editing.is_some();
+        self.viewport.set_layout(layout, self.document.len());
+        self.geometry = Geometry::new(screen, &self.needs(screen));
+        self.viewport.settle(self.document.text(), self.geometry.bytes.height);
+        let wants = scans::Wants {
+            visible: self.viewport.visible(),
+            focus: self.focus(),
+            selection: self.selection(),
+            statistics: self.pane.as_ref().is_some_and(|open| open.pane.needs_statistics()),
+        };
+        self.document.refresh_scans(&wants, &self.waker);
     }
 
     pub(crate) fn take_requests(&mut self) -> Vec<Request> {
@@ -195,19 +182,30 @@ impl Inspector {
         self.document.text()
     }
 
-    pub(crate) fn format(&self) -> Format {
-        let repertoire = if self.settings.ascii { Repertoire::Ascii } else { Repertoire::Unicode };
-        let least_digits = if self.screen_width < 78 { 4 } else { 8 };
-        Format::new(self.settings.offsets, self.document.len(), least_digits, repertoire)
+    pub(crate) fn repertoire(&self) -> Repertoire {
+        if self.settings.ascii { Repertoire::Ascii } else { Repertoire::Unicode }
     }
 
-    pub(crate) fn layout(&self) -> Layout {
-        Layout::new(self.settings.view, self.format(), self.geometry.row_width(), self.settings.columns)
+    pub(crate) fn format(&self) -> Format {
+        self.viewport.layout.format
+    }
+
+    /// How `view` shows the document in `width` columns.
+    pub(crate) fn layout(&self, view: View, width: usize) -> Layout {
+        let (radix, least_digits) = match view {
+            // Line numbers stand where the offsets would.
+            View::Text if !self.document.is_binary() => (Radix::Decimal, 4),
+            // Shorter offsets leave room for eight bytes.
+            View::Bits if width < 82 => (self.settings.offsets, 4),
+            _ => (self.settings.offsets, if width < 76 { 4 } else { 8 }),
+        };
+        let format = Format::new(radix, self.document.len(), least_digits, self.repertoire());
+        Layout { is_spaced: self.settings.spaced, ..Layout::new(view, format, width, self.settings.columns) }
     }
 
     /// The byte that is explained: the cursor's, or the last one while typing at the end.
     pub(crate) fn focus(&self) -> u64 {
-        self.cursor.min(self.document.len().saturating_sub(1))
+        self.viewport.focus(self.text())
     }
 
     /// The unit that holds `offset`. An error in reading shows when the rows are drawn.
@@ -215,22 +213,47 @@ impl Inspector {
         self.text().unit_at(offset).ok().flatten()
     }
 
-    /// Whole characters, from the anchor to the cursor.
     pub(crate) fn selection(&self) -> Option<Range<u64>> {
-        let anchor = self.anchor?.min(self.document.len().saturating_sub(1));
-        Some(self.unit_at(anchor.min(self.focus()))?.offset..self.unit_at(anchor.max(self.focus()))?.end())
+        self.viewport.selection(self.text())
     }
 
-    fn last_offset(&self) -> u64 {
-        self.document.len().saturating_sub(u64::from(self.editing.is_none()))
+    pub(crate) fn finding_at_cursor(&self) -> Option<Finding> {
+        self.document.diagnosis()?.at(self.focus())
+    }
+
+    /// The cursor and the number of its line, once that is counted.
+    pub(crate) fn known_line(&self) -> Option<(u64, u64)> {
+        if let Counting::Done(line, _) = self.document.scans.position { Some((self.focus(), line)) } else { None }
+    }
+
+    pub(crate) fn shows_numbers(&self) -> bool {
+        self.document.is_binary() != self.has_toggled_numbers
+    }
+
+    /// Whether some job has yet to change the screen.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn is_busy(&self) -> bool {
+        self.task.is_some()
+            || self.document.scans.are_busy()
+            || self.search.as_ref().is_some_and(search::Search::is_counting)
+            || self.pane.as_ref().is_some_and(|open| open.pane.is_waiting())
     }
 
     pub(crate) fn say(&mut self, text: impl Into<String>) {
         self.message = Some(Message { text: text.into(), role: Role::Plain });
     }
 
+    pub(crate) fn warn(&mut self, text: impl Into<String>) {
+        self.message = Some(Message { text: text.into(), role: Role::Warning });
+    }
+
     pub(crate) fn complain(&mut self, text: impl Into<String>) {
         self.message = Some(Message { text: text.into(), role: Role::Error });
+    }
+
+    /// The name of the first key of `action`.
+    pub(crate) fn key_for(&self, action: Action) -> String {
+        self.settings.keys.hint(action)
     }
 
     /// The value, or `None` and a message.

@@ -19,6 +19,8 @@ pub(crate) enum Question {
     SaveAs(Export),
     Overwrite(Export, PathBuf),
     Quit,
+    /// Whether to go to this offset, since the place that a message named is wrong.
+    GoInstead(u64),
 }
 
 pub(crate) struct Prompt {
@@ -42,12 +44,13 @@ impl Question {
                 let name = Line::plain(safe_path(path.file_name().unwrap_or_default().as_ref()));
                 format!("Overwrite {}? (y/n) ", name.cut(MAX_NAME_WIDTH))
             }
+            Self::GoInstead(_) => "Go there? (y/n) ".into(),
             Self::Quit => "Quit and lose the unsaved edits? (y/n) ".into(),
         }
     }
 
     pub(crate) fn is_yes_or_no(&self) -> bool {
-        matches!(self, Self::Overwrite(..) | Self::Quit)
+        matches!(self, Self::Overwrite(..) | Self::Quit | Self::GoInstead(_))
     }
 
     /// Examples of answers, and what they mean.
@@ -79,7 +82,8 @@ impl Inspector {
             (Question::Overwrite(export, path), Key::Char('n' | 'N')) => {
                 self.ask_with(Question::SaveAs(export), &path.to_string_lossy())
             }
-            (Question::Quit, Key::Char('n' | 'N')) | (_, Key::Esc) => {}
+            (Question::GoInstead(offset), Key::Char('y' | 'Y') | Key::Enter) => self.viewport.jump(offset),
+            (Question::Quit | Question::GoInstead(_), Key::Char('n' | 'N')) | (_, Key::Esc) => {}
             (question, _) if question.is_yes_or_no() => self.ask(question),
             (question, Key::Enter) => {
                 let answer = prompt.editor.text();
@@ -110,7 +114,7 @@ impl Inspector {
             Question::GoTo => self.go_to(answer),
             Question::Character => self.insert_named(answer),
             Question::SaveAs(export) => self.save_as(export, answer),
-            Question::Overwrite(..) | Question::Quit => {}
+            Question::Overwrite(..) | Question::Quit | Question::GoInstead(_) => {}
         }
     }
 }

@@ -4,11 +4,11 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::background::Finish;
 use super::jobs::Progress;
-use super::{Action, Inspector, Question};
-use crate::source::{Output, describe_io_error};
+use super::{Inspector, Question};
+use crate::source::{Output, Stamp, describe_io_error, is_same_file};
 use crate::text::Text;
+use crate::text::notation::counted;
 use crate::unicode::safe_path;
 
 /// Writes the content, and returns a few words on it. It may stop early when `Progress` says so.
@@ -20,10 +20,17 @@ pub(crate) struct Export {
     pub(super) write: Writer,
     /// Whether it is the document itself, whose edits then count as saved.
     pub(super) is_document: bool,
+    pub(super) then_quits: bool,
+}
+
+impl Export {
+    pub(super) fn new(label: impl Into<String>, write: Writer) -> Self {
+        Self { label: label.into(), write, is_document: false, then_quits: false }
+    }
 }
 
 /// Hands `visit` the bytes of `range` in pieces, until they end or the task is cancelled.
-pub(super) fn for_each_piece(
+fn for_each_piece(
     text: &Text,
     range: std::ops::Range<u64>,
     progress: &Progress,
@@ -42,38 +49,46 @@ pub(super) fn for_each_piece(
 }
 
 impl Inspector {
-    /// Starts a task that no other replaces.
-    pub(super) fn start_writing(
-        &mut self,
-        label: &'static str,
-        work: impl FnOnce(&Text, &Progress) -> io::Result<Finish> + Send + 'static,
-    ) {
-        self.start_task(label, work);
-        if let Some(task) = &mut self.task {
-            task.writes = true;
-        }
-    }
-
-    /// Says so, if it is so.
-    pub(super) fn must_wait_for_writing(&mut self) -> bool {
-        let Some(task) = self.task.as_ref().filter(|task| task.writes) else { return false };
-        let cancel = self.settings.keys.hint(Action::Back);
-        self.complain(format!("{} is not done yet. Wait for it, or cancel it with {cancel}", task.label));
-        true
+    /// The bytes of the selection, or else all.
+    fn bytes_to_save(&self) -> Export {
+        let selection = self.selection();
+        let (label, is_document) =
+            if selection.is_some() { ("Save the selection as", false) } else { ("Save as", true) };
+        let write: Writer = Box::new(move |text, out, progress| {
+            let range = selection.unwrap_or(0..text.len());
+            for_each_piece(text, range.clone(), progress, |piece| out.write_all(piece))?;
+            Ok(counted(range.end - range.start, "byte"))
+        });
+        Export { is_document, ..Export::new(label, write) }
     }
 
     pub(super) fn ask_to_save_bytes(&mut self) {
-        let write: Writer = Box::new(|text, out, progress| {
-            for_each_piece(text, 0..text.len(), progress, |piece| out.write_all(piece))?;
-            Ok(crate::text::notation::counted(text.len(), "byte"))
-        });
-        self.ask_to_export(Export { label: "Save as".into(), write, is_document: true }, "edited");
+        let export = self.bytes_to_save();
+        let tag = if export.is_document { "edited" } else { "selection" };
+        self.ask_to_export(export, tag);
+    }
+
+    /// For `:w`. Without a name it saves over the input, which is what the user has asked for.
+    pub(super) fn write_command(&mut self, name: &str, then_quits: bool) {
+        let export = Export { then_quits, ..self.bytes_to_save() };
+        match self.document.path.clone().filter(|_| self.document.watch.is_some()) {
+            _ if !name.is_empty() => self.save_as(export, name),
+            Some(_) if export.is_document && !self.document.is_edited() => {
+                if then_quits {
+                    self.quit()
+                } else {
+                    self.say("Nothing has changed")
+                }
+            }
+            Some(path) if export.is_document => self.write(export, path),
+            _ => self.ask_to_export(export, "edited"),
+        }
     }
 
     /// Suggests a name beside the input's: `notes.edited.txt`.
     pub(super) fn ask_to_export(&mut self, export: Export, tag: &str) {
         let suggestion = match &self.document.path {
-            Some(path) if self.document.stamp.is_some() => {
+            Some(path) if self.document.watch.is_some() => {
                 let extension = path.extension().map(|extension| format!(".{}", extension.display()));
                 path.with_extension(format!("{tag}{}", extension.unwrap_or_default()))
             }
@@ -99,16 +114,39 @@ impl Inspector {
     }
 
     pub(super) fn write(&mut self, export: Export, path: PathBuf) {
-        let revision = self.document.revision();
+        let original = self.document.path.clone();
+        let is_input = original.as_deref().is_some_and(|input| is_same_file(input, &path));
+        // What another program has appended is taken in first. Any other change of its would be undone.
+        self.watch_file();
+        let known = self.document.watch.as_ref().map(|watch| watch.known).filter(|_| is_input);
+        if known.is_some() && known != Stamp::of(&path) {
+            self.ask_to_export(export, "edited");
+            return self.complain(
+                "Not saved: another program has changed the file, and that would be lost. Choose another name",
+            );
+        }
+        let (revision, Export { write, is_document, then_quits, .. }) = (self.document.revision(), export);
         self.start_writing("Saving", move |text, progress| {
-            let outcome = write_whole(&path, export.write, text, progress);
+            let output = Output::create(&path).map(|output| match (known, original) {
+                (Some(known), _) => output.expecting(known),
+                (_, Some(original)) => output.copy_of(&original, is_document),
+                _ => output,
+            });
+            let outcome = output.and_then(|output| write_whole(output, write, text, progress));
             Ok(Box::new(move |app| match outcome {
                 Ok(summary) => {
-                    if export.is_document {
+                    if is_document {
                         app.document.mark_saved(revision);
+                    } else {
+                        app.viewport.anchor = None;
                     }
-                    app.watch_file();
+                    if is_document && is_input {
+                        app.take_in_own_save(&path);
+                    }
                     app.say(format!("Saved {}: {summary}", safe_path(&path)));
+                    if then_quits {
+                        app.quit();
+                    }
                 }
                 Err(error) => app.complain(format!(
                     "Not saved: {}; nothing was written to {}",
@@ -131,8 +169,8 @@ fn spelt_like(input: &Path, typed: &Path) -> PathBuf {
     typed.iter().map(|part| restored(part).unwrap_or_else(|| part.into())).collect()
 }
 
-fn write_whole(path: &Path, write: Writer, text: &Text, progress: &Progress) -> io::Result<String> {
-    let mut out = io::BufWriter::new(Output::create(path)?);
+fn write_whole(output: Output, write: Writer, text: &Text, progress: &Progress) -> io::Result<String> {
+    let mut out = io::BufWriter::new(output);
     let summary = write(text, &mut out, progress)?;
     if !progress.go_on(text.len()) {
         return Err(io::ErrorKind::Interrupted.into());
@@ -164,7 +202,7 @@ mod tests {
             out.write_all(b"whole").map(|()| String::new())
         });
         let mut driver = Driver::new("abc");
-        driver.press("/ b Enter").app.write(Export { label: String::new(), write, is_document: false }, path.clone());
+        driver.press("/ b Enter").app.write(Export::new("", write), path.clone());
         for key in ['n', ']', 'q'] {
             driver.app.handle(Event::Key(Key::Char(key)));
             assert!(driver.app.message.as_ref().unwrap().text.starts_with("Saving is not done yet"), "{key}");

@@ -25,7 +25,11 @@ pub(crate) struct Settings {
     pub columns: Option<usize>,
     pub mouse: bool,
     pub ascii: bool,
+    /// Whether the Grid's text has a cell for each byte.
+    pub spaced: bool,
     pub keys: KeyMap,
+    /// What the file asks for in vain. It is no error, since a stored file must go on opening.
+    pub warning: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,6 +49,7 @@ struct Stored {
     columns: Option<Spanned<usize>>,
     mouse: Option<bool>,
     ascii: bool,
+    spaced: bool,
     keys: BTreeMap<Spanned<String>, Keys>,
 }
 
@@ -63,9 +68,19 @@ impl Default for Settings {
 
 impl Settings {
     fn of(stored: &Stored) -> Self {
-        let Stored { theme, view, offsets, ascii, .. } = *stored;
+        let Stored { theme, view, offsets, ascii, spaced, .. } = *stored;
         let columns = stored.columns.as_ref().map(|columns| *columns.get_ref());
-        Self { theme, view, offsets, columns, mouse: stored.mouse.unwrap_or(true), ascii, keys: KeyMap::default() }
+        Self {
+            theme,
+            view,
+            offsets,
+            columns,
+            mouse: stored.mouse.unwrap_or(true),
+            ascii,
+            spaced,
+            keys: KeyMap::default(),
+            warning: None,
+        }
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, SettingsError> {
@@ -101,7 +116,14 @@ impl Settings {
                 return Err(here(format!("{key} is already given to {other}")));
             }
             taken.extend(keys.iter().map(|key| (*key, entry.name)));
-            settings.keys.bind(entry.action, &keys);
+            let (dead, keys): (Vec<_>, Vec<_>) = keys.into_iter().partition(|key| key.arrives_as().is_some());
+            if let Some((key, sent)) = dead.first().and_then(|key| Some((key, key.arrives_as()?))) {
+                let cause = format!("terminals send {key} as {sent}, so it cannot be a key for {}", entry.name);
+                settings.warning.get_or_insert(here(cause).to_string());
+            }
+            if dead.is_empty() || !keys.is_empty() {
+                settings.keys.bind(entry.action, &keys);
+            }
         }
         Ok(settings)
     }
@@ -136,7 +158,7 @@ mod tests {
 
     #[test]
     fn reads_version_1_whole() {
-        let Settings { theme, view, offsets, columns, mouse, ascii, keys } = Settings::parse(VERSION_1).unwrap();
+        let Settings { theme, view, offsets, columns, mouse, ascii, keys, .. } = Settings::parse(VERSION_1).unwrap();
         assert_eq!((theme, view, offsets), (Theme::ColorBlind, View::Characters, Radix::Decimal));
         assert_eq!((columns, mouse, ascii), (Some(8), false, true));
         let actions = [Key::Char('n'), Key::Ctrl('j'), Key::Function(10), Key::Char('j'), Key::Char('F')]
@@ -146,9 +168,19 @@ mod tests {
     }
 
     #[test]
+    fn a_key_that_can_never_fire_is_told_and_not_bound() {
+        let settings = Settings::parse("[keys]\nhelp = 'Ctrl-H'\nleft = ['Ctrl-M', 'Alt-A']").unwrap();
+        assert_eq!(
+            settings.warning.unwrap(),
+            "line 2: terminals send Ctrl-H as Backspace, so it cannot be a key for help"
+        );
+        assert_eq!([Action::Help, Action::Left].map(|action| settings.keys.hint(action)), ["?", "Alt-A"]);
+    }
+
+    #[test]
     fn a_mistake_gets_its_line_and_cause() {
         for (text, start) in [
-            ("\ntheme = \"drak\"", "line 2: unknown variant `drak`, expected one of `terminal`, `dark`"),
+            ("\ntheme = \"drak\"", "line 2: unknown variant `drak`, expected one of `auto`, `terminal`"),
             ("\n\ncolums = 3", "line 3: unknown field `colums`"),
             ("columns = 0", "line 1: columns must be from 1 to 256"),
             ("version = 2", "line 1: this release reads settings up to version 1"),

@@ -1,16 +1,20 @@
 //! From an event to a change of state.
 
-use super::panes::Pane;
 use super::settings::MAX_COLUMNS;
 use super::{Action, Event, Grounds, Inspector, Key, Question, Request, Target};
 use crate::encoding::Encoding;
+use crate::text::Place;
 use crate::text::notation::counted;
+use crate::theme::Theme;
 use crate::view::{Radix, View};
+
+/// The most times that a count repeats a key whose every step reads the input.
+const MAX_REPEATS: usize = 9999;
 
 impl Inspector {
     pub(crate) fn handle(&mut self, event: Event) {
-        if event != Event::FileChanged {
-            (self.message, self.awaited) = (None, None);
+        if !matches!(event, Event::FileChanged | Event::Background { .. }) {
+            (self.message, self.viewport.awaited) = (None, None);
         }
         match event {
             Event::Key(key) => self.press(key),
@@ -18,8 +22,12 @@ impl Inspector {
             Event::Click(target) => self.click(target, false),
             Event::Drag(target) => self.click(target, true),
             Event::Scroll { down } if self.pane.is_some() => self.press_in_pane(if down { Key::Down } else { Key::Up }),
-            Event::Scroll { down } => self.scroll(3, down),
+            Event::Scroll { down } => self.viewport.scroll(self.document.text(), 3, down),
             Event::FileChanged => self.watch_file(),
+            Event::Background { is_dark } if self.settings.theme == Theme::Auto => {
+                self.settings.theme = if is_dark { Theme::Dark } else { Theme::Light };
+            }
+            Event::Background { .. } => {}
         }
     }
 
@@ -37,9 +45,21 @@ impl Inspector {
             Some(Action::Back) if self.task.is_some() => self.act(Action::Back),
             _ if self.pane.is_some() => self.press_in_pane(key),
             _ if self.editing.is_some() && self.press_in_editing(key) => {}
-            Some(action) if self.act_in_lesson(action) => {}
-            Some(action) => self.act(action),
-            None => {}
+            _ if key.digit().is_some_and(|digit| self.press_digit(digit, action)) => {}
+            _ => self.press_in_bytes(key, action),
+        }
+    }
+
+    fn press_in_bytes(&mut self, key: Key, action: Option<Action>) {
+        let was_counting = self.count.is_some_and(|count| count.is_certain);
+        let (count, is_text) = (self.take_count(action), self.settings.view == View::Text);
+        match (key, action) {
+            (_, Some(Action::Back)) if was_counting => {}
+            // As in an editor.
+            (Key::Home, Some(Action::Start)) if is_text => self.act(Action::LineStart),
+            (Key::End, Some(Action::End)) if is_text => self.act(Action::LineEnd),
+            (_, Some(action)) if !self.act_in_lesson(action) => self.act_with(action, count),
+            _ => {}
         }
     }
 
@@ -54,59 +74,75 @@ impl Inspector {
         } else if self.editing.is_some() {
             self.paste_in_editing(text);
         } else {
-            self.say(format!("To paste into the bytes, press {} first", self.settings.keys.hint(Action::Edit)));
+            self.say(format!("To paste into the bytes, press {} first", self.key_for(Action::Edit)));
         }
     }
 
     fn click(&mut self, target: Target, is_drag: bool) {
-        match target {
-            _ if self.prompt.is_some() => {}
-            Target::Byte(offset) if is_drag => {
-                if let Some(pressed) = self.pressed {
-                    (self.cursor, self.anchor) = (offset, self.anchor.or((offset != pressed).then_some(pressed)));
-                }
-            }
-            Target::Byte(offset) => (self.cursor, self.anchor, self.is_following) = (offset, None, false),
-            Target::Map(_) | Target::Item(_) if is_drag && self.pressed.is_some() => {}
-            Target::Map(offset) => self.jump(offset),
-            Target::Item(index) => self.click_in_pane(index),
-            Target::Nothing => {}
+        let offset = if let Target::Byte(offset) = target { Some(offset) } else { None };
+        if self.prompt.is_some() || is_drag && self.viewport.drag_mouse(offset) {
+            return;
         }
         if !is_drag {
-            self.pressed = if let Target::Byte(offset) = target { Some(offset) } else { None };
+            self.viewport.press_mouse(offset);
+        }
+        match target {
+            Target::Map(offset) => self.viewport.jump(offset),
+            Target::Item(index) => self.click_in_pane(index),
+            Target::Byte(_) | Target::Nothing => {}
         }
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        if let Some(offset) = self.destination(action) {
-            (self.cursor, self.is_following) = (offset, false);
+        self.act_with(action, None);
+    }
+
+    fn act_with(&mut self, action: Action, count: Option<usize>) {
+        let (text, times) = (self.document.text(), count.unwrap_or(1).min(MAX_REPEATS));
+        // A count may just have switched the view back.
+        if self.viewport.layout.view != self.settings.view {
+            self.viewport.set_layout(self.layout(self.settings.view, self.viewport.layout.width), text.len());
+            self.viewport.settle(text, self.geometry.bytes.height);
+        }
+        if self.viewport.step(text, action, times) {
             return;
         }
-        let page = self.rows_a_page();
+        let page = self.viewport.rows_a_page();
         match action {
-            Action::PageDown | Action::PageUp => self.scroll(page, action == Action::PageDown),
-            Action::HalfPageDown | Action::HalfPageUp => self.scroll(page.div_ceil(2), action == Action::HalfPageDown),
-            Action::Start => self.jump(0),
-            Action::End => self.jump(self.last_offset()),
-            Action::JumpBack => self.jump_back(),
-            Action::Follow => self.toggle_following(),
+            Action::PageDown | Action::PageUp => {
+                self.viewport.scroll(text, (page * times).min(MAX_REPEATS), action == Action::PageDown)
+            }
+            Action::HalfPageDown | Action::HalfPageUp => {
+                self.viewport.scroll(text, page.div_ceil(2), action == Action::HalfPageDown)
+            }
+            Action::Start | Action::End if let Some(line) = count => self.count_to(Place::LineColumn(line as u64, 1)),
+            Action::Start => self.viewport.jump(0),
+            Action::End => self.viewport.jump(self.viewport.last_offset(text.len())),
+            Action::JumpBack if !self.viewport.jump_back() => self.say("No jump to go back from"),
+            Action::Follow => self.viewport.is_following ^= true,
             Action::GoTo => self.ask(Question::GoTo),
             Action::Search => self.ask(Question::Search),
-            Action::NextMatch | Action::PreviousMatch => self.find_match(action == Action::NextMatch, true),
+            Action::NextMatch | Action::PreviousMatch => self.skip_matches(action == Action::NextMatch, times),
             Action::NextFinding | Action::PreviousFinding => self.walk_findings(action == Action::NextFinding),
-            Action::Select => self.anchor = self.anchor.xor(Some(self.cursor)),
+            Action::Select => self.viewport.anchor = self.viewport.anchor.xor(Some(self.viewport.cursor)),
+            Action::Bookmark => self.toggle_bookmark(),
+            Action::NextBookmark => self.go_to_bookmark(),
 
             Action::FlipByteOrder => self.flip_byte_order(),
             Action::OriginForward | Action::OriginBack => self.shift_origin(action == Action::OriginForward),
 
-            Action::ViewGrid => self.show(View::Grid),
-            Action::ViewBits => self.show(View::Bits),
-            Action::ViewCharacters => self.show(View::Characters),
-            Action::ViewText => self.show(View::Text),
-            Action::NextView => self.show(View::ALL[(self.settings.view as usize + 1) % View::ALL.len()]),
-            Action::PreviousView => self.show(View::ALL[(self.settings.view as usize + 3) % View::ALL.len()]),
-            Action::Details => self.has_tall_details ^= true,
-            Action::Numbers => self.shows_numbers ^= true,
+            _ if let Some(view) = action.view() => self.settings.view = view,
+            Action::NextView => self.settings.view = View::ALL[(self.settings.view as usize + 1) % View::ALL.len()],
+            Action::PreviousView => self.settings.view = View::ALL[(self.settings.view as usize + 3) % View::ALL.len()],
+            Action::Numbers => self.has_toggled_numbers ^= true,
+            Action::Spacing => {
+                self.settings.spaced ^= true;
+                self.say(if self.settings.spaced {
+                    "The Grid's text has a cell for each byte"
+                } else {
+                    "The Grid's text runs on"
+                });
+            }
             Action::Radix => {
                 self.settings.offsets = if self.settings.offsets == Radix::Hex { Radix::Decimal } else { Radix::Hex };
                 self.say(if self.settings.offsets == Radix::Hex { "Offsets in hex" } else { "Offsets in decimal" });
@@ -114,10 +150,10 @@ impl Inspector {
             Action::MoreColumns | Action::FewerColumns => self.change_columns(action == Action::MoreColumns),
 
             Action::Edit => self.start_editing(),
-            Action::DeleteByte => self.delete(self.selection().unwrap_or(self.cursor..self.cursor + 1)),
+            Action::Delete => self.delete_what_is_shown(times),
             Action::InsertNamed => self.ask(Question::Character),
             Action::ToggleBom => self.toggle_bom(),
-            Action::Undo | Action::Redo => self.travel_in_history(action == Action::Redo),
+            Action::Undo | Action::Redo => (0..times).for_each(|_| self.travel_in_history(action == Action::Redo)),
             Action::Save => self.ask_to_save_bytes(),
 
             Action::Mouse => {
@@ -128,23 +164,24 @@ impl Inspector {
             Action::Suspend => self.requests.push(Request::Suspend),
             Action::Back => self.back(),
             Action::Quit => self.quit(),
-            _ => self.pane = Pane::open(action, self),
+            _ => self.open_pane(action),
         }
-    }
-
-    fn show(&mut self, view: View) {
-        (self.settings.view, self.top) = (view, None);
     }
 
     fn back(&mut self) {
         if let Some(task) = self.task.take() {
-            self.say(format!("{} cancelled", task.label));
-        } else if self.anchor.take().is_none() && self.query.take().is_none() {
-            (self.is_following, self.shows_numbers, self.has_tall_details) = (false, false, false);
+            let resume = format!(". {} resumes the review", self.key_for(Action::Repair));
+            self.say(format!(
+                "{} cancelled{}",
+                task.label,
+                if self.document.answers.change_something() { &resume } else { "" }
+            ));
+        } else if self.viewport.anchor.take().is_none() && self.search.take().is_none() {
+            (self.viewport.is_following, self.has_toggled_numbers, self.is_welcoming) = (false, false, false);
         }
     }
 
-    fn quit(&mut self) {
+    pub(super) fn quit(&mut self) {
         self.leave_lesson();
         self.finish_task();
         if self.must_wait_for_writing() {
@@ -158,9 +195,29 @@ impl Inspector {
         }
     }
 
+    fn toggle_bookmark(&mut self) {
+        let offset = self.focus();
+        if self.viewport.bookmarks.remove(&offset) {
+            return self.say("Bookmark removed");
+        }
+        self.viewport.bookmarks.insert(offset);
+        self.say(format!("Bookmarked. {} goes to the next bookmark", self.key_for(Action::NextBookmark)));
+    }
+
+    fn go_to_bookmark(&mut self) {
+        let bookmarks = &self.viewport.bookmarks;
+        let next = bookmarks.iter().position(|offset| *offset > self.focus()).unwrap_or_default();
+        let (Some(&offset), count) = (bookmarks.iter().nth(next), bookmarks.len()) else {
+            return self.say(format!("No bookmarks yet: {} sets one", self.key_for(Action::Bookmark)));
+        };
+        self.viewport.jump(offset);
+        self.say(format!("Bookmark {} of {count}", next + 1));
+    }
+
     fn flip_byte_order(&mut self) {
         match self.document.encoding().flipped() {
             Some(other) => self.read_as(other),
+            None if self.document.is_binary() => self.say("The numbers at the cursor are shown in both byte orders"),
             None => {
                 self.say(format!("{} has no byte order: its code units are single bytes", self.document.encoding()))
             }
@@ -180,15 +237,15 @@ impl Inspector {
     }
 
     fn change_columns(&mut self, more: bool) {
-        if matches!(self.settings.view, View::Characters | View::Text) {
+        let layout = self.viewport.layout;
+        if matches!(layout.view, View::Characters | View::Text) {
             return self.say("Only the Grid and Bits views have a fixed number of bytes a row");
         }
-        let (before, now) = (self.settings.columns, self.layout().columns);
-        let wanted = if more { now + 1 } else { now - 1 }.clamp(1, MAX_COLUMNS);
-        self.settings.columns = Some(wanted);
-        if self.layout().columns != wanted {
+        let wanted = if more { layout.columns + 1 } else { layout.columns - 1 }.clamp(1, MAX_COLUMNS);
+        let before = self.settings.columns.replace(wanted);
+        if self.layout(layout.view, layout.width).columns != wanted {
             self.settings.columns = before;
-            return self.say(format!("No room for more than {} a row", counted(now as u64, "byte")));
+            return self.say(format!("No room for more than {} a row", counted(layout.columns as u64, "byte")));
         }
         self.say(format!("{} a row", counted(wanted as u64, "byte")));
     }

@@ -178,7 +178,7 @@ fn table(candidates: &[&Candidate], leaders: usize) -> Vec<Line> {
         let other = &candidates[usize::from(rank == 0)].preview;
         for cluster in candidate.preview.graphemes(true) {
             let differs = !cluster.is_ascii() && !other.contains(cluster);
-            line.push(cluster, if differs { Role::Strong.with(Marks::WARNING) } else { Role::Plain.into() });
+            line.push(cluster, if differs { Role::Strong.with(Marks::STRESS) } else { Role::Plain.into() });
         }
         line.cut(WIDTH)
     };

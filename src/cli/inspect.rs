@@ -53,14 +53,19 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
         );
     }
     let (start, origin) = (args.place.start()?, args.place.origin()?);
-    let named = context.input_encoding(args.place.encoding.as_deref())?;
+    let named = match args.place.encoding.as_deref() {
+        Some(name) if ["raw", "binary", "bytes"].contains(&&*name.to_ascii_lowercase()) => Some(Encoding::BYTES),
+        name => context.input_encoding(name)?,
+    };
+    let is_sample = matches!(args.input.origin(), Origin::Stdin) && io::stdin().is_terminal();
     open(
         context,
+        "`mojiscope dump FILE` prints the same bytes",
         |settings, waker| {
             settings.mouse &= !args.no_mouse;
-            let document = match args.input.origin() {
-                Origin::Stdin if io::stdin().is_terminal() => sample(named, origin),
-                input => document(input, named, languages, origin, waker)?,
+            let document = match is_sample {
+                true => sample(named, origin),
+                false => document(args.input.origin(), named, languages, origin, waker)?,
             };
             let start = start.within(document.len());
             if document.source().spool_status().is_none() {
@@ -69,19 +74,31 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
             }
             Ok(document)
         },
-        |app| app.start_at(start),
+        |app| {
+            app.viewport.start_at(start);
+            app.is_welcoming = is_sample;
+        },
     )
 }
 
-/// Runs the inspector on the document that `load` gives, after `adjust` has had its say.
+/// Runs the inspector on the document that `load` gives, after `adjust` has had its say. `instead` is the advice for a
+/// terminal that cannot show it.
 pub(super) fn open(
     context: &Context,
+    instead: &str,
     load: impl FnOnce(&mut Settings, &Waker) -> Result<Document, Failure>,
     adjust: impl FnOnce(&mut Inspector),
 ) -> Outcome {
+    if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        return Err(Failure::new(format_args!("this terminal cannot draw a screen (TERM=dumb); {instead}")));
+    }
     let (events, mut settings) = (EventLoop::new(), settings(context)?);
     let document = load(&mut settings, &events.waker())?;
     let mut app = Inspector::new(document, settings, context.table, events.waker());
+    app.course.store = progress_path();
+    if let Some(warning) = app.settings.warning.take() {
+        app.warn(format!("Settings, {warning}"));
+    }
     adjust(&mut app);
     events.run(app).map_err(|error| Failure::io("the terminal", &error))?;
     Ok(Status::Fine)
@@ -104,7 +121,7 @@ fn document(
     origin: u64,
     waker: &Waker,
 ) -> Result<Document, Failure> {
-    let source = match input.open(named)? {
+    let source = match input.open(named.filter(|named| *named != Encoding::BYTES))? {
         Input::Seekable(source) => source,
         stream => {
             let waker = Waker::clone(waker);
@@ -134,6 +151,12 @@ fn settings_path() -> Option<PathBuf> {
         Some(named) => (!named.is_empty()).then(|| named.into()),
         None => usual().filter(|path| path.exists()),
     }
+}
+
+/// Windows has no folder for state apart from data.
+fn progress_path() -> Option<PathBuf> {
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("mojiscope").join("progress.toml"))
 }
 
 /// The settings file, overruled by the command line.

@@ -20,7 +20,12 @@ pub(super) struct LearnArgs {
 pub(super) fn run(args: &LearnArgs, context: &Context) -> Outcome {
     let lesson = args.lesson.as_deref().map(find).transpose()?;
     if io::stdout().is_terminal() && !args.print {
-        return inspect::open(context, |_, _| Ok(inspect::sample(None, 0)), |app| app.learn(lesson));
+        return inspect::open(
+            context,
+            "`mojiscope learn --print` prints the lessons",
+            |_, _| Ok(inspect::sample(None, 0)),
+            |app| app.learn(lesson),
+        );
     }
     let mut out = io::BufWriter::new(io::stdout().lock());
     let printer = context.printer(&io::stdout());

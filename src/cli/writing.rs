@@ -35,7 +35,11 @@ impl OutputArgs {
     pub(super) fn create(&self, origin: Origin<'_>, input: &Input) -> Result<Output, Failure> {
         let Some(path) = self.path() else { return Ok(Output::stdout()) };
         let output = Output::create(path).map_err(|error| Failure::io(self.name(), &error))?;
-        Ok(if self.replaces(origin) { output.replacing_input(input.len()) } else { output })
+        Ok(match origin {
+            _ if self.replaces(origin) => output.replacing_input(input.len()),
+            Origin::Path(original) => output.copy_of(original, true),
+            _ => output,
+        })
     }
 
     pub(super) fn replaces(&self, input: Origin<'_>) -> bool {

@@ -73,11 +73,21 @@ pub(super) fn by_rare_controls(sample: &Sample) -> Option<String> {
     is_suspicious.then(|| "it has control bytes, and no encoding makes it look like language".into())
 }
 
+fn signature_in(head: &[u8]) -> Option<(&'static [u8], &'static str)> {
+    let is_at = |offset: usize, signature| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
+    SIGNATURES.iter().find(|(offset, signature, _)| is_at(*offset, signature)).map(|&(_, bytes, name)| (bytes, name))
+}
+
+/// What binary data that starts with `head` is: `PNG image`. Some of these signatures are too weak to tell data from text.
+pub(crate) fn format_name(head: &[u8]) -> Option<String> {
+    let own = signature_in(head).map(|(_, name)| name.trim_start_matches("an ").trim_start_matches("a ").into());
+    let known = || infer::get(head).filter(|known| known.matcher_type() != infer::MatcherType::Text);
+    own.or_else(|| Some(format!("{} file", known()?.extension().to_uppercase())))
+}
+
 /// The evidence, if the input starts as a known format does.
 pub(super) fn by_signature(sample: &Sample) -> Option<String> {
-    let head = sample.head();
-    let is_at = |offset: usize, signature| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
-    let (_, signature, format) = SIGNATURES.iter().find(|(offset, signature, _)| is_at(*offset, signature))?;
+    let (signature, format) = signature_in(sample.head())?;
     // A text may begin with the word RIFF.
     let could_be_text = signature.iter().all(u8::is_ascii_alphanumeric) && sample.find(is_odd_control).is_none();
     (!could_be_text).then(|| format!("it starts with the signature of {format}"))

@@ -32,6 +32,7 @@ mod tests;
 
 use std::io;
 
+pub(crate) use binary::format_name;
 pub use declaration::Declaration;
 use declaration::find_declaration;
 pub(crate) use declaration::{DECLARATION_REACH, find_labels, find_later_labels};
@@ -112,6 +113,8 @@ pub struct Detection {
     pub(crate) is_mixed: bool,
     /// It is a guess from a handful of letters, however well they read.
     pub(crate) is_thin: bool,
+    /// Whether the evidence compares the best reading with its nearest rival.
+    pub(crate) names_rival: bool,
 }
 
 impl Detection {

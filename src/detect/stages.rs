@@ -138,6 +138,7 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
         is_ascii: false,
         is_mixed: false,
         is_thin: false,
+        names_rival: false,
         is_sampled: !sample.is_whole,
         candidates: vec![candidate(sample, &Standing::certain(encoding), 1.0, shown)],
         evidence,
@@ -225,14 +226,14 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     }
     let mut declaration = find_declaration(sample.head(), standings[0].encoding);
     if let Some(declaration) = &mut declaration {
-        let has_one_sign = sample.counts()[0x80..].iter().sum::<usize>() == 1;
-        weigh(declaration, &mut standings, &excerpt, has_one_sign);
+        weigh(declaration, &mut standings, &excerpt, has_one_sign(sample));
     }
     let is_unknown = unknown < standings[0].odds;
     standings.iter_mut().for_each(|standing| standing.language = standing.language.filter(|_| !is_unknown));
     let best = standings[0].encoding;
     let parting = standings[1..].iter().find_map(|rival| parting(&excerpt, best, rival.encoding));
     let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
+    let has_parting = parting.is_some();
     let (basis, evidence) = match &declaration {
         _ if let Some(census) = utf8
             && best == Encoding::UTF_8 =>
@@ -251,13 +252,21 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
         basis,
         declaration,
         is_mixed,
+        names_rival: basis == Basis::Statistics && has_parting && !is_unknown,
         is_thin: basis == Basis::Statistics && !sample.languages.are_named() && excerpt.letters() < FEW_LETTERS,
         ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence)
     }
 }
 
-/// Lets a declaration tilt the odds. If that does not put it first, it is contradicted. An input's only byte outside
-/// ASCII is too little for that.
+/// Whether only one byte is outside ASCII, and that is in no word.
+fn has_one_sign(sample: &Sample) -> bool {
+    let stands_apart =
+        |bytes: &[u8], index: usize| !bytes[index.saturating_sub(1)..].iter().take(3).any(u8::is_ascii_alphabetic);
+    sample.counts()[0x80..].iter().sum::<usize>() == 1
+        && sample.find(|byte| byte >= 0x80).is_some_and(|(piece, index)| stands_apart(&piece.bytes, index))
+}
+
+/// Lets a declaration tilt the odds. If that does not put it first, it is contradicted. One sign is too little for that.
 fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Excerpt<'_>, has_one_sign: bool) {
     let Some(declared) = declaration.encoding else { return };
     let is_named =

@@ -20,6 +20,32 @@ pub(crate) enum ByteRole {
     Skipped,
 }
 
+/// What a byte of binary data is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ByteClass {
+    Nul,
+    Space,
+    Printable,
+    Control,
+    High,
+}
+
+impl ByteClass {
+    pub(crate) fn of(byte: u8) -> Self {
+        match byte {
+            0 => Self::Nul,
+            b'\t'..=b'\r' | b' ' => Self::Space,
+            b'!'..=b'~' => Self::Printable,
+            0x80.. => Self::High,
+            _ => Self::Control,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["zero", "white space", "ASCII", "control", "above 7F"][self as usize]
+    }
+}
+
 /// One code unit of a [`Unit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct CodeUnit {
@@ -54,6 +80,15 @@ impl Encoding {
             '\u{10000}'.. if self.is_pair(unit) => ByteRole::LowSurrogate,
             _ if index == 0 || self.code_unit_len() > 1 => ByteRole::Lead,
             _ => ByteRole::Continuation,
+        }
+    }
+
+    /// [`Self::byte_role`], but only the highest byte of a wide code unit leads, so that the byte order shows.
+    pub(crate) fn ordered_byte_role(self, unit: &Unit, index: usize) -> ByteRole {
+        let highest = if self.byte_order() == Some(ByteOrder::Little) { self.code_unit_len() - 1 } else { 0 };
+        match self.byte_role(unit, index) {
+            ByteRole::Lead if index != highest => ByteRole::Continuation,
+            role => role,
         }
     }
 

@@ -39,7 +39,7 @@ pub(crate) mod samples;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use anatomy::ByteRole;
+pub(crate) use anatomy::{ByteClass, ByteRole};
 pub(crate) use anchor::ANCHOR_CONTEXT;
 pub(crate) use cjk::Cjk;
 pub(crate) use code_page::CodePage;

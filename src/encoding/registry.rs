@@ -170,6 +170,19 @@ const BOMS: [(&[u8], Encoding); 5] = [
 ];
 
 impl Encoding {
+    /// The inspector's reading of binary data, where each byte is a unit and none is malformed. It is in no list.
+    pub(crate) const BYTES: Self = {
+        static SPEC: Spec = Spec {
+            name: "bytes",
+            title: "raw binary data, not text",
+            group: Group::User,
+            codec: Codec::SingleByte,
+            table: registry!(@table "ISO-8859-1"),
+            page: OnceLock::new(),
+        };
+        Self(&SPEC)
+    };
+
     /// Every built-in encoding, without the names that leave the byte order to a BOM.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         Self::all_named().filter(|encoding| !encoding.writes_bom())

@@ -43,13 +43,18 @@ pub(crate) struct Character {
 }
 
 impl Handout {
+    pub(crate) fn of_code_point(code_point: u32) -> Self {
+        let own =
+            char::from_u32(code_point).map_or_else(|| Self::of_surrogate(code_point), |it| Self::of_text(it.into()));
+        Self { character: Some(Character::of(code_point)), ..own }
+    }
+
     /// One handout, unless lone surrogates cut the code points into several pieces.
     pub(crate) fn all_for(query: &Query) -> impl Iterator<Item = Self> {
         let is_char = |code_point: &u32| char::from_u32(*code_point).is_some();
-        query.code_points.chunk_by(move |before, after| is_char(before) && is_char(after)).map(|piece| {
-            let text: Option<String> = piece.iter().copied().map(char::from_u32).collect();
-            let character = (piece.len() == 1).then(|| Character::of(piece[0]));
-            Self { character, ..text.map_or_else(|| Self::of_surrogate(piece[0]), Self::of_text) }
+        query.code_points.chunk_by(move |before, after| is_char(before) && is_char(after)).map(|piece| match piece {
+            [only] => Self::of_code_point(*only),
+            _ => Self::of_text(piece.iter().copied().filter_map(char::from_u32).collect()),
         })
     }
 

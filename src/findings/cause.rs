@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use super::{Finding, Kind};
+use super::{Advice, Finding, Kind};
 use crate::encoding::{Encoding, Fault};
 use crate::mojibake::Damage;
 use crate::syntax::Quoting;
@@ -17,8 +17,7 @@ pub(super) trait Explanation: Debug + Send + Sync + UnwindSafe + RefUnwindSafe +
     /// The cause in a few words, without a full stop. It is safe to print.
     fn headline(&self, finding: &Finding) -> String;
 
-    /// Whole sentences on where it comes from and what to do. They are safe to print.
-    fn advice(&self, finding: &Finding) -> Cow<'static, str>;
+    fn advice(&self, finding: &Finding) -> Advice;
 
     /// Findings of one kind with the same topic are repeats of each other.
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
@@ -81,6 +80,8 @@ pub(super) enum Cause {
         declared: String,
     },
     NotUtf8(Encoding),
+    /// The user named the other byte order of this encoding.
+    ByteOrder(Encoding),
     AsciiTrail {
         bytes: [u8; 2],
         encoding: Encoding,
@@ -120,6 +121,7 @@ impl Cause {
             Self::Misaligned { .. } => Kind::Misaligned,
             Self::Declaration { .. } | Self::DistantDeclaration { .. } => Kind::Declaration,
             Self::NotUtf8(_) => Kind::NotUtf8,
+            Self::ByteOrder(_) => Kind::ByteOrder,
             Self::AsciiTrail { .. } => Kind::AsciiTrail,
             Self::Rule(explanation) => explanation.kind(),
         }

@@ -1,11 +1,12 @@
 //! One thing that is wrong, with its place and its remedy.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::cause::{Cause, Slip};
 use super::{Kind, Severity};
 use crate::encoding::Encoding;
-use crate::mojibake::{Damage, Doubt, Evidence, Reading};
+use crate::mojibake::{Chain, Damage, Doubt, Evidence, Reading};
 use crate::syntax::Quoting;
 
 /// A finding keeps this many bytes of its text, and all of it if it is mojibake.
@@ -76,6 +77,16 @@ impl Spot {
         };
         if is_suspicion { Severity::Warning } else { self.kind().descriptor().severity }
     }
+}
+
+/// What findings have in common that one answer of the user's is good for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Likeness {
+    kind: Kind,
+    topic: Cow<'static, str>,
+    chain: Option<Chain>,
+    is_sure: bool,
+    is_lossy: bool,
 }
 
 /// One run of one kind of fault.
@@ -159,6 +170,11 @@ impl Finding {
         &self.text
     }
 
+    /// [`Self::text`], unless that is cut.
+    pub(crate) fn whole_text(&self) -> Option<&str> {
+        (self.text.chars().count() == self.length).then_some(&self.text)
+    }
+
     /// Where it is in the text of its [`Batch`](super::Batch).
     pub(crate) fn range(&self) -> Range<usize> {
         self.spot.range.clone()
@@ -200,8 +216,33 @@ impl Finding {
         (!encoding.is_unicode()).then_some((encoding, letters))
     }
 
+    /// Another encoding in which its bytes are probably sound text.
+    pub(crate) fn likely_encoding(&self) -> Option<Encoding> {
+        match &self.spot.cause {
+            Cause::Malformed { really, .. } => really.as_ref().map(|other| other.encoding),
+            Cause::Region { encoding, .. } => Some(*encoding),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn likeness(&self) -> Likeness {
+        let chain = self.readings().first().map(|best| best.chain.plain());
+        let topic = if chain.is_some() { "".into() } else { self.topic() };
+        Likeness { kind: self.kind(), topic, chain, is_sure: self.is_sure(), is_lossy: self.is_lossy() }
+    }
+
+    /// Whether its offer writes U+FFFD over what is left of some text.
+    pub(crate) fn is_lossy(&self) -> bool {
+        self.is_unreadable() || self.readings().first().is_some_and(|best| best.holes().next().is_some())
+    }
+
     pub(crate) fn is_mended_in_reading(&self) -> bool {
         self.spot.is_mended_in_reading()
+    }
+
+    /// Whether the text of its batch already has its remedy.
+    pub(crate) fn is_in_text(&self) -> bool {
+        self.is_mended_in_reading() || self.kind() == Kind::ByteOrder
     }
 
     /// Whether its bytes were replaced by U+FFFD in reading.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::rules::Rule;
-use super::{bytes, declaration, rules};
+use super::{byte_order, bytes, declaration, rules};
 use crate::unicode::safe_excerpt;
 
 /// How much a finding matters.
@@ -109,12 +109,14 @@ kinds! {
     LineEndings = rules::line_endings::KIND,
     /// A trail byte that byte-wise parsers take for a backslash or a bar.
     AsciiTrail = bytes::ASCII_TRAIL,
+    /// Sound UTF-16 or UTF-32 that is being read in the other byte order.
+    ByteOrder = byte_order::KIND,
 }
 
 impl Kind {
     pub(crate) const COUNT: usize = TABLE.len();
 
-    /// Every kind, errors first.
+    /// Every kind.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         TABLE.iter().map(|row| row.0)
     }

@@ -17,6 +17,7 @@
 // their remedies to the syntax.
 
 mod batch;
+mod byte_order;
 mod bytes;
 mod cause;
 mod cut;
@@ -42,7 +43,7 @@ use std::io::{self, Read};
 
 pub(crate) use batch::Batch;
 pub use finding::Finding;
-pub(crate) use finding::Spot;
+pub(crate) use finding::{Likeness, Spot};
 pub(crate) use follow_up::FollowUp;
 pub use kind::{Kind, Severity, UnknownKind};
 pub(crate) use kind::{Kinds, Mending};
@@ -50,6 +51,7 @@ pub(crate) use rules::fits::Target;
 pub(crate) use scan::{PIPE_REACH, Scan};
 pub(crate) use scope::Scope;
 pub(crate) use tally::Tally;
+pub(crate) use wording::Advice;
 
 use crate::detect::settle;
 use crate::encoding::Encoding;

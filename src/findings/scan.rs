@@ -11,7 +11,7 @@ use super::merge::merged;
 use super::reader::{Piece, Reader};
 use super::rules::{Rules, mojibake};
 use super::survey::{Overview, Step, Surveyor, Unparsed};
-use super::{Batch, Finding, Kind, Scope, Spot, guard};
+use super::{Batch, Finding, Kind, Scope, Spot, byte_order, guard};
 use crate::detect::{Basis, Declaration, Detection, Late};
 use crate::encoding::{Encoding, Group};
 use crate::source::{Input, Source};
@@ -67,6 +67,8 @@ pub(crate) struct Scan {
     surveyed: u64,
     open_claim: Option<Declaration>,
     has_told_encoding: bool,
+    /// Whether it reads in the other byte order than the user named.
+    has_turned: bool,
     /// Set if the encoding is to be decided at the first byte outside ASCII.
     late: Option<Late>,
     guess: Option<Guess>,
@@ -95,6 +97,7 @@ impl Scan {
             surveyed: start.offset,
             open_claim: None,
             has_told_encoding: is_named,
+            has_turned: false,
             late: None,
             guess: None,
             scope,
@@ -103,17 +106,22 @@ impl Scan {
 
     /// A scan of a whole input. `detection` is `None` if the user named the encoding.
     pub(crate) fn of_input(
-        input: Input,
+        mut input: Input,
         encoding: Encoding,
         detection: Option<&Detection>,
         scope: Scope,
     ) -> io::Result<Self> {
         let source = if let Input::Seekable(source) = &input { Some(source.clone()) } else { None };
+        let may_turn = detection.is_none() && encoding.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
+        // A pipe is not waited for.
+        let heard = if source.is_some() { byte_order::HEARD } else { encoding.code_unit_len() };
+        let turned = if may_turn { byte_order::other_order(encoding, &input.peek(heard)?) } else { None };
+        let encoding = turned.unwrap_or(encoding);
         let late = detection.is_some_and(Detection::is_open).then(|| Late::expecting(scope.languages));
         let reader = watched(input.into_reader(), late.as_ref());
         let feed = if source.is_some() { Feed::File(reader) } else { Feed::pipe(reader)? };
         let mut scan = Self::new(feed, source.clone(), Boundary::default(), encoding, detection.is_none(), scope);
-        (scan.lines.source, scan.late) = (source, late);
+        (scan.lines.source, scan.late, scan.has_turned) = (source, late, turned.is_some());
         scan.guess = detection.and_then(Guess::of);
         scan.reader.decoder.has_seen_utf8 = detection.is_some_and(|it| it.basis == Basis::Structure && !it.is_ascii);
         Ok(scan)
@@ -125,13 +133,30 @@ impl Scan {
     }
 
     /// A scan of `text` from `start`, where lines and columns are counted from 1 again, and no syntax is known.
-    pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, mut scope: Scope) -> Self {
-        let (source, is_at_start) = (text.source(), start.offset <= text.origin());
-        scope.syntax = if is_at_start { scope.syntax } else { Some(Syntax::Text) };
+    pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
+        let syntax = if start.offset <= text.origin() { scope.syntax } else { Some(Syntax::Text) };
+        Self::of_part(text, start, is_named, Scope { syntax, ..scope })
+    }
+
+    /// A scan of what `text` has from the `start` of this `line` on. Only JSON's lines can be split on their own.
+    pub(crate) fn of_lines_from(text: &Text, start: Boundary, line: u64, is_named: bool, scope: Scope) -> Self {
+        let keeps_syntax = start.offset <= text.origin() || scope.syntax == Some(Syntax::Json);
+        let syntax = if keeps_syntax { scope.syntax } else { Some(Syntax::Text) };
+        let mut scan = Self::of_part(text, start, is_named, Scope { syntax, ..scope });
+        scan.lines.position.line = line;
+        scan
+    }
+
+    fn of_part(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
+        let (source, origin, named) = (text.source(), text.origin(), text.encoding());
+        let may_turn = is_named && named.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
+        // What cannot be read is reported by the first batch.
+        let head = may_turn.then(|| source.read(origin..origin + byte_order::HEARD as u64).unwrap_or_default());
+        let turned = head.and_then(|head| byte_order::other_order(named, &head));
         let feed = Feed::File(Box::new(source.reader(start.offset..text.len())));
-        let mut scan = Self::new(feed, Some(source.clone()), start, text.encoding(), is_named, scope);
-        scan.reader.is_at_start = is_at_start;
-        scan.has_told_encoding |= !is_at_start;
+        let mut scan = Self::new(feed, Some(source.clone()), start, turned.unwrap_or(named), is_named, scope);
+        (scan.reader.is_at_start, scan.has_turned) = (start.offset <= origin, turned.is_some());
+        scan.has_told_encoding |= !scan.reader.is_at_start;
         scan
     }
 
@@ -281,6 +306,7 @@ impl Scan {
         let told = (!self.has_told_encoding && encoding != Encoding::UTF_8).then(|| not_utf8(text, encoding)).flatten();
         self.has_told_encoding |= told.is_some();
         spots.extend(told);
+        spots.extend((self.has_turned && piece.is_first).then(|| byte_order::spot(text, encoding)).flatten());
         let mut spots = merged(read, spots, text, encoding);
         spots.retain(|spot| kinds.has(spot.kind()));
         if !self.scope.fields.is_empty() {

@@ -3,6 +3,7 @@
 //! These are the words for what reading finds. Each rule has its own.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::Finding;
 use super::cause::{Cause, Slip};
@@ -13,6 +14,26 @@ use crate::unicode::{label, mention, safe, safe_excerpt};
 
 /// How many characters of the text a message quotes.
 const QUOTED: usize = 16;
+
+/// What follows a finding's headline, in whole sentences that are safe to print.
+pub(crate) struct Advice {
+    /// What harm it does, and where it usually comes from.
+    pub story: Cow<'static, str>,
+    /// What to run. The inspector names keys in its place.
+    commands: Cow<'static, str>,
+}
+
+impl Advice {
+    pub(super) fn new(story: impl Into<Cow<'static, str>>, commands: impl Into<Cow<'static, str>>) -> Self {
+        Self { story: story.into(), commands: commands.into() }
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}{}", self.story, if self.commands.is_empty() { "" } else { " " }, self.commands)
+    }
+}
 
 pub(super) fn quoted(text: &str) -> String {
     format!("“{}”", safe_excerpt(text, QUOTED))
@@ -73,6 +94,7 @@ impl Finding {
                 format!("this is UTF-8, but the file declares {}", safe_excerpt(declared, 40))
             }
             Cause::NotUtf8(encoding) => format!("the text is {}, not UTF-8", family(*encoding)),
+            Cause::ByteOrder(actual) => format!("the byte order is wrong: this is {actual}"),
             Cause::Rule(explanation) => explanation.headline(self),
             Cause::AsciiTrail { bytes, encoding } => {
                 format!(
@@ -86,67 +108,86 @@ impl Finding {
         }
     }
 
-    /// Whole sentences on where it comes from and what to do. They are safe to print.
-    pub(crate) fn advice(&self) -> Cow<'static, str> {
+    pub(crate) fn advice(&self) -> Advice {
         match &self.spot.cause {
             Cause::Malformed { fault, encoding, really: Some(really), .. } => {
                 let (other, text) = (really.encoding, quoted(&really.text));
                 let way = match really.is_for_all {
-                    true => format!("use `-e {other}`"),
-                    false => format!("the rest may well be {encoding}, and `fix --ignore malformed` keeps these bytes"),
+                    true => format!("Use `-e {other}`."),
+                    false => {
+                        format!("The rest may well be {encoding}, and `fix --ignore malformed` keeps these bytes.")
+                    }
                 };
-                format!("As {encoding} it fails ({fault}), but as {other} it reads {text}. Nothing is lost yet: {way}.")
-                    .into()
+                Advice::new(
+                    format!("As {encoding} it fails ({fault}), but as {other} it reads {text}. Nothing is lost yet."),
+                    way,
+                )
             }
-            Cause::Malformed { encoding, doubts_guess: true, .. } => {
-                format!("{encoding} is only a guess, so the text may be sound in another encoding. `-e` names one.")
-                    .into()
-            }
-            Cause::Malformed { fault, encoding, .. } => fault_advice(*fault, *encoding).into(),
-            Cause::CesuPair => {
-                "Typical of Java, Oracle's UTF8, and code that encodes UTF-16 units one by one. `fix` joins the pair."
-                    .into()
-            }
-            Cause::JavaNul => "Typical of JNI and of DataOutput.writeUTF. `fix` writes a plain NUL.".into(),
-            Cause::Mojibake(damage, _) => mojibake::advice(self, damage).into(),
+            Cause::Malformed { encoding, doubts_guess: true, .. } => Advice::new(
+                format!("{encoding} is only a guess, so the text may be sound in another encoding."),
+                "`-e` names one.",
+            ),
+            Cause::Malformed { fault, encoding, .. } => Advice::new(
+                format!("{}. It cannot be undone.", fault_origin(*fault, *encoding)),
+                "`fix` writes U+FFFD.",
+            ),
+            Cause::CesuPair => Advice::new(
+                "Typical of Java, Oracle's UTF8, and code that encodes UTF-16 units one by one.",
+                "`fix` joins the pair.",
+            ),
+            Cause::JavaNul => Advice::new("Typical of JNI and of DataOutput.writeUTF.", "`fix` writes a plain NUL."),
+            Cause::Mojibake(damage, _) => mojibake::advice(self, damage),
             Cause::Region { encoding, host, host_is_certain, .. } => {
                 let origin = match (encoding.code_unit_len(), host.code_unit_len()) {
-                    (2.., 1) => "Typical of `>>` in Windows PowerShell, which appends UTF-16",
-                    (1, 2..) => "Typical of `>>` in cmd or a Unix shell on a file that PowerShell made",
-                    _ if *host_is_certain => "Typical of joined files, or of two programs that write to one",
-                    _ => "The BOM, or the sample that told the encoding, was misleading",
+                    (2.., 1) => "Typical of >> in Windows PowerShell, which appends UTF-16.",
+                    (1, 2..) => "Typical of >> in cmd or a Unix shell on a file that PowerShell made.",
+                    _ if *host_is_certain => "Typical of joined files, or of two programs that write to one.",
+                    _ => "The BOM, or the sample that told the encoding, was misleading.",
                 };
-                format!("{origin}. `fix` converts it and leaves the rest.").into()
+                Advice::new(origin, "`fix` converts it and leaves the rest.")
             }
-            Cause::Misaligned { slip, .. } => match slip {
-                Slip::AddedReturn => {
-                    "Typical of an LF to CRLF conversion by Git, FTP or a text-mode write. `fix` deletes the byte."
-                }
-                Slip::Added(0) => {
-                    "A tool added a NUL, or dropped the other byte of a character here. `fix` deletes it."
-                }
-                Slip::Added(_) => "Typical of a tool that edits or joins UTF-16 as 8-bit text. `fix` deletes it.",
-                Slip::Dropped => "Typical of a tool that strips, splits or joins bytes. `fix` realigns the text.",
-                Slip::Destroyed => "One character is lost. `fix` marks it with U+FFFD and realigns the rest.",
+            Cause::Misaligned { slip, .. } => {
+                let (story, commands) = match slip {
+                    Slip::AddedReturn => (
+                        "Typical of an LF to CRLF conversion by Git, FTP or a text-mode write.",
+                        "`fix` deletes the byte.",
+                    ),
+                    Slip::Added(0) => {
+                        ("A tool added a NUL, or dropped the other byte of a character here.", "`fix` deletes it.")
+                    }
+                    Slip::Added(_) => {
+                        ("Typical of a tool that edits or joins UTF-16 as 8-bit text.", "`fix` deletes it.")
+                    }
+                    Slip::Dropped => {
+                        ("Typical of a tool that strips, splits or joins bytes.", "`fix` realigns the text.")
+                    }
+                    Slip::Destroyed => ("One character is lost.", "`fix` marks it with U+FFFD and realigns the rest."),
+                };
+                Advice::new(story, commands)
             }
-            .into(),
-            Cause::Declaration { .. } => {
+            Cause::Declaration { .. } => Advice::new(
                 "Typical of a file saved in another encoding with its old label. A parser that believes it will fail \
-                 or garble the text. `fix` writes UTF-8 and declares that."
-                    .into()
-            }
+                 or garble the text.",
+                "`fix` writes UTF-8 and declares that.",
+            ),
             Cause::DistantDeclaration { .. } => {
-                "A parser that believes the declaration will garble it. Make it declare UTF-8.".into()
+                Advice::new("A parser that believes the declaration will garble it. Make it declare UTF-8.", "")
             }
             Cause::NotUtf8(_) => {
-                "It is sound, but programs that expect UTF-8 will fail or garble it. `fix` converts it.".into()
+                Advice::new("It is sound, but programs that expect UTF-8 will fail or garble it.", "`fix` converts it.")
             }
+            Cause::ByteOrder(actual) => Advice::new(
+                "Nothing is damaged: the bytes of each code unit are only being read from the wrong end.",
+                format!("Use `-e {actual}`, in which the rest was checked."),
+            ),
             Cause::Rule(explanation) => explanation.advice(self),
-            Cause::AsciiTrail { bytes, .. } => format!(
-                "A parser that goes byte by byte takes it for {}. `fix` converts to UTF-8, which has no such bytes.",
-                if bytes[1] == b'|' { "a separator or a pipe" } else { "a backslash, and escapes what follows" }
-            )
-            .into(),
+            Cause::AsciiTrail { bytes, .. } => Advice::new(
+                format!(
+                    "A parser that goes byte by byte takes it for {}.",
+                    if bytes[1] == b'|' { "a separator or a pipe" } else { "a backslash, and escapes what follows" }
+                ),
+                "`fix` converts to UTF-8, which has no such bytes.",
+            ),
         }
     }
 
@@ -166,8 +207,8 @@ impl Finding {
     }
 }
 
-fn fault_advice(fault: Fault, encoding: Encoding) -> String {
-    let origin = match fault.reason() {
+fn fault_origin(fault: Fault, encoding: Encoding) -> &'static str {
+    match fault.reason() {
         Reason::Truncated | Reason::PartialUnit => "Typical of text truncated at a byte limit",
         Reason::StrayContinuation => "Typical of text split inside a character, or of a byte in another encoding",
         Reason::Overlong => "No sound encoder writes this; overlong forms are used to slip past filters",
@@ -182,6 +223,5 @@ fn fault_advice(fault: Fault, encoding: Encoding) -> String {
         }
         Reason::LoneHighSurrogate | Reason::LoneLowSurrogate => "Typical of a string cut between the halves of a pair",
         _ => "Typical of a wrong encoding, or of binary data in the text",
-    };
-    format!("{origin}. It cannot be undone: `fix` writes U+FFFD.")
+    }
 }

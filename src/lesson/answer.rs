@@ -51,7 +51,7 @@ impl Answer {
     /// The kind of thing to type.
     pub(crate) fn kind(&self) -> &'static str {
         match self {
-            Self::Bytes(_) => "bytes, as two hex digits each",
+            Self::Bytes(_) => "bytes in hex, two digits each",
             Self::Bits(_) => "bits, as 0s and 1s",
             Self::CodePoint(_) => "a code point, as U+ and hex digits",
             Self::Number(_) => "a number in decimal",

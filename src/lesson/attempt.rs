@@ -1,6 +1,6 @@
 //! How far a learner has come with one step.
 
-use super::{Check, Situation, Step, Verdict};
+use super::{Check, Situation, Step, Veil, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Attempt {
@@ -16,6 +16,8 @@ pub(crate) enum Help {
     #[default]
     Nothing,
     Hint,
+    /// The panes no longer hide the answer, for a question that can be answered by looking.
+    Look,
     Solution,
 }
 
@@ -23,7 +25,9 @@ impl Attempt {
     /// The help that `step` can still give.
     pub(crate) fn next_help(self, step: &Step) -> Option<Help> {
         let task = step.task.as_ref().filter(|_| !self.is_done)?;
-        let offered = [task.hint.as_ref().map(|_| Help::Hint), task.solution().map(|_| Help::Solution)];
+        let hides = |answer| !Veil::of(answer, &step.stage.bytes, step.stage.encoding).spans.is_empty();
+        let look = matches!(&task.check, Check::Answer(answer) if hides(answer)).then_some(Help::Look);
+        let offered = [task.hint.as_ref().map(|_| Help::Hint), look, task.solution().map(|_| Help::Solution)];
         offered.into_iter().flatten().find(|help| *help > self.help)
     }
 

@@ -46,7 +46,7 @@ fn words(paragraph: &[(Emphasis, String)]) -> Vec<Line> {
 
 pub(super) fn task_lines(task: &Task, width: usize) -> Vec<Line> {
     let label = if matches!(task.check, Check::Goal(_)) { "Try: " } else { "Question: " };
-    prose_lines(Line::of(label, Role::Warning), &task.prompt, width)
+    prose_lines(Line::of(format!("▸ {label}"), Role::Strong), &task.prompt, width)
 }
 
 /// What the step says, and under it the task or its outcome.
@@ -55,17 +55,16 @@ pub(crate) fn step_lines(step: &Step, attempt: Attempt, width: usize) -> [Vec<Li
     let say = prose_lines(Line::new(), &step.say, width);
     let Some(task) = &step.task else { return [say, Vec::new()] };
     let is_goal = matches!(task.check, Check::Goal(_));
-    let noted = |label: &str, prose: &Option<Prose>| {
-        prose_lines(Line::of(label, Role::Good), prose.as_ref().unwrap_or(&Prose::default()), width)
-    };
+    let noted = |label, prose: &Option<Prose>| prose_lines(label, prose.as_ref().unwrap_or(&Prose::default()), width);
     if attempt.is_done {
-        return [say, noted(if is_goal { "✓ Done. " } else { "✓ Right. " }, &task.then)];
+        return [say, noted(Line::of(if is_goal { "✓ Done. " } else { "✓ Right. " }, Role::Good), &task.then)];
     }
     let help = match attempt.help {
         Help::Nothing => Vec::new(),
-        Help::Hint => noted("Hint: ", &task.hint),
+        Help::Hint => noted(Line::of("Hint: ", Role::Strong), &task.hint),
+        Help::Look => vec![Line::of("Hint: ", Role::Strong).then("The panes now hide nothing.", Role::Plain)],
         Help::Solution => {
-            let label = Line::of(if is_goal { "Press: " } else { "The answer: " }, Role::Good);
+            let label = Line::of(if is_goal { "Press: " } else { "The answer: " }, Role::Strong);
             label.then(task.solution().unwrap_or_default(), Role::Strong).wrapped(width, 0)
         }
     };

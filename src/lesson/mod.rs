@@ -6,10 +6,12 @@ mod catalog;
 mod file;
 mod goal;
 mod lines;
+mod progress;
 mod prose;
 
 #[cfg(test)]
 mod tests;
+mod veil;
 mod worksheet;
 
 pub(crate) use answer::{Answer, Verdict};
@@ -18,7 +20,9 @@ pub(crate) use catalog::{built_in, find_built_in};
 pub(crate) use file::MAX_LESSON_LEN;
 pub(crate) use goal::{Goal, PaneName, Situation};
 pub(crate) use lines::step_lines;
+pub(crate) use progress::Progress;
 use prose::{Emphasis, Prose};
+pub(crate) use veil::Veil;
 pub(crate) use worksheet::{list_lines, worksheet_lines};
 
 use crate::encoding::Encoding;

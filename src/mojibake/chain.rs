@@ -129,6 +129,12 @@ impl Chain {
         (1..=MAX_LAYERS).contains(&layers.len()).then(|| Self::undone_by(undone))
     }
 
+    /// The same misreadings, of a text that was first written in `original`.
+    pub(crate) fn with_original(mut self, original: Encoding) -> Self {
+        self.layers[0].written = original;
+        self.plain()
+    }
+
     /// What `--undo` takes for it: `UTF-8:windows-1252`.
     pub(crate) fn argument(&self) -> String {
         Vec::from_iter(self.layers().iter().map(|layer| format!("{}:{}", layer.written, layer.read))).join(",")
@@ -173,7 +179,7 @@ impl Chain {
         stages
     }
 
-    pub(super) fn undo_exactly(&self, text: &str) -> Option<String> {
+    pub(crate) fn undo_exactly(&self, text: &str) -> Option<String> {
         let (outermost, inner) = self.layers().split_last()?;
         inner.iter().rev().try_fold(outermost.undo_exactly(text)?, |text, layer| layer.undo_exactly(&text))
     }

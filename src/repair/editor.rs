@@ -24,30 +24,29 @@ impl<'a> Edit<'a> {
     }
 }
 
-pub(super) struct Editor<'a> {
-    plan: &'a Plan,
+pub(super) struct Editor {
     /// Only if the plan has optional kinds. The others bare nothing that their own remedies do not see to.
     follow_up: Option<FollowUp>,
     /// The kinds that may be mended in what an optional remedy has bared.
     bared_kinds: Kinds,
 }
 
-impl<'a> Editor<'a> {
-    pub(super) fn new(plan: &'a Plan, scope: &Scope) -> Self {
+impl Editor {
+    pub(super) fn new(plan: &Plan, scope: &Scope) -> Self {
         // What the user said of mojibake is final.
-        let is_decided = plan.has_choices() || scope.undo.is_some();
+        let is_decided = scope.undo.is_some();
         let has_optional = !plan.kinds.within(Kinds::mended(Mending::OnRequest)).is_empty();
         let bared_kinds = plan.kinds.without(Kinds::of(if is_decided { &[Kind::Mojibake] } else { &[] }));
-        Self { plan, follow_up: has_optional.then(|| FollowUp::new(scope)), bared_kinds }
+        Self { follow_up: has_optional.then(|| FollowUp::new(scope)), bared_kinds }
     }
 
     /// The bytes that stand for the piece.
-    pub(super) fn mended<'b>(&mut self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, [u8]> {
-        if batch.encoding != Encoding::UTF_8 && !self.plan.converts() {
-            return self.in_own_encoding(batch, report);
+    pub(super) fn mended<'b>(&mut self, batch: &'b Batch<'_>, plan: &Plan, report: &mut Report) -> Cow<'b, [u8]> {
+        if batch.encoding != Encoding::UTF_8 && !plan.converts() {
+            return Self::in_own_encoding(batch, plan, report);
         }
         // What is left of the faults that reading had to mend goes back to its bytes, as do BLOBs.
-        let is_kept = |finding: &&Finding| finding.is_mended_in_reading() && self.plan.decide(finding).is_none();
+        let is_kept = |finding: &&Finding| finding.is_mended_in_reading() && plan.decide(finding).is_none();
         let kept =
             batch.findings.iter().filter(is_kept).map(|finding| Edit::new(finding.range(), batch.bytes_of(finding)));
         let blobs =
@@ -55,25 +54,23 @@ impl<'a> Editor<'a> {
         let mut edits = Vec::from_iter(kept.chain(blobs));
         let is_text = edits.is_empty();
         for finding in &batch.findings {
-            match self.plan.decide(finding) {
-                Some(text) if finding.is_mended_in_reading() && Some(text) == finding.offer() => {
-                    report.add_mended(finding, text)
-                }
+            match plan.decide(finding) {
+                Some(text) if finding.is_in_text() && Some(text) == finding.offer() => report.add_mended(finding, text),
                 Some(text) => {
                     edits.push(Edit { finding: Some(finding), ..Edit::new(finding.range(), text.as_bytes()) })
                 }
-                None => report.add_left(finding, self.plan),
+                None => report.add_left(finding, plan),
             }
         }
         // Only UTF-8's own BOM means anything in UTF-8.
         if batch.is_first && batch.text.starts_with('\u{FEFF}') && !matches!(batch.encoding.codec(), Codec::Utf8(_)) {
             edits.insert(0, Edit::new(0..'\u{FEFF}'.len_utf8(), b""));
         }
-        labels::follow(batch, self.plan, &mut edits, report);
+        labels::follow(batch, plan, &mut edits, report);
         let mut changed = Vec::new();
         let bytes = apply(batch.text.as_bytes(), edits, |edit, range| {
             if let Some(finding) = edit.finding {
-                report.add_mended(finding, self.plan.decide(finding).unwrap_or_default());
+                report.add_mended(finding, plan.decide(finding).unwrap_or_default());
                 changed
                     .extend(self.follow_up.is_some().then(|| (range, finding.kind().mending() == Mending::OnRequest)));
             }
@@ -81,31 +78,29 @@ impl<'a> Editor<'a> {
         if !is_text || changed.is_empty() {
             return bytes;
         }
-        let bytes = self.followed_up(batch, bytes, changed, report);
-        match apply(&bytes, labels::bared(batch, self.plan, &bytes), |_, _| report.has_new_declaration = true) {
+        let bytes = self.followed_up(batch, plan, bytes, changed, report);
+        match apply(&bytes, labels::bared(batch, plan, &bytes), |_, _| report.has_new_declaration = true) {
             Cow::Owned(relabelled) => relabelled.into(),
             Cow::Borrowed(_) => bytes,
         }
     }
 
     /// For a plan that leaves the input's encoding alone. A remedy that does not fit that encoding is left.
-    fn in_own_encoding<'b>(&self, batch: &'b Batch<'_>, report: &mut Report) -> Cow<'b, [u8]> {
+    fn in_own_encoding<'b>(batch: &'b Batch<'_>, plan: &Plan, report: &mut Report) -> Cow<'b, [u8]> {
         let mut edits = Vec::new();
         for finding in &batch.findings {
-            // A label is not false for want of saying UTF-8, and a shift state cannot be edited in pieces.
-            let can_be_edited = finding.kind() != Kind::Declaration && !batch.encoding.has_shift_state();
-            match self.plan.decide(finding).map(|text| batch.encoding.encode(text).ok().filter(|_| can_be_edited)) {
+            match plan.decide(finding).map(|text| written_in(batch.encoding, finding, text)) {
                 Some(Some(bytes)) => {
                     edits.push(Edit { range: batch.place_of(finding), bytes: bytes.into(), finding: Some(finding) })
                 }
                 Some(None) => report.unwritable += 1,
-                None => report.add_left(finding, self.plan),
+                None => report.add_left(finding, plan),
             }
         }
         apply(batch.bytes, edits, |edit, _| {
             edit.finding
                 .iter()
-                .for_each(|finding| report.add_mended(finding, self.plan.decide(finding).unwrap_or_default()));
+                .for_each(|finding| report.add_mended(finding, plan.decide(finding).unwrap_or_default()));
         })
     }
 
@@ -113,6 +108,7 @@ impl<'a> Editor<'a> {
     fn followed_up<'b>(
         &mut self,
         batch: &Batch<'_>,
+        plan: &Plan,
         mut bytes: Cow<'b, [u8]>,
         mut changed: Vec<(Range<usize>, bool)>,
         report: &mut Report,
@@ -120,13 +116,10 @@ impl<'a> Editor<'a> {
         for _ in 0..FOLLOW_UPS {
             let (Some(follow_up), Ok(text)) = (&mut self.follow_up, simdutf8::basic::from_utf8(&bytes)) else { break };
             let is_any_optional = changed.iter().any(|(_, is_optional)| *is_optional);
-            let kinds = if is_any_optional {
-                self.bared_kinds
-            } else {
-                self.plan.kinds.within(Kinds::mended(Mending::OnRequest))
-            };
+            let kinds =
+                if is_any_optional { self.bared_kinds } else { plan.kinds.within(Kinds::mended(Mending::OnRequest)) };
             let spots = follow_up.look(batch, text, &Vec::from_iter(changed.drain(..).map(|(range, _)| range)), kinds);
-            let taken = spots.iter().filter_map(|spot| Some((spot, self.plan.by_rule(spot)?)));
+            let taken = spots.iter().filter_map(|spot| Some((spot, plan.by_rule(spot)?)));
             let edits = taken.map(|(spot, remedy)| {
                 report.spans_with_holes +=
                     u64::from(spot.kind() == Kind::Mojibake && remedy.contains(char::REPLACEMENT_CHARACTER));
@@ -139,6 +132,14 @@ impl<'a> Editor<'a> {
         }
         bytes
     }
+}
+
+/// The bytes of `text`, the remedy for `finding`, in an input that stays in `encoding`. `None` if it cannot hold them.
+pub(crate) fn written_in(encoding: Encoding, finding: &Finding, text: &str) -> Option<Vec<u8>> {
+    // A label is not false for want of saying UTF-8, and a shift state cannot be edited in pieces.
+    let can_be_edited =
+        encoding == Encoding::UTF_8 || finding.kind() != Kind::Declaration && !encoding.has_shift_state();
+    encoding.encode(text).ok().filter(|_| can_be_edited)
 }
 
 /// `old` with the edits made, which `on_made` sees with their new places. Of two that overlap, the first is made.

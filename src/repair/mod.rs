@@ -16,6 +16,7 @@
 // Inside the crate, `repair` runs a scan, asks the `Plan` about each finding, and lets the `editor` make the edits of each
 // piece. `labels` and PHP's lengths then follow the text.
 
+mod decisions;
 mod editor;
 mod labels;
 mod plan;
@@ -26,7 +27,9 @@ mod tests;
 
 use std::io::{self, Read, Write};
 
+pub(crate) use decisions::{Decision, Decisions, Way};
 use editor::Editor;
+pub(crate) use editor::written_in;
 pub(crate) use plan::Plan;
 pub use report::Report;
 pub(crate) use splice::splices;
@@ -59,7 +62,7 @@ impl From<Error> for io::Error {
 }
 
 /// Gives `out` the mended text of a scan that looks for at least the plan's scope. `go_on` sees each batch first, and may
-/// stop the repair.
+/// stop the repair. For a review, it ends after the last edit.
 pub(crate) fn repair(
     scan: &mut Scan,
     plan: &Plan,
@@ -68,19 +71,28 @@ pub(crate) fn repair(
 ) -> Result<Report, Error> {
     let (mut editor, mut report) = (Editor::new(plan, scan.scope()), Report::new(scan.encoding()));
     let (mut recounter, needed) = (Recounter::default(), plan.scope().kinds);
+    // How many bytes of the input the recounter holds back.
+    let mut held = 0;
     while let Some(batch) = scan.next_batch().map_err(Error::Read)? {
         if !go_on(&batch) {
             return Err(Error::Stopped);
         }
-        let (new, encoding) = (editor.mended(&batch, &mut report), batch.encoding);
+        let (new, encoding) = (editor.mended(&batch, &plan.for_batch(&batch), &mut report), batch.encoding);
         report.has_changes = report.has_changes || !std::ptr::eq(&*new, batch.bytes) && *new != *batch.bytes;
-        let mut pass_on = |old: &[u8], new: &[u8]| out(Part { old, new, encoding });
+        held += batch.bytes.len() as u64;
+        let mut pass_on = |old: &[u8], new: &[u8]| {
+            held -= old.len() as u64;
+            out(Part { old, new, encoding })
+        };
         match encoding.keeps_ascii() {
             _ if batch.bytes.is_empty() => Ok(()),
             true => recounter.push(batch.bytes, &new, batch.is_before_pause, &mut pass_on),
             false => pass_on(batch.bytes, &new),
         }
         .map_err(Error::Write)?;
+        if batch.end - held >= plan.reach() {
+            return Ok(Report { recounted: recounter.corrected, has_false_length: recounter.has_failed, ..report });
+        }
         // One finding of a kind is enough to tell the user of its flag.
         scan.stop_looking_for(report.left_out.without(needed));
     }

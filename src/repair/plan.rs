@@ -1,9 +1,12 @@
 //! Which edits are taken. `check`, `fix`, `--diff` and the inspector all ask the same plan.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::sync::Arc;
 
-use crate::findings::{Finding, Kind, Kinds, Mending, Scope, Spot};
+use super::Decisions;
+use super::decisions::{Key, key};
+use crate::findings::{Batch, Finding, Kind, Kinds, Mending, Scope, Spot};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
@@ -11,8 +14,9 @@ pub(crate) struct Plan {
     pub kinds: Kinds,
     /// Whether what is only offered is taken too.
     pub takes_unsure: bool,
-    /// The user's own answers, which go before all that: what to write, or nothing to leave the finding as it is.
-    choices: BTreeMap<(u64, u64, Kind), Option<String>>,
+    review: Option<Arc<Decisions>>,
+    /// What the review writes in one batch.
+    taken: BTreeMap<Key, String>,
 }
 
 impl Default for Plan {
@@ -21,34 +25,41 @@ impl Default for Plan {
     }
 }
 
-fn key(finding: &Finding) -> (u64, u64, Kind) {
-    let Range { start, end } = finding.span();
-    (start, end, finding.kind())
-}
-
 impl Plan {
     pub(crate) fn mending(kinds: Kinds) -> Self {
-        Self { kinds, takes_unsure: false, choices: BTreeMap::new() }
+        Self { kinds, takes_unsure: false, review: None, taken: BTreeMap::new() }
+    }
+
+    /// Takes nothing but what the user did.
+    pub(crate) fn of_review(decisions: Decisions, converts: bool) -> Self {
+        let kinds = Kinds::of(if converts { &[Kind::NotUtf8] } else { &[] });
+        Self { review: Some(decisions.into()), ..Self::mending(kinds) }
     }
 
     /// What a scan has to look for. A fault that is left must still be known, or it would pass for another.
     pub(crate) fn scope(&self) -> Scope {
-        let chosen = self.choices.keys().map(|(.., kind)| *kind).collect();
-        let kinds = Kinds::mended(Mending::Unasked).union(self.kinds).union(chosen).union(Kinds::of(&[Kind::Lost]));
+        // Who leaves out `byte-order` wants the order that they named.
+        let faults =
+            Kinds::mended(Mending::Unasked).without(Kinds::of(&[Kind::ByteOrder])).union(Kinds::of(&[Kind::Lost]));
+        let kinds = if self.review.is_some() { Kinds::ALL } else { faults.union(self.kinds) };
         Scope::of(kinds.without(Kinds::of(&[Kind::NotUtf8])))
     }
 
-    pub(crate) fn choose(&mut self, finding: &Finding, text: Option<String>) {
-        self.choices.insert(key(finding), text);
+    /// The offset after which it changes nothing.
+    pub(super) fn reach(&self) -> u64 {
+        self.review.as_ref().filter(|_| !self.converts()).map_or(u64::MAX, |review| review.reach())
     }
 
-    pub(crate) fn has_choices(&self) -> bool {
-        !self.choices.is_empty()
+    /// The plan for the findings of `batch`. A review's needs their bytes.
+    pub(super) fn for_batch(&self, batch: &Batch<'_>) -> Cow<'_, Self> {
+        let Some(review) = &self.review else { return Cow::Borrowed(self) };
+        let taken = batch.findings.iter().filter_map(|it| Some((key(it), review.text(it, batch.bytes_of(it))?)));
+        Cow::Owned(Self { taken: taken.collect(), ..Self::mending(self.kinds) })
     }
 
     /// What is written for `finding`, unless it is left as it is.
     pub(crate) fn decide<'a>(&'a self, finding: &'a Finding) -> Option<&'a str> {
-        self.choices.get(&key(finding)).map_or_else(|| self.by_rule(&finding.spot), Option::as_deref)
+        self.taken.get(&key(finding)).map(String::as_str).or_else(|| self.by_rule(&finding.spot))
     }
 
     pub(super) fn by_rule<'a>(&self, spot: &'a Spot) -> Option<&'a str> {

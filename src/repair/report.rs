@@ -14,6 +14,8 @@ pub struct Report {
     /// Whether the output differs from the input at all.
     pub(crate) has_changes: bool,
     pub(crate) mended: Tally,
+    /// The edits that were made, with those that only wrote U+FFFD.
+    pub(crate) edits: u64,
     /// The kinds that have a remedy somewhere, and that the plan leaves out.
     pub(crate) left_out: Kinds,
     /// The edits that were offered and not taken, and the errors for which there is no edit.
@@ -45,6 +47,7 @@ impl Report {
             is_converted: false,
             has_changes: false,
             mended: Tally::default(),
+            edits: 0,
             left_out: Kinds::default(),
             unsure: 0,
             beyond_repair: 0,
@@ -63,6 +66,7 @@ impl Report {
 
     /// Counts a finding for which `text` was written.
     pub(super) fn add_mended(&mut self, finding: &Finding, text: &str) {
+        self.edits += 1;
         let has_holes = || text.contains(char::REPLACEMENT_CHARACTER) || text.to_ascii_lowercase().contains("\\ufffd");
         self.spans_with_holes += u64::from(finding.kind() == Kind::Mojibake && finding.has_holes() && has_holes());
         if finding.is_unreadable() {

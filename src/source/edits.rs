@@ -52,6 +52,15 @@ impl Edits {
         })
     }
 
+    pub(super) fn followed_by(&self, stored: Range<u64>) -> Self {
+        let mut pieces = self.0.to_vec();
+        match pieces.last_mut() {
+            Some(Piece::Stored(last)) if last.end == stored.start => last.end = stored.end,
+            _ => pieces.extend((!stored.is_empty()).then_some(Piece::Stored(stored))),
+        }
+        Self(pieces.into())
+    }
+
     pub(super) fn replaced(&self, range: Range<u64>, bytes: &[u8]) -> Self {
         let added = (!bytes.is_empty()).then(|| Piece::Added(bytes.into()));
         let mut pieces = Vec::new();

@@ -5,12 +5,14 @@
 mod edits;
 mod input;
 mod output;
+mod rewrite;
 mod snapshot;
 mod spool;
 mod stamp;
 
 pub(crate) use input::{Input, describe_io_error, read_once};
 pub(crate) use output::{Output, is_same_file};
+pub(crate) use rewrite::Rewrite;
 pub(crate) use snapshot::{Source, SourceReader};
 pub(crate) use spool::{SPOOL_CAP, SpoolStatus};
 pub(crate) use stamp::Stamp;

@@ -61,6 +61,29 @@ impl Output {
         Self { as_read: stamp.map(|stamp| Stamp { len: len.unwrap_or(stamp.len), ..stamp }), ..self }
     }
 
+    /// The commit fails unless the target is then still as `stamp` says.
+    pub(crate) fn expecting(self, stamp: Stamp) -> Self {
+        Self { as_read: Some(stamp), ..self }
+    }
+
+    /// For a copy of the file at `original`. A new file is as private as that, and with `may_run` as executable.
+    pub(crate) fn copy_of(self, original: &Path, may_run: bool) -> Self {
+        #[cfg(unix)]
+        if let (Some(file), Some(_), Ok(original)) = (&self.file, &self.target, fs::metadata(original))
+            && let Some(own) = file.metadata().ok().filter(|_| original.is_file())
+        {
+            use std::os::unix::fs::PermissionsExt;
+            // It was made with what the umask allows of reading and writing. Who may read it may run it.
+            let allowed = own.permissions().mode() & 0o666;
+            let allowed = allowed | if may_run { (allowed & 0o444) >> 2 } else { 0 };
+            // Some file systems have no permissions to set.
+            let _ = file.set_permissions(fs::Permissions::from_mode(allowed & (original.permissions().mode() | 0o600)));
+        }
+        #[cfg(not(unix))]
+        let _ = (original, may_run);
+        self
+    }
+
     /// Whether nobody sees what is written until it is committed.
     pub(crate) fn is_atomic(&self) -> bool {
         self.target.is_some()
@@ -166,7 +189,9 @@ fn nameless_file(folder: &Path) -> io::Result<File> {
     }
     // The library would put its made-up name into the message.
     fs::metadata(folder)?;
-    tempfile::tempfile_in(folder).map_err(|error| error.kind().into())
+    // With the permissions of any new file, which the result takes over.
+    let named = temporary_name(folder, |name| OpenOptions::new().read(true).write(true).create_new(true).open(name));
+    named.map(|named| named.into_file()).map_err(|error| error.kind().into())
 }
 
 fn temporary_name<T>(folder: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
@@ -189,9 +214,7 @@ fn link_into(_: &File, _: &Path) -> io::Result<NamedTempFile<()>> {
 /// The portable way. Only a kill during this copy leaves a file behind.
 fn copy_into(mut file: File, folder: &Path, old: Option<&Metadata>) -> io::Result<NamedTempFile<()>> {
     let (mut copy, name) = temporary_name(folder, |name| File::create_new(name))?.into_parts();
-    if let Some(old) = old {
-        inherit(&copy, old)?;
-    }
+    inherit(&copy, &old.cloned().map_or_else(|| file.metadata(), Ok)?)?;
     file.rewind()?;
     io::copy(&mut file, &mut copy)?;
     copy.sync_all()?;
@@ -253,6 +276,21 @@ mod tests {
             assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
             assert!(link.is_symlink() && is_same_file(&link, &path) && !is_same_file(&path, folder.path()));
             assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        }
+    }
+
+    #[test]
+    fn a_copy_is_as_private_and_as_executable_as_its_original() {
+        let folder = tempfile::tempdir().unwrap();
+        let original = folder.path().join("original");
+        fs::write(&original, "").unwrap();
+        for (index, (mode, may_run, expected)) in
+            [(0o700, true, 0o700), (0o700, false, 0o600), (0o400, true, 0o600)].into_iter().enumerate()
+        {
+            let copy = folder.path().join(index.to_string());
+            fs::set_permissions(&original, fs::Permissions::from_mode(mode)).unwrap();
+            Output::create(&copy).unwrap().copy_of(&original, may_run).commit().unwrap();
+            assert_eq!(fs::metadata(copy).unwrap().permissions().mode() & 0o777, expected);
         }
     }
 

@@ -20,6 +20,10 @@ enum Store {
 pub(crate) struct Source {
     store: Store,
     len: u64,
+    /// How much of the store it takes in.
+    stored_len: u64,
+    /// Whether more bytes of the store would not belong after these.
+    is_sealed: bool,
     edits: Option<Edits>,
 }
 
@@ -39,13 +43,17 @@ fn file_len(mut file: &File) -> io::Result<u64> {
 }
 
 impl Source {
+    fn stored(len: u64, store: Store) -> Self {
+        Self { store, len, stored_len: len, is_sealed: false, edits: None }
+    }
+
     pub(crate) fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
         let bytes = bytes.into();
-        Self { len: bytes.len() as u64, store: Store::Memory(bytes), edits: None }
+        Self::stored(bytes.len() as u64, Store::Memory(bytes))
     }
 
     pub(super) fn from_file(file: File) -> io::Result<Self> {
-        Ok(Self { len: file_len(&file)?, store: Store::File(Arc::new(file)), edits: None })
+        Ok(Self::stored(file_len(&file)?, Store::File(Arc::new(file))))
     }
 
     /// What `write` writes, and what it returns. From about `expected_len` of 1 MiB on, an unlinked temporary file holds it.
@@ -69,7 +77,7 @@ impl Source {
         cap: u64,
         on_progress: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
-        Ok(Self { store: Store::Spool(Spool::start(stream, cap, on_progress)?), len: 0, edits: None })
+        Ok(Self::stored(0, Store::Spool(Spool::start(stream, cap, on_progress)?)))
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -80,26 +88,38 @@ impl Source {
         if let Store::Spool(spool) = &self.store { Some(spool.status()) } else { None }
     }
 
-    /// The same file or pipe at its present length, if that has changed. Edits hold the length still.
+    /// The same file or pipe at its present length and without edits, if that length has changed.
     pub(crate) fn refreshed(&self) -> Option<Self> {
         let len = match &self.store {
-            _ if self.edits.is_some() => return None,
             Store::Memory(_) => return None,
             Store::File(file) => file_len(file).ok()?,
             Store::Spool(spool) => spool.len(),
         };
-        (len != self.len).then(|| Self { len, ..self.clone() })
+        (len != self.stored_len).then(|| Self::stored(len, self.store.clone()))
+    }
+
+    /// These bytes, edits and all, followed by what `later` has gained. `None` unless both lie on one file or pipe.
+    pub(crate) fn caught_up_with(&self, later: &Self) -> Option<Self> {
+        let is_same_store = match (&self.store, &later.store) {
+            (Store::File(own), Store::File(other)) => Arc::ptr_eq(own, other),
+            (Store::Spool(own), Store::Spool(other)) => Arc::ptr_eq(own, other),
+            _ => false,
+        };
+        let gained = later.stored_len.checked_sub(self.stored_len).filter(|_| is_same_store && !self.is_sealed)?;
+        let edits = self.edits.as_ref().map(|edits| edits.followed_by(self.stored_len..later.stored_len));
+        Some(Self { len: self.len + gained, stored_len: later.stored_len, edits, ..self.clone() })
+    }
+
+    /// For edits that have changed the encoding, so that what the store gains is of another kind.
+    pub(crate) fn sealed(self) -> Self {
+        Self { is_sealed: true, ..self }
     }
 
     /// This source with `bytes` in place of `range`. What is stored does not change.
     pub(crate) fn replaced(&self, range: Range<u64>, bytes: &[u8]) -> Self {
         let range = range.start.min(self.len)..range.end.min(self.len);
         let edits = self.edits.clone().unwrap_or_else(|| Edits::none(self.len)).replaced(range.clone(), bytes);
-        Self {
-            store: self.store.clone(),
-            len: self.len - (range.end - range.start) + bytes.len() as u64,
-            edits: Some(edits),
-        }
+        Self { len: self.len - (range.end - range.start) + bytes.len() as u64, edits: Some(edits), ..self.clone() }
     }
 
     /// The ranges that edits have put in.
@@ -206,6 +226,17 @@ mod tests {
         assert_eq!((source.read(0..6).unwrap(), source.refreshed().unwrap().len()), (b"ab".to_vec(), 2));
         assert!(source.reader(0..6).read_to_end(&mut Vec::new()).is_err());
         assert_eq!(source.refreshed().unwrap().reader(0..6).read_to_end(&mut Vec::new()).unwrap(), 2);
+    }
+
+    #[test]
+    fn what_is_appended_to_a_file_follows_the_edits() {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(b"abc").unwrap();
+        let edited = Source::from_file(file.try_clone().unwrap()).unwrap().replaced(2..3, b"XY");
+        file.write_all(b"def").unwrap();
+        let later = edited.refreshed().unwrap();
+        assert_eq!(edited.caught_up_with(&later).unwrap().read(0..99).unwrap(), b"abXYdef");
+        assert!(Source::from_bytes(*b"abc").caught_up_with(&later).is_none());
     }
 
     #[test]

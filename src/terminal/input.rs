@@ -36,34 +36,37 @@ pub(super) fn forward(sender: Sender<Input>) -> io::Result<()> {
 }
 
 /// `screen` is what the user saw when they clicked.
-pub(super) fn translate(event: &TerminalEvent, screen: &Screen) -> Vec<Event> {
+pub(super) fn translate(event: &TerminalEvent, screen: &Screen) -> Option<Event> {
     match event {
-        TerminalEvent::Key(key) if key.kind != KeyEventKind::Release => {
-            // Esc and a key in quick succession arrive as that key with Alt. With Ctrl too, it is Windows' AltGr.
-            let after_esc = key.modifiers.contains(KeyModifiers::ALT) && !is_alt_gr(key);
-            after_esc.then_some(Key::Esc).into_iter().chain(key_of(key)).map(Event::Key).collect()
-        }
-        TerminalEvent::Paste(text) => vec![Event::Paste(text.clone())],
+        TerminalEvent::Key(key) if key.kind != KeyEventKind::Release => key_of(key).map(Event::Key),
+        TerminalEvent::Paste(text) => Some(Event::Paste(text.clone())),
         TerminalEvent::Mouse(mouse) => {
             let target = screen.target_at(mouse.column.into(), mouse.row.into());
-            Vec::from_iter(match mouse.kind {
+            match mouse.kind {
                 MouseEventKind::Down(MouseButton::Left) => Some(Event::Click(target.unwrap_or(Target::Nothing))),
                 MouseEventKind::Drag(MouseButton::Left) => target.map(Event::Drag),
                 MouseEventKind::ScrollDown => Some(Event::Scroll { down: true }),
                 MouseEventKind::ScrollUp => Some(Event::Scroll { down: false }),
                 _ => None,
-            })
+            }
         }
-        _ => Vec::new(),
+        _ => None,
     }
 }
 
+/// Windows reports AltGr as Ctrl and Alt.
 fn is_alt_gr(key: &KeyEvent) -> bool {
     cfg!(windows) && key.modifiers.contains(KeyModifiers::ALT | KeyModifiers::CONTROL)
 }
 
 fn key_of(key: &KeyEvent) -> Option<Key> {
+    let has_alt = key.modifiers.contains(KeyModifiers::ALT) && !is_alt_gr(key);
     Some(match key.code {
+        KeyCode::Char(char) if has_alt => Key::Alt(char.to_ascii_lowercase()),
+        KeyCode::Left if has_alt => Key::Alt('b'),
+        KeyCode::Right if has_alt => Key::Alt('f'),
+        KeyCode::Backspace if has_alt => Key::AltBackspace,
+        _ if has_alt && key.code != KeyCode::Esc => return None,
         KeyCode::Char(char) if key.modifiers.contains(KeyModifiers::CONTROL) && !is_alt_gr(key) => match char {
             'h' => Key::Backspace,
             _ => Key::Ctrl(char.to_ascii_lowercase()),

@@ -1,5 +1,6 @@
 //! The terminal itself: its modes, its signals, its input, and the loop that draws when something has happened.
 
+mod background;
 mod input;
 mod modes;
 mod painter;
@@ -16,7 +17,9 @@ use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::Event as TerminalEvent;
 
 use crate::app::{Event, Inspector, Request, Waker};
+use crate::theme::Theme;
 use crate::ui::{self, Screen};
+use background::Inquiry;
 use modes::Modes;
 use painter::Painter;
 
@@ -65,7 +68,9 @@ impl EventLoop {
         signals::forward(self.sender.clone())?;
         let modes = Modes::enter(app.settings.mouse)?;
         input::forward(self.sender.clone())?;
-        let signal = Session { app, modes, painter: Painter::default(), size: size()?, is_stale: true }.run(&self)?;
+        let inquiry = if app.settings.theme == Theme::Auto { Inquiry::start()? } else { Inquiry::default() };
+        let signal =
+            Session { app, modes, inquiry, painter: Painter::default(), size: size()?, is_stale: true }.run(&self)?;
         #[cfg(unix)]
         signal.map(signal_hook::low_level::emulate_default_handler).transpose()?;
         Ok(())
@@ -83,6 +88,7 @@ fn size() -> io::Result<(u16, u16)> {
 struct Session {
     app: Inspector,
     modes: Modes,
+    inquiry: Inquiry,
     painter: Painter,
     size: (u16, u16),
     /// Whether an event was handled since the inspector was last prepared.
@@ -112,7 +118,10 @@ impl Session {
                 }
                 for request in self.app.take_requests() {
                     match request {
-                        Request::Quit => return Ok(None),
+                        Request::Quit => {
+                            self.await_reply(&events.receiver, &screen);
+                            return Ok(None);
+                        }
                         Request::Suspend => self.suspend()?,
                         Request::Redraw => self.start_afresh()?,
                         Request::Copy(text) => {
@@ -130,13 +139,21 @@ impl Session {
     }
 
     fn take(&mut self, event: &TerminalEvent, screen: &Screen) {
-        for event in input::translate(event, screen) {
+        if let Some(event) = input::translate(event, screen).and_then(|event| self.inquiry.filter(event)) {
             // Each key acts on what the one before it left, drawn or not.
             if self.is_stale {
                 self.prepare();
             }
             self.app.handle(event);
             self.is_stale = true;
+        }
+    }
+
+    fn await_reply(&mut self, receiver: &Receiver<Input>, screen: &Screen) {
+        while let Some(Ok(input)) = self.inquiry.patience().map(|patience| receiver.recv_timeout(patience)) {
+            if let Input::Terminal(event) = input {
+                input::translate(&event, screen).and_then(|event| self.inquiry.filter(event));
+            }
         }
     }
 

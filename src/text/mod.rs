@@ -22,4 +22,4 @@ pub(crate) use index::{Index, Place};
 pub(crate) use position::{Lengths, Position};
 pub(crate) use random_access::Text;
 pub(crate) use statistics::{Statistics, Tally};
-pub(crate) use window::{Cluster, Window};
+pub(crate) use window::{Cluster, Window, clusters_of};

@@ -38,22 +38,27 @@ impl Window {
         let index = self.units.partition_point(|unit| unit.end() <= offset);
         self.units.get(index).filter(|unit| unit.offset <= offset).map(|_| index)
     }
+}
 
-    /// The units of each grapheme cluster, as ranges of indexes.
-    pub(crate) fn clusters(&self) -> Vec<Range<usize>> {
-        let mut breaker = ClusterBreaker::default();
-        let mut clusters: Vec<Range<usize>> = Vec::new();
-        for (index, unit) in self.units.iter().enumerate() {
-            match (unit.starts_cluster(&mut breaker), clusters.last_mut()) {
-                (false, Some(cluster)) => cluster.end += 1,
-                _ => clusters.push(index..index + 1),
-            }
+/// The units of each grapheme cluster, as ranges of indexes.
+pub(crate) fn clusters_of(units: &[Unit]) -> Vec<Range<usize>> {
+    let mut breaker = ClusterBreaker::default();
+    let mut clusters: Vec<Range<usize>> = Vec::new();
+    for (index, unit) in units.iter().enumerate() {
+        match (unit.starts_cluster(&mut breaker), clusters.last_mut()) {
+            (false, Some(cluster)) => cluster.end += 1,
+            _ => clusters.push(index..index + 1),
         }
-        clusters
     }
+    clusters
 }
 
 impl Unit {
+    /// Whether it is a line feed or a carriage return.
+    pub(crate) fn is_line_break(&self) -> bool {
+        matches!(self.kind, UnitKind::Char('\n' | '\r'))
+    }
+
     /// Whether a cluster starts here. Whatever is no character stands alone.
     pub(crate) fn starts_cluster(&self, breaker: &mut ClusterBreaker) -> bool {
         match self.kind {
@@ -77,11 +82,26 @@ pub(crate) struct Cluster {
 }
 
 impl Text {
+    /// The bytes of the line that holds `offset`, with its end, as far as they are within `reach` of it.
+    pub(crate) fn line_at(&self, offset: u64, reach: u64) -> io::Result<Range<u64>> {
+        let window = self.window(offset.saturating_sub(reach)..offset.saturating_add(reach))?;
+        let (units, Some(own)) = (&window.units, window.index_at(offset)) else { return Ok(offset..offset) };
+        let is_line_feed = |unit: &Unit| unit.kind == UnitKind::Char('\n');
+        let ends_line = |index: &usize| {
+            is_line_feed(&units[*index])
+                || units[*index].is_line_break() && !units.get(index + 1).is_some_and(is_line_feed)
+        };
+        let first = (0..own).rfind(ends_line).map_or(0, |before| before + 1);
+        let last = (own..units.len()).find(ends_line).unwrap_or(units.len() - 1);
+        Ok(units[first].offset..units[last].end())
+    }
+
     pub(crate) fn cluster_at(&self, offset: u64) -> io::Result<Option<Cluster>> {
         let reach = offset.saturating_sub(CLUSTER_REACH)..offset.saturating_add(CLUSTER_REACH);
         let window = self.window(reach.clone())?;
         let index = window.index_at(offset);
-        let holder = window.clusters().into_iter().find(|cluster| index.is_some_and(|index| cluster.contains(&index)));
+        let holder =
+            clusters_of(&window.units).into_iter().find(|cluster| index.is_some_and(|index| cluster.contains(&index)));
         Ok(holder.map(|indexes| {
             let units = &window.units[indexes];
             let span = units[0].offset..units[units.len() - 1].end();

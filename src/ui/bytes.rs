@@ -1,69 +1,102 @@
-//! The upper pane: the rows of the current view, and the map of the whole file beside them.
+//! The upper part: the rows of the current view under their heading, with marks on the left and the map of the whole
+//! file on the right.
 
 use super::Screen;
-use super::screen::severity_role;
-use crate::app::{Action, Area, Inspector, Target};
-use crate::encoding::UnitKind;
+use crate::app::{Action, Area, Geometry, Inspector, Target};
 use crate::findings::Severity;
 use crate::source::{SpoolStatus, describe_io_error};
-use crate::view::{Line, Marks, Role, View};
+use crate::view::{Highlights, Line, Marks, Role, View};
 
-pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
+pub(super) fn draw(screen: &mut Screen, app: &Inspector) {
+    let (Geometry { heading, bytes: mut area, side, .. }, viewport) = (app.geometry, &app.viewport);
     if area.is_empty() {
         return;
     }
     let rows_area = area.inset();
+    screen.put(heading.inset(), 0, viewport.layout.heading(app.document.encoding(), viewport.cursor));
     if app.document.len() == 0 {
         return screen.put(rows_area, 0, Line::of(why_empty(app), Role::Faint));
     }
-    match app.layout().lines(app.text(), &app.rows, &app.highlights(app.visible())) {
-        Ok(lines) => screen.put_lines(rows_area, with_caret(app, lines, rows_area)),
-        Err(error) => {
-            screen.put(rows_area, 0, Line::of(format!("Cannot read: {}", describe_io_error(&error)), Role::Error))
-        }
+    let highlights = app.highlights(viewport.visible());
+    let lines = viewport.layout.lines(app.text(), &viewport.rows, app.known_line(), &highlights);
+    let mut lines = match lines
+        .map_err(|error| describe_io_error(&error))
+        .and_then(|it| viewport.failure.clone().map_or(Ok(it), Err))
+    {
+        Ok(lines) => lines,
+        Err(cause) => return screen.put(rows_area, 0, Line::of(format!("Cannot read: {cause}"), Role::Error)),
+    };
+    add_caret(app, &mut lines, rows_area.width);
+    // A caret on a row of its own pushes the first row out.
+    let hidden = usize::from(viewport.cursor >= app.document.len() && lines.len() > area.height);
+    screen.put_lines(rows_area, lines.into_iter().skip(hidden));
+    for (index, row) in viewport.rows.iter().enumerate().skip(hidden) {
+        let mark = row_mark(highlights.within(row.clone()), viewport.bookmarks.range(row.clone()).next().is_some());
+        screen.put(area, index * viewport.layout.view.lines_per_row() - hidden, mark);
     }
-    draw_map(screen, app, { area }.split_right(1));
+    draw_map(screen, app, area.split_right(1));
+    if !side.is_empty() {
+        let mut side = side.inset();
+        screen.put(
+            side.split_top(heading.height),
+            0,
+            app.layout(View::Text, side.width).heading(app.document.encoding(), 0),
+        );
+        screen.put_lines(side, app.text_lines(side.size()));
+    }
+}
+
+/// What is in a row, told without colour too.
+fn row_mark(marks: Marks, has_bookmark: bool) -> Line {
+    let signs =
+        [(Marks::ERROR, "●", Role::Error), (Marks::WARNING, "○", Role::Warning), (Marks::EDITED, "+", Role::Strong)];
+    let sign = signs.into_iter().find(|(wanted, ..)| marks.has(*wanted)).map(|(_, sign, role)| Line::of(sign, role));
+    if has_bookmark { Line::of("◆", Role::Strong) } else { sign.unwrap_or_default() }
 }
 
 fn why_empty(app: &Inspector) -> String {
     match app.document.source().spool_status() {
         _ if app.editing.is_some() => "No bytes yet: type something.".into(),
         Some(SpoolStatus::Reading) => "Waiting for input…".into(),
-        _ => format!("Empty: there are no bytes. Press {} to type some.", app.settings.keys.hint(Action::Edit)),
+        _ => format!("Empty: there are no bytes. Press {} to type some.", app.key_for(Action::Edit)),
     }
 }
 
 /// While typing at the end, the cursor is on no byte, so it is drawn after the last row's text, or on a row of its own.
-fn with_caret(app: &Inspector, mut lines: Vec<Line>, area: Area) -> Vec<Line> {
-    if app.cursor < app.document.len() {
-        return lines;
+fn add_caret(app: &Inspector, lines: &mut Vec<Line>, width: usize) {
+    if app.viewport.cursor < app.document.len() {
+        return;
     }
-    let ends_line = app.unit_at(app.focus()).is_some_and(|unit| matches!(unit.kind, UnitKind::Char('\n' | '\r')));
-    let follows_text = app.settings.view == View::Grid || app.settings.view == View::Text && !ends_line;
+    let (view, ends_line) = (app.settings.view, app.unit_at(app.focus()).is_some_and(|unit| unit.is_line_break()));
     let caret = Line::of(" ", Role::Plain.with(Marks::CURSOR));
     match lines.last_mut() {
-        Some(last) if follows_text && last.width() < area.width => last.append(caret),
-        _ => lines.push(Line::plain(" ".repeat(app.format().digits + 2)).followed_by(caret)),
+        Some(last) if (view == View::Grid || view == View::Text && !ends_line) && last.width() < width => {
+            last.append(caret)
+        }
+        _ => lines
+            .push(Line::new().fitted(app.format().digits + if view == View::Text { 3 } else { 2 }).followed_by(caret)),
     }
-    lines.split_off(lines.len().saturating_sub(area.height))
 }
 
 /// Each cell stands for an equal part of the file.
 fn draw_map(screen: &mut Screen, app: &Inspector, area: Area) {
-    let (len, visible) = (app.document.len(), app.visible());
+    let (len, visible) = (app.document.len(), app.viewport.visible());
     if visible == (0..len) {
         return;
     }
-    let found = app.diagnosis().map(|diagnosis| diagnosis.found());
+    let found = app.document.diagnosis().map(|diagnosis| diagnosis.found());
     let offset_at = |row: usize| (u128::from(len) * row as u128 / area.height as u128) as u64;
     for row in 0..area.height {
         let part = offset_at(row)..offset_at(row + 1).max(offset_at(row) + 1);
         let is_visible = part.start < visible.end && visible.start < part.end;
-        let worst = found.as_ref().and_then(|found| found.worst_in(part.clone(), len));
-        let cell = match (is_visible, worst) {
-            (true, _) => Line::of("█", worst.map_or(Role::Plain, severity_role)),
-            (false, Some(worst)) => Line::of(if worst == Severity::Error { "●" } else { "○" }, severity_role(worst)),
-            (false, None) => Line::of("│", Role::Faint),
+        let worst = found.as_ref().and_then(|found| found.summary.worst_in(part.clone()));
+        let terrain = app.document.scans.terrain.as_ref().and_then(|map| map.mostly(part.clone()));
+        let cell = match (worst, terrain) {
+            _ if is_visible => Line::of("█", worst.map_or(Role::Plain, Role::from)),
+            _ if app.viewport.bookmarks.range(part.clone()).next().is_some() => Line::of("◆", Role::Strong),
+            (Some(worst), _) => Line::of(if worst == Severity::Error { "●" } else { "○" }, Role::from(worst)),
+            (_, Some(terrain)) => terrain.symbol(),
+            _ => Line::of("│", Role::Faint),
         };
         screen.put(area, row, cell);
         screen.aim(area, row, Target::Map(if row + 1 == area.height { len - 1 } else { part.start }));

@@ -1,19 +1,17 @@
 //! The step of a lesson, above the inspector.
 
 use super::Screen;
-use super::status::{Hint, hint_line, typed};
-use crate::app::{Action, Enrolment, Inspector, Sitting};
+use crate::app::{Action, Inspector, Sitting};
 use crate::lesson::{Check, Help, Verdict, step_lines};
+use crate::view::flow::{Hint, hint_line, rule};
 use crate::view::{Line, Role};
-
-/// A longer lesson shows a count in place of a dot for each step.
-const MAX_DOTS: usize = 7;
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector) {
     let Some(sitting) = app.course.sitting.as_ref().filter(|sitting| !sitting.area.is_empty()) else { return };
     let place = format!("{} {}/{}", sitting.lesson.title, sitting.step_index + 1, sitting.lesson.steps.len());
-    let mut inside =
-        screen.titled(sitting.area, Line::of(&sitting.step().title, Role::Strong), Line::of(place, Role::Faint));
+    let mut inside = sitting.area.inset();
+    let title = rule(Line::of(&sitting.step().title, Role::Strong), Line::of(place, Role::Faint), inside.width);
+    screen.put(inside.split_top(1), 0, title);
     let footer = inside.split_bottom(1);
     screen.put(footer, 0, footer_line(app, sitting, footer.width));
 
@@ -28,36 +26,25 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector) {
     screen.put_lines(inside, say.into_iter().chain(task));
 }
 
-/// A dot for each step, filled if it is done.
-pub(super) fn progress(enrolment: &Enrolment) -> Line {
-    if enrolment.done.len() > MAX_DOTS {
-        let count = enrolment.done.iter().filter(|done| **done).count();
-        return Line::of(format!("{count}/{}", enrolment.done.len()), Role::Faint);
-    }
-    let dot = |line: Line, done: &bool| if *done { line.then("●", Role::Good) } else { line.then("·", Role::Faint) };
-    enrolment.done.iter().fold(Line::new(), dot)
-}
-
 /// The answer that is being typed, or else the keys.
 fn footer_line(app: &Inspector, sitting: &Sitting, width: usize) -> Line {
     let kind = match sitting.step().check() {
         Some(Check::Answer(answer)) => answer.kind(),
         _ => "",
     };
-    if let Some(editor) = &sitting.answer {
-        let advice =
-            if editor.text().is_empty() { format!(" {kind}; Esc to look around first") } else { String::new() };
-        return Line::of("Answer: ", Role::Key)
-            .followed_by(typed(editor, width.saturating_sub(8)))
-            .then(advice, Role::Faint);
-    }
     let verdict = match sitting.attempt.verdict {
         Some(Verdict::Wrong) => Line::of("✗ Not quite.  ", Role::Error),
         Some(Verdict::Unreadable) => Line::of(format!("✗ Type {kind}.  "), Role::Error),
         _ => Line::new(),
     };
     let room = width.saturating_sub(verdict.width());
-    verdict.followed_by(hint_line(hints(app, sitting), room))
+    let Some(editor) = &sitting.answer else { return verdict.followed_by(hint_line(hints(app, sitting), room)) };
+    let advice = match sitting.attempt.verdict {
+        None if editor.text().is_empty() => format!(" {kind}; Esc to look around first"),
+        Some(Verdict::Wrong) => "  type another, or Esc to look around".into(),
+        _ => String::new(),
+    };
+    verdict.then("Answer: ", Role::Key).followed_by(editor.line(room.saturating_sub(8))).then(advice, Role::Faint)
 }
 
 fn hints(app: &Inspector, sitting: &Sitting) -> Vec<Hint> {
@@ -66,10 +53,16 @@ fn hints(app: &Inspector, sitting: &Sitting) -> Vec<Hint> {
         return Vec::new();
     }
     if app.editing.is_some() {
-        return vec![("Esc".into(), if sitting.attempt.is_done { "stop editing, to go on" } else { "stop editing" })];
+        return vec![(
+            "Esc".into(),
+            if sitting.attempt.is_done { "stop editing, to go on" } else { "stop editing" }.into(),
+        )];
     }
-    let help =
-        sitting.attempt.next_help(sitting.step()).map(|help| if help == Help::Hint { "hint" } else { "show me" });
+    let help = sitting.attempt.next_help(sitting.step()).map(|help| match help {
+        Help::Look => "uncover",
+        Help::Solution => "show me",
+        _ => "hint",
+    });
     let is_last = sitting.step_index + 1 == sitting.lesson.steps.len();
     let onward = if is_last { "finish" } else { "next step" };
     let hints = [
@@ -81,5 +74,5 @@ fn hints(app: &Inspector, sitting: &Sitting) -> Vec<Hint> {
         Some((Action::Lessons, "lessons")),
         Some((Action::Quit, if app.course.is_standalone() { "quit" } else { "leave" })),
     ];
-    hints.into_iter().flatten().map(|(action, words)| (app.settings.keys.hint(action), words)).collect()
+    hints.into_iter().flatten().map(|(action, words)| (app.key_for(action), words.into())).collect()
 }

@@ -6,10 +6,9 @@ use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
 
 use crate::app::{Area, Target};
-use crate::findings::Severity;
 use crate::theme::Theme;
 use crate::unicode::{Repertoire, clusters};
-use crate::view::{Line, Look, Marks, Role, asciified, cluster_width, width_of};
+use crate::view::{Line, Look, Marks, asciified, cluster_width, without_control_pictures};
 
 pub(crate) struct Screen {
     /// The cells after a wide glyph have an empty symbol.
@@ -47,14 +46,22 @@ impl Screen {
 
     /// Draws `line` on row `row` of `area`, cut to its width.
     pub(super) fn put(&mut self, area: Area, row: usize, line: Line) {
+        self.put_aimed(area, row, line, Target::Byte);
+    }
+
+    /// `target` tells what a click on a piece of the line means.
+    fn put_aimed(&mut self, area: Area, row: usize, line: Line, target: fn(u64) -> Target) {
         let Some(start) = self.index(area.x, area.y + row).filter(|_| row < area.height) else { return };
         let (mut index, mut look, mut style) = (start, Look::default(), self.style(Look::default()));
         for span in line.cut(area.width.min(usize::from(self.buffer.area.width) - area.x)).spans() {
             if span.look != look {
                 (look, style) = (span.look, self.style(span.look));
             }
-            let text =
-                if self.repertoire == Repertoire::Ascii { asciified(&span.text) } else { span.text.as_str().into() };
+            let text = match self.repertoire {
+                Repertoire::Ascii => asciified(&span.text),
+                Repertoire::Unicode if look.marks.has(Marks::LITERAL) => span.text.as_str().into(),
+                Repertoire::Unicode => without_control_pictures(&span.text),
+            };
             let mut set = |symbol: &str| {
                 let cell = &mut self.buffer.content[index];
                 (cell.fg, cell.bg, cell.modifier) = style;
@@ -62,7 +69,7 @@ impl Screen {
                 if symbol != " " || cell.symbol() != " " {
                     cell.set_symbol(symbol);
                 }
-                self.targets[index] = span.offset.map(Target::Byte);
+                self.targets[index] = span.offset.map(target);
                 index += 1;
             };
             if text.is_ascii() {
@@ -80,28 +87,34 @@ impl Screen {
         (0..area.height).zip(lines).for_each(|(row, line)| self.put(area, row, line));
     }
 
-    /// Draws a rule with a title, and a note at its right if there is room, on the first row of `area`. Returns the
-    /// rest of `area`, inside its margins.
-    pub(super) fn titled(&mut self, area: Area, title: Line, note: Line) -> Area {
-        let mut inside = area.inset();
-        let mut line =
-            Line::of("─ ", Role::Faint).followed_by(title.cut(inside.width.saturating_sub(3))).then(" ", Role::Plain);
-        let note = match note.width() > 0 && line.width() + note.width() + 4 <= inside.width {
-            true => Line::plain(" ").followed_by(note).then(" ─", Role::Faint),
-            false => Line::new(),
-        };
-        line.push("─".repeat(inside.width.saturating_sub(line.width() + note.width())), Role::Faint);
-        self.put(inside.split_top(1), 0, line.followed_by(note));
-        inside
+    /// The lines of a pane.
+    pub(super) fn put_items(&mut self, area: Area, lines: Vec<Line>) {
+        (0..area.height)
+            .zip(lines)
+            .for_each(|(row, line)| self.put_aimed(area, row, line, |item| Target::Item(item as usize)));
     }
 
-    /// Draws as many of `len` rows as fit, with `chosen` lit and kept near the middle. A click chooses a row.
-    pub(super) fn put_list(&mut self, area: Area, len: usize, chosen: usize, mut row: impl FnMut(usize) -> Line) {
-        let first = chosen.saturating_sub(area.height / 2).min(len.saturating_sub(area.height));
-        for (place, index) in (first..len).take(area.height).enumerate() {
-            let pointer = Line::of(if index == chosen { "▸ " } else { "  " }, Role::Key);
-            self.put(area, place, pointer.followed_by(row(index)));
-            self.aim(area, place, Target::Item(index));
+    /// Puts question marks over `word` wherever it stands by itself, in any case, from row `top` on.
+    pub(super) fn hide(&mut self, word: &str, top: usize) {
+        let (width, wanted) = (usize::from(self.buffer.area.width).max(1), Vec::from_iter(clusters(word)));
+        let is_in_word = |cell: &Cell| cell.symbol().starts_with(char::is_alphanumeric);
+        // The cursor's brackets stand where spaces would.
+        let spells = |cell: &Cell, wanted: &str| {
+            cell.symbol().eq_ignore_ascii_case(wanted) || wanted == " " && ["[", "]"].contains(&cell.symbol())
+        };
+        for row in self.buffer.content.chunks_mut(width).skip(top) {
+            for start in 0..(row.len() + 1).saturating_sub(wanted.len()) {
+                let (before, end) = (&row[start.saturating_sub(2)..start], start + wanted.len());
+                let follows_0x = before.iter().map(Cell::symbol).eq(["0", "x"]);
+                let is_alone =
+                    (follows_0x || !before.last().is_some_and(is_in_word)) && !row.get(end).is_some_and(is_in_word);
+                if is_alone && row[start..end].iter().zip(&wanted).all(|(cell, wanted)| spells(cell, wanted)) {
+                    row[start..end]
+                        .iter_mut()
+                        .filter(|cell| is_in_word(cell))
+                        .for_each(|cell| _ = cell.set_symbol("?"));
+                }
+            }
         }
     }
 
@@ -123,24 +136,4 @@ impl Screen {
         let modifier = present.fold(Modifier::empty(), |all, (_, modifier)| all | modifier);
         (color(style.get_fg_color()), color(style.get_bg_color()), modifier)
     }
-}
-
-/// The name of a row in a list, `width` columns wide, lit if the row is chosen.
-pub(super) fn row_name(name: impl AsRef<str>, width: usize, is_chosen: bool) -> Line {
-    let look = if is_chosen { Role::Strong.with(Marks::CURRENT) } else { Role::Plain.into() };
-    Line::of(name, look).fitted(width)
-}
-
-/// At most `width` columns of the end of `name`, which in a path or a question tells more than its start.
-pub(super) fn shortened(name: &str, width: usize) -> String {
-    let mut tails =
-        name.char_indices().map(|(index, _)| &name[index..]).skip(name.chars().count().saturating_sub(width * 2));
-    match tails.find(|tail| width_of(tail) + usize::from(tail.len() < name.len()) <= width) {
-        Some(tail) if tail.len() < name.len() => format!("…{tail}"),
-        tail => tail.unwrap_or_default().into(),
-    }
-}
-
-pub(super) fn severity_role(severity: Severity) -> Role {
-    if severity == Severity::Error { Role::Error } else { Role::Warning }
 }

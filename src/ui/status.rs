@@ -1,17 +1,13 @@
 //! The status line: the position, a message or a prompt, and the keys that matter now.
 
 use super::Screen;
-use super::screen::shortened;
-use crate::app::{Action, Area, Counting, Editing, Geometry, Inspector, LineEditor, Prompt, Typing, percent};
+use crate::app::{Action, Area, Counting, Editing, Inspector, Prompt, Typing, percent};
 use crate::text::notation::grouped;
-use crate::view::flow::flowed;
-use crate::view::{Line, Marks, Radix, Role, width_of};
+use crate::view::flow::{self, Hint, filled, flowed, hint_line};
+use crate::view::{Line, Marks, Radix, Role, shortened, width_of};
 
 /// `? help`, and the gap before it.
 const LAST_HINT_WIDTH: usize = 8;
-
-/// A key, and what it does here.
-pub(super) type Hint = (String, &'static str);
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
     if let Some(prompt) = &app.prompt {
@@ -28,6 +24,9 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
             Line::of(format!("{}… {}%", task.label, percent(task.reached(), app.document.len())), Role::Strong)
         }
         _ if app.pane.is_some() => Line::new(),
+        _ if let Some(count) = app.count.filter(|count| count.is_certain) => {
+            Line::of(format!("{}…", count.number), Role::Strong)
+        }
         (.., Some(editing)) => editing_badge(editing),
         _ => position(app, area.width.saturating_sub(LAST_HINT_WIDTH)),
     };
@@ -40,43 +39,31 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
     put_above(screen, area, lines[..lines.len() - 1].to_vec());
 }
 
-/// As many of `hints` as fit in `width` columns.
-pub(super) fn hint_line(mut hints: Vec<Hint>, width: usize) -> Line {
-    let line = |hints: &[Hint]| {
-        let hints = hints.iter().filter(|(key, _)| !key.is_empty());
-        let hints = hints.map(|(key, words)| Line::of(key, Role::Key).then(format!(" {words}"), Role::Faint));
-        flowed(hints, "  ", usize::MAX).pop().unwrap_or_default()
-    };
-    // The last hint is the way out or the way to help, so it goes last.
-    while line(&hints).width() > width {
-        hints.remove(hints.len().saturating_sub(2));
-    }
-    line(&hints)
-}
-
 fn put_above(screen: &mut Screen, status: Area, lines: Vec<Line>) {
     let height = lines.len().min(status.y.saturating_sub(1));
     let area = Area { y: status.y - height, height, ..status };
     screen.put_lines(area, lines.into_iter().map(|line| line.fitted(area.width)));
 }
 
-/// Without the line and column, if they do not fit in `width`.
+/// The offset, then the match and the line, as far as they fit in `width`.
 fn position(app: &Inspector, width: usize) -> Line {
-    let (cursor, len) = (app.cursor, grouped(app.document.len()));
+    let (cursor, len) = (app.viewport.cursor, app.document.len());
     let offset = match app.settings.offsets {
-        Radix::Hex if cursor < 1_000_000 => format!("0x{cursor:02X} ({}) of {len}", grouped(cursor)),
-        Radix::Hex => format!("0x{cursor:X} ({})", grouped(cursor)),
-        Radix::Decimal => format!("{} of {len}", grouped(cursor)),
-    };
-    let counted = match app.background.position {
-        Counting::Nothing => Line::new(),
-        Counting::Running(reached) => {
-            Line::of(format!(" · counting lines, {}%", percent(reached, cursor)), Role::Faint)
+        Radix::Hex if app.document.is_binary() || width > 100 => {
+            format!("0x{cursor:02X} ({}) of 0x{len:02X}", grouped(cursor))
         }
-        Counting::Done(line, column) => Line::plain(format!(" · line {line}, col {column}")),
+        Radix::Hex => format!("0x{cursor:02X} of 0x{len:02X}"),
+        Radix::Decimal => format!("{} of {}", grouped(cursor), grouped(len)),
     };
-    let offset = Line::plain(offset);
-    if offset.width() + counted.width() <= width { offset.followed_by(counted) } else { offset }
+    let counted = match app.document.scans.position {
+        Counting::Nothing => None,
+        Counting::Running(reached) => {
+            Some(Line::of(format!("counting lines, {}%", percent(reached, cursor)), Role::Faint))
+        }
+        Counting::Done(line, column) => Some(Line::plain(format!("line {line}, col {column}"))),
+    };
+    let found = app.search.as_ref().and_then(|search| search.place(cursor)).map(|place| Line::of(place, Role::Strong));
+    flowed([Line::plain(offset)].into_iter().chain(found).chain(counted), " · ", width).remove(0)
 }
 
 fn editing_badge(editing: Editing) -> Line {
@@ -91,14 +78,14 @@ fn editing_badge(editing: Editing) -> Line {
 }
 
 fn hints(app: &Inspector) -> Vec<Hint> {
-    let bound = |hints: &[(Action, &'static str)]| {
-        hints.iter().map(|(action, words)| (app.settings.keys.hint(*action), *words)).collect()
+    let bound = |hints: &[(Action, &'static str)]| -> Vec<Hint> {
+        hints.iter().map(|(action, words)| (app.key_for(*action), (*words).into())).collect()
     };
     if app.task.is_some() {
         return bound(&[(Action::Back, "cancel")]);
     }
-    if let Some(pane) = &app.pane {
-        return super::panes::hints(app, pane);
+    if let Some(open) = &app.pane {
+        return open.pane.hints(app);
     }
     if let Some(editing) = app.editing {
         let own: &[(&str, &'static str)] = match editing.typing {
@@ -106,50 +93,32 @@ fn hints(app: &Inspector) -> Vec<Hint> {
             Typing::Hex => &[("Tab", "bits"), ("Insert", if editing.overwrites { "insert" } else { "overwrite" })],
             Typing::Bits => &[("1-8", "flip"), ("Tab", "text")],
         };
-        let shared: Vec<Hint> =
-            bound(&[(Action::InsertNamed, "by name"), (Action::ToggleBom, "BOM"), (Action::Save, "save")]);
-        return own
-            .iter()
-            .map(|(key, words)| ((*key).into(), *words))
-            .chain(shared)
-            .chain([("Esc".into(), "done")])
-            .collect();
+        let shared = bound(&[(Action::InsertNamed, "by name"), (Action::ToggleBom, "BOM"), (Action::Save, "save")]);
+        return [flow::hints(own), shared, flow::hints(&[("Esc", "done")])].concat();
     }
-    let mut hints = Vec::new();
-    if app.anchor.is_some() {
-        return bound(&[(Action::Copy, "copy as…"), (Action::DeleteByte, "delete"), (Action::Back, "cancel")]);
+    if app.viewport.anchor.is_some() {
+        let (copy, save, delete) = ((Action::Copy, "copy"), (Action::Save, "save"), (Action::Delete, "delete"));
+        return bound(&[copy, save, (Action::PickEncoding, "encoding"), delete, (Action::Back, "cancel")]);
     }
-    hints.extend(app.query.is_some().then_some((Action::NextMatch, "next match")));
-    hints.extend(
-        app.document
-            .has_unsaved_edits()
-            .then_some([(Action::Undo, "undo"), (Action::Save, "save")])
-            .into_iter()
-            .flatten(),
-    );
-    hints.push((Action::PickEncoding, "encoding"));
-    if let Some(diagnosis) = app.diagnosis() {
-        hints.extend(diagnosis.at(app.focus()).map(|_| (Action::Repair, "repair")));
-        hints.extend(diagnosis.found().tally.worst().map(|_| (Action::NextFinding, "problem")));
-    }
-    hints.extend(app.document.encoding().byte_order().map(|_| (Action::FlipByteOrder, "byte order")));
-    hints.extend([
-        (Action::Compare, "compare"),
-        (Action::Edit, "edit"),
-        (Action::Search, "search"),
-        (Action::GoTo, "go to"),
-    ]);
-    hints.extend([(Action::Quit, "quit"), (Action::Help, "help")]);
-    bound(&hints)
-}
-
-/// What is typed, with its caret, scrolled so that the caret is within `width` columns.
-pub(super) fn typed(editor: &LineEditor, width: usize) -> Line {
-    let (before, after) = editor.halves();
-    let caret_len = after.chars().next().map_or(0, char::len_utf8);
-    let before = shortened(&crate::unicode::safe(before), width.saturating_sub(2));
-    let at_caret = if caret_len == 0 { " " } else { &after[..caret_len] };
-    Line::plain(before).then(at_caret, Role::Plain.with(Marks::CURRENT)).then(&after[caret_len..], Role::Plain)
+    let (document, is_edited) = (&app.document, app.document.has_unsaved_edits());
+    let has_problems = document.diagnosis().is_some_and(|diagnosis| diagnosis.found().summary.tally.total() > 0);
+    let hints = [
+        (app.search.is_some(), Action::NextMatch, "next match"),
+        (is_edited, Action::Save, "save"),
+        (is_edited, Action::Undo, "undo"),
+        (true, Action::PickEncoding, if document.is_binary() { "read as text" } else { "encoding" }),
+        (has_problems, Action::NextFinding, "problem"),
+        (document.encoding().byte_order().is_some(), Action::FlipByteOrder, "byte order"),
+        (has_problems, Action::Repair, "repair"),
+        (true, Action::NextView, "view"),
+        (!document.is_binary() && app.course.sitting.is_none(), Action::Details, "more"),
+        (true, Action::Search, "search"),
+        (true, Action::GoTo, "go to"),
+        (true, Action::Edit, "edit"),
+        (true, Action::Quit, "quit"),
+        (true, Action::Help, "help"),
+    ];
+    bound(&Vec::from_iter(hints.into_iter().filter_map(|(is_so, action, words)| is_so.then_some((action, words)))))
 }
 
 fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area) {
@@ -159,7 +128,7 @@ fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area
         if prompt.question.is_yes_or_no() { inside.width.saturating_sub(1) } else { inside.width * 2 / 3 };
     let label = Line::of(shortened(&prompt.question.label(), label_width), Role::Key);
     let room = inside.width.saturating_sub(label.width());
-    screen.put(inside, 0, label.followed_by(typed(&prompt.editor, room)));
+    screen.put(inside, 0, label.followed_by(prompt.editor.line(room)));
 
     let examples = prompt.question.examples();
     let column = examples.iter().map(|(example, _)| width_of(example) + 2).max().unwrap_or_default();
@@ -167,13 +136,15 @@ fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area
         |(example, meaning): &(&str, &str)| Line::of(example, Role::Strong).fitted(column).then(meaning, Role::Faint);
     let widest = examples.iter().map(|entry| example(entry).width()).max().unwrap_or_default();
     let mut lines = flowed(examples.iter().map(|entry| example(entry).fitted(widest)), "   ", inside.width);
-    lines.extend(app.message.iter().map(|message| Line::of(&message.text, message.role)));
-    // They cover whole panes, and of the bytes at most half.
-    let Geometry { bytes, strip, details, .. } = app.geometry;
-    let under = if details.x == 0 { details.height } else { 0 };
-    let room = [under, under + strip.height].into_iter().find(|room| lines.len() < *room).unwrap_or(lines.len() + 1);
-    if !lines.is_empty() && room <= under + strip.height + bytes.height / 2 {
-        let top = std::iter::once(Line::of("─".repeat(inside.width), Role::Faint));
-        put_above(screen, inside, top.chain(lines).chain(std::iter::repeat(Line::new())).take(room).collect());
+    lines.extend(app.message.iter().flat_map(|message| Line::of(&message.text, message.role).wrapped(inside.width, 0)));
+    // They cover whole details that end just above, rather than cut the diagram in two, and at most half of the screen.
+    let details = app.geometry.details.height;
+    let room = if (lines.len() + 1..=2 * lines.len() + 2).contains(&details) { details } else { lines.len() + 1 };
+    if !lines.is_empty() && room <= area.y / 2 + 1 {
+        put_above(
+            screen,
+            inside,
+            filled(std::iter::once(Line::of("─".repeat(inside.width), Role::Faint)).chain(lines), room),
+        );
     }
 }

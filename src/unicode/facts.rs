@@ -55,6 +55,30 @@ impl Facts {
         long_name(self.category())
     }
 
+    /// Its category in everyday words: `capital letter`, `symbol`.
+    pub(crate) fn plain_category(self) -> &'static str {
+        match self.category_code().as_bytes() {
+            b"Lu" | b"Lt" => "capital letter",
+            b"Ll" => "small letter",
+            [b'L', _] => "letter",
+            [b'M', _] => "combining mark",
+            b"Nd" => "digit",
+            [b'N', _] => "number",
+            [b'P', _] => "punctuation",
+            b"Sc" => "currency symbol",
+            b"Sm" => "mathematical symbol",
+            [b'S', _] => "symbol",
+            b"Zs" => "space",
+            [b'Z', _] => "line break",
+            b"Cc" => "control",
+            b"Cf" => "invisible format character",
+            b"Cs" => "half of a pair",
+            b"Co" => "for private use",
+            _ if self.is_noncharacter() => "never to be a character",
+            _ => "not assigned",
+        }
+    }
+
     pub(crate) fn is_mark(self) -> bool {
         use GeneralCategory::{EnclosingMark, NonspacingMark, SpacingMark};
         matches!(self.category(), NonspacingMark | SpacingMark | EnclosingMark)

@@ -1,7 +1,8 @@
 //! The Characters view: one unit a row, with grapheme clusters bracketed.
 
+use super::row::class_of;
 use super::tracks::char_label;
-use super::{Canvas, Format, Highlights, Marks, Role, Row, glyph_role};
+use super::{Canvas, Format, Highlights, Line, Marks, Role, Row, glyph_role};
 use crate::encoding::{Codec, Encoding, UnitKind};
 use crate::unicode::{Glyph, label};
 
@@ -35,6 +36,26 @@ impl Columns {
         let bits = (width.saturating_sub(fixed + LEAST_NAME_WIDTH) / 9).clamp(encoding.code_unit_len(), hex);
         Self { hex, bits, name: width.saturating_sub(fixed + bits * 9 + 1) }
     }
+
+    /// `line`, which has the view's name, with a word over each column.
+    pub(super) fn heading(self, mut line: Line, encoding: Encoding, format: Format) -> Line {
+        let number = if encoding == Encoding::BYTES { "decimal" } else { "code point" };
+        let columns = [
+            ("hex", self.hex * 3 + 1),
+            ("code units", code_units_width(encoding)),
+            (number, CODE_POINT_WIDTH + 4),
+            ("bits", self.bits * 9),
+            ("name", self.name),
+        ];
+        let mut start = format.digits + 3;
+        line = line.cut(start - 1);
+        for (word, width) in columns.into_iter().filter(|(_, width)| *width > 0) {
+            line.pad_to(start);
+            line.push(word, Role::Faint);
+            start += width;
+        }
+        line
+    }
 }
 
 /// Code units of one byte are the hex again, so they get no column.
@@ -66,7 +87,7 @@ pub(crate) fn paint(
     for offset in part.clone() {
         let opens = is_current && offset == part.start;
         canvas.ascii(if opens { b"[" } else { b" " }, Role::Strong.into(), at);
-        row.paint_hex(canvas, offset, row.look(unit, offset, highlights).role.with(highlights.at(offset)));
+        row.paint_hex(canvas, offset, row.look(unit, offset, highlights));
     }
     canvas.ascii(if is_current { b"]" } else { b" " }, Role::Strong.into(), at);
     canvas.blank(columns.hex.saturating_sub(unit.len) * 3 + 1, at);
@@ -75,15 +96,16 @@ pub(crate) fn paint(
     for (index, code_unit) in
         row.encoding.code_units(row.bytes).enumerate().filter(|_| row.encoding.code_unit_len() > 1)
     {
-        let text = format!("{code_unit} ");
+        let is_hidden = marks.has(Marks::HIDES_HEX | Marks::HIDES_CODE_POINT);
+        let text = if is_hidden { "???? ".into() } else { format!("{code_unit} ") };
         canvas.ascii(text.as_bytes(), row.encoding.byte_role(unit, index * code_unit.len).into(), at);
         room = room.saturating_sub(text.len());
     }
     canvas.blank(room, at);
 
-    let glyph = format.glyph(unit);
+    let glyph = format.glyph(row.encoding, unit);
     let role = glyph_role(row.encoding, unit, glyph);
-    let code_points = char_label(unit, CODE_POINT_WIDTH);
+    let code_points = char_label(row.encoding, unit, CODE_POINT_WIDTH, highlights);
     canvas.ascii(code_points.as_bytes(), role.into(), at);
     canvas.blank(CODE_POINT_WIDTH.saturating_sub(code_points.len()) + 1, at);
     canvas.glyph(glyph, (if glyph.stands_in { role } else { Role::Plain }).with(marks), at);
@@ -99,6 +121,7 @@ pub(crate) fn paint(
         UnitKind::Malformed(fault) => (fault.to_string(), Role::Error),
         UnitKind::Shift => ("switches the mode".into(), Role::Faint),
         UnitKind::Skipped => ("before the origin".into(), Role::Faint),
+        _ if let Some(class) = class_of(row.encoding, unit) => (class.name().into(), Role::Plain),
         _ if unit.is_bom() => ("BYTE ORDER MARK".into(), Role::Plain),
         _ => (unit.code_points().map(label).collect::<Vec<_>>().join(" + "), Role::Plain),
     };

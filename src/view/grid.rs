@@ -1,84 +1,109 @@
-//! The Grid view: an offset, bytes in hex, and a column of text with one cell for each byte.
+//! The Grid view: an offset, bytes in hex, and the text that they make.
 
-use super::{Canvas, Format, Highlights, Look, Marks, Role, Row, glyph_role};
+use super::{Canvas, Format, Highlights, Line, Look, Marks, Radix, Role, Row, glyph_role, prose};
 use crate::encoding::{Encoding, Unit};
 use crate::unicode::Glyph;
 
-/// Longer rows have a gap after this many bytes.
-pub(crate) const GROUP: usize = 16;
+/// Rows have a gap after this many bytes.
+const GROUP: usize = 8;
 
-pub(crate) fn hex_width(columns: usize) -> usize {
-    columns * 3 + columns.saturating_sub(1) / GROUP
+pub(crate) fn hex_width(columns: usize, group: usize) -> usize {
+    columns * 3 + columns.saturating_sub(1) / group
+}
+
+fn text_column(format: Format, columns: usize) -> usize {
+    format.digits + 1 + hex_width(columns, GROUP) + 3
 }
 
 /// With a spare column for a wide glyph that starts on the last byte.
 pub(crate) fn width(format: Format, columns: usize) -> usize {
-    format.digits + 1 + hex_width(columns) + 3 + columns + 1
+    text_column(format, columns) + columns + 1
 }
 
-pub(crate) fn paint(canvas: &mut impl Canvas, row: &Row, columns: usize, format: Format, highlights: &impl Highlights) {
+/// What follows the view's name: each byte's place in its row, with the cursor's lit, and how the text is read.
+pub(super) fn ruler(mut line: Line, format: Format, columns: usize, lit: usize, encoding: Encoding) -> Line {
+    for column in 0..columns {
+        let place = if format.radix == Radix::Hex { format!("{column:2X}") } else { format!("{:2}", column % 100) };
+        line.pad_to(format.digits + hex_width(column + 1, GROUP) - 1);
+        line.push(place, if column == lit { Role::Strong } else { Role::Faint });
+    }
+    line.pad_to(text_column(format, columns));
+    let reading = if encoding == Encoding::BYTES { "ASCII".into() } else { format!("as {encoding}") };
+    line.then(if reading.len() <= columns + 1 { &reading } else { "" }, Role::Faint)
+}
+
+pub(super) fn line(row: &Row, columns: usize, is_spaced: bool, format: Format, highlights: &impl Highlights) -> Line {
+    let mut line = Line::with_capacity(columns * 3 + 4);
     let has_cursor = highlights.within(row.start..row.start + columns as u64).has(Marks::CURSOR);
-    format.paint_offset(canvas, row.start, if has_cursor { Role::Strong } else { Role::Faint });
-    canvas.spaces(1);
-    let painted = paint_hex(canvas, row, highlights);
-    canvas.spaces(hex_width(columns) + 3 - painted);
-    paint_text(canvas, row, format, highlights);
+    format.paint_offset(&mut line, row.start, if has_cursor { Role::Strong } else { Role::Faint });
+    line.spaces(1);
+    paint_hex(&mut line, row, highlights);
+    line.pad_to(text_column(format, columns));
+    if is_spaced {
+        paint_spaced_text(&mut line, row, format, highlights);
+        return line;
+    }
+    // A character stands in the row of its first byte.
+    let starting = &row.units[row.units.partition_point(|unit| unit.offset < row.start)..];
+    line.followed_by(prose::run(row.encoding, starting, format, highlights))
 }
 
-/// Returns the width painted. Brackets enclose the character at the cursor, so that it shows without any style.
-fn paint_hex(canvas: &mut impl Canvas, row: &Row, highlights: &impl Highlights) -> usize {
+/// Brackets enclose the character at the cursor, so that it shows without any style.
+fn paint_hex(line: &mut Line, row: &Row, highlights: &impl Highlights) {
     let mut previous = Look::default();
-    let mut count = 0;
     for unit in row.units {
         for offset in row.part(unit) {
-            let look = row.look(unit, offset, highlights);
-            let is_inside = count > 0 && offset > unit.offset;
+            let (count, mut look) = ((offset - row.start) as usize, row.look(unit, offset, highlights));
+            if unit.len > 1 {
+                let role = row.encoding.ordered_byte_role(unit, (offset - unit.offset) as usize);
+                look = Role::Byte(role).with(look.marks | Marks::TINT);
+            }
             let bracket = match (previous.marks.has(Marks::CURRENT), look.marks.has(Marks::CURRENT)) {
                 (false, true) => Some(b"["),
                 (true, false) => Some(b"]"),
                 _ => None,
             };
             let shared = previous.marks.shared_with(look.marks);
-            let gap = match is_inside {
+            let gap = match count > 0 && offset > unit.offset {
                 true => previous.role.with(shared),
                 false => Role::Plain.with(shared.shared_with(Marks::SELECTED | Marks::MATCH)),
             };
             let wide_gap = count > 0 && count % GROUP == 0;
             if wide_gap && bracket != Some(b"]") {
-                canvas.ascii(b" ", gap, Some(offset));
+                line.ascii(b" ", gap, Some(offset));
             }
             match bracket {
-                Some(bracket) => canvas.ascii(bracket, Role::Strong.into(), Some(offset)),
-                None => canvas.ascii(b" ", gap, Some(offset)),
+                Some(bracket) => line.ascii(bracket, Role::Strong.into(), Some(offset)),
+                None => line.ascii(b" ", gap, Some(offset)),
             }
             if wide_gap && bracket == Some(b"]") {
-                canvas.ascii(b" ", gap, Some(offset));
+                line.ascii(b" ", gap, Some(offset));
             }
-            row.paint_hex(canvas, offset, look);
-            (previous, count) = (look, count + 1);
+            row.paint_hex(line, offset, look);
+            previous = look;
         }
     }
     if previous.marks.has(Marks::CURRENT) {
-        canvas.ascii(b"]", Role::Strong.into(), None);
-        return hex_width(count) + 1;
+        line.ascii(b"]", Role::Strong.into(), None);
     }
-    hex_width(count)
 }
 
-/// What the text column has for each byte of `unit`: its glyph, nothing under the rest of a wide one, then fillers.
+/// What spaced text has for each byte of `unit`: its glyph, nothing under the rest of a wide one, then fillers.
 pub(crate) fn text_cells(
     encoding: Encoding,
     unit: &Unit,
     format: Format,
 ) -> impl Iterator<Item = (Option<Glyph>, Role)> + use<> {
-    let glyph =
-        Some(format.glyph(unit)).filter(|glyph| glyph.width <= unit.len).unwrap_or(Glyph::stand_in(Glyph::NO_GLYPH));
+    let glyph = Some(format.glyph(encoding, unit))
+        .filter(|glyph| glyph.width <= unit.len)
+        .unwrap_or(Glyph::stand_in(Glyph::NO_GLYPH));
     let (filler, role) = (Glyph::stand_in(format.repertoire.pick('·', ' ')), glyph_role(encoding, unit, glyph));
     let cells = [(Some(glyph), role), (None, role)].into_iter().take(glyph.width);
     cells.chain(std::iter::repeat((Some(filler), Role::Faint))).take(unit.len)
 }
 
-fn paint_text(canvas: &mut impl Canvas, row: &Row, format: Format, highlights: &impl Highlights) {
+/// With a cell for each byte, as `dump` prints it.
+pub(crate) fn paint_spaced_text(canvas: &mut impl Canvas, row: &Row, format: Format, highlights: &impl Highlights) {
     for unit in row.units {
         let (part, marks) = (row.part(unit), highlights.within(unit.span()));
         let across = marks.shared_with(Marks::SELECTED | Marks::MATCH | Marks::CURRENT);

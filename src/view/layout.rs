@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::characters::{self, Columns, Joins};
 use super::{Format, Highlights, Line, Role, Row, grid, prose, tracks};
-use crate::encoding::MAX_UNIT_LEN;
-use crate::text::{Text, Window};
+use crate::encoding::{Encoding, MAX_UNIT_LEN};
+use crate::text::{Text, Window, clusters_of};
 
 /// Bytes before the first row that are read to know whether it continues a cluster.
 const CLUSTER_CONTEXT: u64 = 256;
@@ -35,28 +35,49 @@ impl View {
 }
 
 /// A view at a width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub view: View,
     pub format: Format,
     pub width: usize,
     /// Bytes a row, in the views that have a fixed number.
     pub columns: usize,
+    /// Whether the Grid's text has a cell for each byte.
+    pub is_spaced: bool,
 }
 
 impl Layout {
-    /// With `wanted` bytes a row if they fit, or else the largest round number that does.
+    /// With `wanted` bytes a row if they fit, or else the largest power of two that does.
     pub(crate) fn new(view: View, format: Format, width: usize, wanted: Option<usize>) -> Self {
         let fits = |columns: &usize| match view {
             View::Bits => tracks::bits_view_width(format, *columns) <= width,
             _ => grid::width(format, *columns) <= width,
         };
-        let round: &[usize] = if view == View::Bits { &[16, 12, 8, 6, 4, 2] } else { &[64, 48, 32, 24, 16, 8, 4, 2] };
-        Self { view, format, width, columns: wanted.into_iter().chain(round.iter().copied()).find(fits).unwrap_or(1) }
+        let columns = wanted.into_iter().chain([32, 16, 8, 4, 2]).find(fits).unwrap_or(1);
+        Self { view, format, width, columns, is_spaced: false }
     }
 
     fn prose_width(self) -> usize {
-        self.width.saturating_sub(self.format.digits + 2).max(4)
+        self.width.saturating_sub(self.format.digits + 3).max(4)
+    }
+
+    /// The view's name, and what stands in its columns.
+    pub(crate) fn heading(self, encoding: Encoding, cursor: u64) -> Line {
+        let (mut name, lit) = (Line::of(self.view.name(), Role::Strong), (cursor % self.columns as u64) as usize);
+        match self.view {
+            View::Grid => grid::ruler(name, self.format, self.columns, lit, encoding),
+            View::Characters => {
+                Columns::fitting(encoding, self.format, self.width).heading(name, encoding, self.format)
+            }
+            View::Text => name.fitted(self.format.digits + 3).then(format!("as {encoding}"), Role::Faint),
+            View::Bits => {
+                for column in 0..self.columns {
+                    name.pad_to(self.format.digits + 2 + column * tracks::CELL);
+                    name.push(format!("+{column}"), if column == lit { Role::Strong } else { Role::Faint });
+                }
+                name
+            }
+        }
     }
 
     /// The row that holds `offset`, with up to `before` rows before it and `after` after it, and its index in them.
@@ -104,10 +125,16 @@ impl Layout {
         }
     }
 
-    /// The lines that show `rows`.
-    pub(crate) fn lines(self, text: &Text, rows: &[Range<u64>], highlights: &impl Highlights) -> io::Result<Vec<Line>> {
+    /// The lines that show `rows`. `known_line` is an offset in one of them, and the number of its line.
+    pub(crate) fn lines(
+        self,
+        text: &Text,
+        rows: &[Range<u64>],
+        known_line: Option<(u64, u64)>,
+        highlights: &impl Highlights,
+    ) -> io::Result<Vec<Line>> {
         let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(Vec::new()) };
-        let context = if self.view == View::Characters { CLUSTER_CONTEXT } else { 0 };
+        let context = if self.view == View::Characters { CLUSTER_CONTEXT } else { 1 };
         let window = text.window(first.start.saturating_sub(context)..last.end + 1)?;
         let painted = |paint: &dyn Fn(&mut Line)| {
             let mut line = Line::with_capacity(self.width);
@@ -115,36 +142,59 @@ impl Layout {
             line
         };
         let Self { format, columns, .. } = self;
-        let rows = rows.iter().map(|range| Row::of(&window, range.clone()));
+        let shown = rows.iter().map(|range| Row::of(&window, range.clone()));
         let lines = match self.view {
-            View::Grid => {
-                rows.map(|row| painted(&|line| grid::paint(line, &row, columns, format, highlights))).collect()
-            }
-            View::Bits => rows
+            View::Grid => shown.map(|row| grid::line(&row, columns, self.is_spaced, format, highlights)).collect(),
+            View::Bits => shown
                 .flat_map(|row| {
                     tracks::BITS_VIEW
                         .map(|track| painted(&|line| tracks::paint_bits_view(line, &row, track, format, highlights)))
                 })
                 .collect(),
             View::Characters => {
-                let (clusters, columns) = (window.clusters(), Columns::fitting(window.encoding, format, self.width));
+                let clusters = clusters_of(&window.units);
+                let columns = Columns::fitting(window.encoding, format, self.width);
                 let paint = |row: Row| {
                     let joins = joins(&window, &clusters, row.start);
                     painted(&|line| characters::paint(line, &row, joins, columns, format, highlights))
                 };
-                rows.map(paint).collect()
+                shown.map(paint).collect()
             }
-            View::Text => rows
-                .map(|row| {
-                    let offset =
-                        painted(&|line| format.paint_offset(line, row.start, Role::Faint)).then("  ", Role::Plain);
-                    let own = Window::new(row.encoding, row.start, row.bytes.to_vec(), row.units.to_vec(), true);
-                    offset.followed_by(prose::line(&own, format, highlights))
-                })
-                .collect(),
+            View::Text => {
+                let paint = |(row, number): (Row, Option<u64>)| {
+                    let is_cursors = number.is_some() && number == known_line.map(|(_, line)| line);
+                    let gutter = match number.map(|number| number.to_string()).unwrap_or_default() {
+                        _ if row.encoding == Encoding::BYTES => {
+                            painted(&|line| format.paint_offset(line, row.start, Role::Faint))
+                        }
+                        number => Line::of(
+                            format!("{number:>0$}", format.digits),
+                            if is_cursors { Role::Strong } else { Role::Faint },
+                        ),
+                    };
+                    let gutter = gutter.then(" │ ", Role::Faint).aimed_at(row.start);
+                    gutter.followed_by(prose::line(row.encoding, row.units, format, highlights))
+                };
+                shown.zip(line_numbers(&window, rows, known_line)).map(paint).collect()
+            }
         };
         Ok(lines)
     }
+}
+
+/// For each of `rows` that starts a line, its number.
+fn line_numbers(window: &Window, rows: &[Range<u64>], known_line: Option<(u64, u64)>) -> Vec<Option<u64>> {
+    let follows_break = |before| window.index_at(before).is_some_and(|index| window.units[index].is_line_break());
+    let starts = Vec::from_iter(rows.iter().map(|row| row.start.checked_sub(1).is_none_or(follows_break)));
+    let mut number = known_line.and_then(|(offset, line)| {
+        let own = rows.iter().position(|row| row.contains(&offset))?;
+        line.checked_sub(starts[..=own].iter().filter(|starts| **starts).count() as u64)
+    });
+    let numbered = |starts: bool| {
+        number = number.map(|number| number + u64::from(starts));
+        number.filter(|_| starts)
+    };
+    starts.into_iter().map(numbered).collect()
 }
 
 fn joins(window: &Window, clusters: &[Range<usize>], offset: u64) -> Joins {

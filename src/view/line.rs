@@ -1,7 +1,5 @@
 //! One row of text in pieces, each with its look. Whatever goes in is made safe to draw.
 
-use std::borrow::Cow;
-
 use compact_str::CompactString;
 use icu_properties::props::GeneralCategory;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -33,7 +31,7 @@ pub(crate) trait Canvas {
 pub(crate) struct Span {
     pub text: CompactString,
     pub look: Look,
-    /// The byte that a click on it means.
+    /// The byte that a click on it means, or in a pane the item.
     pub offset: Option<u64>,
 }
 
@@ -85,6 +83,12 @@ impl Line {
 
     pub(crate) fn plain(text: impl AsRef<str>) -> Self {
         Self::of(text, Role::Plain)
+    }
+
+    pub(crate) fn of_glyph(glyph: Glyph, look: impl Into<Look>) -> Self {
+        let mut line = Self::new();
+        line.glyph(glyph, look.into(), None);
+        line
     }
 
     pub(crate) fn then(mut self, text: impl AsRef<str>, look: impl Into<Look>) -> Self {
@@ -193,6 +197,25 @@ impl Line {
         self
     }
 
+    /// With a click anywhere on it meaning `item`.
+    pub(crate) fn aimed_at(mut self, item: u64) -> Self {
+        self.spans.iter_mut().for_each(|span| span.offset = Some(item));
+        self
+    }
+
+    pub(crate) fn unaimed(mut self) -> Self {
+        self.spans.iter_mut().for_each(|span| span.offset = None);
+        self
+    }
+
+    /// With `?` for every digit, hex or not, as a lesson hides an answer.
+    pub(crate) fn veiled(mut self) -> Self {
+        for span in &mut self.spans {
+            span.text = span.text.replace(|char| matches!(char, '0'..='9' | 'A'..='F'), "?").replace("?x", "0x").into();
+        }
+        self
+    }
+
     pub(crate) fn spans(&self) -> &[Span] {
         &self.spans
     }
@@ -208,7 +231,8 @@ impl Canvas for Line {
     }
 
     fn glyph(&mut self, glyph: Glyph, look: Look, offset: Option<u64>) {
-        let mut bytes = [0; 4];
+        let is_literal = !glyph.stands_in && super::stand_ins::is_redrawn(glyph.base);
+        let (mut bytes, look) = ([0; 4], look.role.with(look.marks | Marks::LITERAL.when(is_literal)));
         match glyph.mark {
             None => {
                 let text = &*glyph.base.encode_utf8(&mut bytes);
@@ -226,32 +250,14 @@ impl std::fmt::Display for Line {
     }
 }
 
-/// Safe text in ASCII of the same width, for `--ascii`.
-pub(crate) fn asciified(text: &str) -> Cow<'_, str> {
-    let replacement = |cluster| match cluster {
-        "─" | "−" | "–" | "—" | "·" => "-",
-        "━" | "═" => "=",
-        "│" | "┃" => "|",
-        "┌" | "┐" | "└" | "┘" | "╭" | "╮" | "╰" | "╯" | "├" | "┤" | "┬" | "┴" | "┼" | "✓" => {
-            "+"
-        }
-        "→" | "›" | "▸" => ">",
-        "←" | "‹" => "<",
-        "↑" | "▲" => "^",
-        "↓" | "▼" => "v",
-        "×" => "x",
-        "✗" => "!",
-        "…" => "~",
-        "•" | "●" => "*",
-        "○" => "o",
-        "█" | "■" => "#",
-        "░" | "␀" | "␉" | "␊" | "␍" | "␛" => ".",
-        "“" | "”" => "\"",
-        "‘" | "’" => "'",
-        _ if str::is_ascii(cluster) => cluster,
-        _ => &"????????"[..cluster_width(cluster)],
-    };
-    if text.is_ascii() { text.into() } else { clusters(text).map(replacement).collect::<String>().into() }
+/// At most `width` columns of the end of safe `text`, which in a path or a question tells more than its start.
+pub(crate) fn shortened(text: &str, width: usize) -> String {
+    let mut tails =
+        text.char_indices().map(|(index, _)| &text[index..]).skip(text.chars().count().saturating_sub(width * 2));
+    match tails.find(|tail| width_of(tail) + usize::from(tail.len() < text.len()) <= width) {
+        Some(tail) if tail.len() < text.len() => format!("…{tail}"),
+        tail => tail.unwrap_or_default().into(),
+    }
 }
 
 #[cfg(test)]
@@ -277,11 +283,6 @@ mod tests {
     #[test]
     fn a_syllable_gets_a_cell_for_each_spacing_part() {
         assert_eq!(["न्दी", "কো", "ﾀﾞ", "น้ำ", "\u{1112}\u{1161}\u{11AB}", "👍🏽"].map(width_of), [3, 2, 2, 2, 2, 2]);
-        assert_eq!(asciified(&"क्".repeat(50)).len(), WIDEST);
-    }
-
-    #[test]
-    fn ascii_keeps_the_width() {
-        assert_eq!(asciified("é → 日 · x"), "? > ?? - x");
+        assert_eq!(crate::view::asciified(&"क्".repeat(50)).len(), WIDEST);
     }
 }

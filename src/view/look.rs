@@ -1,6 +1,7 @@
 //! What a piece of a row means. A theme decides how that looks.
 
-use crate::encoding::ByteRole;
+use crate::encoding::{ByteClass, ByteRole};
+use crate::findings::Severity;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -8,6 +9,8 @@ pub(crate) enum Role {
     Plain,
     /// A byte, or what it decodes to.
     Byte(ByteRole),
+    /// A byte of binary data.
+    Class(ByteClass),
     /// Bits that give structure, as against the payload, which has the role of its byte.
     Marker,
     /// A symbol in place of a character that cannot be seen.
@@ -18,8 +21,6 @@ pub(crate) enum Role {
     Strong,
     /// A key to press, or something to type.
     Key,
-    /// The header and the status line.
-    Bar,
     Good,
     Warning,
     Error,
@@ -31,7 +32,7 @@ pub(crate) struct Marks(u16);
 
 impl Marks {
     pub(crate) const NONE: Self = Self(0);
-    /// Every second multi-byte character, so that boundaries can be seen.
+    /// The bytes of a character that has several, so that boundaries can be seen.
     pub(crate) const TINT: Self = Self(1);
     /// The character that holds the cursor, or the chosen row of a list.
     pub(crate) const CURRENT: Self = Self(1 << 1);
@@ -43,6 +44,16 @@ impl Marks {
     pub(crate) const WARNING: Self = Self(1 << 5);
     pub(crate) const ERROR: Self = Self(1 << 6);
     pub(crate) const EDITED: Self = Self(1 << 7);
+    /// The part of a line that matters.
+    pub(crate) const STRESS: Self = Self(1 << 8);
+    /// In the header.
+    pub(crate) const BAR: Self = Self(1 << 9);
+    /// A real character that looks like a stand-in.
+    pub(crate) const LITERAL: Self = Self(1 << 10);
+    /// What a lesson's question asks for, and the panes must not show.
+    pub(crate) const HIDES_HEX: Self = Self(1 << 11);
+    pub(crate) const HIDES_BITS: Self = Self(1 << 12);
+    pub(crate) const HIDES_CODE_POINT: Self = Self(1 << 13);
 
     pub(crate) fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -82,6 +93,18 @@ impl Role {
 impl From<Role> for Look {
     fn from(role: Role) -> Self {
         role.with(Marks::NONE)
+    }
+}
+
+impl From<Severity> for Role {
+    fn from(severity: Severity) -> Self {
+        if severity == Severity::Error { Self::Error } else { Self::Warning }
+    }
+}
+
+impl From<Severity> for Marks {
+    fn from(severity: Severity) -> Self {
+        if severity == Severity::Error { Self::ERROR } else { Self::WARNING }
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod chain;
 pub(crate) mod characters;
+pub(crate) mod diagram;
 pub(crate) mod flow;
 pub(crate) mod grid;
 pub(crate) mod handout;
@@ -11,11 +12,11 @@ mod line;
 mod look;
 pub(crate) mod prose;
 mod row;
+mod stand_ins;
 pub(crate) mod tracks;
 
 pub(crate) use layout::{Layout, View};
-pub(crate) use line::{Canvas, Line, asciified, cluster_width, width_of};
+pub(crate) use line::{Canvas, Line, cluster_width, shortened, width_of};
 pub(crate) use look::{Look, Marks, Role};
-pub(crate) use row::{
-    Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, TINT_PERIOD, glyph_role, is_tinted,
-};
+pub(crate) use row::{Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, glyph_role};
+pub(crate) use stand_ins::{asciified, without_control_pictures};

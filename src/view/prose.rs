@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Canvas, Format, Highlights, Line, Look, Role, glyph_role, width_of};
+use super::{Canvas, Format, Highlights, Line, Role, glyph_role, width_of};
 use crate::encoding::{Encoding, Unit, UnitKind};
-use crate::text::Window;
+use crate::text::{Window, clusters_of};
 use crate::unicode::{Repertoire, safe};
 
 /// A line that is longer is also broken at multiples of this, so that a row never depends on bytes far away.
@@ -25,11 +25,11 @@ struct Cell {
     width: usize,
 }
 
-/// The cells of the units in `window`. An invisible character inside a cluster splits it, so that it shows.
-fn cells(window: &Window, format: Format) -> Vec<Cell> {
-    let mut cells = Vec::with_capacity(window.units.len());
-    for cluster in window.clusters() {
-        let units = &window.units[cluster.clone()];
+/// An invisible character inside a cluster splits it, so that it shows.
+fn cells(encoding: Encoding, all: &[Unit], format: Format) -> Vec<Cell> {
+    let mut cells = Vec::with_capacity(all.len());
+    for cluster in clusters_of(all) {
+        let units = &all[cluster.clone()];
         if units.len() > 1 && format.repertoire == Repertoire::Unicode {
             let text: String = units.iter().flat_map(Unit::chars).collect();
             let shown = safe(&text);
@@ -41,7 +41,7 @@ fn cells(window: &Window, format: Format) -> Vec<Cell> {
         let alone = |index: usize| Cell {
             units: index..index + 1,
             joined: None,
-            width: format.glyph(&window.units[index]).width,
+            width: format.glyph(encoding, &all[index]).width,
         };
         cells.extend(cluster.map(alone));
     }
@@ -59,7 +59,7 @@ pub(crate) fn rows(window: &Window, format: Format, width: usize) -> Vec<Range<u
     // Just after the last space in the row, and the column there.
     let mut word_start = None;
     let mut block = first.end().saturating_sub(1) / BLOCK;
-    for cell in cells(window, format) {
+    for cell in cells(window.encoding, &window.units, format) {
         for (index, unit) in window.units[cell.units.clone()].iter().enumerate() {
             let enters_block = unit.offset / BLOCK > block;
             block = block.max(unit.offset / BLOCK);
@@ -94,37 +94,37 @@ pub(crate) fn rows(window: &Window, format: Format, width: usize) -> Vec<Range<u
 
 /// The offset of each cell in `window`, which is one row, and the column at which it starts.
 pub(crate) fn columns(window: &Window, format: Format) -> impl Iterator<Item = (u64, usize)> {
-    cells(window, format).into_iter().scan(0, |column, cell| {
+    cells(window.encoding, &window.units, format).into_iter().scan(0, |column, cell| {
         let (unit, start) = (&window.units[cell.units.start], *column);
         *column += advance(&cell, unit, start);
         Some((unit.offset, start))
     })
 }
 
-fn look(encoding: Encoding, unit: &Unit, format: Format) -> Role {
-    let glyph = format.glyph(unit);
-    match unit.kind {
-        UnitKind::Char('\n' | '\r' | '\t') => Role::Faint,
-        _ if glyph.stands_in => glyph_role(encoding, unit, glyph),
-        _ => Role::Plain,
-    }
+/// `units` on one line, with tabs that reach their stops.
+pub(crate) fn line(encoding: Encoding, units: &[Unit], format: Format, highlights: &impl Highlights) -> Line {
+    painted(encoding, units, format, highlights, true)
 }
 
-/// All of `window` on one line.
-pub(crate) fn line(window: &Window, format: Format, highlights: &impl Highlights) -> Line {
-    let mut line = Line::with_capacity(window.units.len());
-    for cell in cells(window, format) {
-        let units = &window.units[cell.units.clone()];
-        let (unit, at) = (&units[0], Some(units[0].offset));
-        let marks = highlights.within(unit.offset..units[units.len() - 1].end());
-        let look: Look = look(window.encoding, unit, format).with(marks);
+/// `units` on one line, where a tab takes one column.
+pub(crate) fn run(encoding: Encoding, units: &[Unit], format: Format, highlights: &impl Highlights) -> Line {
+    painted(encoding, units, format, highlights, false)
+}
+
+fn painted(encoding: Encoding, all: &[Unit], format: Format, highlights: &impl Highlights, has_stops: bool) -> Line {
+    let mut line = Line::with_capacity(all.len());
+    for cell in cells(encoding, all, format) {
+        let units = &all[cell.units.clone()];
+        let (unit, at, glyph) = (&units[0], Some(units[0].offset), format.glyph(encoding, &units[0]));
+        let role = if glyph.stands_in { glyph_role(encoding, unit, glyph) } else { Role::Plain };
+        let look = role.with(highlights.within(unit.offset..units[units.len() - 1].end()));
         match &cell.joined {
             Some(cluster) => line.push_safe(cluster, look, at),
-            None if unit.kind == UnitKind::Char('\t') => {
+            None if has_stops && unit.kind == UnitKind::Char('\t') => {
                 let arrow = format!("{:1$}", format.repertoire.pick('→', '>'), advance(&cell, unit, line.width()));
                 line.push_safe(&arrow, look, at);
             }
-            None => line.glyph(format.glyph(unit), look, at),
+            None => line.glyph(glyph, look, at),
         }
     }
     line

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Canvas, Look, Marks, Role};
-use crate::encoding::{ByteRole, Encoding, Unit, UnitKind};
+use crate::encoding::{ByteClass, ByteRole, Encoding, Unit, UnitKind};
 use crate::text::Window;
 use crate::unicode::{Glyph, Repertoire};
 
@@ -44,7 +44,7 @@ pub(crate) enum Radix {
 }
 
 /// How rows are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Format {
     pub radix: Radix,
     /// The least number of digits in an offset.
@@ -98,9 +98,16 @@ impl Format {
 
     /// The one glyph that shows `unit`.
     #[inline]
-    pub(crate) fn glyph(self, unit: &Unit) -> Glyph {
+    pub(crate) fn glyph(self, encoding: Encoding, unit: &Unit) -> Glyph {
         let symbol = |unicode, ascii| Glyph::stand_in(self.repertoire.pick(unicode, ascii));
         match unit.kind {
+            UnitKind::Char(char) if encoding == Encoding::BYTES => match ByteClass::of(char as u8) {
+                ByteClass::Nul => symbol('⋄', '.'),
+                ByteClass::Space if char != ' ' => symbol('_', '_'),
+                ByteClass::Control => symbol('•', '^'),
+                ByteClass::High => symbol('×', '?'),
+                _ => Glyph::of(char, self.repertoire),
+            },
             UnitKind::Char(char) => Glyph::of(char, self.repertoire),
             UnitKind::TwoChars(base, mark) => {
                 Glyph { mark: self.repertoire.pick(Some(mark), None), ..Glyph::of(base, self.repertoire) }
@@ -113,26 +120,22 @@ impl Format {
     }
 }
 
-/// The role of the glyph of `unit`: that of its first byte, unless it stands in for something unseen.
+/// The class of `unit`, if it is a byte of binary data.
 #[inline]
-pub(crate) fn glyph_role(encoding: Encoding, unit: &Unit, glyph: Glyph) -> Role {
-    match encoding.byte_role(unit, 0) {
-        ByteRole::Lead if glyph.stands_in => Role::StandIn,
-        role => Role::Byte(role),
+pub(super) fn class_of(encoding: Encoding, unit: &Unit) -> Option<ByteClass> {
+    match unit.kind {
+        UnitKind::Char(char) if encoding == Encoding::BYTES => Some(ByteClass::of(char as u8)),
+        _ => None,
     }
 }
 
-/// [`is_tinted`] repeats after this many bytes.
-pub(crate) const TINT_PERIOD: u64 = 24;
-
-/// Every second multi-byte unit. Parity by position needs no count from the start, and neighbours of one length differ.
+/// The role of the glyph of `unit`: that of its first byte, unless it stands in for something unseen.
 #[inline]
-pub(crate) fn is_tinted(unit: &Unit) -> bool {
-    match unit.len {
-        1 => false,
-        2 => unit.offset & 2 != 0,
-        3 => unit.offset / 3 % 2 == 1,
-        _ => unit.offset & 4 != 0,
+pub(crate) fn glyph_role(encoding: Encoding, unit: &Unit, glyph: Glyph) -> Role {
+    match (class_of(encoding, unit), encoding.byte_role(unit, 0)) {
+        (Some(class), _) => Role::Class(class),
+        (_, ByteRole::Lead) if glyph.stands_in => Role::StandIn,
+        (_, role) => Role::Byte(role),
     }
 }
 
@@ -167,19 +170,22 @@ impl<'a> Row<'a> {
     #[inline]
     pub(super) fn look(&self, unit: &Unit, offset: u64, highlights: &impl Highlights) -> Look {
         let role = self.encoding.byte_role(unit, (offset - unit.offset) as usize);
-        Role::Byte(role).with(highlights.at(offset) | Marks::TINT.when(is_tinted(unit)))
+        class_of(self.encoding, unit).map_or(Role::Byte(role), Role::Class).with(highlights.at(offset))
     }
 
     #[inline]
     pub(super) fn paint_hex(&self, canvas: &mut impl Canvas, offset: u64, look: Look) {
         let byte = usize::from(self.byte(offset));
-        canvas.ascii(&[DIGITS[byte >> 4], DIGITS[byte & 15]], look, Some(offset));
+        let digits = if look.marks.has(Marks::HIDES_HEX) { *b"??" } else { [DIGITS[byte >> 4], DIGITS[byte & 15]] };
+        canvas.ascii(&digits, look, Some(offset));
     }
 
     /// Eight bits, the markers apart from the payload.
     pub(super) fn paint_bits(&self, canvas: &mut impl Canvas, unit: &Unit, offset: u64, look: Look) {
         let byte = self.byte(offset);
-        let bits: [u8; 8] = std::array::from_fn(|index| b'0' + (byte >> (7 - index) & 1));
+        let bit =
+            |index: usize| if look.marks.has(Marks::HIDES_BITS) { b'?' } else { b'0' + (byte >> (7 - index) & 1) };
+        let bits: [u8; 8] = std::array::from_fn(bit);
         let mask = self.encoding.marker_mask(unit, (offset - unit.offset) as usize, byte);
         let (marker, payload) = bits.split_at(mask.count_ones() as usize);
         // Underlined payload would pass for markers.

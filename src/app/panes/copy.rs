@@ -3,13 +3,17 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::Then;
+use super::{Pane, Then};
+use crate::app::geometry::Room;
 use crate::app::save::Export;
 use crate::app::{Inspector, Key, Request};
 use crate::explain::cursor::explain;
 use crate::explain::literals::{ByteSyntax, TextSyntax};
 use crate::text::notation::{counted, hex, size};
 use crate::text::{Boundary, Chunk, Chunks, Text};
+use crate::unicode::Repertoire;
+use crate::view::flow::{Hint, hints, list, row_name, rule};
+use crate::view::{Line, Role, diagram};
 
 /// Its base64 stays under the 100,000 bytes that the stricter terminals take in OSC 52.
 const MAX_CLIPBOARD: usize = 72 << 10;
@@ -17,7 +21,7 @@ const MAX_CLIPBOARD: usize = 72 << 10;
 const MAX_LITERAL: u64 = 2 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+enum Form {
     Hex,
     Binary,
     Text,
@@ -28,7 +32,7 @@ pub(crate) enum Form {
 }
 
 /// Each with its key and its name.
-pub(crate) const FORMATS: [(char, &str, Form); 12] = [
+const FORMATS: [(char, &str, Form); 12] = [
     ('x', "hex", Form::Hex),
     ('b', "binary", Form::Binary),
     ('t', "text", Form::Text),
@@ -43,10 +47,18 @@ pub(crate) const FORMATS: [(char, &str, Form); 12] = [
     ('e', "explanation", Form::Explanation),
 ];
 
-pub(crate) struct CopyMenu {
-    pub range: Range<u64>,
-    pub chosen: usize,
+struct CopyMenu {
+    range: Range<u64>,
+    chosen: usize,
     cursor: u64,
+}
+
+pub(in crate::app) fn open(app: &mut Inspector) -> Option<Box<dyn Pane>> {
+    let range = app.selection().or_else(|| Some(app.text().cluster_at(app.focus()).ok()??.span));
+    if range.is_none() {
+        app.say("Nothing to copy");
+    }
+    Some(Box::new(CopyMenu { range: range?, chosen: 0, cursor: app.focus() }))
 }
 
 impl Form {
@@ -75,7 +87,8 @@ impl Form {
         let state = text.unit_at(range.start)?.map(|unit| unit.state).unwrap_or_default();
         let start = Boundary { offset: range.start, state };
         match self {
-            Self::Explanation => explain(text, cursor)?.map_or(Ok(()), |explanation| write!(out, "{explanation}")),
+            Self::Explanation => explain(text, cursor, Repertoire::Unicode)?
+                .map_or(Ok(()), |it| out.write_all(diagram::text(&it).as_bytes())),
             Self::Bytes(syntax) => out.write_all(syntax.write(&text.source().read(range)?).as_bytes()),
             Self::String(syntax) => {
                 let mut decoded = String::new();
@@ -100,59 +113,84 @@ impl Form {
     }
 }
 
-impl CopyMenu {
-    pub(super) fn open(app: &mut Inspector) -> Option<Self> {
-        let range = app.selection().or_else(|| Some(app.text().cluster_at(app.focus()).ok()??.span));
-        if range.is_none() {
-            app.say("Nothing to copy");
-        }
-        Some(Self { range: range?, chosen: 0, cursor: app.focus() })
+impl Pane for CopyMenu {
+    fn room(&self) -> Room {
+        Room::UnderBytes(FORMATS.len() + 1)
     }
 
-    /// The first `len` bytes or so of the range, in `form`.
-    pub(crate) fn rendered(&self, app: &Inspector, form: Form, len: u64) -> io::Result<String> {
-        let limit = self.range.end.min(self.range.start + len.max(1));
-        let end = app.unit_at(limit - 1).map_or(limit, |unit| unit.end());
-        let mut out = Vec::new();
-        form.write(app.text(), self.range.start..end, self.cursor, &mut out, |_| true)?;
-        Ok(String::from_utf8_lossy(&out).into_owned())
+    fn lines(&self, app: &Inspector, (width, height): (usize, usize)) -> Vec<Line> {
+        let title = format!("Copy {} as…", counted(self.range.end - self.range.start, "byte"));
+        let row = |index: usize| {
+            let (letter, name, form) = FORMATS[index];
+            let preview = self.rendered(app, form, width as u64 * 2).unwrap_or_default();
+            Line::of(format!("{letter} "), Role::Key)
+                .followed_by(row_name(name, 15, index == self.chosen))
+                .then(preview, Role::Faint)
+        };
+        let rows = list(FORMATS.len(), self.chosen, (width, height.saturating_sub(1)), row);
+        [vec![rule(Line::of(title, Role::Strong), Line::new(), width)], rows].concat()
     }
 
-    pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
+    fn hints(&self, _: &Inspector) -> Vec<Hint> {
+        hints(&[("Enter", "or its letter: copy"), ("↑↓", "choose"), ("w", "write to a file"), ("Esc", "close")])
+    }
+
+    fn click(&mut self, _: &mut Inspector, item: usize) -> Then {
+        self.chosen = item.min(FORMATS.len() - 1);
+        Then::Stay
+    }
+
+    fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
         let by_key = FORMATS.iter().position(|(letter, ..)| key == Key::Char(*letter));
-        let Some(index) = by_key.or((key == Key::Enter).then_some(self.chosen)) else {
+        let Some(index) = by_key.or(matches!(key, Key::Enter | Key::Char('w')).then_some(self.chosen)) else {
             return app.move_in_list(&mut self.chosen, FORMATS.len(), key);
         };
         let ((_, name, form), len) = (FORMATS[index], self.range.end - self.range.start);
         // No encoding takes more than four bytes for one byte of UTF-8.
         let may_fit = len <= MAX_CLIPBOARD as u64 * 4 || form == Form::Explanation;
-        let rendered = may_fit.then(|| self.rendered(app, form, len)).transpose();
+        let rendered = (may_fit && key != Key::Char('w')).then(|| self.rendered(app, form, len)).transpose();
         match app.or_complain(rendered) {
             None => {}
             Some(Some(rendered)) if rendered.len() <= MAX_CLIPBOARD => {
                 app.requests.push(Request::Copy(rendered));
-                app.anchor = None;
-                app.say(format!("Copied {} as {name}", counted(len, "byte")));
+                app.viewport.anchor = None;
+                app.say(sent(&format!("{} as {name}", counted(len, "byte"))));
             }
             _ if form.is_literal() && len > MAX_LITERAL => {
                 app.complain(format!("A literal may hold at most {}; hex and text have no limit", size(MAX_LITERAL)));
                 return Then::Stay;
             }
-            _ => self.offer_file(app, form, name),
+            _ if key == Key::Char('w') => self.offer_file(app, form, name, "Write to"),
+            _ => self.offer_file(app, form, name, "Too large for the clipboard. Write to"),
         }
         Then::Close
     }
+}
 
-    fn offer_file(&self, app: &mut Inspector, form: Form, name: &'static str) {
-        let (range, cursor) = (self.range.clone(), self.cursor);
-        let export = Export {
-            label: "Too large for the clipboard. Write to".into(),
-            is_document: false,
-            write: Box::new(move |text, out, progress| {
-                form.write(text, range.clone(), cursor, out, |reached| progress.go_on(reached))?;
+/// A terminal does not say whether it has taken `what`, and many drop it.
+pub(super) fn sent(what: &str) -> String {
+    format!("Sent {what} to the terminal, which copies it if it allows OSC 52")
+}
+
+impl CopyMenu {
+    /// The first `len` bytes or so of the range, in `form`.
+    fn rendered(&self, app: &Inspector, form: Form, len: u64) -> io::Result<String> {
+        let limit = self.range.end.min(self.range.start + len.max(1));
+        let end = app.unit_at(limit - 1).map_or(limit, |unit| unit.end());
+        let mut out = Vec::new();
+        form.write(&app.document.as_text(), self.range.start..end, self.cursor, &mut out, |_| true)?;
+        Ok(String::from_utf8_lossy(&out).into_owned())
+    }
+
+    fn offer_file(&self, app: &mut Inspector, form: Form, name: &'static str, label: &str) {
+        let (range, cursor, text) = (self.range.clone(), self.cursor, app.document.as_text());
+        let export = Export::new(
+            label,
+            Box::new(move |_, out, progress| {
+                form.write(&text, range.clone(), cursor, out, |reached| progress.go_on(reached))?;
                 Ok(format!("{} as {name}", counted(range.end - range.start, "byte")))
             }),
-        };
+        );
         app.ask_to_export(export, "selection");
     }
 }

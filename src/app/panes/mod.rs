@@ -1,175 +1,135 @@
-//! The panes that open over or under the bytes and take the keys. Each has its state here and its drawing in `ui`.
+//! The panes that open over or under the bytes and take the keys. Each is one file, and one line in the key map.
 
-pub(crate) mod chart;
-pub(crate) mod compare;
-pub(crate) mod copy;
-pub(crate) mod findings;
-pub(crate) mod help;
-pub(crate) mod lessons;
-pub(crate) mod picker;
+pub(super) mod chart;
+pub(super) mod compare;
+pub(super) mod copy;
+pub(super) mod details;
+pub(super) mod findings;
+pub(super) mod help;
+pub(super) mod lessons;
+pub(super) mod picker;
+mod ranking;
 mod reencode;
-pub(crate) mod repair;
-pub(crate) mod unicode_map;
+pub(super) mod review;
+pub(super) mod statistics;
+pub(super) mod unicode_map;
 
-use super::{Action, Inspector, Key, Room};
-use crate::detect::{Candidate, rank_source};
-use crate::encoding::Encoding;
+use super::geometry::Room;
+use super::keymap::ENTRIES;
+use super::{Action, Inspector, Key};
+use crate::view::Line;
+use crate::view::flow::Hint;
 
-pub(crate) enum Pane {
-    Help(help::Help),
-    Statistics,
-    Picker(picker::Picker),
-    Compare(compare::Compare),
-    Chart(chart::Chart),
-    Copy(copy::CopyMenu),
-    Lessons(lessons::LessonMenu),
-    UnicodeMap(unicode_map::UnicodeMap),
-    Findings(findings::FindingsList),
-    Repair(Box<repair::RepairPane>),
+/// Keys in, styled lines out.
+pub(crate) trait Pane {
+    fn room(&self) -> Room;
+
+    /// For so many columns and rows, from its title on. Where a line is aimed at an item, a click gives that.
+    fn lines(&self, app: &Inspector, size: (usize, usize)) -> Vec<Line>;
+
+    /// Its keys, for the status line.
+    fn hints(&self, app: &Inspector) -> Vec<Hint>;
+
+    fn press(&mut self, _: &mut Inspector, _: Key) -> Then {
+        Then::Unused
+    }
+
+    /// The click may have been aimed at a pane that has closed since, so the item can be out of range.
+    fn click(&mut self, _: &mut Inspector, _item: usize) -> Then {
+        Then::Stay
+    }
+
+    fn paste(&mut self, _: &mut Inspector, _: &str) {}
+
+    /// Follows the window and the scans, before each frame.
+    fn refresh(&mut self, _: &mut Inspector) {}
+
+    /// Whether it shows the statistics of the whole text.
+    fn needs_statistics(&self) -> bool {
+        false
+    }
+
+    /// Whether a job of its own has yet to change it.
+    #[cfg(any(test, fuzzing))]
+    fn is_waiting(&self) -> bool {
+        false
+    }
+}
+
+/// Gives a pane, or else a message that says why not.
+pub(crate) type Opener = fn(&mut Inspector) -> Option<Box<dyn Pane>>;
+
+pub(crate) struct OpenPane {
+    /// The action that opened it, and closes it again.
+    pub action: Action,
+    pub pane: Box<dyn Pane>,
 }
 
 /// Whether a pane stays open after a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Then {
+pub(crate) enum Then {
     Stay,
     Close,
-    /// Close, and open the pane of this action.
-    Switch(Action),
+    /// Close, and do this.
+    Do(Action),
     /// The key means nothing here.
     Unused,
 }
 
-impl Pane {
-    pub(super) fn open(action: Action, app: &mut Inspector) -> Option<Self> {
-        Some(match action {
-            Action::Help => Self::Help(help::Help::default()),
-            Action::Statistics => Self::Statistics,
-            Action::PickEncoding | Action::Reencode => {
-                Self::Picker(picker::Picker::open(app, action == Action::Reencode))
-            }
-            Action::Compare => Self::Compare(compare::Compare::open(app)),
-            Action::Chart => Self::Chart(chart::Chart::open(app)),
-            Action::Copy => Self::Copy(copy::CopyMenu::open(app)?),
-            Action::Lessons => Self::Lessons(lessons::LessonMenu::open(app)),
-            Action::UnicodeMap => Self::UnicodeMap(unicode_map::UnicodeMap::open(app)),
-            Action::Findings => Self::Findings(findings::FindingsList::open(app)?),
-            Action::Repair => Self::Repair(repair::RepairPane::open(app)?.into()),
-            _ => return None,
-        })
-    }
-
-    /// The action that opens it, and closes it again.
-    pub(super) fn action(&self) -> Action {
-        match self {
-            Self::Help(_) => Action::Help,
-            Self::Statistics => Action::Statistics,
-            Self::Picker(_) => Action::PickEncoding,
-            Self::Compare(_) => Action::Compare,
-            Self::Chart(_) => Action::Chart,
-            Self::Copy(_) => Action::Copy,
-            Self::Lessons(_) => Action::Lessons,
-            Self::UnicodeMap(_) => Action::UnicodeMap,
-            Self::Findings(_) => Action::Findings,
-            Self::Repair(_) => Action::Repair,
-        }
-    }
-
-    pub(super) fn room(&self, screen_height: usize) -> Room {
-        match self {
-            Self::Help(_) | Self::Lessons(_) | Self::UnicodeMap(_) => Room::Whole,
-            Self::Statistics => Room::UnderBytes(13),
-            Self::Picker(_) => Room::UnderStrip((screen_height / 2).max(12)),
-            Self::Compare(_) => Room::UnderBytes((screen_height * 3 / 5).max(16)),
-            Self::Findings(_) => Room::UnderBytes((screen_height / 2).max(14)),
-            Self::Repair(_) => Room::UnderBytes((screen_height * 2 / 5).clamp(16, 21)),
-            Self::Chart(_) => Room::UnderBytes(18),
-            Self::Copy(_) => Room::UnderBytes(copy::FORMATS.len() + 1),
-        }
-    }
-
-    /// Whether it shows `Background::survey`.
-    pub(super) fn needs_survey(&self) -> bool {
-        matches!(self, Self::Statistics | Self::UnicodeMap(_))
-    }
-}
-
 impl Inspector {
+    pub(super) fn open_pane(&mut self, action: Action) {
+        let opener = ENTRIES.iter().find(|entry| entry.action == action).and_then(|entry| entry.opener);
+        if let Some(pane) = opener.and_then(|open| open(self)) {
+            self.show_pane(action, pane);
+        }
+    }
+
+    pub(super) fn show_pane(&mut self, action: Action, pane: Box<dyn Pane>) {
+        self.pane = Some(OpenPane { action, pane });
+    }
+
     /// Takes the pane out while it works, so that it can change the rest of the inspector.
-    fn with_pane(&mut self, work: impl FnOnce(&mut Pane, &mut Self) -> Then) {
-        let Some(mut pane) = self.pane.take() else { return };
-        match work(&mut pane, self) {
-            Then::Stay | Then::Unused => self.pane = Some(pane),
+    fn with_pane(&mut self, work: impl FnOnce(&mut OpenPane, &mut Self) -> Then) {
+        let Some(mut open) = self.pane.take() else { return };
+        match work(&mut open, self) {
+            Then::Stay | Then::Unused => self.pane = Some(open),
             Then::Close => {}
-            Then::Switch(action) => self.act(action),
+            Then::Do(action) if self.act_in_lesson(action) => {}
+            Then::Do(action) => self.act(action),
         }
     }
 
     pub(super) fn refresh_pane(&mut self) {
-        self.with_pane(|pane, app| {
-            match pane {
-                Pane::Help(help) => help.refresh(app),
-                Pane::Repair(repair) => repair.refresh(app),
-                _ => {}
-            }
+        self.with_pane(|open, app| {
+            open.pane.refresh(app);
             Then::Stay
         });
     }
 
     pub(super) fn press_in_pane(&mut self, key: Key) {
-        self.with_pane(|pane, app| {
+        self.with_pane(|open, app| {
             let action = app.settings.keys.action_in_pane(key);
-            let then = match pane {
-                Pane::Help(_) if action == Some(Action::Lessons) => {
-                    *pane = Pane::Lessons(lessons::LessonMenu::open(app));
-                    Then::Stay
-                }
-                Pane::Help(help) => help.press(app, key),
-                Pane::Statistics => Then::Unused,
-                Pane::Picker(picker) => picker.press(app, key),
-                Pane::Compare(compare) => compare.press(app, key),
-                Pane::Chart(chart) => chart.press(app, key),
-                Pane::Copy(menu) => menu.press(app, key),
-                Pane::Lessons(menu) => menu.press(app, key),
-                Pane::UnicodeMap(map) => map.press(app, key),
-                Pane::Findings(list) => list.press(app, key),
-                Pane::Repair(repair) => repair.press(app, key),
-            };
-            let closes = matches!(action, Some(Action::Back | Action::Quit)) || action == Some(pane.action());
-            if then == Then::Unused && closes { Then::Close } else { then }
+            let closes = matches!(action, Some(Action::Back | Action::Quit)) || action == Some(open.action);
+            match open.pane.press(app, key) {
+                Then::Unused if closes => Then::Close,
+                then => then,
+            }
         });
     }
 
     pub(super) fn paste_in_pane(&mut self, text: &str) {
-        self.with_pane(|pane, app| {
-            match pane {
-                Pane::Picker(picker) => picker.paste(app, text),
-                Pane::UnicodeMap(map) => map.paste(text),
-                _ => {}
-            }
+        self.with_pane(|open, app| {
+            open.pane.paste(app, text);
             Then::Stay
         });
     }
 
-    /// The click may have been aimed at a pane that has closed since, so `item` can be out of range.
     pub(super) fn click_in_pane(&mut self, item: usize) {
-        self.with_pane(|pane, app| {
-            match pane {
-                Pane::Picker(picker) => picker.choose(app, item),
-                Pane::Compare(compare) => compare.choose(app, item),
-                Pane::Chart(chart) => chart.byte = item as u8,
-                Pane::Copy(menu) => menu.chosen = item.min(copy::FORMATS.len() - 1),
-                Pane::Lessons(menu) => return menu.click(app, item),
-                Pane::UnicodeMap(map) => map.click(app, item),
-                Pane::Findings(list) => list.choose(app, item),
-                Pane::Repair(repair) => repair.choose(app, item),
-                Pane::Help(_) | Pane::Statistics => {}
-            }
-            Then::Stay
-        });
+        self.with_pane(|open, app| open.pane.click(app, item));
     }
 
     /// Moves `chosen` in a list of `len` rows, with the keys that move in the bytes.
-    pub(super) fn move_in_list(&self, chosen: &mut usize, len: usize, key: Key) -> Then {
+    fn move_in_list(&self, chosen: &mut usize, len: usize, key: Key) -> Then {
         let page = self.geometry.pane.height.saturating_sub(3).max(1);
         let moved = match self.settings.keys.action_in_pane(key) {
             Some(Action::Up) => chosen.saturating_sub(1),
@@ -183,28 +143,9 @@ impl Inspector {
         *chosen = moved.min(len.saturating_sub(1));
         Then::Stay
     }
-
-    /// Every encoding with its chance, likeliest first, after the user's own table.
-    fn ranked_encodings(&mut self) -> Vec<Ranked> {
-        let ranked = rank_source(self.document.source(), self.document.languages);
-        let ranked: Vec<Candidate> = self.or_complain(ranked).unwrap_or_default();
-        let mut all: Vec<_> = self.table.map(|encoding| Ranked { encoding, confidence: 0.0 }).into_iter().collect();
-        let known =
-            ranked.iter().map(|candidate| Ranked { encoding: candidate.encoding, confidence: candidate.confidence });
-        let unranked =
-            Encoding::all().chain([self.document.encoding()]).map(|encoding| Ranked { encoding, confidence: 0.0 });
-        for entry in known.chain(unranked) {
-            if all.iter().all(|listed| listed.encoding != entry.encoding) {
-                all.push(entry);
-            }
-        }
-        all
-    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Ranked {
-    pub encoding: Encoding,
-    /// From 0 to 1.
-    pub confidence: f64,
+/// Whether `key` moves in a list even where letters are typed into a filter.
+fn moves_in_filtered_list(key: Key) -> bool {
+    matches!(key, Key::Up | Key::Down | Key::PageUp | Key::PageDown | Key::Home | Key::End)
 }

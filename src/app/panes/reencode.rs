@@ -64,7 +64,7 @@ fn reencoded(
 
 impl Inspector {
     fn character_start(&self) -> u64 {
-        self.unit_at(self.cursor).map_or(self.cursor, |unit| unit.offset)
+        self.unit_at(self.viewport.cursor).map_or(self.viewport.cursor, |unit| unit.offset)
     }
 
     /// Returns whether the document was changed.
@@ -77,7 +77,8 @@ impl Inspector {
         let (cursor, generation) = (self.character_start(), self.document.generation());
         self.start_writing("Re-encoding", move |text, progress| {
             let outcome = reencoded(text, cursor, target, |reached| progress.go_on(reached));
-            Ok(Box::new(move |app| match app.document.generation() == generation {
+            let len = text.len();
+            Ok(Box::new(move |app| match (app.document.generation(), app.document.len()) == (generation, len) {
                 true => drop(app.take_reencoded(target, outcome)),
                 false => app.complain("Not re-encoded: the text changed in the meantime"),
             }))
@@ -97,8 +98,8 @@ impl Inspector {
             0 => String::new(),
             origin => format!(", without the {} before the origin", counted(origin, "byte")),
         };
-        self.document.edit(source, Some(target), self.cursor);
-        self.cursor = cursor;
+        self.document.edit(source, Some(target), self.viewport.cursor);
+        self.viewport.cursor = cursor;
         self.say(format!("The same text, written in {target}: {sizes}{dropped}"));
         true
     }

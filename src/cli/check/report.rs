@@ -102,7 +102,7 @@ impl Report {
         if with_advice || finding.doubt().is_some() {
             let gutter = gutter(finding, "", "=");
             let indent = gutter.width();
-            lines.extend(gutter.followed_by(prose(&finding.advice())).wrapped(WIDTH, indent));
+            lines.extend(gutter.followed_by(prose(&finding.advice().to_string())).wrapped(WIDTH, indent));
         }
         lines.push(Line::new());
         lines

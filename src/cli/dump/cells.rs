@@ -3,10 +3,11 @@
 //! What a unit looks like is asked of `view` once, and remembered. That is what makes a dump fast.
 
 use super::ink::slot;
+use super::palette::{TINT_PERIOD, is_tinted};
 use super::pen::boxed;
 use crate::encoding::{Codec, Dialect, Encoding, MAX_UNIT_LEN, State, Unit, UnitKind};
 use crate::text::Chunk;
-use crate::view::{Format, Role, TINT_PERIOD, grid, is_tinted};
+use crate::view::{Format, Role, grid};
 
 const REMEMBERED_BITS: u32 = 13;
 /// Longer units are rare, and are not remembered.

@@ -13,6 +13,9 @@ use crate::view::{Format, Role, grid};
 /// No byte takes more output than this, with its styles.
 const CELL_ROOM: usize = 96;
 
+/// Longer rows have a gap after this many bytes.
+const GROUP: usize = 16;
+
 /// A space and two digits for each byte.
 static HEX: [[u8; 4]; 256] = {
     let (digits, mut table, mut byte) = (b"0123456789ABCDEF", [[b' '; 4]; 256], 0);
@@ -53,7 +56,7 @@ impl Grid {
         let end = self.bytes.len() - (self.bytes.len() - first) % self.columns;
         // With a constant, the loops over a row are unrolled.
         match self.columns {
-            grid::GROUP => self.print(first..end, grid::GROUP, out)?,
+            GROUP => self.print(first..end, GROUP, out)?,
             columns => self.print(first..end, columns, out)?,
         }
         self.cells.texts.copy_within(end..self.bytes.len(), 0);
@@ -70,8 +73,10 @@ impl Grid {
     /// Prints `range` in rows of `len` bytes.
     #[inline(always)]
     fn print(&mut self, range: Range<usize>, len: usize, out: &mut impl Write) -> io::Result<()> {
-        let (full, padding) =
-            (PAGE_LEN - (self.columns + 4) * CELL_ROOM, grid::hex_width(self.columns) - grid::hex_width(len));
+        let (full, padding) = (
+            PAGE_LEN - (self.columns + 4) * CELL_ROOM,
+            grid::hex_width(self.columns, GROUP) - grid::hex_width(len, GROUP),
+        );
         let (mut pen, format) = (Pen::new(&mut self.page), self.format);
         for start in range.step_by(len) {
             let (bytes, texts) = (&self.bytes[start..][..len], &self.cells.texts[start..][..len]);
@@ -118,7 +123,7 @@ impl Row<'_> {
 
     #[inline(always)]
     fn put_plain(self, pen: &mut Pen) {
-        for group in self.bytes.chunks(grid::GROUP) {
+        for group in self.bytes.chunks(GROUP) {
             pen.put(*b" ", 1);
             pen.put_each(group.iter().map(|byte| HEX[usize::from(*byte)]), 3);
         }
@@ -134,7 +139,7 @@ impl Row<'_> {
             pen.switch(&seams.text, 0);
             return self.put_plain(pen);
         }
-        for (group, slots) in self.bytes.chunks(grid::GROUP).zip(slots.chunks(grid::GROUP)) {
+        for (group, slots) in self.bytes.chunks(GROUP).zip(slots.chunks(GROUP)) {
             pen.switch(&seams.hex, 0);
             for (byte, [style, _]) in group.iter().zip(slots) {
                 let [_, high, low, _] = HEX[usize::from(*byte)];
@@ -156,54 +161,44 @@ impl Row<'_> {
 mod tests {
     use super::*;
     use crate::encoding::samples::for_every_encoding;
+    use crate::text::notation::hex;
     use crate::text::{Chunks, Window};
     use crate::theme::Theme;
     use crate::unicode::Repertoire;
     use crate::view::{Line, NoHighlights, Radix, Row};
 
-    /// Each character that is not a space, with the escape that set its style.
-    fn styled_chars(output: &[u8]) -> Vec<(String, char)> {
-        let (mut style, mut chars) = (String::new(), Vec::new());
-        for (index, piece) in std::str::from_utf8(output).unwrap().split('\x1B').enumerate() {
-            let (codes, text) = if index == 0 { ("[0", piece) } else { piece.split_once('m').unwrap() };
-            style = codes.strip_prefix("[0").map_or_else(|| format!("{style};{}", &codes[1..]), String::from);
-            chars.extend(
-                text.chars().map(|char| (if char.is_whitespace() { String::new() } else { style.clone() }, char)),
-            );
-        }
-        chars
+    fn without_escapes(output: &str) -> String {
+        output
+            .split('\x1B')
+            .enumerate()
+            .map(|(index, it)| if index == 0 { it } else { it.split_once('m').unwrap().1 })
+            .collect()
     }
 
     #[test]
-    fn prints_the_rows_that_the_screen_shows() {
+    fn prints_the_text_that_the_screen_spaces_out() {
         let format = Format::new(Radix::Hex, 0, 8, Repertoire::Unicode);
         let printers = [None, Some(Theme::Dark)].map(|theme| Printer { theme, repertoire: Repertoire::Unicode });
         let kinds = [(16, printers[0]), (16, printers[1]), (18, printers[0]), (35, printers[1])];
         let grids = std::cell::RefCell::new(kinds.map(|(columns, printer)| Grid::new(columns, format, printer)));
         for_every_encoding(|encoding, bytes| {
             let window = Window::new(encoding, 0, bytes.to_vec(), encoding.units(bytes).collect(), true);
-            for (grid, (columns, printer)) in grids.borrow_mut().iter_mut().zip(kinds) {
-                let (mut fast, mut painted) = (Vec::new(), Vec::new());
-                let (head, tail) = bytes.split_at(bytes.len() / 2);
+            for (grid, (columns, _)) in grids.borrow_mut().iter_mut().zip(kinds) {
+                let (mut fast, (head, tail)) = (Vec::new(), bytes.split_at(bytes.len() / 2));
                 let mut chunks = Chunks::new(io::Read::chain(head, tail), encoding).without_byte_wise_text();
                 while let Some(chunk) = chunks.next_chunk().unwrap() {
                     grid.push(&chunk, chunk.start.offset..chunk.end(), &mut fast).unwrap();
                 }
                 grid.finish(&mut fast).unwrap();
                 grid.bytes.clear();
-                for start in (0..bytes.len() as u64).step_by(columns) {
-                    let mut line = Line::new();
-                    grid::paint(
-                        &mut line,
-                        &Row::of(&window, start..start + columns as u64),
-                        columns,
-                        format,
-                        &NoHighlights,
-                    );
-                    printer.print(&mut painted, &line.then("$", Role::Plain)).unwrap();
-                }
-                let fast = String::from_utf8(fast).unwrap().replace('\n', "$\n");
-                assert_eq!(styled_chars(fast.as_bytes()), styled_chars(&painted));
+                let row = |start: u64| {
+                    let (row, mut text) = (Row::of(&window, start..start + columns as u64), Line::new());
+                    grid::paint_spaced_text(&mut text, &row, format, &NoHighlights);
+                    let groups = Vec::from_iter(row.bytes.chunks(GROUP).map(hex)).join("  ");
+                    format!("{start:08X}  {groups:0$} {text}\n", grid::hex_width(columns, GROUP) + 1)
+                };
+                let expected: String = (0..bytes.len() as u64).step_by(columns).map(row).collect();
+                assert_eq!(without_escapes(str::from_utf8(&fast).unwrap()), expected);
             }
         });
     }

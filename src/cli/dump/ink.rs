@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{Effects, Style};
 
+use super::palette;
 use crate::encoding::ByteRole::{self, *};
 use crate::theme::Printer;
 use crate::unicode::Glyph;
@@ -52,7 +53,9 @@ pub(super) struct Ink {
 impl Ink {
     pub(super) fn new(printer: Printer) -> Self {
         let mut escapes = [const { String::new() }; SLOTS];
-        looks().filter(|_| printer.theme.is_some()).for_each(|look| escapes[slot(look)] = escape(printer.style(look)));
+        looks()
+            .filter(|_| printer.theme.is_some())
+            .for_each(|look| escapes[slot(look)] = escape(palette::style(printer.theme, look)));
         Self { buffer: Vec::new(), escapes, current: 0 }
     }
 

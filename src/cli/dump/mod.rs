@@ -4,6 +4,7 @@ mod cells;
 mod grid;
 mod ink;
 mod json;
+mod palette;
 mod pen;
 mod rows;
 mod seek;

@@ -30,7 +30,7 @@ pub(super) struct Seams {
 impl Seams {
     pub(super) fn new(printer: Printer) -> Self {
         let mut styles = [anstyle::Style::new(); SLOTS];
-        looks().for_each(|look| styles[slot(look)] = printer.style(look));
+        looks().for_each(|look| styles[slot(look)] = super::palette::style(printer.theme, look));
         let escapes = styles.map(escape);
         let table = |gap: &str| {
             let mut table = Box::new(SeamTable { lens: [0; _], halves: [[[0; HALF]; _]; 2] });

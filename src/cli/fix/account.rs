@@ -105,7 +105,7 @@ fn explanation<'a>(
             lines.extend(command.map(|command| label("same as").then(command, Role::Key)));
             lines.extend((written.is_some() && !best.chain.has_more).then(|| undo(best, "forced")));
         }
-        None => lines.extend(row("why", Line::plain(finding.advice()))),
+        None => lines.extend(row("why", Line::plain(finding.advice().to_string()))),
     }
     lines
 }

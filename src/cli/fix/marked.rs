@@ -47,7 +47,7 @@ fn changes(old: &[Item], new: &[Item]) -> Vec<(Range<usize>, Range<usize>)> {
 fn lines(sign: char, role: Role, items: &[Item], changed: &[Range<usize>]) -> Vec<Line> {
     let (mut lines, mut run) = (vec![Line::of(sign.to_string(), role)], (String::new(), false));
     let mut end_run = |run: &mut (String, bool), ends_line: bool| {
-        let look = if run.1 { role.with(Marks::WARNING) } else { Role::Plain.into() };
+        let look = if run.1 { role.with(Marks::STRESS) } else { Role::Plain.into() };
         lines.last_mut().into_iter().for_each(|line| line.push(std::mem::take(&mut run.0), look));
         lines.extend(ends_line.then(|| Line::of(sign.to_string(), role)));
     };

@@ -1,28 +1,116 @@
-//! Why malformed bytes are malformed, and what they would have meant.
+//! Where malformed bytes break, why, and what they would have meant.
 
-use super::forms::{byte_order_step, utf8_steps};
-use super::{Explanation, Step};
-use crate::encoding::{ByteRole, Codec, Encoding, Fault, Reason, Unit};
-use crate::explain::arithmetic::Utf8Steps;
+use std::ops::Range;
+
+use super::lane::{BYTE_WIDTH, Lane, Level, Tone, widest};
+use super::stored::{self, Byte, bytes_in};
+use super::{Explanation, forms};
+use crate::encoding::{Codec, Encoding, Fault, Reason, Unit};
+use crate::explain::arithmetic::{Utf8Byte, Utf8Steps};
 use crate::text::Window;
 use crate::text::notation::hex;
-use crate::unicode::mention;
+use crate::unicode::{Repertoire, mention};
 
 /// UTF-8 splits one faulty sequence into several units. They are explained as one, from whichever is asked about.
-pub(super) fn explain(window: &Window, unit: &Unit) -> Explanation {
+pub(super) fn explain(window: &Window, unit: &Unit, repertoire: Repertoire) -> Explanation {
     let sequence =
         |first: &Unit| Some((*first, first.fault()?, first.offset + first.fault()?.sequence_len(first.len) as u64));
     let holder =
         window.units.iter().filter_map(sequence).find(|(first, _, end)| (first.offset..*end).contains(&unit.offset));
     let (first, fault, end) = holder.unwrap_or((*unit, Reason::InvalidByte.into(), unit.end()));
-    let (encoding, bytes) = (window.encoding, window.bytes(first.offset..end));
-    let mut steps =
-        vec![Step::new("why").plain(why(encoding, fault, bytes, window.bytes(end..end + 1).first().copied()))];
+    let (encoding, own) = (window.encoding, window.bytes(first.offset..end));
+    // What follows is drawn too, where that is what does not fit.
+    let following = match fault.reason() {
+        Reason::Truncated | Reason::BadTrail => 1,
+        Reason::LoneHighSurrogate => 2,
+        _ => 0,
+    };
+    let bytes = bytes_in(window, first.offset..end + following);
+    let mut lanes = stored::lanes(encoding, &bytes);
     match encoding.codec() {
-        Codec::Utf8(_) => steps.extend(utf8_steps(bytes, ByteRole::Lead)),
-        _ => steps.extend(byte_order_step(encoding, &first, bytes)),
+        Codec::Utf8(_) => in_utf8(&mut lanes, fault, &bytes, own),
+        Codec::SingleByte => forms::look_up(&mut lanes, encoding, bytes[0], repertoire),
+        _ => elsewhere(&mut lanes, encoding, fault, own.len(), bytes.len()),
     }
-    Explanation { title: format!("Malformed {}: {fault}", hex(bytes)), is_fault: true, facts: Vec::new(), steps }
+    let meant = fault
+        .value()
+        .filter(|_| matches!(fault.reason(), Reason::Overlong | Reason::EncodedSurrogate | Reason::OutOfRange));
+    let words = meant.map_or("✗ no character".into(), |value| format!("✗ 0x{value:04X}"));
+    lanes.push(Lane::new(Level::Value).then(words, Tone::Fault).centred(widest(&lanes)));
+    Explanation {
+        span: first.offset..first.offset + bytes.len() as u64,
+        title: format!("Malformed {}: {fault}", hex(own)),
+        gist: format!("not {encoding}"),
+        is_fault: true,
+        remarks: vec![why(encoding, fault, own, window.bytes(end..end + 1).first().copied())],
+        lanes,
+        ..Explanation::default()
+    }
+}
+
+fn pointer(columns: Range<usize>, words: &str) -> Lane {
+    Lane::new(Level::Break).at(columns.start).then("▲".repeat(columns.len()), Tone::Fault).noted(words)
+}
+
+/// The columns of the bits of these bytes, counted from the first that is drawn.
+fn columns_of(bytes: Range<usize>) -> Range<usize> {
+    bytes.start * BYTE_WIDTH..bytes.end * BYTE_WIDTH - 1
+}
+
+/// Each of `patterns` under a byte, with `x` for a bit that may be anything.
+fn template<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Lane {
+    patterns.into_iter().enumerate().fold(Lane::new(Level::Template), |lane, (index, pattern)| {
+        let (marker, free) = pattern.split_at(pattern.find('x').unwrap_or(pattern.len()));
+        lane.at(index * BYTE_WIDTH).then(marker, Tone::Marker).then(free, Tone::Aside)
+    })
+}
+
+fn in_utf8(lanes: &mut Vec<Lane>, fault: Fault, bytes: &[Byte], own: &[u8]) {
+    let (lead, next) = (bytes[0], own.len() * BYTE_WIDTH);
+    let is_whole = Utf8Steps::read(own).is_some();
+    lanes.extend(is_whole.then(|| forms::payload(bytes)));
+    let pointer = match fault.reason() {
+        Reason::Truncated => {
+            let (first, wanted) = (Utf8Byte(lead.value).template(), fault.wanted_len().unwrap_or(own.len() + 1));
+            let patterns = std::iter::once(first.as_str()).chain(std::iter::repeat("10xxxxxx")).take(own.len() + 1);
+            lanes.push(template(patterns).noted(format!("the lead byte promises {wanted}")));
+            match bytes.len() > own.len() {
+                true => pointer(next..next + 2, "it breaks here: this is no 10"),
+                false => pointer(next..next + 8, "the input ends here"),
+            }
+        }
+        Reason::StrayContinuation => pointer(0..2, "10 goes on, but nothing began"),
+        Reason::Overlong => pointer(lead.marker_len..8, "zeros that it does not need"),
+        Reason::EncodedSurrogate => pointer(4..8, "these start a surrogate"),
+        Reason::OutOfRange => pointer(lead.marker_len..8, "these make it too large"),
+        Reason::ObsoleteLength => pointer(0..lead.marker_len, "at most 4 bytes are allowed"),
+        _ => pointer(0..8, "nothing starts like this"),
+    };
+    lanes.push(pointer);
+}
+
+/// `len` bytes are malformed, and `shown` are drawn.
+fn elsewhere(lanes: &mut Vec<Lane>, encoding: Encoding, fault: Fault, len: usize, shown: usize) {
+    let pointer = match fault.reason() {
+        Reason::LoneHighSurrogate => {
+            lanes.push(template(["110110xx", "xxxxxxxx", "110111xx", "xxxxxxxx"]).noted("a high half, then a low"));
+            let words = if shown > len { "it breaks here: no low half" } else { "the input ends here" };
+            pointer(2 * BYTE_WIDTH..2 * BYTE_WIDTH + 6, words)
+        }
+        Reason::LoneLowSurrogate => pointer(0..6, "a low half, with no high before"),
+        Reason::EncodedSurrogate => {
+            let high_byte = encoding.code_unit_len().saturating_sub(2) * BYTE_WIDTH;
+            pointer(high_byte..high_byte + 5, "these start a surrogate")
+        }
+        Reason::OutOfRange => pointer(0..BYTE_WIDTH + 4, "these make it too large"),
+        Reason::Truncated | Reason::PartialUnit if shown == len => {
+            pointer(columns_of(len..len + 1), "the input ends here")
+        }
+        Reason::Truncated | Reason::BadTrail => pointer(columns_of(shown - 1..shown), "this cannot follow the lead"),
+        Reason::Unassigned => pointer(columns_of(0..len), "the table has no such entry"),
+        _ => pointer(columns_of(0..len), "nothing starts like this"),
+    };
+    lanes.push(pointer);
 }
 
 fn why(encoding: Encoding, fault: Fault, bytes: &[u8], next: Option<u8>) -> String {

@@ -8,18 +8,26 @@ pub(crate) struct Number {
     pub values: Option<[String; 2]>,
 }
 
+/// A float's last digits would only take room.
+fn shown(number: impl std::fmt::Debug + std::fmt::LowerExp) -> String {
+    const LONGEST_INTEGER: usize = 20;
+    Some(format!("{number:?}"))
+        .filter(|whole| whole.len() <= LONGEST_INTEGER)
+        .unwrap_or_else(|| format!("{number:.9e}"))
+}
+
 pub(crate) fn numbers(bytes: &[u8]) -> Vec<Number> {
     macro_rules! read {
         ($($type:ty),*) => {
             vec![$(Number {
                 name: stringify!($type),
                 values: bytes.first_chunk().map(|bytes| {
-                    [<$type>::from_le_bytes(*bytes), <$type>::from_be_bytes(*bytes)].map(|value| format!("{value:?}"))
+                    [<$type>::from_le_bytes(*bytes), <$type>::from_be_bytes(*bytes)].map(|value| shown(value))
                 }),
             }),*]
         };
     }
-    read!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64)
+    read!(u16, i16, u32, i32, u64, i64, f32, f64)
 }
 
 #[cfg(test)]

@@ -3,11 +3,10 @@
 use icu_properties::props::BidiClass;
 
 use super::place::{Place, is_line_end};
-use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 use crate::unicode::Facts;
 
@@ -80,9 +79,9 @@ impl Explanation for NeedlessControl {
         format!("{}{}", finding.first_named(), if self.is_closed { "" } else { ", never closed" })
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
-        "It can make text show in another order than programs read it. Typical of pasted paths and phone numbers, and of \
-         disguised code. `fix --also bidi` removes it."
-            .into()
+    fn advice(&self, _: &Finding) -> Advice {
+        let story = "It can make text show in another order than programs read it. Typical of pasted paths and phone \
+                     numbers, and of disguised code.";
+        Advice::new(story, "`fix --also bidi` removes it.")
     }
 }

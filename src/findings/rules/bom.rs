@@ -1,11 +1,10 @@
 //! U+FEFF at the start.
 
 use super::place::Place;
-use std::borrow::Cow;
 
 use super::{Explanation, Spot};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 pub(in crate::findings) const KIND: Descriptor =
     Descriptor::new("bom", Severity::Warning, Mending::OnRequest, "A UTF-8 byte order mark at the start");
@@ -68,7 +67,7 @@ impl Explanation for Obstructed {
         .into()
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
-        format!("{} `fix --also bom` removes it.", self.harm()).into()
+    fn advice(&self, _: &Finding) -> Advice {
+        Advice::new(self.harm(), "`fix --also bom` removes it.")
     }
 }

@@ -3,12 +3,11 @@
 use icu_properties::props::Script;
 
 use super::place::{Place, is_mark, script};
-use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::wording::quoted;
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 use crate::unicode::{Facts, mention};
 
 pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
@@ -167,16 +166,13 @@ impl Explanation for LookAlike {
         format!("{} {} for {} {}", script(self.intruder), mention(self.intruder), script(self.twin), self.twin)
     }
 
-    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
+    fn advice(&self, finding: &Finding) -> Advice {
         let way = match finding.offer() {
-            Some(_) if finding.is_sure() => "`fix --also confusable` replaces the look-alike",
-            _ => "Here it may be mojibake or a part of the syntax, so `fix` leaves it",
+            Some(_) if finding.is_sure() => "`fix --also confusable` replaces the look-alike.",
+            _ => "Here it may be mojibake or a part of the syntax, so `fix` leaves it.",
         };
-        format!(
-            "The word {} mixes scripts, so it matches nothing. Typical of a switched keyboard layout, or of spoofing. {way}.",
-            quoted(finding.text())
-        )
-        .into()
+        let origin = "Typical of a switched keyboard layout, or of spoofing.";
+        Advice::new(format!("The word {} mixes scripts, so it matches nothing. {origin}", quoted(finding.text())), way)
     }
 }
 

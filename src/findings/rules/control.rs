@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 use crate::encoding::Encoding;
 
@@ -56,17 +56,15 @@ fn wide_text(place: Place<'_>) -> Option<(usize, Control)> {
         .then(|| (units * width + nuls(&rest[units * width..]), Control::WideText { encoding, is_all }))
 }
 
-fn control_advice(control: char) -> &'static str {
+fn control_story(control: char) -> &'static str {
     match control {
         '\0' => {
             "C strings end at it, PostgreSQL rejects it, and Git and grep call the file binary. Typical of padding, \
-                 or of a crash during a write. `fix` leaves it."
+                 or of a crash during a write."
         }
-        '\x1A' => {
-            "DOS ends a file with it, and some converters write it for a character that they lack. `fix` leaves it."
-        }
-        '\u{80}'.. => "A C1 control is rarely meant. Typical of windows-1252 read as ISO-8859-1. `fix` leaves it.",
-        _ => "It cannot be seen; XML rejects it and JSON needs it escaped. `fix` leaves it.",
+        '\x1A' => "DOS ends a file with it, and some converters write it for a character that they lack.",
+        '\u{80}'.. => "A C1 control is rarely meant. Typical of windows-1252 read as ISO-8859-1.",
+        _ => "It cannot be seen; XML rejects it and JSON needs it escaped.",
     }
 }
 
@@ -95,13 +93,18 @@ impl Explanation for Control {
         }
     }
 
-    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
+    fn advice(&self, finding: &Finding) -> Advice {
         match self {
-            Self::Other => control_advice(finding.first()).into(),
-            Self::TerminalCode => "Typical of coloured output that was saved to a file. `fix` leaves it.".into(),
+            Self::Other => Advice::new(control_story(finding.first()), "`fix` leaves it."),
+            Self::TerminalCode => {
+                Advice::new("Typical of coloured output that was saved to a file.", "`fix` leaves it.")
+            }
             Self::WideText { encoding, is_all } => {
-                let way = if *is_all { format!("Use `-e {encoding}`") } else { "The text around it is not".into() };
-                format!("The U+0000 are halves of its code units. Typical of `>` in Windows PowerShell. {way}.").into()
+                let story = "The U+0000 are halves of its code units. Typical of > in Windows PowerShell.";
+                match is_all {
+                    true => Advice::new(story, format!("Use `-e {encoding}`.")),
+                    false => Advice::new(format!("{story} The text around it is not."), ""),
+                }
             }
         }
     }

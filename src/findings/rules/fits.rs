@@ -1,12 +1,11 @@
 //! Characters that a target encoding lacks.
 
 use super::place::Place;
-use std::borrow::Cow;
 
 use super::{Explanation, Spot};
 use crate::encoding::Encoding;
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 use crate::unicode::mention;
 
 pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
@@ -60,12 +59,11 @@ impl Explanation for Target {
         format!("{target} cannot hold {}", finding.and_more(mention(finding.first())))
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
-        match self {
-            Self::Utf8mb3 => {
-                "It takes four bytes, and MySQL's utf8 (utf8mb3) stores at most three. Use utf8mb4.".into()
-            }
-            Self::Encoding(_) => "Converting would fail here, or write a question mark.".into(),
-        }
+    fn advice(&self, _: &Finding) -> Advice {
+        let story = match self {
+            Self::Utf8mb3 => "It takes four bytes, and MySQL's utf8 (utf8mb3) stores at most three. Use utf8mb4.",
+            Self::Encoding(_) => "Converting would fail here, or write a question mark.",
+        };
+        Advice::new(story, "")
     }
 }

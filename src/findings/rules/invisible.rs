@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::wording::quoted;
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 use super::bidi;
 use crate::unicode::is_invisible;
@@ -123,10 +123,10 @@ impl Explanation for Invisible {
         }
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
-        "It cannot be seen, yet it breaks searches, comparisons and names. Typical of text pasted from a web page or a \
-         PDF. `fix --also invisible` removes it."
-            .into()
+    fn advice(&self, _: &Finding) -> Advice {
+        let story = "It cannot be seen, yet it breaks searches, comparisons and names. Typical of text pasted from a web \
+                     page or a PDF.";
+        Advice::new(story, "`fix --also invisible` removes it.")
     }
 
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {

@@ -1,11 +1,9 @@
 //! Lines that end otherwise than most, and the separators that only some programs take for line ends.
 
-use std::borrow::Cow;
-
 use super::place::Place;
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 use crate::syntax::Value;
 
 pub(in crate::findings) const KIND: Descriptor =
@@ -98,15 +96,16 @@ impl Explanation for OddEnd {
         }
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
+    fn advice(&self, _: &Finding) -> Advice {
         match self {
-            Self::Line(..) => {
-                "Typical of a file edited or appended to on two systems. `fix --also line-endings` evens them out."
-            }
-            Self::Separator => {
-                "Editors, JavaScript and Python's splitlines disagree on it. Typical of pasted text. `fix` leaves it."
-            }
+            Self::Line(..) => Advice::new(
+                "Typical of a file edited or appended to on two systems.",
+                "`fix --also line-endings` evens them out.",
+            ),
+            Self::Separator => Advice::new(
+                "Editors, JavaScript and Python's splitlines disagree on it. Typical of pasted text.",
+                "`fix` leaves it.",
+            ),
         }
-        .into()
     }
 }

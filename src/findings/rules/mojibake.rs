@@ -10,7 +10,7 @@ use crate::findings::guard::quote_cell;
 use crate::findings::guess::Guess;
 use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::wording::quoted;
-use crate::findings::{Finding, Severity};
+use crate::findings::{Advice, Finding, Severity};
 use crate::mojibake::{Damage, Doubt, Evidence, Layer, Reading, Survey, has_bare_jis};
 use crate::syntax::{Quoting, Unescaped, Value};
 
@@ -186,44 +186,53 @@ fn first_difference<const N: usize>(texts: [&str; N]) -> [&str; N] {
     between(|char| char.is_ascii()).or_else(|| between(|char| matches!(char, ' ' | ',' | ';' | '\t'))).unwrap_or(texts)
 }
 
-pub(in crate::findings) fn advice(finding: &Finding, damage: &Damage) -> String {
+pub(in crate::findings) fn advice(finding: &Finding, damage: &Damage) -> Advice {
     let (damaged, Reading { text, chain }) = (finding.text(), damage.best());
     let [old, new] = first_difference([damaged, text]);
     let is_bom = new.starts_with('\u{FEFF}') || new.is_empty();
     let (old, new) = (quoted(old), if is_bom { "a BOM, U+FEFF,".into() } else { quoted(new) });
     let undo = |reading: &Reading| format!("`fix --undo {}`", reading.chain.argument());
     let best = undo(damage.best());
-    match (damage.doubt, damage.readings.get(1)) {
-        (None, _) if chain.has_more => format!(
-            "{old} was {new} until it was decoded wrongly and saved again, over and over. Typical of a program that \
-             misreads its own files. `fix` undoes every layer."
+    let (story, commands) = match (damage.doubt, damage.readings.get(1)) {
+        (None, _) if chain.has_more => (
+            format!(
+                "{old} was {new} until it was decoded wrongly and saved again, over and over. Typical of a program that \
+                 misreads its own files."
+            ),
+            "`fix` undoes every layer.".into(),
         ),
-        (None, _) => format!(
-            "{old} was {new} until it was decoded wrongly and saved again. Typical of {}. `fix` undoes {}.",
-            chain.layers().last().copied().map(origin).unwrap_or_default(),
-            if damage.best().holes().next().is_some() { "what it can" } else { "it" },
+        (None, _) => (
+            format!(
+                "{old} was {new} until it was decoded wrongly and saved again. Typical of {}.",
+                chain.layers().last().copied().map(origin).unwrap_or_default()
+            ),
+            format!("`fix` undoes {}.", if damage.best().holes().next().is_some() { "what it can" } else { "it" }),
         ),
         (Some(Doubt::CloseReadings), Some(second)) => {
             let [old, one, other] = first_difference([damaged, text, &second.text]).map(quoted);
-            format!(
-                "{old} was either {one} or {other}, so `fix` leaves it. {best} gives the one, and {} the other.",
-                undo(second)
+            (
+                format!("{old} was either {one} or {other}."),
+                format!("So `fix` leaves it: {best} gives the one, and {} the other.", undo(second)),
             )
         }
-        (Some(Doubt::TooDeep), _) => format!("{old} has more layers than can be undone, so `fix` leaves it."),
-        (Some(Doubt::Syntax), _) if finding.offer().is_none() => {
-            format!(
-                "{old} was {new}, which cannot be written in this place. `fix --syntax text --unsure` does it all the same."
-            )
+        (Some(Doubt::TooDeep), _) => {
+            (format!("{old} has more layers than can be undone."), "So `fix` leaves it.".into())
         }
-        (Some(Doubt::Syntax), _) => format!(
-            "{old} was {new}, but that adds or removes a quote, a backslash or a delimiter, so `fix` leaves it. Name the \
-             file's syntax with `fix --syntax`, or take it with `fix --unsure`."
+        (Some(Doubt::Syntax), _) if finding.offer().is_none() => (
+            format!("{old} was {new}, which cannot be written in this place."),
+            "`fix --syntax text --unsure` does it all the same.".into(),
         ),
-        _ => format!(
-            "{old} may have been {}, or may be meant, so `fix` leaves it. `fix --unsure` takes it{}.",
-            new.trim_end_matches(','),
-            if chain.is_exact() { format!(", and so does {best}") } else { String::new() },
+        (Some(Doubt::Syntax), _) => (
+            format!("{old} was {new}, but that adds or removes a quote, a backslash or a delimiter."),
+            "So `fix` leaves it. Name the file's syntax with `fix --syntax`, or take it with `fix --unsure`.".into(),
         ),
-    }
+        _ => (
+            format!("{old} may have been {}, or may be meant.", new.trim_end_matches(',')),
+            format!(
+                "So `fix` leaves it. `fix --unsure` takes it{}.",
+                if chain.is_exact() { format!(", and so does {best}") } else { String::new() }
+            ),
+        ),
+    };
+    Advice::new(story, commands)
 }

@@ -6,13 +6,12 @@ use unicode_normalization::char::{canonical_combining_class, compose};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::place::Place;
-use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::finding::Remedy;
 use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::wording::quoted;
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 pub(in crate::findings) const KIND: Descriptor =
     Descriptor::new("not-nfc", Severity::Warning, Mending::OnRequest, "Text that is not in Normalization Form C")
@@ -107,13 +106,12 @@ impl Explanation for NotComposed {
         format!("{} is not in NFC", quoted(finding.text()))
     }
 
-    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
-        format!(
-            "It has {} where NFC has {}: they look the same and compare unequal. Typical of file names from macOS (NFD). \
-             `fix --also not-nfc` composes it.",
+    fn advice(&self, finding: &Finding) -> Advice {
+        let story = format!(
+            "It has {} where NFC has {}: they look the same and compare unequal. Typical of file names from macOS (NFD).",
             code_points(finding.text()),
             code_points(&String::from_iter(finding.text().nfc())),
-        )
-        .into()
+        );
+        Advice::new(story, "`fix --also not-nfc` composes it.")
     }
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 use crate::unicode::Facts;
 
@@ -128,13 +128,12 @@ impl Explanation for OddSpace {
         finding.and_more(finding.first_named())
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
+    fn advice(&self, _: &Finding) -> Advice {
         let harm = if self.indents { "is no indentation to a parser" } else { "is none to a parser or a search" };
-        format!(
-            "It looks like a space but {harm}. Typical of text pasted from a web page or a word processor. \
-             `fix --also odd-space` makes it a plain one."
+        Advice::new(
+            format!("It looks like a space but {harm}. Typical of text pasted from a web page or a word processor."),
+            "`fix --also odd-space` makes it a plain one.",
         )
-        .into()
     }
 
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {

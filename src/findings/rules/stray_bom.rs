@@ -1,12 +1,10 @@
 //! U+FEFF after the start.
 
-use std::borrow::Cow;
-
 use super::bom::BOM;
 use super::place::{Place, is_line_end};
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 pub(in crate::findings) const KIND: Descriptor =
     Descriptor::new("stray-bom", Severity::Error, Mending::Unasked, "U+FEFF after the start")
@@ -45,12 +43,16 @@ impl Explanation for StrayBom {
         "U+FEFF, a byte order mark, after the start".into()
     }
 
-    fn advice(&self, finding: &Finding) -> Cow<'static, str> {
-        if finding.is_sure() {
-            "Typical of joined or included files. It cannot be seen, but is now part of the text. `fix` removes it."
-        } else {
-            "It cannot be seen, but here it may be meant, as in code that strips BOMs. `fix --unsure` removes it."
+    fn advice(&self, finding: &Finding) -> Advice {
+        match finding.is_sure() {
+            true => Advice::new(
+                "Typical of joined or included files. It cannot be seen, but is now part of the text.",
+                "`fix` removes it.",
+            ),
+            false => Advice::new(
+                "It cannot be seen, but here it may be meant, as in code that strips BOMs.",
+                "`fix --unsure` removes it.",
+            ),
         }
-        .into()
     }
 }

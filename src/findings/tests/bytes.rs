@@ -154,9 +154,21 @@ fn slips_at_the_start_and_between_lines() {
 fn the_wrong_byte_order_is_no_slip() {
     for bom in ["", "\u{FEFF}"] {
         let input = encoded(&format!("{bom}wrong order here\nand here\n"), "UTF-16BE");
-        assert!(check(&input, Some(Encoding::UTF_16LE)).iter().all(|finding| finding.kind() == Kind::Mojibake));
+        let kinds = Vec::from_iter(check(&input, Some(Encoding::UTF_16LE)).iter().map(|finding| finding.kind()));
+        assert_eq!(kinds, [Kind::ByteOrder]);
         assert!(fix(&input, Some(Encoding::UTF_16LE), &[]).ends_with("wrong order here\nand here\n"));
     }
+}
+
+#[test]
+fn the_wrong_byte_order_is_damage_only_behind_a_bom_of_the_other() {
+    let kinds = |input: &[u8], named| Vec::from_iter(check(input, Some(named)).iter().map(|finding| finding.kind()));
+    let japanese = "倉庫の荷物は明日の朝に届く予定です。";
+    assert_eq!(kinds(&encoded(japanese, "UTF-16LE"), Encoding::UTF_16BE), [Kind::ByteOrder]);
+    assert_eq!(kinds(&encoded(japanese, "UTF-16BE"), Encoding::UTF_16BE), []);
+    assert_eq!(kinds(&encoded("wide text\n", "UTF-32LE"), Encoding::UTF_32BE), [Kind::ByteOrder]);
+    let saved = [&b"\xFE\xFF"[..], &encoded("saved in the wrong order", "UTF-16LE")].concat();
+    assert_eq!(kinds(&saved, Encoding::UTF_16BE), [Kind::Mojibake]);
 }
 
 #[test]

@@ -57,9 +57,11 @@ fn a_choice_takes_the_place_of_the_best_reading() {
     let input = "cafÃ© noir\nthÃ© vert\nrosÃ© sec\n";
     let findings = check(input.as_bytes(), None);
     assert_eq!(findings[0].all_readings()[0].text, "é");
-    let (mut plan, mut out) = (Plan::default(), Vec::new());
-    plan.choose(&findings[0], Some("è".into()));
-    plan.choose(&findings[1], None);
+    let (mut decisions, mut out) = (Decisions::default(), Vec::new());
+    decisions.add(&findings[0], &Decision::Take("è".into()));
+    decisions.add(&findings[1], &Decision::Leave);
+    decisions.add(&findings[2], &Decision::TakeSure);
+    let plan = Plan::of_review(decisions, false);
     let mut scan = Scan::of_text(&text_of(input), true, plan.scope());
     let report = repair(&mut scan, &plan, &mut |part| out.write_all(part.new), |_| true);
     assert_eq!(String::from_utf8(out).unwrap(), "cafè noir\nthÃ© vert\nrosé sec\n");

@@ -12,7 +12,7 @@ use crate::source::Input;
 use crate::theme::Theme;
 
 fn cursors(driver: &mut Driver, keys: &str) -> Vec<u64> {
-    keys.split(' ').map(|key| driver.press(key).app.cursor).collect()
+    keys.split(' ').map(|key| driver.press(key).app.viewport.cursor).collect()
 }
 
 fn on_file(path: &std::path::Path) -> Driver {
@@ -34,15 +34,18 @@ fn the_cursor_survives_every_switch() {
     driver.press(": 11 Enter 2 3 4 1 E").sees("big-endian").sees("U+3DD8");
     driver.press("e iso-8859-2").sees("U+0158").press("Esc").sees("UTF-16BE");
     driver.press("E >").sees("origin 1").sees("U+A9D8").press("<").sees("PILE OF POO");
-    assert_eq!(driver.app.cursor, 11);
+    assert_eq!(driver.app.viewport.cursor, 11);
 }
 
 #[test]
 fn goes_to_counted_places() {
     let mut driver = Driver::new("ą💩b\n".repeat(100_000));
     driver.press(": L90000:3 Enter").sees("line 90000, col 3");
-    assert_eq!(driver.app.cursor, 89_999 * 8 + 6);
-    assert_eq!([driver.press(": c6 Enter").app.cursor, driver.press(": u7 Enter").app.cursor], [14, 10]);
+    assert_eq!(driver.app.viewport.cursor, 89_999 * 8 + 6);
+    assert_eq!(
+        [driver.press(": c6 Enter").app.viewport.cursor, driver.press(": u7 Enter").app.viewport.cursor],
+        [14, 10]
+    );
     driver
         .press(": L100002 Enter")
         .sees("The text ends before line 100,002")
@@ -55,9 +58,9 @@ fn goes_to_counted_places() {
 fn a_run_without_an_anchor_is_assumed_and_then_exact() {
     let mut driver = Driver::new([&b"x"[..], &vec![0xA4; 200_000]].concat());
     driver.press("e euc-jp Enter");
-    driver.app.jump(150_000);
+    driver.app.viewport.jump(150_000);
     driver.app.prepare(80, 24);
-    assert!(!driver.app.background.is_aligned);
+    assert!(!driver.app.document.scans.is_aligned);
     driver.sees("U+3044");
     assert_eq!(driver.app.unit_at(150_000).unwrap().offset, 149_999);
 }
@@ -65,7 +68,7 @@ fn a_run_without_an_anchor_is_assumed_and_then_exact() {
 #[test]
 fn searches_both_ways_and_wraps() {
     let mut driver = Driver::new(Encoding::UTF_16LE.encode("\u{FEFF}żuk, żuk i żuk").unwrap());
-    assert_eq!(driver.press("/ żuk Enter").app.cursor, 2);
+    assert_eq!(driver.press("/ żuk Enter").app.viewport.cursor, 2);
     assert_eq!(cursors(&mut driver, "n n n N"), [12, 24, 2, 24]);
     driver.sees("Wrapped around").press("/ zebra Enter").sees("Not found");
 }
@@ -121,7 +124,7 @@ fn a_run_of_typing_is_one_step_of_undo() {
     let mut driver = Driver::new("..");
     driver.press("l i ab").send(Event::Paste("cd".into())).press("ef Esc");
     assert_eq!([driver.press("u").bytes(), driver.press("u").bytes()], [&b".abcd."[..], b".ab."]);
-    assert_eq!((driver.press("u").app.cursor, driver.press("Ctrl-R").bytes()), (1, b".ab.".to_vec()));
+    assert_eq!((driver.press("u").app.viewport.cursor, driver.press("Ctrl-R").bytes()), (1, b".ab.".to_vec()));
 }
 
 #[test]
@@ -271,7 +274,7 @@ fn the_mouse_reaches_bytes_bits_glyphs_and_the_map() {
     assert_eq!(driver.send(Event::Click(Target::Nothing)).send(Event::Drag(targets[0])).app.selection(), None);
     driver.send(Event::Click(targets[1])).send(Event::Drag(targets[0]));
     assert_eq!(driver.app.selection(), Some(2..19));
-    assert_eq!(driver.send(Event::Scroll { down: true }).app.visible().start, 48);
+    assert_eq!(driver.send(Event::Scroll { down: true }).app.viewport.visible().start, 48);
 }
 
 #[test]
@@ -321,8 +324,8 @@ fn a_change_under_edits_is_told_and_taken_in_once_they_are_undone() {
 fn the_text_view_keeps_the_column_across_short_and_wide_lines() {
     let mut driver = Driver::new("abcdef\nx\n日本語\nabcdef\n".repeat(40));
     driver.press("4 l l l l");
-    assert_eq!(["j", "j", "j"].map(|key| driver.press(key).app.cursor), [8, 15, 23]);
-    assert_eq!(driver.press("PgDn PgDn PgDn PgUp PgUp PgUp").app.cursor, 23);
+    assert_eq!(["j", "j", "j"].map(|key| driver.press(key).app.viewport.cursor), [8, 15, 23]);
+    assert_eq!(driver.press("PgDn PgDn PgDn PgUp PgUp PgUp").app.viewport.cursor, 23);
 }
 
 #[test]

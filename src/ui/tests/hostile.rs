@@ -95,7 +95,7 @@ proptest! {
         driver.size = size;
         for key in keys {
             assert_harmless(driver.press(key));
-            prop_assert!(driver.app.cursor <= driver.app.document.len());
+            prop_assert!(driver.app.viewport.cursor <= driver.app.document.len());
         }
     }
 }

@@ -1,14 +1,24 @@
 //! Headings, labelled rows and paragraphs, none wider than the page.
 
+use crate::view::flow::{Section, rule, wrapped_within};
 use crate::view::{Line, Role};
 
 const WIDTH: usize = 80;
 const MARGIN: &str = "  ";
 pub(crate) const INNER_WIDTH: usize = WIDTH - MARGIN.len();
 
-#[derive(Default)]
 pub(crate) struct Board {
-    lines: Vec<Line>,
+    /// Inside the margin.
+    width: usize,
+    title: Vec<Line>,
+    /// The first has no heading.
+    sections: Vec<Section>,
+}
+
+impl Default for Board {
+    fn default() -> Self {
+        Self::of_width(INNER_WIDTH)
+    }
 }
 
 impl Board {
@@ -17,58 +27,72 @@ impl Board {
     /// The rows that one long value may take.
     pub(super) const MAX_ROWS: usize = 3;
 
+    pub(super) fn of_width(width: usize) -> Self {
+        Self { width, title: Vec::new(), sections: vec![Section::default()] }
+    }
+
     pub(super) fn label(label: &str) -> Line {
         Line::of(label, Role::Faint).cut(Self::LABEL - 1).fitted(Self::LABEL)
     }
 
     pub(crate) fn title(&mut self, title: Line, subtitle: &str) {
-        self.lines.extend(title.wrapped(WIDTH, MARGIN.len()));
-        self.lines.extend(Line::of(subtitle, Role::Faint).wrapped(WIDTH, 0));
+        self.title.extend(title.wrapped(WIDTH, MARGIN.len()));
+        self.title.extend(Line::of(subtitle, Role::Faint).wrapped(WIDTH, 0));
     }
 
     pub(crate) fn heading(&mut self, heading: &str) {
-        let start = Line::of("─ ", Role::Faint).then(heading, Role::Strong).then(" ", Role::Plain);
-        let rule = "─".repeat(WIDTH.saturating_sub(start.width()));
-        self.lines.extend([Line::new(), start.then(rule, Role::Faint).cut(WIDTH)]);
+        self.sections.push((Line::of(heading, Role::Strong), Vec::new()));
     }
 
     pub(crate) fn gap(&mut self) {
-        self.lines.push(Line::new());
+        self.line(Line::new());
     }
 
     /// One row, cut if it is too long.
     pub(crate) fn line(&mut self, line: Line) {
-        self.lines.push(Line::plain(MARGIN).followed_by(line).cut(WIDTH));
+        if let Some((_, lines)) = self.sections.last_mut() {
+            lines.push(line.cut(self.width));
+        }
     }
 
     pub(super) fn paragraph(&mut self, text: &str) {
-        self.hanging(Line::new(), Line::plain(text), usize::MAX);
+        self.hanging(Line::new(), Line::plain(text), None);
     }
 
     pub(super) fn row(&mut self, label: &str, value: Line) {
-        self.hanging(Self::label(label), value, usize::MAX);
+        self.hanging(Self::label(label), value, None);
     }
 
     pub(crate) fn long_row(&mut self, label: &str, value: Line) {
-        self.hanging(Self::label(label), value, Self::MAX_ROWS);
+        self.hanging(Self::label(label), value, Some(Self::MAX_ROWS));
     }
 
     /// `value` beside `start`, wrapped under itself into at most `max_rows` rows.
-    pub(super) fn hanging(&mut self, mut start: Line, value: Line, max_rows: usize) {
-        let (indent, room) = (start.width(), INNER_WIDTH - start.width());
-        let rows = value.wrapped(room, 0);
-        let count = rows.len();
-        for (number, mut row) in (1..=max_rows).zip(rows) {
-            if number == max_rows && count > max_rows {
-                row = row.then("…", Role::Faint).cut(room);
-            }
+    pub(super) fn hanging(&mut self, mut start: Line, value: Line, max_rows: Option<usize>) {
+        let (indent, room) = (start.width(), self.width.saturating_sub(start.width()));
+        let rows = match max_rows {
+            Some(max_rows) => wrapped_within(value, room, max_rows),
+            None => value.wrapped(room, 0),
+        };
+        for row in rows {
             start.pad_to(indent);
             self.line(std::mem::take(&mut start).followed_by(row));
         }
     }
 
+    /// Those with a heading, for the screen to arrange.
+    pub(super) fn into_sections(mut self) -> Vec<Section> {
+        self.sections.split_off(1)
+    }
+
+    /// As a page.
     pub(crate) fn finish(self) -> Vec<Line> {
-        self.lines
+        let mut page = self.title;
+        for (index, (heading, lines)) in self.sections.into_iter().enumerate() {
+            page.extend((index > 0).then(|| [Line::new(), rule(heading, Line::new(), WIDTH)]).into_iter().flatten());
+            page.extend(lines.into_iter().map(|line| Line::plain(MARGIN).followed_by(line)));
+        }
+        page
     }
 }
 

@@ -22,6 +22,11 @@ pub(super) fn draw(board: &mut Board, character: &Character, reading: &str) {
         board.paragraph(remark);
     }
     properties(board, character);
+    worked_forms(board, character);
+}
+
+pub(super) fn worked_forms(board: &mut Board, character: &Character) {
+    let (code_point, char) = (character.code_point, char::from_u32(character.code_point));
     utf8(board, &character.utf8, char.is_some());
     match (character.pair, reach_of_surrogate(code_point as u16)) {
         (Some(pair), _) => surrogate_pair(board, &pair),
@@ -33,7 +38,7 @@ pub(super) fn draw(board: &mut Board, character: &Character, reading: &str) {
     }
 }
 
-fn properties(board: &mut Board, character: &Character) {
+pub(super) fn properties(board: &mut Board, character: &Character) {
     let (code_point, facts) = (character.code_point, Facts(character.code_point));
     let noted = |value: String, note: String| Line::plain(value).then(format!("  {note}"), Role::Faint);
     board.heading("Properties");

@@ -6,6 +6,7 @@ mod string;
 
 pub(crate) use board::{Board, INNER_WIDTH};
 
+use super::flow::Section;
 use super::{Line, Role};
 use crate::encoding::Encoding;
 use crate::explain::handout::Handout;
@@ -28,16 +29,33 @@ pub(crate) fn handout_lines(query: &Query, handout: &Handout) -> Vec<Line> {
     }
     forms(&mut board, handout);
     legacy(&mut board, handout);
-    board.heading("Escapes");
-    for (syntax, escaped) in &handout.escapes {
-        board.long_row(syntax.name(), Line::plain(safe_excerpt(escaped, EXCERPT)));
-    }
+    escapes(&mut board, handout);
     misreadings(&mut board, handout);
     if !query.near.is_empty() {
         board.heading("Did you mean a name?");
         query.near.iter().for_each(|char| board.line(named(*char)));
     }
     board.finish()
+}
+
+/// The handout of one character, for the screen: the most telling sections first.
+pub(crate) fn sections(handout: &Handout, width: usize) -> Vec<Section> {
+    let Some(character) = &handout.character else { return Vec::new() };
+    let mut board = Board::of_width(width);
+    forms(&mut board, handout);
+    character::worked_forms(&mut board, character);
+    character::properties(&mut board, character);
+    misreadings(&mut board, handout);
+    legacy(&mut board, handout);
+    escapes(&mut board, handout);
+    board.into_sections()
+}
+
+fn escapes(board: &mut Board, handout: &Handout) {
+    board.heading("Escapes");
+    for (syntax, escaped) in &handout.escapes {
+        board.long_row(syntax.name(), Line::plain(safe_excerpt(escaped, EXCERPT)));
+    }
 }
 
 /// `☃  U+2603   SNOWMAN`, for lists of characters.
@@ -48,7 +66,7 @@ pub(crate) fn named(char: char) -> Line {
 
 fn glyph(char: char) -> Line {
     let glyph = Glyph::of(char, Repertoire::Unicode);
-    Line::of(glyph.to_string(), if glyph.stands_in { Role::StandIn } else { Role::Plain })
+    Line::of_glyph(glyph, if glyph.stands_in { Role::StandIn } else { Role::Plain })
 }
 
 fn reading(query: &Query) -> String {
@@ -92,7 +110,7 @@ fn forms(board: &mut Board, handout: &Handout) {
         }
         let (count, noun) = size.split_once(' ').unwrap_or_default();
         let size = format!("{count:>0$} {noun:5}   ", widest.max(7) - 6);
-        board.hanging(Board::label(encoding.name()).then(size, Role::Plain), value, Board::MAX_ROWS);
+        board.hanging(Board::label(encoding.name()).then(size, Role::Plain), value, Some(Board::MAX_ROWS));
     }
 }
 
@@ -109,7 +127,7 @@ fn legacy(board: &mut Board, handout: &Handout) {
             }
             _ => encodings.iter().map(|encoding| encoding.name()).collect::<Vec<_>>().join(", "),
         };
-        board.hanging(hex.cut(width).fitted(width + 2), Line::plain(names), usize::MAX);
+        board.hanging(hex.cut(width).fitted(width + 2), Line::plain(names), None);
     }
     if handout.legacy.is_empty() {
         board.line(Line::plain("None."));

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::encoding::Encoding;
 use crate::findings::cause::Explanation;
 use crate::findings::wording::quoted;
-use crate::findings::{Finding, Kind};
+use crate::findings::{Advice, Finding, Kind};
 
 #[derive(Debug)]
 pub(super) struct Escaped {
@@ -59,8 +59,8 @@ impl Explanation for Escaped {
         }
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
-        escape_advice(self.style, self.content).into()
+    fn advice(&self, _: &Finding) -> Advice {
+        escape_advice(self.style, self.content)
     }
 
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
@@ -68,25 +68,26 @@ impl Explanation for Escaped {
     }
 }
 
-fn escape_advice(style: EscapeStyle, content: Hidden) -> String {
+fn escape_advice(style: EscapeStyle, content: Hidden) -> Advice {
     let origin = match content {
         Hidden::LoneSurrogate(half @ 0xDC80..=0xDCFF) => {
-            return format!(
+            let story = format!(
                 "It is no character: Python's surrogateescape writes it for the undecodable byte {:02X}, and a string \
                  cut inside a pair leaves one too. Strict parsers reject it.",
                 half as u8
             );
+            return Advice::new(story, "");
         }
         Hidden::LoneSurrogate(_) => {
-            return "It is half a character, typical of a string cut at a UTF-16 index. The other half is lost, and \
-                    strict parsers reject it."
-                .into();
+            let story = "It is half a character, typical of a string cut at a UTF-16 index. The other half is lost, and \
+                         strict parsers reject it.";
+            return Advice::new(story, "");
         }
         Hidden::Mojibake(read) => format!("The escapes spell mojibake: UTF-8 read as {read}"),
         Hidden::Legacy(encoding) => format!("The bytes are {encoding}, not UTF-8"),
         Hidden::Text => style.origin().into(),
     };
-    format!("{origin}. `fix --also escaped` puts the text in their place.")
+    Advice::new(format!("{origin}."), "`fix --also escaped` puts the text in their place.")
 }
 
 impl EscapeStyle {

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 
 use crate::text::notation::counted;
 
@@ -139,23 +139,26 @@ impl Explanation for Loss {
         }
     }
 
-    fn advice(&self, _: &Finding) -> Cow<'static, str> {
-        match self {
-            Self::Replaced | Self::ReplacedTwice => {
+    fn advice(&self, _: &Finding) -> Advice {
+        let (story, commands) = match self {
+            Self::Replaced | Self::ReplacedTwice => (
                 "An earlier program threw away bytes that it could not decode. No encoding brings them back: fetch the \
-                 source again."
-            }
-            Self::Quoted => "Here it looks written on purpose. If it is not, an earlier program threw text away.",
-            Self::QuestionMarks => {
+                 source again.",
+                "",
+            ),
+            Self::Quoted => ("Here it looks written on purpose. If it is not, an earlier program threw text away.", ""),
+            Self::QuestionMarks => (
                 "They are real 3F bytes, typical of an encoder or a database column that lacked the characters. They \
-                 cannot be recovered."
-            }
-            Self::Holes(_) => {
-                "`fix` restores what survives and marks each hole with U+FFFD. For the rest, fetch the source again."
-            }
-            Self::Leftover => "Its other bytes were dropped, so `fix` leaves it. Fetch the source again.",
-        }
-        .into()
+                 cannot be recovered.",
+                "",
+            ),
+            Self::Holes(_) => (
+                "Only the source still has them: fetch it again.",
+                "`fix` restores what survives and marks each hole with U+FFFD.",
+            ),
+            Self::Leftover => ("Its other bytes were dropped: fetch the source again.", "`fix` leaves it."),
+        };
+        Advice::new(story, commands)
     }
 
     fn topic(&self, _: &Finding) -> Cow<'static, str> {

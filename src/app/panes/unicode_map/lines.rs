@@ -1,16 +1,12 @@
-//! The map of Unicode at its three scales, and its search.
+//! The map of Unicode at its three scales, and its search, as lines.
 
-use super::Keys::{Bound, Fixed, Pair};
-use super::PaneHints;
-use crate::app::panes::unicode_map::{NameSearch, ROW, Scale, UnicodeMap, used_blocks};
-use crate::app::{Action, Area, Inspector, Survey, Target};
+use super::{NameSearch, ROW, Scale, UnicodeMap, used_blocks};
+use crate::app::Inspector;
+use crate::app::scans::Survey;
 use crate::encoding::Encoding;
 use crate::text::notation::{counted, grouped};
-use crate::ui::Screen;
-use crate::ui::screen::row_name;
-use crate::ui::status::typed;
 use crate::unicode::{BlockRange, Closeness, Facts, Glyph, Plane, Repertoire, label};
-use crate::view::flow::flowed;
+use crate::view::flow::{filled, flowed, list, row_name, rule, shown_rows};
 use crate::view::handout::{bytes_in, named};
 use crate::view::{Line, Marks, Role};
 
@@ -20,64 +16,33 @@ const SAMPLE_WIDTH: usize = 11;
 
 type Used = [(BlockRange, u64)];
 
-pub(super) fn draw(screen: &mut Screen, app: &Inspector, map: &UnicodeMap, area: Area) {
+pub(super) fn of(app: &Inspector, map: &UnicodeMap, (width, height): (usize, usize)) -> Vec<Line> {
     if let Some(search) = &map.search {
-        return draw_search(screen, search, area);
+        return search_lines(search, (width, height));
     }
     let used = used_blocks(app);
     let reading =
-        app.background.survey.as_ref().and_then(Survey::percent_done).map(|percent| format!(", {percent}% read"));
-    let key = Line::of("●", Role::Good).then(format!(" in this file{}", reading.unwrap_or_default()), Role::Faint);
-    let mut inside = screen.titled(area, trail(map), if map.scale == Scale::Characters { Line::new() } else { key });
-    let (title, lines) = match map.scale {
-        Scale::Planes => about_plane(map.plane(), &used, inside.width),
+        app.document.scans.survey.as_ref().and_then(Survey::percent_done).map(|percent| format!(", {percent}% read"));
+    let key = Line::of("●", Role::Strong).then(format!(" in this file{}", reading.unwrap_or_default()), Role::Faint);
+    let (title, about) = match map.scale {
+        Scale::Planes => about_plane(map.plane(), &used, width),
         Scale::Blocks => about_block(map.block(), &used),
-        Scale::Characters => about_character(app, map, &used, inside.width),
+        Scale::Characters => about_character(app, map, &used, width),
     };
-    if inside.height > 6 {
-        let below = inside.split_bottom(if map.scale == Scale::Characters { 5 } else { 3 });
-        let below = screen.titled(Area { x: area.x, width: area.width, ..below }, title, Line::new());
-        screen.put_lines(below, lines);
-    }
+    let below = if map.scale == Scale::Characters { 5 } else { 3 };
+    let size = (width, height.saturating_sub(1 + if height > 7 { below } else { 0 }));
     let (chosen, blocks) = (map.chosen_row(), map.plane().blocks());
-    match map.scale {
-        Scale::Planes => screen.put_list(inside, Plane::COUNT as usize, chosen, |index| {
-            plane_row(Plane(index as u32), &used, index == chosen)
-        }),
-        Scale::Blocks => screen.put_list(inside, blocks.len(), chosen, |index| {
-            block_row(blocks[index], &used, index == chosen, inside.width)
-        }),
-        Scale::Characters => draw_grid(screen, map, inside),
-    }
-}
-
-pub(super) fn hints(map: &UnicodeMap) -> PaneHints {
-    match map.scale {
-        _ if map.search.is_some() => {
-            &[(Fixed("Enter"), "show on the map"), (Fixed("↑↓"), "choose"), (Fixed("Esc"), "back")]
+    let rows = match map.scale {
+        Scale::Planes => {
+            list(Plane::COUNT as usize, chosen, size, |index| plane_row(Plane(index as u32), &used, index == chosen))
         }
-        Scale::Planes => &[
-            (Fixed("Enter"), "blocks"),
-            (Bound(Action::Search), "search"),
-            (Pair(Action::PreviousFinding, Action::NextFinding), "blocks of this file"),
-            (Fixed("Esc"), "close"),
-        ],
-        Scale::Blocks => &[
-            (Fixed("Enter"), "characters"),
-            (Fixed("Backspace"), "planes"),
-            (Bound(Action::Search), "search"),
-            (Pair(Action::PreviousFinding, Action::NextFinding), "of this file"),
-            (Fixed("Esc"), "close"),
-        ],
-        Scale::Characters => &[
-            (Fixed("Backspace"), "blocks"),
-            (Bound(Action::Search), "search"),
-            (Pair(Action::PreviousFinding, Action::NextFinding), "of this file"),
-            (Bound(Action::Copy), "copy"),
-            (Bound(Action::Edit), "insert"),
-            (Fixed("Esc"), "close"),
-        ],
-    }
+        Scale::Blocks => {
+            list(blocks.len(), chosen, size, |index| block_row(blocks[index], &used, index == chosen, width))
+        }
+        Scale::Characters => grid(map, size),
+    };
+    let top = rule(trail(map), if map.scale == Scale::Characters { Line::new() } else { key }, width);
+    [vec![top], filled(rows, size.1), vec![rule(title, Line::new(), width)], about].concat()
 }
 
 /// `Unicode › plane 0 (BMP) › Latin Extended-A`, as far as the scale goes.
@@ -93,13 +58,13 @@ fn uses(used: &Used, range: BlockRange) -> u64 {
 }
 
 fn mark(used: &Used, range: BlockRange) -> Line {
-    Line::of(if uses(used, range) > 0 { "● " } else { "  " }, Role::Good)
+    Line::of(if uses(used, range) > 0 { "● " } else { "  " }, Role::Strong)
 }
 
 fn use_in_words(used: &Used, range: BlockRange) -> Line {
     match uses(used, range) {
         0 => Line::of("not used in this file", Role::Faint),
-        count => Line::of(format!("● used {} in this file", counted(count, "time")), Role::Good),
+        count => Line::of(format!("● used {} in this file", counted(count, "time")), Role::Strong),
     }
 }
 
@@ -112,7 +77,7 @@ fn plane_row(plane: Plane, used: &Used, is_chosen: bool) -> Line {
     let mut line = mark(used, range).followed_by(number).followed_by(name);
     for first in (range.first..range.last).step_by(CELL as usize) {
         let cell = BlockRange { first, last: first + CELL - 1 };
-        let role = if uses(used, cell) > 0 { Role::Good } else { Role::Faint };
+        let role = if uses(used, cell) > 0 { Role::Strong } else { Role::Faint };
         let shade = match cell.character_count() {
             0 => "·",
             count if count < CELL / 2 => "•",
@@ -167,7 +132,8 @@ fn about_block(block: BlockRange, used: &Used) -> (Line, Vec<Line>) {
 fn about_character(app: &Inspector, map: &UnicodeMap, used: &Used, width: usize) -> (Line, Vec<Line>) {
     let (code_point, facts) = (map.code_point, Facts(map.code_point));
     let words = [facts.category_name(), facts.script_name(), facts.direction_name(), facts.width_name().into()];
-    let own = Some(app.document.encoding()).filter(|own| ![Encoding::UTF_8, Encoding::UTF_16BE].contains(own));
+    let own = Some(app.document.encoding())
+        .filter(|own| ![Encoding::UTF_8, Encoding::UTF_16BE, Encoding::BYTES].contains(own));
     let spelled = |encoding: Encoding| match char::from_u32(code_point).map(|char| encoding.encode_char(char)) {
         Some(Ok(bytes)) => Line::of(format!("{encoding} "), Role::Faint).followed_by(bytes_in(encoding, &bytes)),
         _ => Line::of(format!("not in {encoding}"), Role::Faint),
@@ -178,59 +144,56 @@ fn about_character(app: &Inspector, map: &UnicodeMap, used: &Used, width: usize)
     (Line::of(format!("U+{code_point:04X} {}", label(code_point)), Role::Strong), lines)
 }
 
-fn draw_grid(screen: &mut Screen, map: &UnicodeMap, mut area: Area) {
+fn grid(map: &UnicodeMap, (width, height): (usize, usize)) -> Vec<Line> {
     let (block, chosen) = (map.block(), map.code_point);
-    let cell_width = (area.width.saturating_sub(ROW_LABEL_WIDTH) / ROW as usize).clamp(3, 4);
-    let fitting = (area.width.saturating_sub(ROW_LABEL_WIDTH) / cell_width).min(ROW as usize) as u32;
+    let cell_width = (width.saturating_sub(ROW_LABEL_WIDTH) / ROW as usize).clamp(3, 4);
+    let fitting = (width.saturating_sub(ROW_LABEL_WIDTH) / cell_width).min(ROW as usize) as u32;
     let first_column = (chosen % ROW + 1).saturating_sub(fitting);
     let columns = first_column..(first_column + fitting).min(ROW);
     let lit = |is_chosen: bool| if is_chosen { Role::Key } else { Role::Faint };
     let heading = columns.clone().fold(Line::new().fitted(ROW_LABEL_WIDTH), |line, column| {
         line.then(format!("{:cell_width$}", format!("_{column:X}")), lit(column == chosen % ROW))
     });
-    screen.put(area.split_top(1), 0, heading);
-
-    let (rows, height) = (block.first / ROW..block.last / ROW + 1, area.height as u32);
-    let first_row = (chosen / ROW).saturating_sub(height / 2).min(rows.end.saturating_sub(height)).max(rows.start);
-    for (place, row) in (first_row..rows.end).take(area.height).enumerate() {
-        screen.put(area, place, Line::of(format!("U+{row:03X}_"), lit(row == chosen / ROW)));
-        for (index, code_point) in columns.clone().map(|column| row * ROW + column).enumerate() {
-            let cell_area = Area { x: area.x + ROW_LABEL_WIDTH + index * cell_width, width: cell_width, ..area };
-            screen.put(cell_area, place, cell(map, code_point, cell_width));
-            screen.aim(cell_area, place, Target::Item(code_point as usize));
-        }
-    }
+    let row = |index: usize| {
+        let row = block.first / ROW + index as u32;
+        let cells = columns.clone().map(|column| row * ROW + column);
+        let cells =
+            cells.map(|code_point| cell(map, code_point, cell_width).fitted(cell_width).aimed_at(code_point.into()));
+        cells.fold(
+            Line::of(format!("U+{row:03X}_"), lit(row == chosen / ROW)).fitted(ROW_LABEL_WIDTH),
+            Line::followed_by,
+        )
+    };
+    let [rows, own] = [block.last + 1, chosen].map(|code_point| ((code_point - block.first) / ROW) as usize);
+    std::iter::once(heading).chain(shown_rows(rows, own, height.saturating_sub(1)).map(row)).collect()
 }
 
 /// The character at the inspector's cursor is in brackets, as in the code page chart.
 fn cell(map: &UnicodeMap, code_point: u32, width: usize) -> Line {
     let glyph = char::from_u32(code_point).map(|char| Glyph::of(char, Repertoire::Unicode));
-    let (symbol, role) = match glyph.filter(|glyph| glyph.base != Glyph::NO_GLYPH || !glyph.stands_in) {
-        Some(glyph) => (glyph.to_string(), if glyph.stands_in { Role::StandIn } else { Role::Plain }),
-        None => ("·".into(), Role::Faint),
+    let symbol = match glyph.filter(|glyph| glyph.base != Glyph::NO_GLYPH || !glyph.stands_in) {
+        Some(glyph) => Line::of_glyph(glyph, if glyph.stands_in { Role::StandIn } else { Role::Plain }),
+        None => Line::of("·", Role::Faint),
     };
     let [open, close] = if Some(code_point) == map.at_cursor { ["[", "]"] } else { [" ", " "] };
-    let line = Line::of(open, Role::Strong).then(symbol, role);
+    let line = Line::of(open, Role::Strong).followed_by(symbol);
     let line = if line.width() < width { line.then(close, Role::Strong) } else { line };
     line.marked(Marks::CURRENT.when(code_point == map.code_point))
 }
 
-fn draw_search(screen: &mut Screen, search: &NameSearch, area: Area) {
+fn search_lines(search: &NameSearch, (width, height): (usize, usize)) -> Vec<Line> {
     let (found, is_blank) = (&search.found, search.editor.text().trim().is_empty());
     let count = match found.closeness {
         _ if is_blank => String::new(),
         Closeness::AllWords => counted(found.chars.len() as u64, "character"),
         _ => format!("no such name; {} near it", grouped(found.chars.len() as u64)),
     };
-    let mut inside = screen.titled(
-        area,
-        Line::of("Unicode › ", Role::Faint).then("Search", Role::Strong),
-        Line::of(count, Role::Faint),
-    );
+    let title =
+        rule(Line::of("Unicode › ", Role::Faint).then("Search", Role::Strong), Line::of(count, Role::Faint), width);
     let advice = if is_blank { " words of a name (snow, small a ogonek), U+2603, or a character" } else { "" };
-    let prompt = Line::of("Name: ", Role::Key).followed_by(typed(&search.editor, inside.width.saturating_sub(6)));
-    screen.put(inside.split_top(1), 0, prompt.then(advice, Role::Faint));
-    screen.put_list(inside, found.chars.len(), search.chosen, |index| {
-        named(found.chars[index]).marked(Marks::CURRENT.when(index == search.chosen))
-    });
+    let prompt = Line::of("Name: ", Role::Key)
+        .followed_by(search.editor.line(width.saturating_sub(6)))
+        .then(advice, Role::Faint);
+    let row = |index: usize| named(found.chars[index]).marked(Marks::CURRENT.when(index == search.chosen));
+    [vec![title, prompt], list(found.chars.len(), search.chosen, (width, height.saturating_sub(2)), row)].concat()
 }

@@ -1,33 +1,38 @@
 //! The map of Unicode: planes, blocks and characters, as three scales around one chosen code point.
 
-use super::Then;
+mod lines;
+
+use super::{Pane, Then};
+use crate::app::geometry::Room;
 use crate::app::{Action, Inspector, Key, LineEditor, Request};
 use crate::explain::query::Query;
 use crate::unicode::{BlockRange, Closeness, Facts, NameMatches, Plane, mention, search_names};
+use crate::view::Line;
+use crate::view::flow::{Hint, hints};
 
 /// Code points in a row of the grid. Every block is a whole number of rows.
-pub(crate) const ROW: u32 = 16;
+const ROW: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scale {
+enum Scale {
     Planes,
     Blocks,
     Characters,
 }
 
-pub(crate) struct UnicodeMap {
-    pub scale: Scale,
-    pub code_point: u32,
+struct UnicodeMap {
+    scale: Scale,
+    code_point: u32,
     /// The code point at the inspector's cursor.
-    pub at_cursor: Option<u32>,
-    pub search: Option<NameSearch>,
+    at_cursor: Option<u32>,
+    search: Option<NameSearch>,
 }
 
 #[derive(Default)]
-pub(crate) struct NameSearch {
-    pub editor: LineEditor,
-    pub found: NameMatches,
-    pub chosen: usize,
+struct NameSearch {
+    editor: LineEditor,
+    found: NameMatches,
+    chosen: usize,
 }
 
 impl NameSearch {
@@ -44,40 +49,62 @@ impl NameSearch {
 }
 
 /// The blocks that the text uses, in order, with the number of its characters in each, as far as it has been read.
-pub(crate) fn used_blocks(app: &Inspector) -> Vec<(BlockRange, u64)> {
-    let tallies = app.background.survey.iter().flat_map(|survey| survey.statistics().blocks());
+fn used_blocks(app: &Inspector) -> Vec<(BlockRange, u64)> {
+    let tallies = app
+        .document
+        .scans
+        .survey
+        .iter()
+        .filter(|_| !app.document.is_binary())
+        .flat_map(|survey| survey.statistics().blocks());
     let mut used: Vec<_> =
         tallies.filter_map(|tally| Some((BlockRange::holding(tally.example.0)?, tally.count))).collect();
     used.sort_by_key(|(block, _)| block.first);
     used
 }
 
-impl UnicodeMap {
-    pub(super) fn open(app: &Inspector) -> Self {
-        let at_cursor = app.unit_at(app.focus()).and_then(|unit| unit.code_points().next());
-        let scale = if at_cursor.is_some() { Scale::Characters } else { Scale::Planes };
-        Self { scale, code_point: at_cursor.unwrap_or_default(), at_cursor, search: None }
+pub(in crate::app) fn open(app: &mut Inspector) -> Option<Box<dyn Pane>> {
+    let at_cursor =
+        app.document.as_text().unit_at(app.focus()).ok().flatten().and_then(|unit| unit.code_points().next());
+    let scale = if at_cursor.is_some() { Scale::Characters } else { Scale::Planes };
+    Some(Box::new(UnicodeMap { scale, code_point: at_cursor.unwrap_or_default(), at_cursor, search: None }))
+}
+
+impl Pane for UnicodeMap {
+    fn room(&self) -> Room {
+        Room::Whole
     }
 
-    pub(crate) fn plane(&self) -> Plane {
-        Facts(self.code_point).plane()
+    fn needs_statistics(&self) -> bool {
+        true
     }
 
-    /// Between blocks, the row of the chosen code point.
-    pub(crate) fn block(&self) -> BlockRange {
-        let row = BlockRange { first: self.code_point / ROW * ROW, last: self.code_point | (ROW - 1) };
-        BlockRange::holding(self.code_point).unwrap_or(row)
+    fn lines(&self, app: &Inspector, size: (usize, usize)) -> Vec<Line> {
+        lines::of(app, self, size)
     }
 
-    /// The chosen row of the list of planes or blocks.
-    pub(crate) fn chosen_row(&self) -> usize {
+    fn hints(&self, app: &Inspector) -> Vec<Hint> {
+        let [search, copy, insert] = [Action::Search, Action::Copy, Action::Edit].map(|action| app.key_for(action));
+        let walk = format!("{} {}", app.key_for(Action::PreviousFinding), app.key_for(Action::NextFinding));
+        let (search, walk, close) = ((&*search, "search"), (walk.trim(), "blocks of this file"), ("Esc", "close"));
         match self.scale {
-            Scale::Planes => self.plane().0 as usize,
-            _ => self.plane().blocks().partition_point(|block| block.first <= self.code_point).saturating_sub(1),
+            _ if self.search.is_some() => hints(&[("Enter", "show on the map"), ("↑↓", "choose"), ("Esc", "back")]),
+            Scale::Planes => hints(&[("Enter", "blocks"), search, walk, close]),
+            Scale::Blocks => {
+                hints(&[("Enter", "characters"), ("Backspace", "planes"), search, (walk.0, "of this file"), close])
+            }
+            Scale::Characters => hints(&[
+                ("Backspace", "blocks"),
+                search,
+                (walk.0, "of this file"),
+                (&copy, "copy"),
+                (&insert, "insert"),
+                close,
+            ]),
         }
     }
 
-    pub(super) fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
+    fn press(&mut self, app: &mut Inspector, key: Key) -> Then {
         if self.search.is_some() {
             self.press_in_search(app, key);
             return Then::Stay;
@@ -91,7 +118,7 @@ impl UnicodeMap {
             (_, Key::Backspace, _) | (Scale::Blocks, _, Some(Action::Left)) => self.scale = Scale::Planes,
             (Scale::Characters, _, Some(Action::Copy)) => {
                 app.requests.extend(char.map(|char| Request::Copy(char.into())));
-                app.say(char.map_or("A surrogate is no character".into(), |char| format!("Copied {}", mention(char))));
+                app.say(char.map_or("A surrogate is no character".into(), |char| super::copy::sent(&mention(char))));
             }
             (Scale::Characters, _, Some(Action::Edit)) => {
                 app.insert_named(&format!("U+{:04X}", self.code_point));
@@ -110,6 +137,45 @@ impl UnicodeMap {
         Then::Stay
     }
 
+    fn paste(&mut self, _: &mut Inspector, text: &str) {
+        let search = self.search.get_or_insert_default();
+        search.editor.insert(text);
+        search.refresh();
+    }
+
+    /// An item is a row of a list, or a code point of the grid. A second click on a row opens it.
+    fn click(&mut self, app: &mut Inspector, item: usize) -> Then {
+        let is_chosen_row = self.chosen_row() == item;
+        match &mut self.search {
+            Some(search) if search.chosen == item => self.take_found(),
+            Some(search) => search.chosen = item,
+            None if self.scale == Scale::Characters => self.code_point = (item as u32).min(char::MAX.into()),
+            None if is_chosen_row => self.zoom_in(app),
+            None => self.choose_row(item),
+        }
+        Then::Stay
+    }
+}
+
+impl UnicodeMap {
+    fn plane(&self) -> Plane {
+        Facts(self.code_point).plane()
+    }
+
+    /// Between blocks, the row of the chosen code point.
+    fn block(&self) -> BlockRange {
+        let row = BlockRange { first: self.code_point / ROW * ROW, last: self.code_point | (ROW - 1) };
+        BlockRange::holding(self.code_point).unwrap_or(row)
+    }
+
+    /// The chosen row of the list of planes or blocks.
+    fn chosen_row(&self) -> usize {
+        match self.scale {
+            Scale::Planes => self.plane().0 as usize,
+            _ => self.plane().blocks().partition_point(|block| block.first <= self.code_point).saturating_sub(1),
+        }
+    }
+
     fn press_in_search(&mut self, app: &Inspector, key: Key) {
         let Some(search) = &mut self.search else { return };
         match key {
@@ -126,24 +192,6 @@ impl UnicodeMap {
     fn take_found(&mut self) {
         if let Some(&char) = self.search.as_ref().and_then(|search| search.found.chars.get(search.chosen)) {
             (self.code_point, self.scale, self.search) = (char.into(), Scale::Characters, None);
-        }
-    }
-
-    pub(super) fn paste(&mut self, text: &str) {
-        let search = self.search.get_or_insert_default();
-        search.editor.insert(text);
-        search.refresh();
-    }
-
-    /// An item is a row of a list, or a code point of the grid. A second click on a row opens it.
-    pub(super) fn click(&mut self, app: &mut Inspector, item: usize) {
-        let is_chosen_row = self.chosen_row() == item;
-        match &mut self.search {
-            Some(search) if search.chosen == item => self.take_found(),
-            Some(search) => search.chosen = item,
-            None if self.scale == Scale::Characters => self.code_point = (item as u32).min(char::MAX.into()),
-            None if is_chosen_row => self.zoom_in(app),
-            None => self.choose_row(item),
         }
     }
 

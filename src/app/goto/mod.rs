@@ -1,11 +1,16 @@
-//! Going to a place, in the forms that people and error messages give it.
+//! Going to a place, in the forms that people and error messages give it. The same prompt takes vim's `:w` and `:q`.
 
-use super::Inspector;
+mod culprit;
+mod message;
+
+use culprit::{Culprit, find_bytes};
+
+use super::{Inspector, Question, Request};
 use crate::text::Place;
-use crate::text::notation::{NotationError, counted, grouped, parse_size};
+use crate::text::notation::{NotationError, counted, grouped, hex, parse_size};
 use crate::unicode::safe_excerpt;
 
-pub(super) const SYNTAX: [(&str, &str); 8] = [
+pub(super) const SYNTAX: [(&str, &str); 10] = [
     ("0x1F0  496", "a byte offset"),
     ("+16  -16", "from the cursor"),
     ("$-1KiB", "from the end"),
@@ -13,62 +18,24 @@ pub(super) const SYNTAX: [(&str, &str); 8] = [
     ("L12:7", "line and column"),
     ("c120", "Python string index"),
     ("u120", "JavaScript string index"),
-    ("a.rs:12:7", "as an error prints it"),
+    ("a.rs:12:7", "or any pasted error"),
+    ("w  w NAME", "save, or save as"),
+    ("q  q!  wq", "quit"),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Goal {
     Offset(u64),
     Counted(Place),
-}
-
-/// The figure that `text` starts with: `17`, `1,024` or `0x1f`.
-fn leading_figure(text: &str) -> &str {
-    let run = |start: usize, radix| start + text[start..].chars().take_while(|char| char.is_digit(radix)).count();
-    let mut end = if text.starts_with("0x") { run(2, 16) } else { run(0, 10) };
-    while end > 0 && text[end..].starts_with(',') && run(end + 1, 10) == end + 4 {
-        end += 4;
-    }
-    &text[..end]
-}
-
-/// The number after the first of `words` that has one, where it last stands as a word and no part of a path.
-fn number_after(text: &str, words: &[&str]) -> Option<u64> {
-    words.iter().flat_map(|word| text.rmatch_indices(word)).find_map(|(index, word)| {
-        let starts_word = !text[..index].ends_with(|char: char| char.is_alphanumeric() || "./\\_-".contains(char));
-        let rest = text[index + word.len()..].strip_prefix([' ', ':', '=']).filter(|_| starts_word)?;
-        // In `invalid byte 0xe9` the figure is the byte's value.
-        let figure =
-            Some(leading_figure(rest.trim_start())).filter(|figure| word != "byte" || !figure.starts_with("0x"));
-        parse_size(figure?).ok()
-    })
-}
-
-/// `line 3 column 5 (char 20)`, `position 17`, `src/a.rs:12:7: error`, `a.cs(12,7)`.
-fn parse_message(text: &str) -> Option<Goal> {
-    let place = |line, column: Option<u64>| Goal::Counted(Place::LineColumn(line, column.unwrap_or(1)));
-    if let Some(line) = number_after(text, &["line", "ln"]) {
-        return Some(place(line, number_after(text, &["column", "col"])));
-    }
-    if let Some(index) = number_after(text, &["char"]) {
-        return Some(Goal::Counted(Place::CodePoint(index)));
-    }
-    if let Some(position) = number_after(text, &["json at position"]) {
-        return Some(Goal::Counted(Place::Utf16Unit(position)));
-    }
-    if let Some(offset) = number_after(text, &["position", "offset", "at byte", "byte"]) {
-        // Python counts bytes when it decodes, and code points when it encodes.
-        let is_index = text.contains("can't encode");
-        return Some(if is_index { Goal::Counted(Place::CodePoint(offset)) } else { Goal::Offset(offset) });
-    }
-    let fields: Vec<_> = text.split([':', '(', ',', ')']).map(|field| field.trim().parse::<u64>().ok()).collect();
-    let first = fields.iter().position(Option::is_some).filter(|_| text.contains([':', '(']))?;
-    Some(place(fields[first]?, fields.get(first + 1).copied().flatten()))
+    /// These bytes, from this line on.
+    Bytes(Vec<u8>, u64),
+    /// A position at which Python says that this is.
+    Blamed(u64, Culprit),
 }
 
 /// A message may start like one of the short forms, as `l10n/pl.po:12:7` does.
 fn parse(typed: &str, cursor: u64, len: u64) -> Result<Goal, NotationError> {
-    parse_short_form(typed, cursor, len).or_else(|error| parse_message(&typed.to_ascii_lowercase()).ok_or(error))
+    parse_short_form(typed, cursor, len).or_else(|error| message::parse(typed).ok_or(error))
 }
 
 fn parse_short_form(typed: &str, cursor: u64, len: u64) -> Result<Goal, NotationError> {
@@ -102,8 +69,15 @@ fn parse_short_form(typed: &str, cursor: u64, len: u64) -> Result<Goal, Notation
 
 impl Inspector {
     pub(super) fn go_to(&mut self, typed: &str) {
+        let (command, name) = typed.trim().split_once(' ').unwrap_or((typed.trim(), ""));
+        match (command, name.trim()) {
+            ("q" | "quit" | "qa", "") => return self.quit(),
+            ("q!" | "quit!" | "qa!", "") => return self.requests.push(Request::Quit),
+            ("w" | "write" | "wq" | "x", name) => return self.write_command(name, matches!(command, "wq" | "x")),
+            _ => {}
+        }
         let len = self.document.len();
-        match parse(typed, self.cursor, len) {
+        match parse(typed, self.viewport.cursor, len) {
             Err(error) => self.complain(error.0),
             Ok(Goal::Offset(offset)) if offset >= len.max(1) => {
                 self.complain(format!(
@@ -112,23 +86,64 @@ impl Inspector {
                     counted(len, "byte")
                 ));
             }
-            Ok(Goal::Offset(offset)) => self.jump(offset),
+            Ok(Goal::Offset(offset)) => self.viewport.jump(offset),
             Ok(Goal::Counted(Place::LineColumn(0, _))) => self.complain("Lines count from 1"),
             Ok(Goal::Counted(Place::LineColumn(line, column))) => self.count_to(Place::LineColumn(line, column.max(1))),
             Ok(Goal::Counted(place)) => self.count_to(place),
+            Ok(Goal::Bytes(bytes, line)) => self.go_to_bytes(bytes, line),
+            Ok(Goal::Blamed(position, culprit)) => self.go_to_blamed(position, culprit),
         }
     }
 
-    fn count_to(&mut self, place: Place) {
-        let index = self.document.index().clone();
+    pub(super) fn count_to(&mut self, place: Place) {
+        let index = self.document.scans.index.clone();
         self.start_task("Counting", move |text, progress| {
             let found = index.find(text, place, |reached| progress.go_on(reached))?;
             Ok(Box::new(move |app| match (found, place) {
-                (Some(offset), _) => app.jump(offset),
+                (Some(offset), _) => app.viewport.jump(offset),
                 (_, Place::LineColumn(line, _)) => app.complain(format!("The text ends before line {}", grouped(line))),
                 (_, Place::CodePoint(index) | Place::Utf16Unit(index)) => {
                     app.complain(format!("The text ends before index {}", grouped(index)));
                 }
+            }))
+        });
+    }
+
+    fn go_to_bytes(&mut self, bytes: Vec<u8>, line: u64) {
+        let index = self.document.scans.index.clone();
+        self.start_task("Searching", move |text, progress| {
+            let start = index.find(text, Place::LineColumn(line.max(1), 1), |reached| progress.go_on(reached))?;
+            let mut found = start.map(|start| find_bytes(text, &bytes, start, progress)).transpose()?.flatten();
+            if found.is_none() && line > 1 {
+                found = find_bytes(text, &bytes, 0, progress)?;
+            }
+            Ok(Box::new(move |app| match found {
+                Some(offset) => {
+                    app.viewport.jump(offset);
+                    app.say(format!("The message names {}", hex(&bytes)));
+                }
+                None => app.warn(format!("The message names {}, which this input does not have", hex(&bytes))),
+            }))
+        });
+    }
+
+    fn go_to_blamed(&mut self, position: u64, culprit: Culprit) {
+        let index = self.document.scans.index.clone();
+        self.start_task("Searching", move |text, progress| {
+            if let Some(offset) = culprit.at(text, &index, position, progress)? {
+                return Ok(Box::new(move |app| app.viewport.jump(offset)));
+            }
+            let (first, name, position) = (culprit.first(text, progress)?, culprit.name(), grouped(position));
+            Ok(Box::new(move |app| match first {
+                Some(offset) => {
+                    app.ask(Question::GoInstead(offset));
+                    let cause = "Python often counts from the start of a buffer or a line";
+                    app.warn(format!(
+                        "No {name} is at {position}: {cause}. The first is at offset {}.",
+                        grouped(offset)
+                    ));
+                }
+                None => app.warn(format!("No {name} is at {position}, nor anywhere in this input")),
             }))
         });
     }
@@ -137,10 +152,12 @@ impl Inspector {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::encoding::Encoding;
 
     #[test]
     fn reads_every_form() {
         let line = |line, column| Goal::Counted(Place::LineColumn(line, column));
+        let bytes = |bytes: &[u8], line| Goal::Bytes(bytes.into(), line);
         for (typed, goal) in [
             ("0x1F0", Goal::Offset(496)),
             ("1,000", Goal::Offset(1000)),
@@ -169,6 +186,23 @@ mod tests {
             ("Expecting value: line 3 column 5 (char 20)", line(3, 5)),
             ("can't decode byte 0xe9 in position 17: invalid", Goal::Offset(17)),
             ("Unexpected token in JSON at position 9", Goal::Counted(Place::Utf16Unit(9))),
+            (r#"ERROR: invalid byte sequence for encoding "UTF8": 0xe9 0x20 0x62"#, bytes(b"\xE9 b", 1)),
+            (r#"invalid byte sequence for encoding "UTF8": 0xe96e CONTEXT: COPY t, line 42"#, bytes(b"\xE9n", 42)),
+            (
+                r#"character with byte sequence 0xe2 0x80 0x99 in encoding "UTF8" has no equivalent"#,
+                bytes("’".as_bytes(), 1),
+            ),
+            (
+                r"ERROR 1366 (HY000) at line 7: Incorrect string value: '\xE9gE...' for column 'a' at row 1",
+                bytes(b"\xE9gE", 7),
+            ),
+            ("ERROR 1300 (HY000): Invalid utf8mb4 character string: 'E92062'", bytes(b"\xE9 b", 1)),
+            (
+                "'utf-8' codec can't decode byte 0xe9 in position 17: x",
+                Goal::Blamed(17, Culprit::Fault(Encoding::UTF_8)),
+            ),
+            ("'charmap' codec can't decode byte 0x9d in position 5: x", Goal::Blamed(5, Culprit::Bytes(vec![0x9D]))),
+            (r"'ascii' codec can't encode character '\u2019' in position 2", Goal::Blamed(2, Culprit::Character('’'))),
         ] {
             assert_eq!(parse(typed, 100, 4096), Ok(goal), "{typed}");
         }

@@ -1,0 +1,139 @@
+//! One problem with a way to mend it, and the line before and after.
+
+use super::answers::Numbered;
+use crate::app::Inspector;
+use crate::encoding::{Encoding, Unit};
+use crate::findings::{Finding, Kind};
+use crate::mojibake::{Doubt, Reading};
+use crate::repair::{Way, written_in};
+use crate::text::notation::hex;
+use crate::view::flow::flowed;
+use crate::view::{Line, Marks, NoHighlights, Role, chain, prose};
+
+/// Bytes that are read on each side of the finding, and of the finding itself.
+const CONTEXT: u64 = 256;
+const MAX_SHOWN: u64 = 2 << 10;
+
+/// What would be written for a finding.
+#[derive(Clone, Debug)]
+pub(super) struct Remedy {
+    pub way: Way,
+    pub text: String,
+    /// For mojibake.
+    pub reading: Option<Reading>,
+}
+
+impl Remedy {
+    /// `None` if `way` does not fit the finding, whose `bytes` these are.
+    pub(super) fn by(way: Way, finding: &Finding, bytes: &[u8]) -> Option<Self> {
+        let (text, chain) = (way.text(finding, bytes)?, if let Way::Undo(chain) = way { Some(chain) } else { None });
+        let undone = chain.and_then(|chain| Some(Reading { text: chain.undo_exactly(finding.text())?, chain }));
+        Some(Self { way, text, reading: undone.or_else(|| finding.readings().first().cloned()) })
+    }
+
+    /// The reading that it rests on.
+    pub(super) fn name(&self, finding: &Finding) -> String {
+        match (&self.reading, self.way, finding.likely_encoding()) {
+            (Some(reading), ..) => reading.chain.to_string(),
+            (_, Way::ReadAs(encoding), _) => format!("read as {encoding}"),
+            _ if finding.is_unreadable() => "given up as lost".into(),
+            (.., Some(encoding)) => format!("read as {encoding}"),
+            _ => "the usual remedy".into(),
+        }
+    }
+}
+
+pub(super) struct Proposal {
+    pub at: Numbered,
+    pub bytes: Vec<u8>,
+    pub remedy: Option<Remedy>,
+    /// Whether the user chose the remedy.
+    pub is_chosen: bool,
+}
+
+impl Proposal {
+    pub(super) fn new(app: &Inspector, at: Numbered) -> Self {
+        let (finding, bytes) = (&at.finding, app.document.source().read(at.finding.span()).unwrap_or_default());
+        // Reading the bytes in the encoding that they seem to be in is better than giving them up.
+        let rescue = finding.likely_encoding().filter(|_| finding.is_unreadable()).map(Way::ReadAs);
+        let ways = rescue.into_iter().chain((finding.kind() != Kind::ByteOrder).then_some(Way::Offer));
+        let remedy = ways.into_iter().find_map(|way| Remedy::by(way, finding, &bytes));
+        Self { at, bytes, remedy, is_chosen: false }
+    }
+
+    pub(super) fn finding(&self) -> &Finding {
+        &self.at.finding
+    }
+
+    /// Whether the text cannot hold the remedy as long as it stays in its encoding.
+    pub(super) fn needs_utf8(&self, app: &Inspector) -> bool {
+        let is_unfit = |remedy: &Remedy| written_in(app.document.encoding(), self.finding(), &remedy.text).is_none();
+        !app.document.answers.converts && self.remedy.as_ref().is_some_and(is_unfit)
+    }
+
+    /// How far the remedy can be trusted.
+    pub(super) fn verdict(&self) -> Line {
+        let (finding, Some(remedy)) = (self.finding(), &self.remedy) else { return Line::new() };
+        let (words, role) = match finding.doubt() {
+            _ if remedy.text.contains(char::REPLACEMENT_CHARACTER) && finding.is_lossy() => {
+                ("some text is lost", Role::Error)
+            }
+            _ if self.is_chosen => ("your reading", Role::Strong),
+            Some(Doubt::MaybeSound) => ("it may be meant as it is", Role::Warning),
+            Some(Doubt::CloseReadings) => ("another reading is close", Role::Warning),
+            Some(Doubt::Syntax) => ("it may break the syntax", Role::Warning),
+            _ if finding.guess().is_some() || remedy.way != Way::Offer => ("a guess", Role::Warning),
+            _ if finding.is_sure() => ("sure", Role::Good),
+            _ => ("unsure", Role::Warning),
+        };
+        Line::of(words, role)
+    }
+
+    /// How one character was damaged, with a few words under each step.
+    pub(super) fn how(&self, host: Encoding, width: usize) -> Vec<Line> {
+        let Some(remedy) = &self.remedy else { return Vec::new() };
+        let steps = remedy.reading.as_ref().and_then(|reading| Some((chain::example(reading)?, reading.chain)));
+        let Some((mut values, chain)) = steps else {
+            let is_read_otherwise = remedy.way != Way::Offer || self.finding().guess().is_some();
+            return Vec::from_iter(
+                is_read_otherwise.then(|| Line::plain(format!("these bytes, {}", remedy.name(self.finding())))),
+            );
+        };
+        let layers = chain
+            .layers()
+            .iter()
+            .flat_map(|layer| [format!("in {}", layer.written), format!("misread as {}", layer.read)]);
+        let captions = std::iter::once("it was".into()).chain(layers).chain([format!("saved in {host}")]);
+        let saved = values.last().and_then(|last| host.encode(&last.to_string()).ok());
+        values.extend(saved.map(|bytes| Line::plain(hex(&bytes))));
+        let widths = |(value, caption): (Line, String)| {
+            let width = value.width().max(caption.len());
+            (value.fitted(width), Line::of(caption, Role::Faint).fitted(width))
+        };
+        let (values, captions): (Vec<_>, Vec<_>) = values.into_iter().zip(captions).map(widths).unzip();
+        flowed(values, " → ", width)
+            .into_iter()
+            .zip(flowed(captions, "   ", width))
+            .flat_map(<[Line; 2]>::from)
+            .collect()
+    }
+}
+
+/// The line of `finding` as it is, and with `new` in its place. At most `lead` columns of it come before the finding.
+pub(super) fn before_and_after(app: &Inspector, finding: &Finding, new: Option<&str>, lead: usize) -> [Line; 2] {
+    let (span, encoding) = (finding.span(), app.document.encoding());
+    let window = app.text().window(span.start.saturating_sub(CONTEXT)..span.end.min(span.start + MAX_SHOWN) + CONTEXT);
+    let units = window.map(|window| window.units).unwrap_or_default();
+    let (before, rest) = units.split_at(units.partition_point(|unit| unit.end() <= span.start));
+    let (own, after) = rest.split_at(rest.partition_point(|unit| unit.offset < span.end));
+    let before = before.rsplit(Unit::is_line_break).next().unwrap_or_default();
+    let after = after.split(Unit::is_line_break).next().filter(|_| !own.last().is_some_and(Unit::is_line_break));
+    let shown = |units: &[Unit]| prose::run(encoding, units, app.format(), &NoHighlights).unaimed();
+    let mut starts = (before.len().saturating_sub(lead)..=before.len()).map(|first| (first, shown(&before[first..])));
+    let (first, start) = starts.find(|(_, start)| start.width() <= lead).unwrap_or_default();
+    let start = Line::of(if first > 0 { "…" } else { "" }, Role::Faint).followed_by(start);
+    let whole = |middle: Line| start.clone().followed_by(middle).followed_by(shown(after.unwrap_or_default()));
+    let new =
+        new.map(|new| Line::of(&new[..new.floor_char_boundary(MAX_SHOWN as usize)], Role::Good.with(Marks::STRESS)));
+    [whole(shown(own).marked(finding.severity().into())), new.map(whole).unwrap_or_default()]
+}
