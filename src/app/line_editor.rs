@@ -108,7 +108,9 @@ mod tests {
         assert!(!editor.press(Key::Enter));
 
         let mut editor = LineEditor::with("~/żółw.edited.txt");
-        [Key::Alt('b'), Key::AltBackspace, Key::Alt('b'), Key::Alt('d'), Key::Alt('f')].map(|key| editor.press(key));
+        for key in [Key::Alt('b'), Key::AltBackspace, Key::Alt('b'), Key::Alt('d'), Key::Alt('f')] {
+            assert!(editor.press(key));
+        }
         assert_eq!(editor.halves(), ("~/.txt", ""));
     }
 }

@@ -23,6 +23,8 @@ const FIRST_DISPUTED_BITS: f64 = 1.4;
 const FIRST_DISPUTED: f64 = 12.0;
 /// With a control in it, and a best reading that costs more than this, an input is data.
 const MAX_BITS_PER_BYTE: f64 = 8.5;
+/// A reading that is further behind than this is no rival worth speaking of.
+const NEAR_BITS: f64 = 40.0;
 /// How many bytes order the encodings that detection does not name.
 const RANKED_LEN: usize = 512;
 
@@ -231,9 +233,9 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     let is_unknown = unknown < standings[0].odds;
     standings.iter_mut().for_each(|standing| standing.language = standing.language.filter(|_| !is_unknown));
     let best = standings[0].encoding;
-    let parting = standings[1..].iter().find_map(|rival| parting(&excerpt, best, rival.encoding));
+    let parted = |rival: &Standing| Some((parting(&excerpt, best, rival.encoding)?, rival.odds - standings[0].odds));
+    let (parting, lead) = standings[1..].iter().find_map(parted).unzip();
     let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
-    let has_parting = parting.is_some();
     let (basis, evidence) = match &declaration {
         _ if let Some(census) = utf8
             && best == Encoding::UTF_8 =>
@@ -252,7 +254,7 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
         basis,
         declaration,
         is_mixed,
-        names_rival: basis == Basis::Statistics && has_parting && !is_unknown,
+        names_rival: basis == Basis::Statistics && lead.is_some_and(|lead| lead < NEAR_BITS) && !is_unknown,
         is_thin: basis == Basis::Statistics && !sample.languages.are_named() && excerpt.letters() < FEW_LETTERS,
         ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence)
     }

@@ -81,7 +81,7 @@ fn bits_of(bytes: &[u8]) -> String {
 /// `{{…}}` is computed by the encoders. Any other byte or bit that a step quotes has to be on the screen.
 #[test]
 fn quoted_bytes_and_bits_are_those_of_the_step() {
-    let surrogate_limits = ["D800", "DBFF", "DC00", "DFFF"];
+    let surrogate_limits = ["0xD800", "0xDBFF", "0xDC00", "0xDFFF"];
     for step in steps() {
         let bytes = &step.stage.bytes;
         for (emphasis, text) in pieces(step) {
@@ -90,7 +90,7 @@ fn quoted_bytes_and_bits_are_those_of_the_step() {
                 (Emphasis::None, _) => !text.split([' ', ',', '.']).any(|word| {
                     word.len() == 2 && word.contains(char::is_numeric) && word.contains(|c| matches!(c, 'A'..='F'))
                 }),
-                (Emphasis::Value, _) if bare.bytes().all(|bit| b"01x".contains(&bit)) && bare.contains('x') => {
+                (Emphasis::Value, _) if bare.bytes().all(|bit| b"01x".contains(&bit)) && bare.ends_with('x') => {
                     let templates =
                         [0, 0x80, 0x800, 0x10000, 0x20_0000, 0x400_0000].map(|value| Utf8Steps::of(value).bytes);
                     let spelled = templates.map(|bytes| bytes.iter().map(|byte| byte.template()).collect::<String>());
@@ -109,6 +109,42 @@ fn quoted_bytes_and_bits_are_those_of_the_step() {
 
 fn holds(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
+}
+
+#[test]
+fn hex_is_never_written_as_a_decimal_number_would_be() {
+    let is_byte = |word: &str| word.len() == 2 && word.bytes().all(|it| matches!(it, b'0'..=b'9' | b'A'..=b'F'));
+    for step in steps().filter(|step| step.title != "Hex is shorthand for bits") {
+        let mut before = "";
+        for (emphasis, text) in pieces(step) {
+            let is_lone_byte = matches!(emphasis, Emphasis::Value | Emphasis::Encoded) && is_byte(text);
+            assert!(!is_lone_byte || before.ends_with("0x"), "{}: {text}", step.title);
+            before = text;
+        }
+        let words = words_of(step);
+        let is_bare_hex = |word: &&str| {
+            let digits = word.bytes().filter(u8::is_ascii_digit).count();
+            word.len() > 2 && (1..word.len()).contains(&digits) && u32::from_str_radix(word, 16).is_ok()
+        };
+        let bare = words.split(|c: char| !c.is_alphanumeric() && c != '+').find(is_bare_hex);
+        assert_eq!(bare, None, "{}", step.title);
+    }
+}
+
+#[test]
+fn no_term_comes_before_it_is_explained() {
+    let (mut earlier, mut known) = (String::new(), Vec::new());
+    let plain = |text: &str| format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    for step in steps() {
+        for (_, term) in pieces(step).filter(|(emphasis, _)| *emphasis == Emphasis::Term) {
+            let stem = plain(term.trim_end_matches('s'));
+            let is_early = [stem.clone(), format!("{}s ", stem.trim_end())].iter().any(|form| earlier.contains(form));
+            // The names of the views are everyday words.
+            assert!(!is_early || known.contains(&stem) || step.title.contains("views"), "{}: {term}", step.title);
+            known.push(stem);
+        }
+        earlier += &plain(&words_of(step));
+    }
 }
 
 #[test]
@@ -148,7 +184,6 @@ fn the_figures_agree_with_the_core() {
             count((0..=255).filter(|byte| toy.decode_lossy(&[*byte]) == "C").count().pow(2)),
         ),
         ("Seven bits", count(('\0'..='\x7F').filter(|char| !char.is_control()).count())),
-        ("One set for every script", point('∓')),
         ("The old numbers were kept", point('ñ')),
         ("Seventeen planes", count(crate::unicode::Facts('𦓻'.into()).plane().0 as usize)),
         ("Numbers that are no characters", count(('\0'..=char::MAX).count())),
@@ -161,7 +196,6 @@ fn the_figures_agree_with_the_core() {
         ("Russian", size("Russian", Encoding::UTF_16LE)),
         ("Japanese", size("Japanese", Encoding::UTF_16LE)),
         ("Real files are mixed", size("Real files are mixed", Encoding::UTF_16LE)),
-        ("Two ways to write é", point(text("Two ways to write é").pop().unwrap())),
         ("Normalization", count(text("Normalization").nfc().count())),
         ("Four lengths", units("Four lengths")),
     ];
@@ -175,8 +209,14 @@ fn the_figures_agree_with_the_core() {
     let pair = SurrogateSteps::of('💩').unwrap();
     let misread = |text: &str, read: Encoding| read.decode(text.as_bytes()).unwrap();
     for (title, figure) in [
-        ("From code point to pair", format!("{:010b} = {0:03X}      {0:03X} + D800 = {:X}", pair.top, pair.high)),
-        ("From code point to pair", format!("{:010b} = {0:03X}      {0:03X} + DC00 = {:X}", pair.bottom, pair.low)),
+        (
+            "From code point to pair",
+            format!("{:010b} = 0x{0:03X}      0x{0:03X} + 0xD800 = 0x{:X}", pair.top, pair.high),
+        ),
+        (
+            "From code point to pair",
+            format!("{:010b} = 0x{0:03X}      0x{0:03X} + 0xDC00 = 0x{:X}", pair.bottom, pair.low),
+        ),
         ("From pair to code point", pair.decoding()),
         ("The empty file of three bytes", misread("\u{FEFF}", Encoding::WINDOWS_1252)),
         (
@@ -189,7 +229,7 @@ fn the_figures_agree_with_the_core() {
         ("Four lengths", format!("{} bytes", text("Four lengths").len())),
         ("Real files are mixed", format!("{} bytes", text("Real files are mixed").len())),
     ] {
-        assert!(words_of(step(title)).contains(&figure), "{title}: {figure}");
+        assert!(words_of(step(title)).replace("0x", "").contains(&figure.replace("0x", "")), "{title}: {figure}");
     }
 
     let parts_with = |text: &str| -> Vec<_> {

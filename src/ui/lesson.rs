@@ -41,7 +41,8 @@ fn footer_line(app: &Inspector, sitting: &Sitting, width: usize) -> Line {
     let Some(editor) = &sitting.answer else { return verdict.followed_by(hint_line(hints(app, sitting), room)) };
     let advice = match sitting.attempt.verdict {
         None if editor.text().is_empty() => format!(" {kind}; Esc to look around first"),
-        Some(Verdict::Wrong) => "  type another, or Esc to look around".into(),
+        Some(Verdict::Wrong) => format!("  try again, or Esc and {} for a hint", app.key_for(Action::Hint)),
+        Some(Verdict::Unreadable) => "  Esc leaves".into(),
         _ => String::new(),
     };
     verdict.then("Answer: ", Role::Key).followed_by(editor.line(room.saturating_sub(8))).then(advice, Role::Faint)

@@ -106,7 +106,7 @@ pub(crate) fn lines(
         let note = if width_of(&lane.note) + NOTE_GAP <= note_width { &lane.note } else { "" };
         let role = if lane.level == Level::Break { Role::Error } else { Role::Faint };
         line.append(Line::of(format!("{:NOTE_GAP$}{note}", ""), role).cut(note_width).fitted(note_width));
-        line.push(if line.width() + 2 <= width { " │" } else { "" }, Role::Faint);
+        line.push(if after > 0 { " │" } else { "" }, Role::Faint);
         neighbours[1][..after]
             .iter()
             .fold(line, |line, lanes| line.then(" ".repeat(GAP), Role::Plain).followed_by(neighbour(lanes)))

@@ -75,11 +75,11 @@ fn in_utf8(lanes: &mut Vec<Lane>, fault: Fault, bytes: &[Byte], own: &[u8]) {
             let patterns = std::iter::once(first.as_str()).chain(std::iter::repeat("10xxxxxx")).take(own.len() + 1);
             lanes.push(template(patterns).noted(format!("the lead byte promises {wanted}")));
             match bytes.len() > own.len() {
-                true => pointer(next..next + 2, "it breaks here: this is no 10"),
+                true => pointer(next..next + 2, "it breaks here: 10 is due"),
                 false => pointer(next..next + 8, "the input ends here"),
             }
         }
-        Reason::StrayContinuation => pointer(0..2, "10 goes on, but nothing began"),
+        Reason::StrayContinuation => pointer(0..2, "10 is due only after a lead"),
         Reason::Overlong => pointer(lead.marker_len..8, "zeros that it does not need"),
         Reason::EncodedSurrogate => pointer(4..8, "these start a surrogate"),
         Reason::OutOfRange => pointer(lead.marker_len..8, "these make it too large"),

@@ -66,7 +66,7 @@ fn utf8(lanes: &mut Vec<Lane>, bytes: &[Byte]) {
         note(lanes, Level::Bits, "0 marks one byte, as in ASCII");
     } else {
         note(lanes, Level::Bytes, format!("a lead byte, and {} more", bytes.len() - 1));
-        note(lanes, Level::Bits, format!("{marker} starts {}, 10 goes on", bytes.len()));
+        note(lanes, Level::Bits, format!("{marker} and 10 are markers"));
     }
     lanes.push(payload(bytes).noted(if bytes.len() == 1 { "without the marker" } else { "without the markers" }));
     lanes.extend(joined(bytes));

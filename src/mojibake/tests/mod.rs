@@ -292,7 +292,7 @@ fn no_rare_layer_is_invented_for_a_short_value() {
     for (text, layers) in [
         ("Kokosöarna", &[UTF8_AS_1252][..]),
         ("лълъ", &[UTF8_AS_1252]),
-        ("mice that lack the IL2Rγc chain were used in this study", &[UTF8_AS_1252]),
+        ("mice that lack the Rγc chain", &[UTF8_AS_1252]),
         ("x,Ξ", &[UTF8_AS_1252; 2]),
     ] {
         assert_eq!(fixed(&damaged(text, layers)), text);

@@ -1,31 +1,18 @@
 //! What keys, clicks and changing files do.
 
-use std::sync::Arc;
-
 use ratatui::buffer::Cell;
 use ratatui::style::Modifier;
 
-use super::{Driver, NOTE};
-use crate::app::{Document, Event, Inspector, Request, Settings, Target};
+use super::{Driver, NOTE, cursors, on_file};
+use crate::app::{Event, Request, Settings, Target};
 use crate::encoding::Encoding;
-use crate::source::Input;
 use crate::theme::Theme;
-
-fn cursors(driver: &mut Driver, keys: &str) -> Vec<u64> {
-    keys.split(' ').map(|key| driver.press(key).app.viewport.cursor).collect()
-}
-
-fn on_file(path: &std::path::Path) -> Driver {
-    let Ok(Input::Seekable(source)) = Input::open(path) else { panic!("cannot open {path:?}") };
-    let document = Document::new("file".into(), source, None, 0).of_file(path.into());
-    Driver { app: Inspector::new(document, Settings::default(), None, Arc::new(|| {})), size: (80, 24) }
-}
 
 #[test]
 fn moves_by_byte_character_cluster_row_and_page() {
     let mut driver = Driver::new(format!("Ć👩‍👧a{}", "x".repeat(1000)));
     assert_eq!(cursors(&mut driver, "h l w w W B b j k"), [0, 1, 2, 6, 13, 2, 0, 16, 0]);
-    assert_eq!(cursors(&mut driver, "Space Ctrl-D PgUp G l g Ctrl-O"), [144, 224, 80, 1013, 1013, 0, 1013]);
+    assert_eq!(cursors(&mut driver, "Space Ctrl-D PgUp G l g Ctrl-O"), [192, 288, 96, 1013, 1013, 0, 1013]);
 }
 
 #[test]
@@ -86,9 +73,9 @@ fn walks_findings_beyond_those_that_are_kept() {
 #[test]
 fn utf8_recovers_from_a_lost_byte_and_utf16_does_not() {
     let mut driver = Driver::new("Ćma jest");
-    driver.press("x").sees("✗ma jest").press("u").sees("Ć·ma jest");
+    driver.press("x").sees("✗ma jest").press("u").sees("Ćma jest");
     driver.press("R utf-16le Enter").sees("The same text, written in UTF-16LE: 16 bytes in place of 9");
-    assert!(!driver.press("x").screen().contains("j·e·s·t"));
+    assert!(!driver.press("x").screen().contains("jest"));
     assert_eq!(driver.press("u u").sees("UTF-8").bytes(), "Ćma jest".as_bytes());
     assert_eq!(driver.press("Ctrl-R").sees("UTF-16LE").bytes().len(), 16);
 }
@@ -158,7 +145,7 @@ fn typing_never_garbles_the_text_after_it() {
 fn the_mode_and_the_caret_show_while_typing_at_the_end() {
     for view in ["1", "2", "3", "4"] {
         let mut driver = Driver::new("line\n".repeat(200));
-        let frame = driver.press(view).press("i End Enter").sees("INSERT TEXT").frame();
+        let frame = driver.press(view).press("G i End Enter").sees("INSERT TEXT").frame();
         let is_caret =
             |cell: &Cell| cell.symbol() == " " && cell.modifier.contains(Modifier::REVERSED | Modifier::UNDERLINED);
         assert!(frame.buffer.content.iter().any(is_caret), "{}", driver.screen());
@@ -183,8 +170,11 @@ fn a_click_that_was_aimed_at_another_pane_does_no_harm() {
 }
 
 #[test]
-fn the_help_scrolls_before_it_is_first_drawn() {
-    Driver::new(NOTE).press("? G").sees("Ctrl-Z").press("g").sees("Legend");
+fn the_help_scrolls_is_filtered_and_runs_an_action() {
+    let mut driver = Driver::new(NOTE);
+    driver.press("? End").sees("Ctrl-Z").press("Home").sees("Legend");
+    driver.press("flip").sees("Find: flip").press("Enter").sees("UTF-16BE");
+    assert!(driver.app.pane.is_none());
 }
 
 #[test]
@@ -221,75 +211,16 @@ fn a_previewed_reencoding_leaves_no_trace() {
 }
 
 #[test]
-fn saving_and_quitting_ask_first() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, copy) = (folder.path().join("a.txt"), folder.path().join("a.edited.txt"));
-    std::fs::write(&path, "abc").unwrap();
-    std::fs::write(&copy, "precious").unwrap();
-    let mut driver = on_file(&path);
-    driver
-        .press("x q")
-        .sees("lose the unsaved edits")
-        .press("n Ctrl-S Enter")
-        .sees("Overwrite a.edited.txt?")
-        .press("Esc");
-    assert_eq!((driver.app.take_requests(), std::fs::read(&copy).unwrap()), (vec![], b"precious".to_vec()));
-    driver.press("Ctrl-S Enter y").sees("Saved").press("q");
-    assert_eq!([&path, &copy].map(|path| std::fs::read_to_string(path).unwrap()), ["abc", "bc"]);
-    assert_eq!(driver.app.take_requests(), [Request::Quit]);
-}
-
-#[test]
-fn a_repair_is_chosen_previewed_and_saved() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("menu.txt");
-    std::fs::write(&path, "crÃ¨me brÃ»lÃ©e\nware\u{AD}house\ncafÃ© au lait\n").unwrap();
-    let mut driver = on_file(&path);
-    driver.press("f").sees("crème brûlée").press("] Up ] End Ctrl-S Enter").sees("Saved");
-    let expected = "crème brûlée\nwarehouse\ncafÃ© au lait\n";
-    assert_eq!(std::fs::read_to_string(folder.path().join("menu.fixed.txt")).unwrap(), expected);
-    assert_eq!(driver.press("f Enter").bytes(), expected.as_bytes());
-}
-
-#[test]
-fn copies_or_offers_a_file() {
-    let mut driver = Driver::new(format!("ą\"{}", "x".repeat(100_000)));
-    driver.press("v w y x g v w y J g y P");
-    let copied = ["C4 85 22", r#""\u0105\"""#, r#"b"\xC4\x85""#].map(|text| Request::Copy(text.into()));
-    assert_eq!(driver.app.take_requests(), copied);
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("hex");
-    driver.press("v G").sees("100,003 bytes").press("y x").sees("Too large for the clipboard");
-    driver.press("Ctrl-U").send(Event::Paste(path.to_str().unwrap().into())).press("Enter");
-    assert_eq!(std::fs::read_to_string(path).unwrap(), format!("C4 85 22{}", " 78".repeat(100_000)));
-}
-
-#[test]
 fn the_mouse_reaches_bytes_bits_glyphs_and_the_map() {
     let mut driver = Driver::new("Ćma".repeat(500));
     let frame = driver.frame();
-    let targets = [(17, 2), (63, 1), (27, 12), (79, 9)].map(|(x, y)| frame.target_at(x, y).unwrap());
-    assert_eq!(targets, [Target::Byte(18), Target::Byte(2), Target::Byte(2), Target::Map(1999)]);
-    assert_eq!(frame.target_at(19, 2), Some(Target::Byte(19)));
+    let targets = [(17, 3), (63, 2), (79, 13)].map(|(x, y)| frame.target_at(x, y).unwrap());
+    assert_eq!(targets, [Target::Byte(18), Target::Byte(2), Target::Map(1999)]);
+    assert_eq!(frame.target_at(19, 3), Some(Target::Byte(19)));
     assert_eq!(driver.send(Event::Click(Target::Nothing)).send(Event::Drag(targets[0])).app.selection(), None);
     driver.send(Event::Click(targets[1])).send(Event::Drag(targets[0]));
     assert_eq!(driver.app.selection(), Some(2..19));
     assert_eq!(driver.send(Event::Scroll { down: true }).app.viewport.visible().start, 48);
-}
-
-#[test]
-fn follows_growth_and_reloads_a_replaced_file() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("log");
-    std::fs::write(&path, "one\n").unwrap();
-    let mut driver = on_file(&path);
-    driver.press("F");
-    std::io::Write::write_all(&mut std::fs::File::options().append(true).open(&path).unwrap(), b"two!").unwrap();
-    driver.send(Event::FileChanged).sees("EXCLAMATION MARK").sees("following");
-    std::fs::remove_file(&path).unwrap();
-    driver.send(Event::FileChanged).sees("deleted or moved").sees("two!");
-    std::fs::write(&path, NOTE).unwrap();
-    driver.send(Event::FileChanged).sees("reloaded").sees("UTF-16LE");
 }
 
 #[test]
@@ -299,25 +230,10 @@ fn roles_differ_in_every_theme() {
         driver.app.settings.theme = theme;
         let frame = driver.press("G").frame();
         // The BOM, a letter, ASCII, the two surrogates and a fault.
-        let styles = [(11, 1), (17, 1), (23, 1), (41, 1), (47, 1), (11, 2)].map(|place| frame.buffer[place].style());
+        let styles = [(11, 2), (17, 2), (23, 2), (42, 2), (48, 2), (11, 3)].map(|place| frame.buffer[place].style());
         assert!((0..styles.len()).all(|index| !styles[..index].contains(&styles[index])), "{theme:?}: {styles:?}");
-        assert!(frame.buffer[(20, 2)].modifier.contains(Modifier::REVERSED), "{theme:?}");
+        assert!(frame.buffer[(20, 3)].modifier.contains(Modifier::REVERSED), "{theme:?}");
     }
-}
-
-#[test]
-fn a_change_under_edits_is_told_and_taken_in_once_they_are_undone() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, other) = (folder.path().join("a"), folder.path().join("b"));
-    std::fs::write(&path, "old").unwrap();
-    let mut driver = on_file(&path);
-    std::fs::write(&path, "longer").unwrap();
-    driver.press("x").send(Event::FileChanged).sees("now lie on its new bytes");
-    std::fs::write(&other, "brand new").and_then(|()| std::fs::rename(&other, &path)).unwrap();
-    driver.send(Event::FileChanged).sees("this is the old one");
-    assert!(!driver.app.file_has_changed() && driver.press("u").app.file_has_changed());
-    assert_eq!(driver.send(Event::FileChanged).bytes(), b"brand new");
-    assert!(!driver.app.file_has_changed());
 }
 
 #[test]

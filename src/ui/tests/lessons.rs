@@ -2,7 +2,7 @@
 
 use super::{Driver, NOTE};
 use crate::app::{Event, Request, Target};
-use crate::lesson::{Attempt, Check, Help, Lesson, built_in, step_lines};
+use crate::lesson::{Answer, Attempt, Check, Help, Lesson, built_in, step_lines};
 
 fn learning(lesson: &Lesson) -> Driver {
     let mut driver = Driver::new("");
@@ -51,7 +51,7 @@ fn every_step_fits_a_projector() {
 
 #[test]
 fn screens() {
-    insta::assert_snapshot!("menu", Driver::new(NOTE).press("? L Down Right Down").screen());
+    insta::assert_snapshot!("menu", Driver::new(NOTE).press("L Down Right Down").screen());
     let mut driver = built_in_named("utf-8");
     insta::assert_snapshot!("wrong_answer", driver.press("Space Space Enter C3E9 Enter").screen());
     insta::assert_snapshot!("picker", built_in_named("mojibake").press("e 125").screen());
@@ -60,10 +60,46 @@ fn screens() {
 #[test]
 fn help_comes_by_degrees() {
     let mut driver = built_in_named("byte-order");
-    driver.press("Enter little Enter").sees("Type bytes, as two hex digits each").sees("H hint");
+    driver.press("Enter little Enter").sees("Type bytes in hex").press("Esc").sees("H hint");
     driver.press("H").sees("Hint: Reverse").press("H").sees("The answer: 05 01 00 00");
     driver.press("Enter 0x05,0x01,0x00,0x00 Enter").sees("✓ Right.");
     driver.press("Enter Enter").sees("Not done yet").press("H").sees("Press: E");
+}
+
+#[test]
+fn a_wrong_answer_keeps_the_prompt_open() {
+    let mut driver = built_in_named("byte-order");
+    driver.press("Enter 00000105 Enter").sees("Not quite").press("05010000 Enter").sees("✓ Right.");
+    assert_eq!(driver.bytes(), [0, 0, 1, 5]);
+}
+
+#[test]
+fn no_view_shows_the_answer_of_an_open_question() {
+    let mut asked = 0;
+    for lesson in built_in() {
+        let mut driver = learning(lesson);
+        driver.size = (160, 48);
+        for step in &lesson.steps {
+            let shown = match step.check() {
+                Some(Check::Answer(Answer::Number(_) | Answer::Words(_)) | Check::Goal(_)) | None => None,
+                Some(Check::Answer(answer)) => Some(answer.to_string()),
+            };
+            for keys in ["", "w", "w 2", "w 3", "G 4", "b 1"].iter().filter(|_| shown.is_some()) {
+                let screen = driver.press(keys).screen();
+                let (_, inspector) = screen.split_once("for this lesson").unwrap();
+                let below_the_ruler = inspector.splitn(3, '\n').last().unwrap();
+                assert!(!below_the_ruler.contains(shown.as_ref().unwrap()), "{screen}");
+                asked += 1;
+            }
+            driver.press("PgDn");
+        }
+    }
+    assert!(asked > 60);
+}
+
+#[test]
+fn one_byte_has_many_readings_in_a_small_window() {
+    built_in_named("code-pages").press("PgDn PgDn c").sees("£5").sees("Ł5").sees("Ј5").sees("μ5");
 }
 
 #[test]
@@ -97,7 +133,7 @@ fn a_teachers_lesson_joins_the_menu_and_survives_any_window() {
     let step = format!("[[step]]\ntitle = \"\\u001B[2J\"\nhex = ''\nsay = '{}'\n", "Many words. ".repeat(300));
     let lesson = Lesson::read("mine.toml", format!("format = 1\ntitle = 'Mine'\n{}", step.repeat(30)).as_bytes());
     let mut driver = learning(&lesson.unwrap());
-    driver.sees("␛[2J").sees("a taller window shows the rest").press("Enter L").sees("16 Mine").sees("2/30");
+    driver.sees("⎋[2J").sees("a taller window shows the rest").press("Enter L").sees("16 Mine").sees("2/30");
     let third_step = Event::Click(Target::Item(built_in().len() + 1 + 2));
     driver.send(third_step.clone()).send(third_step).sees("Mine 3/30");
     for size in [(0, 0), (1, 1), (7, 30), (30, 7), (45, 12), (200, 60)] {

@@ -1,8 +1,12 @@
 //! The inspector driven by keys and read from its screen, without a terminal.
 
 mod behaviour;
+mod binary;
+mod habits;
 mod hostile;
 mod lessons;
+mod review;
+mod saving;
 mod screens;
 mod unicode_map;
 
@@ -11,10 +15,21 @@ use std::time::{Duration, Instant};
 
 use super::{Screen, draw};
 use crate::app::{Document, Event, Inspector, Key, Settings};
-use crate::source::Source;
+use crate::source::{Input, Source};
 
 /// UTF-16LE with a BOM, a surrogate pair and a lone surrogate.
 const NOTE: &[u8] = b"\xFF\xFE\x06\x01m\0a\0 \0\x3D\xD8\xA9\xDC \0\0\xDC\n\0";
+
+/// Where the cursor is after each of the `keys`.
+fn cursors(driver: &mut Driver, keys: &str) -> Vec<u64> {
+    keys.split(' ').map(|key| driver.press(key).app.viewport.cursor).collect()
+}
+
+fn on_file(path: &std::path::Path) -> Driver {
+    let Ok(Input::Seekable(source)) = Input::open(path) else { panic!("cannot open {path:?}") };
+    let document = Document::new("file".into(), source, None, 0).of_file(path.into());
+    Driver { app: Inspector::new(document, Settings::default(), None, Arc::new(|| {})), size: (80, 24) }
+}
 
 pub(crate) struct Driver {
     pub app: Inspector,
@@ -76,6 +91,21 @@ impl Driver {
         let screen = self.screen();
         assert!(screen.contains(words), "no {words:?} in\n{screen}");
         self
+    }
+
+    #[track_caller]
+    fn lacks(&mut self, words: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(!screen.contains(words), "{words:?} in\n{screen}");
+        self
+    }
+
+    fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(Event::Paste(text.into()))
+    }
+
+    fn text(&self) -> String {
+        String::from_utf8(self.bytes()).unwrap()
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {

@@ -70,9 +70,11 @@ fn chart() {
 }
 
 #[test]
-fn findings_and_repair() {
+fn findings_and_review() {
     let mut driver = Driver::new(ORDERS);
-    assert_snapshot!([driver.press("p").screen(), driver.press("f Left").screen()].concat());
+    assert_snapshot!(
+        [driver.press("p").screen(), driver.press("Esc f").screen(), driver.press("y d").screen()].concat()
+    );
 }
 
 #[test]

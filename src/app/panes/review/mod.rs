@@ -21,9 +21,12 @@ use crate::findings::Kind;
 use crate::repair::Decision;
 use crate::text::notation::grouped;
 use crate::view::flow::{Hint, filled, hint_line, hints, labelled, rule, wrapped_within};
-use crate::view::{Line, Role};
+use crate::view::{Line, Role, View};
 
 const LABEL_WIDTH: usize = 9;
+const VERDICT_GAP: usize = 6;
+/// Fewer lines of the text are not worth a heading.
+const LEAST_TEXT_HEIGHT: usize = 3;
 
 enum Page {
     /// With the offset that the scan has reached. If nothing is found, the search starts again from the top.
@@ -271,7 +274,8 @@ fn problem_lines(app: &Inspector, proposal: &Proposal, (width, height): (usize, 
     }
     let (rows, text_width) = (if height >= 14 { 2 } else { 1 }, room.saturating_sub(verdict.width() + 2));
     let (now, mut then) = (wrapped_within(now, room, rows), wrapped_within(then, text_width, rows));
-    then[0] = std::mem::take(&mut then[0]).fitted(text_width + 2).followed_by(verdict);
+    let column = now[0].width().max(then[0].width()).saturating_add(VERDICT_GAP).min(text_width + 2);
+    then[0] = std::mem::take(&mut then[0]).fitted(column).followed_by(verdict);
 
     let title = heading(app, proposal, width);
     let headline = Some(finding.headline()).filter(|headline| !title.to_string().contains(headline));
@@ -281,8 +285,14 @@ fn problem_lines(app: &Inspector, proposal: &Proposal, (width, height): (usize, 
     lines.extend(labelled("how", LABEL_WIDTH, proposal.how(app.document.encoding(), room)));
     let story = wrapped_within(Line::plain(story), room, height.saturating_sub(lines.len() + 1));
     lines.extend(labelled("why", LABEL_WIDTH, story).chain([Line::new()]));
-    let height = lines.len().min(height.saturating_sub(1));
-    [filled(lines, height), vec![hint_line(keys(app, proposal), width)]].concat()
+    let used = lines.len().min(height.saturating_sub(1));
+    let mut lines = [filled(lines, used), vec![hint_line(keys(app, proposal), width)]].concat();
+    let spare = height.saturating_sub(lines.len() + 2);
+    if spare >= LEAST_TEXT_HEIGHT && app.settings.view != View::Text {
+        lines.extend([Line::new(), rule(Line::of("The text, as it is now", Role::Strong), Line::new(), width)]);
+        lines.extend(app.text_lines((width, spare)));
+    }
+    lines
 }
 
 fn keys(app: &Inspector, proposal: &Proposal) -> Vec<Hint> {
