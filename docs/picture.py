@@ -1,16 +1,17 @@
-"""Draw docs/screen.svg from the real program, run in tmux.
+"""Draw docs/pictures/ from the real program, run in tmux.
 
 cargo build --release && python3 docs/picture.py
 """
 
 import html
+import io
 import os
 import re
-import shlex
 import subprocess
 import tempfile
 import time
 import unicodedata
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,26 +21,43 @@ PROGRAM = os.environ.get("MOJISCOPE") or str(HERE.parent / "target/release/mojis
 COLUMNS, ROWS = 80, 24
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 INK, PAPER = "#d8dee9", "#1b1f27"
-PALETTE = [
-    "#1b1f27",
-    "#e0565f",
-    "#8fc877",
-    "#e5c07b",
-    "#4f8fd8",
-    "#c678dd",
-    "#56c8d2",
-    "#d8dee9",
-    "#5c6370",
-    "#ff7b86",
-    "#b1e18b",
-    "#efd08c",
-    "#74b4ff",
-    "#f0a0ff",
-    "#7fe3ec",
-    "#ffffff",
+LEVELS = [0, 95, 135, 175, 215, 255]
+SONGS = "id;artist;city\n1;Anna;Oslo\n2;Björk;Málaga\n3;José;Córdoba\n4;Zoë;Nîmes\n5;François;Besançon\n"
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    file: str
+    content: bytes
+    keys: list[str]
+
+
+def archive() -> bytes:
+    made = io.BytesIO()
+    with zipfile.ZipFile(made, "w") as zipped:
+        zipped.writestr(zipfile.ZipInfo("songs.csv"), SONGS)
+        zipped.writestr(zipfile.ZipInfo("copy.csv"), SONGS, zipfile.ZIP_DEFLATED)
+    return made.getvalue()
+
+
+PICTURES = [
+    Picture(
+        "pair",
+        "note.txt",
+        "\ufeffĆma 💩 Zażółć 日本語\r\nthe cafÃ© is open\r\nПривет, κόσμε\r\nOne text, many bytes.\r\n".encode("utf-16-le"),
+        [":", "10", "Enter"],
+    ),
+    Picture("review", "songs.csv", SONGS.encode().decode("cp1252").encode(), ["f"]),
+    Picture("binary", "songs.zip", archive(), [":", "18", "Enter"]),
 ]
-TEXT = "\ufeffĆma 💩 Zażółć 日本語\r\nthe cafÃ© is open, cut: \ud83d\r\nПривет, κόσμε\r\n"
-KEYS = [":", "10", "Enter"]
+
+
+def colour(index: int) -> str:
+    """Of the 256, past the 16 that the dark theme does not use."""
+    cube = index - 16
+    channels = [8 + 10 * (index - 232)] * 3 if index >= 232 else [LEVELS[cube // step % 6] for step in (36, 6, 1)]
+    return "#" + bytes(channels).hex()
 
 
 @dataclass(frozen=True)
@@ -48,24 +66,24 @@ class Style:
     paper: str = PAPER
     effects: frozenset[int] = frozenset()
 
-    def after(self, code: int) -> "Style":
+    def after(self, code: int, rest: Iterator[int]) -> "Style":
         if code == 0:
             return Style()
         if code < 10:
             return replace(self, effects=self.effects | {code})
-        index = code % 10 + (8 if code >= 90 else 0)
-        if code // 10 in (3, 9):
-            return replace(self, ink=INK if code == 39 else PALETTE[index])
-        return replace(self, paper=PAPER if code == 49 else PALETTE[index])
+        if code in (38, 48):
+            _, index = next(rest), next(rest)
+            return replace(self, ink=colour(index)) if code == 38 else replace(self, paper=colour(index))
+        return replace(self, ink=INK) if code == 39 else replace(self, paper=PAPER)
 
 
-def capture() -> str:
+def capture(picture: Picture) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "note.txt").write_bytes(TEXT.encode("utf-16-le", "surrogatepass"))
+        Path(folder, picture.file).write_bytes(picture.content)
         tmux = ["tmux", "-u", "-f", os.devnull, "-S", f"{folder}/socket"]
         environment = {**os.environ, "LC_ALL": "C.UTF-8", "MOJISCOPE_CONFIG": "", "NO_COLOR": ""}
-        start = ["new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), f"{shlex.quote(PROGRAM)} note.txt"]
-        for command in (start, ["send-keys", *KEYS]):
+        start = ["new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), PROGRAM, "--theme", "dark", picture.file]
+        for command in (start, ["send-keys", *picture.keys]):
             subprocess.run([*tmux, *command], cwd=folder, env=environment, check=True)
             time.sleep(0.5)
         return subprocess.check_output([*tmux, "capture-pane", "-epN", ";", "kill-server"], env=environment).decode()
@@ -82,8 +100,9 @@ def cells(screen: str) -> Iterator[tuple[int, int, int, str, Style]]:
             yield column, row, width, char, style
             column += width
         else:
-            for code in codes.split(";"):
-                style = style.after(int(code or 0))
+            numbers = (int(code or 0) for code in codes.split(";"))
+            for number in numbers:
+                style = style.after(number, numbers)
 
 
 def svg(screen: str) -> str:
@@ -111,4 +130,6 @@ def svg(screen: str) -> str:
 
 
 if __name__ == "__main__":
-    (HERE / "screen.svg").write_text(svg(capture()))
+    (HERE / "pictures").mkdir(exist_ok=True)
+    for each in PICTURES:
+        (HERE / "pictures" / f"{each.name}.svg").write_text(svg(capture(each)))
