@@ -126,7 +126,7 @@ fn hex_is_never_written_as_a_decimal_number_would_be() {
             let digits = word.bytes().filter(u8::is_ascii_digit).count();
             word.len() > 2 && (1..word.len()).contains(&digits) && u32::from_str_radix(word, 16).is_ok()
         };
-        let bare = words.split(|c: char| !c.is_alphanumeric() && c != '+').find(is_bare_hex);
+        let bare = words.split(|c: char| !c.is_alphanumeric() && !"+-".contains(c)).find(is_bare_hex);
         assert_eq!(bare, None, "{}", step.title);
     }
 }

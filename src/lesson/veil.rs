@@ -31,7 +31,11 @@ impl Veil {
             Vec::from_iter(units.map(|unit| unit.span()))
         };
         let (spans, marks, words) = match answer {
-            Answer::Bytes(wanted) => (places(wanted), Marks::HIDES_HEX | Marks::HIDES_BITS, vec![answer.to_string()]),
+            Answer::Bytes(wanted) => {
+                let is_code_point = matches!(wanted[..], [byte] if !spelling(byte.into()).is_empty());
+                let marks = Marks::HIDES_HEX | Marks::HIDES_BITS | Marks::HIDES_CODE_POINT.when(is_code_point);
+                (places(wanted), marks, vec![answer.to_string()])
+            }
             Answer::Bits(bits) => {
                 let eights = Vec::from_iter(bits.as_bytes().rchunks(8).rev().map(String::from_utf8_lossy));
                 let wanted = Vec::from_iter(eights.iter().filter_map(|eight| u8::from_str_radix(eight, 2).ok()));

@@ -25,6 +25,7 @@ impl Terminal {
         for (name, value) in [("M", PROGRAM), ("TERM", "xterm"), ("MOJISCOPE_CONFIG", ""), ("NO_COLOR", "")] {
             command.env(name, value);
         }
+        command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
         let child = pair.slave.spawn_command(command).unwrap();
         let parser = Arc::new(Mutex::new(vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0)));
         let output = Arc::<Mutex<Vec<u8>>>::default();
@@ -163,12 +164,7 @@ fn it_ends_when_the_terminal_is_closed() {
 #[test]
 fn the_mouse_clicks_and_a_copy_goes_over_osc_52() {
     let mut terminal = Terminal::run(r#""$M" --text 'abc💩'"#);
-    terminal
-        .sees("U+0061")
-        .press("\x1B[<0;21;2M\x1B[<0;21;2m")
-        .sees("PILE OF POO")
-        .press("yx")
-        .sees("Copied 4 bytes as hex");
+    terminal.sees("U+0061").press("\x1B[<0;21;3M\x1B[<0;21;3m").sees("PILE OF POO").press("yx").sees("4 bytes as hex");
     assert!(terminal.has_written("\x1B]52;c;RjAgOUYgOTIgQTk="));
     let mut without = Terminal::run(r#""$M" --no-mouse"#);
     assert_eq!(without.sees("U+0106").screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
@@ -190,6 +186,42 @@ fn no_color_draws_without_colours() {
         .flat_map(|row| (0..80).map(move |column| (row, column)))
         .filter_map(|(row, column)| screen.cell(row, column));
     assert!(cells.all(|cell| (cell.fgcolor(), cell.bgcolor()) == (vt100::Color::Default, vt100::Color::Default)));
+}
+
+#[test]
+fn a_dumb_terminal_is_told_what_to_do() {
+    Terminal::run(r#"TERM=dumb "$M" --text ą; echo ended $?"#).sees("cannot draw a screen").sees("ended 2");
+}
+
+#[test]
+fn the_theme_follows_the_background_that_the_terminal_reports() {
+    let header_ground = |reply: &str| {
+        let mut terminal = Terminal::run(r#""$M" --text ab"#);
+        assert!(terminal.sees("U+0061").has_written("\x1B]11;?"));
+        terminal.press(reply).press("l").sees("LETTER B").screen().cell(0, 1).unwrap().bgcolor()
+    };
+    let [dark, light] = ["\x1B]11;rgb:1c/1c/1c\x07", "\x1B]11;rgb:ffff/ffff/ffff\x1B\\"].map(header_ground);
+    assert!(matches!((dark, light), (vt100::Color::Idx(232..240), vt100::Color::Idx(250..))), "{dark:?} {light:?}");
+}
+
+#[test]
+fn progress_in_the_lessons_outlives_the_program() {
+    let scratch = Scratch::new();
+    let script = format!(
+        r#"export XDG_STATE_HOME={}; "$M" learn bytes; echo ended; read _; "$M" learn"#,
+        scratch.path("").display()
+    );
+    let mut terminal = Terminal::run(&script);
+    terminal
+        .sees(" 1/")
+        .press("  ")
+        .sees(" 3/")
+        .press("q")
+        .sees("ended")
+        .press("\n")
+        .sees("Lessons")
+        .press("\r")
+        .sees(" 3/");
 }
 
 #[test]

@@ -145,7 +145,7 @@ fn typing_never_garbles_the_text_after_it() {
 fn the_mode_and_the_caret_show_while_typing_at_the_end() {
     for view in ["1", "2", "3", "4"] {
         let mut driver = Driver::new("line\n".repeat(200));
-        let frame = driver.press(view).press("G i End Enter").sees("INSERT TEXT").frame();
+        let frame = driver.press(view).press("G i Right Enter").sees("INSERT TEXT").frame();
         let is_caret =
             |cell: &Cell| cell.symbol() == " " && cell.modifier.contains(Modifier::REVERSED | Modifier::UNDERLINED);
         assert!(frame.buffer.content.iter().any(is_caret), "{}", driver.screen());
@@ -230,7 +230,8 @@ fn roles_differ_in_every_theme() {
         driver.app.settings.theme = theme;
         let frame = driver.press("G").frame();
         // The BOM, a letter, ASCII, the two surrogates and a fault.
-        let styles = [(11, 2), (17, 2), (23, 2), (42, 2), (48, 2), (11, 3)].map(|place| frame.buffer[place].style());
+        let styles = [(11, 2), (17, 2), (23, 2), (42, 2), (48, 2), (11, 3)]
+            .map(|(x, y)| [x, x + 3].map(|x| frame.buffer[(x, y)].style()));
         assert!((0..styles.len()).all(|index| !styles[..index].contains(&styles[index])), "{theme:?}: {styles:?}");
         assert!(frame.buffer[(20, 3)].modifier.contains(Modifier::REVERSED), "{theme:?}");
     }

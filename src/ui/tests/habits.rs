@@ -7,7 +7,7 @@ use crate::app::Request;
 fn a_count_repeats_a_move_and_leaves_the_view() {
     let mut driver = Driver::new("0123456789abcde\n".repeat(99));
     let view = driver.app.settings.view;
-    assert_eq!(cursors(&mut driver, "10j 3l $ 0 50G 2k"), [160, 163, 175, 160, 49 * 16, 47 * 16]);
+    assert_eq!(cursors(&mut driver, "10j 5l $ 0 50G 6k"), [160, 165, 175, 160, 49 * 16, 43 * 16]);
     assert_eq!(driver.app.settings.view, view);
 }
 

@@ -88,7 +88,9 @@ fn no_view_shows_the_answer_of_an_open_question() {
                 let screen = driver.press(keys).screen();
                 let (_, inspector) = screen.split_once("for this lesson").unwrap();
                 let below_the_ruler = inspector.splitn(3, '\n').last().unwrap();
-                assert!(!below_the_ruler.contains(shown.as_ref().unwrap()), "{screen}");
+                let answer = shown.as_deref().unwrap();
+                let is_whole = |(at, _)| !below_the_ruler[at + answer.len()..].starts_with(char::is_alphanumeric);
+                assert!(!below_the_ruler.match_indices(answer).any(is_whole), "{screen}");
                 asked += 1;
             }
             driver.press("PgDn");

@@ -35,7 +35,7 @@ fn what_is_taken_is_saved_beside_the_file() {
     std::fs::write(&path, MENU).unwrap();
     on_file(&path).press("f y y n n Ctrl-S Enter").sees("Saved");
     let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
-    assert_eq!(read("menu.fixed.txt"), "crème brûlée\nwarehouse\ncafÃ© au lait\nthÃ© vert\n");
+    assert_eq!(read("menu.edited.txt"), "crème brûlée\nwarehouse\ncafÃ© au lait\nthÃ© vert\n");
     assert_eq!(read("menu.txt"), MENU);
 }
 
@@ -56,8 +56,8 @@ fn it_reaches_past_the_findings_that_are_listed() {
 
 #[test]
 fn a_taken_repair_keeps_the_syntax() {
-    let mut driver = Driver::new(r#"a:2:{i:0;s:7:"cafÃ©";i:1;s:12:"crÃ¨me glace";}"#.replace("s:12", "s:14"));
-    assert_eq!(driver.press("f y Esc").text(), r#"a:2:{i:0;s:5:"café";i:1;s:14:"crÃ¨me glace";}"#);
+    let mut driver = Driver::new("s:7:\"cafÃ©\";\ns:14:\"crÃ¨me glace\";\n");
+    assert_eq!(driver.press("f y Esc").text(), "s:5:\"café\";\ns:14:\"crÃ¨me glace\";\n");
 }
 
 #[test]

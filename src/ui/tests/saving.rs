@@ -121,8 +121,8 @@ fn a_saved_copy_of_a_program_can_be_run() {
 fn a_selection_is_saved_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("part");
-    Driver::new(NOTE).press("w v w y w Ctrl-U").paste(path.to_str().unwrap()).press("Enter").sees("Saved");
-    assert_eq!(fs::read(path).unwrap(), NOTE[2..5]);
+    Driver::new(NOTE).press("w v w Ctrl-S Ctrl-U").paste(path.to_str().unwrap()).press("Enter").sees("Saved");
+    assert_eq!(fs::read(path).unwrap(), NOTE[2..6]);
 }
 
 #[test]
