@@ -1,11 +1,14 @@
-"""Write the single-byte tables and the list of names, from Python's codecs and glibc's iconv.
+"""Write the tables and the list of names, from Python's codecs and glibc's iconv.
 
 Run on a glibc system: python3 assets/encodings/generate.py
 """
 
 import codecs
+import contextlib
 import re
 import subprocess
+from collections import Counter
+from collections.abc import Iterator
 from encodings.aliases import aliases as python_aliases
 from pathlib import Path
 from typing import NamedTuple
@@ -23,48 +26,89 @@ class Entry(NamedTuple):
 
 
 UNICODE = [
-    Entry("UTF-8", "utf-8", "UTF-8", "utf8mb4 65001 unicode-1-1-utf-8 unicode20utf8 x-unicode20utf8"),
+    Entry("UTF-8", "utf-8", "UTF-8", "utf8mb4 65001 unicode-1-1-utf-8 unicode20utf8 x-unicode20utf8 utf8mb3 utf8nobom"),
     Entry("UTF-16LE", "utf-16-le", "UTF-16LE", "cp1200 unicodefeff"),
     Entry("UTF-16BE", "utf-16-be", "UTF-16BE", "cp1201 unicodefffe"),
-    Entry("UTF-32LE", "utf-32-le", "UTF-32LE", "ucs-4le"),
-    Entry("UTF-32BE", "utf-32-be", "UTF-32BE", "ucs-4be"),
-    Entry("UCS-2LE", "-", "UCS-2LE", "ucs-2 iso-10646-ucs-2 unicodelittle"),
-    Entry("UCS-2BE", "-", "UCS-2BE", "unicodebig"),
-    Entry("UTF-7", "utf-7", "UTF-7"),
+    Entry("UTF-32LE", "utf-32-le", "UTF-32LE", "ucs-4le cp12000"),
+    Entry("UTF-32BE", "utf-32-be", "UTF-32BE", "ucs-4be cp12001"),
+    Entry("UCS-2LE", "-", "UCS-2LE", "ucs-2"),
+    Entry("UCS-2BE", "-", "UCS-2BE"),
+    Entry("UTF-7", "utf-7", "UTF-7", "cp65000"),
     Entry("CESU-8", "-", "-", "cesu cscesu-8"),
     Entry("MUTF-8", "-", "-", "modified-utf-8 java-utf-8 java-modified-utf-8"),
     Entry("WTF-8", "-", "-"),
     Entry("UTF-8-SIG", "utf-8-sig", "-", "utf-8-bom"),
-    Entry("UTF-16", "utf-16", "UTF-16", "unicode csunicode"),
-    Entry("UTF-32", "utf-32", "UTF-32", "ucs-4 iso-10646-ucs-4 csucs4"),
+    Entry("UTF-16", "utf-16", "UTF-16", "unicode csunicode utf-16le-bom unicodelittle"),
+    Entry("UTF-32", "utf-32", "UTF-32", "utf-32le-bom"),
+    Entry("UTF-16BE-BOM", "-", "-", "bigendianunicode unicodebig iso-10646-ucs-2"),
+    Entry("UTF-32BE-BOM", "-", "-", "bigendianutf32 ucs-4 iso-10646-ucs-4 csucs4"),
 ]
 ISO_MORE = {
     1: "latin-1",
-    6: "iso-8859-6-e iso-8859-6-i csiso88596e csiso88596i",
+    6: "cp708 iso-8859-6-e iso-8859-6-i csiso88596e csiso88596i",
     7: "sun_eu_greek",
-    8: "iso-8859-8-e iso-8859-8-i csiso88598e csiso88598i visual logical",
+    8: "iso-8859-8-e iso-8859-8-i csiso88598e csiso88598i visual logical cp38598",
     11: "tis-620",
     15: "latin-0 csisolatin9",
 }
+WINDOWS_NUMBERS = {n: f" cp{28590 + n}" for n in (*range(1, 10), 13, 15)}
 SINGLE_BYTE = [
-    Entry("US-ASCII", "ascii", "ASCII", "us"),
-    *(Entry(f"ISO-8859-{n}", f"iso8859-{n}", f"ISO-8859-{n}", ISO_MORE.get(n, "")) for n in range(1, 17) if n != 12),
+    Entry("US-ASCII", "ascii", "ASCII", "us cp20127"),
+    *(
+        Entry(f"ISO-8859-{n}", f"iso8859-{n}", f"ISO-8859-{n}", ISO_MORE.get(n, "") + WINDOWS_NUMBERS.get(n, ""))
+        for n in range(1, 17)
+        if n != 12
+    ),
     *(Entry(f"windows-{n}", f"cp{n}", f"CP{n}", f"win-{n} x-cp{n}") for n in range(1250, 1259)),
     Entry("windows-874", "cp874", "IBM874", "dos-874 win-874"),
     *(Entry(f"IBM{n}", f"cp{n}", f"IBM{n}", f"dos-{n}") for n in (437, 775, 850, 852, 855, 857, 862, 866)),
+    *(Entry(f"IBM{n}", f"cp{n}", f"IBM{n}", f"dos-{n}") for n in (860, 861, 863, 864, 865, 869)),
+    Entry("cp720", "cp720", "-", "dos-720"),
+    Entry("cp856", "cp856", "IBM856"),
+    Entry("cp1006", "cp1006", "-"),
+    Entry("cp1125", "cp1125", "CP1125"),
     Entry("cp737", "cp737", "CP737", "ibm737 737 dos-737"),
     Entry("IBM00858", "cp858", "IBM858", "cp00858 ccsid00858 dos-858"),
-    Entry("KOI8-R", "koi8-r", "KOI8-R", "koi koi8"),
-    Entry("KOI8-U", "koi8-u", "KOI8-U", "koi8-ru"),
-    Entry("macintosh", "mac-roman", "MACINTOSH", "x-mac-roman"),
+    Entry("KOI8-R", "koi8-r", "KOI8-R", "koi koi8 cp20866"),
+    Entry("KOI8-U", "koi8-u", "KOI8-U", "cp21866"),
+    Entry("KOI8-RU", "-", "KOI8-RU"),
+    Entry("KOI8-T", "koi8-t", "KOI8-T"),
+    Entry("KZ-1048", "kz1048", "RK1048"),
+    Entry("PTCP154", "ptcp154", "PT154"),
+    Entry("hp-roman8", "hp-roman8", "HP-ROMAN8", "hp8"),
+    Entry("VISCII", "-", "VISCII"),
+    Entry("TCVN", "-", "TCVN5712-1", "tcvn3 vscii abc vntime"),
+    Entry("macintosh", "mac-roman", "MACINTOSH", "x-mac-roman cp10000"),
     Entry(
-        "mac-latin2", "mac-latin2", "MAC-CENTRALEUROPE", "mac-ce x-mac-ce mac-central-european x-mac-centraleurroman"
+        "mac-latin2", "mac-latin2", "MAC-CENTRALEUROPE", "mac-ce x-mac-ce mac-central-european x-mac-centraleurroman cp10029"
     ),
-    Entry("mac-cyrillic", "mac-cyrillic", "MAC-CYRILLIC", "x-mac-cyrillic x-mac-ukrainian"),
+    Entry("mac-cyrillic", "mac-cyrillic", "MAC-CYRILLIC", "x-mac-cyrillic x-mac-ukrainian mac-ukraine cp10007 cp10017"),
+    Entry("mac-greek", "mac-greek", "-", "cp10006"),
+    Entry("mac-iceland", "mac-iceland", "-", "mac-icelandic mac-is cp10079"),
+    Entry("mac-turkish", "mac-turkish", "-", "cp10081"),
     Entry("IBM037", "cp037", "IBM037", "ebcdic ebcdic-037 cp37"),
     Entry("IBM500", "cp500", "IBM500", "ebcdic-500"),
     Entry("IBM1047", "-", "IBM1047", "ebcdic-1047"),
+    Entry("IBM273", "cp273", "IBM273", "cp20273"),
+    Entry("IBM424", "cp424", "IBM424", "cp20424"),
+    Entry("cp875", "cp875", "IBM875"),
+    Entry("IBM1026", "cp1026", "IBM1026"),
+    Entry("IBM01140", "cp1140", "IBM1140"),
+    *(Entry(f"IBM0{n}", "-", f"IBM{n}", f"cp{n}") for n in range(1141, 1150)),
 ]
+# Characters that are written as the cell of another: its name in JIS, or in Windows's superset.
+JIS_TWINS = {"—": "―"}
+GB_TWINS = {"·": "・", "—": "―"}
+TABLES = [
+    (Entry("Johab", "johab", "JOHAB"), {}),
+    (Entry("Shift_JIS-2004", "shift-jis-2004", "SHIFT_JISX0213", "sjis-0213 sjis-2004"), JIS_TWINS),
+    (Entry("EUC-JIS-2004", "euc-jis-2004", "EUC-JISX0213", "euc-jp-2004"), JIS_TWINS),
+]
+NARROW_TABLES = [(Entry("GB2312", "gb2312", "-"), GB_TWINS), (Entry("KS-X-1001", "euc-kr", "-"), {})]
+# The rows of JIS X 0213. Python reads the others as JIS X 0212, which is no part of EUC-JIS-2004.
+SECOND_PLANE = (1, 3, 4, 5, 8, 12, 13, 14, 15, *range(78, 95))
+# Python reads these as \ and ~. Here ASCII stays ASCII, as in Shift_JIS, and they are the wide forms.
+WIDE_FORMS = {"\\": "＼", "~": "～"}
 MULTI_BYTE = [
     Entry(
         "Shift_JIS",
@@ -72,21 +116,25 @@ MULTI_BYTE = [
         "CP932",
         "sjis windows-31j windows-932 x-sjis csshiftjis s_jis sjis-open sjis-win cswindows31j",
     ),
-    Entry("EUC-JP", "euc-jp", "EUC-JP", "x-euc-jp"),
-    Entry("ISO-2022-JP", "iso2022-jp", "ISO-2022-JP", "jis"),
+    Entry("EUC-JP", "euc-jp", "EUC-JP", "x-euc-jp eucjpms euc-jp-linux cp51932 cp20932"),
+    Entry("ISO-2022-JP", "iso2022-jp", "ISO-2022-JP", "jis cp50220 cp50221"),
+    Entry("ISO-2022-KR", "iso2022-kr", "ISO-2022-KR", "cp50225"),
+    Entry("HZ-GB-2312", "hz", "-", "cp52936"),
     Entry(
         "GBK",
         "gbk",
         "GBK",
-        "gb2312 euc-cn x-gbk chinese csgb2312 csiso58gb231280 gb2312-80 gb2312-1980 iso-ir-58 eucgb2312-cn cn-gb",
+        "gb2312 euc-cn x-gbk chinese csgb2312 csiso58gb231280 gb2312-80 gb2312-1980 iso-ir-58 eucgb2312-cn cn-gb"
+        " cp20936 cp51936",
     ),
-    Entry("GB18030", "gb18030", "GB18030", "cp54936"),
+    Entry("GB18030", "gb18030", "GB18030", "cp54936 gb18030-2000 gb18030-2022"),
     Entry("Big5", "big5", "BIG5", "cp950 big5-hkscs hkscs cn-big5 x-x-big5 ms950 950 windows-950"),
     Entry(
         "EUC-KR",
         "cp949",
         "UHC",
-        "windows-949 korean cseuckr ks_c_5601 ks_c_5601-1987 ks_c_5601-1989 csksc56011987 iso-ir-149 ks_x_1001",
+        "windows-949 korean cseuckr ks_c_5601 ks_c_5601-1987 ks_c_5601-1989 csksc56011987 iso-ir-149 ks_x_1001"
+        " cp51949",
     ),
 ]
 
@@ -127,6 +175,34 @@ def write_table(entry: Entry) -> None:
     (HERE / "tables" / f"{entry.name}.txt").write_text(f"# {entry.name}, written by generate.py\n" + "".join(lines))
 
 
+def sequences(codec: str) -> Iterator[tuple[bytes, str]]:
+    """Each sequence that starts outside ASCII, with its text, in order."""
+    for lead in range(0x80, 0x100):
+        is_triple = codec == "euc-jis-2004" and lead == 0x8F
+        starts = [bytes([lead, 0xA0 + row]) for row in SECOND_PLANE] if is_triple else [bytes([lead])]
+        alone = bytes([lead]).decode(codec, "ignore")
+        for code in starts if alone else (start + bytes([last]) for start in starts for last in range(0x30, 0xFF)):
+            with contextlib.suppress(UnicodeError):
+                text = code.decode(codec)
+                yield code, WIDE_FORMS.get(text, text)
+
+
+def write_multi_byte_table(entry: Entry, twins: dict[str, str]) -> None:
+    """In the format that src/encoding/table.rs describes."""
+    lines, following = [f"# {entry.name}, written by generate.py"], -1
+    listed = list(sequences(entry.python))
+    for code, text in listed:
+        if len(text) == 1 and int.from_bytes(code) == following:
+            lines[-1] += text
+        else:
+            lines.append(f"{'run' if len(text) == 1 else 'pair'} {code.hex().upper()} {text}")
+        following = int.from_bytes(code) + 1 if len(text) == 1 else -1
+    repeated = (text for text, count in Counter(text for _, text in listed).items() if count > 1)
+    for char in (*twins, *repeated):
+        lines.append(f"write {twins.get(char, char).encode(entry.python).hex().upper()} {char}")
+    (HERE / "tables" / f"{entry.name}.txt").write_text("\n".join(lines) + "\n", "utf-8")
+
+
 def write_names(entries: list[Entry]) -> None:
     from_iconv = iconv_aliases()
     taken = {key(entry.name) for entry in entries}
@@ -144,4 +220,6 @@ def write_names(entries: list[Entry]) -> None:
 if __name__ == "__main__":
     for single_byte in SINGLE_BYTE:
         write_table(single_byte)
-    write_names(UNICODE + SINGLE_BYTE + MULTI_BYTE)
+    for multi_byte, its_twins in TABLES + NARROW_TABLES:
+        write_multi_byte_table(multi_byte, its_twins)
+    write_names(UNICODE + SINGLE_BYTE + MULTI_BYTE + [entry for entry, _ in TABLES])

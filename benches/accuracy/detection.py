@@ -15,23 +15,52 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import chardet
-from corpus import CACHE, LANGUAGES, Language, declarations, documents, encode, sample, sentences
+import packages
+from corpus import BY_CODE, CACHE, LANGUAGES, Language, declarations, documents, encode, sample, sentences
 
 LINES_PER_PAIR = 30
 FILES_PER_PAIR = 8
 OTHERS_PER_PAIR = 5
-NOT_SHIPPED = {"cp861", "mac-iceland", "mac-turkish", "cp869", "mac-greek", "cp720"}
+RARE = {
+    **dict.fromkeys(("is", "fo"), ("cp861", "mac-iceland")),
+    **dict.fromkeys(("da", "nb"), ("cp865",)),
+    "tr": ("mac-turkish", "cp1026"),
+    "el": ("cp869", "mac-greek", "cp875"),
+    "ar": ("cp720",),
+    "he": ("cp424",),
+    "pt": ("cp860",),
+    "fr": ("cp863", "hp-roman8"),
+    "de": ("cp273", "hp-roman8"),
+    "uk": ("cp1125",),
+    "ko": ("johab", "iso2022-kr"),
+    "zh_CN": ("hz",),
+}
+"""Their lines and files are counted apart."""
 ALSO_WRITTEN_IN = {
     **dict.fromkeys(("de", "fr", "es", "da"), ("cp858", "cp037", "cp500")),
     "en": ("cp037", "cp500"),
     "th": ("iso8859-11",),
+}
+WORD_LISTS = {
+    "bg": "wbulgarian",
+    "ca": "wcatalan",
+    "da": "wdanish",
+    "de": "wngerman",
+    "eo": "wesperanto",
+    "es": "wspanish",
+    "fo": "wfaroese",
+    "fr": "wfrench",
+    "ga": "wirish",
+    "it": "witalian",
+    "nl": "wdutch",
+    "pt": "wportuguese",
 }
 WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 FOR_OTHER_LANGUAGES = ("cp1252", "cp1250", "cp1251", "cp1254", "cp1257", "cp1256", "cp1255", "iso8859-10")
@@ -102,15 +131,45 @@ def texts(language: Language, seed: str) -> Iterator[tuple[str, str]]:
         yield from made_up(language.code, f"{seed} {number}")
 
 
+def written(language: Language, encoding: str, seed: str) -> Iterator[Case]:
+    for kind, text in texts(language, seed + encoding):
+        if kind == "files":
+            text = "".join(line for line in text.splitlines(True) if encode(line, encoding))
+        data = encode(text, encoding)
+        if data and data != text.encode() and (not data.isascii() or b"\x1b" in data or b"~{" in data):
+            yield Case(kind, language.code, encoding, data)
+
+
+def rare(seed: str) -> Iterator[Case]:
+    for language in LANGUAGES:
+        for encoding in RARE.get(language.code, ()):
+            prose = (case for case in written(language, encoding, seed) if case.kind in ("lines", "files"))
+            yield from (replace(case, kind=f"{case.kind}, rare encodings") for case in prose)
+
+
+def word_lists() -> Iterator[Case]:
+    """The spelling dictionaries of packages.py in the legacy encoding that their .aff file names, and Japanese ones."""
+    for package in packages.listed():
+        paths = packages.files(package) if re.search("spell|dic", package.name) else []
+        files = {path.as_posix(): path.read_bytes() for path in paths}
+        for name, data in files.items():
+            named = re.search(rb"^SET (ISO\S+|KOI\S+)", files.get(name.removesuffix(".dic") + ".aff", b""), re.MULTILINE)
+            if name.endswith(".dic") and named and not data.isascii():
+                yield Case("word lists, real", package.name, named[1].decode(), data)
+            elif re.search(r"/(edict|skk)/(\w+dic|edict|SKK-JISYO\S+)$", name) and reading(data, "euc-jp"):
+                yield Case("word lists, real", package.name, "euc-jp", data)
+    for code, name in WORD_LISTS.items():
+        paths = [path for package in packages.listed() if package.name == name for path in packages.files(package)]
+        text = next((reading(path.read_bytes(), "utf-8") for path in paths if path.parent.name == "dict"), None) or ""
+        for encoding in BY_CODE[code].encodings if text else ():
+            yield Case("word lists, converted", name, encoding, text.encode(encoding, "ignore"))
+
+
 def cases(seed: str) -> Iterator[Case]:
     for language in LANGUAGES:
         for encoding in language.encodings + ALSO_WRITTEN_IN.get(language.code, ()):
-            for kind, text in texts(language, seed + encoding) if encoding not in NOT_SHIPPED else ():
-                if kind == "files":
-                    text = "".join(line for line in text.splitlines(True) if encode(line, encoding))
-                data = encode(text, encoding)
-                if data and data != text.encode() and not (data.isascii() and b"\x1b" not in data):
-                    yield Case(kind, language.code, encoding, data)
+            if encoding not in RARE.get(language.code, ()):
+                yield from written(language, encoding, seed)
         for encoding in WIDE:
             for line in sample(lines_of(language.code), 5, seed + encoding):
                 yield Case("UTF-16/32 lines", language.code, encoding, line.encode(encoding))
@@ -226,9 +285,11 @@ def main() -> None:
     parser.add_argument("--seed", default="", help="draws other samples")
     parser.add_argument("--misses", metavar="KIND", help="list our wrong guesses on the kinds that start so")
     parser.add_argument("--by-encoding", action="store_true", help="add a table of the lines in each encoding")
+    parser.add_argument("--word-lists", action="store_true", help="add whole dictionaries, from packages.py")
     args = parser.parse_args()
     plain = [*cases(args.seed), *other_languages(args.seed)]
-    chosen = [case for case in (*plain, *declared(plain, args.seed)) if case.kind.startswith(args.misses or "")]
+    more = [*declared(plain, args.seed), *rare(args.seed), *(word_lists() if args.word_lists else ())]
+    chosen = [case for case in plain + more if case.kind.startswith(args.misses or "")]
     inputs = [case.data for case in chosen]
     results = list(zip(chosen, ours(args.binary, inputs), chardets(inputs), strict=True))
     if args.misses is not None:

@@ -41,7 +41,7 @@ impl Grounds {
         match self {
             Self::Named => "as named",
             Self::Lesson => "for this lesson",
-            Self::Typed => "as typed",
+            Self::Typed => "as given",
             Self::Chosen => "by your choice",
             Self::Reencoded => "re-encoded",
             Self::Repaired => "after the repair",

@@ -99,7 +99,7 @@ actions! {
         Reencode "re-encode" "R Ctrl-E" "re-encode the text" opens panes::picker::open_to_write;
         Undo "undo" "u" "undo";
         Redo "redo" "Ctrl-R" "redo";
-        Save "save" "Ctrl-S" "save as, or the selection";
+        Save "save" "Ctrl-S" "save as; also :w and :wq";
     }
     "Learn" {
         Lessons "lessons" "L" "lessons" opens panes::lessons::open;

@@ -40,9 +40,9 @@ impl Question {
             Self::Search => "Search: ".into(),
             Self::Character => "Insert character: ".into(),
             Self::SaveAs(export) => format!("{}: ", export.label),
-            Self::Overwrite(_, path) => {
+            Self::Overwrite(Export { caution, .. }, path) => {
                 let name = Line::plain(safe_path(path.file_name().unwrap_or_default().as_ref()));
-                format!("Overwrite {}? (y/n) ", name.cut(MAX_NAME_WIDTH))
+                format!("{caution}Overwrite {}? (y/n) ", name.cut(MAX_NAME_WIDTH - caution.len()))
             }
             Self::GoInstead(_) => "Go there? (y/n) ".into(),
             Self::Quit => "Quit and lose the unsaved edits? (y/n) ".into(),

@@ -21,11 +21,13 @@ pub(crate) struct Export {
     /// Whether it is the document itself, whose edits then count as saved.
     pub(super) is_document: bool,
     pub(super) then_quits: bool,
+    /// What else overwriting would mean, for the question.
+    pub(super) caution: &'static str,
 }
 
 impl Export {
     pub(super) fn new(label: impl Into<String>, write: Writer) -> Self {
-        Self { label: label.into(), write, is_document: false, then_quits: false }
+        Self { label: label.into(), write, is_document: false, then_quits: false, caution: "" }
     }
 }
 
@@ -63,7 +65,10 @@ impl Inspector {
     }
 
     pub(super) fn ask_to_save_bytes(&mut self) {
-        let export = self.bytes_to_save();
+        self.ask_for_name(self.bytes_to_save());
+    }
+
+    fn ask_for_name(&mut self, export: Export) {
         let tag = if export.is_document { "edited" } else { "selection" };
         self.ask_to_export(export, tag);
     }
@@ -80,8 +85,24 @@ impl Inspector {
                     self.say("Nothing has changed")
                 }
             }
-            Some(path) if export.is_document => self.write(export, path),
-            _ => self.ask_to_export(export, "edited"),
+            Some(path) if export.is_document => self.overwrite(export, path, false),
+            _ => self.ask_for_name(export),
+        }
+    }
+
+    /// Asks first if it `must_ask`, or if the input would lose more than the user can see.
+    fn overwrite(&mut self, export: Export, path: PathBuf, must_ask: bool) {
+        self.watch_file();
+        let caution = match &self.document.watch {
+            _ if !self.document.path.as_deref().is_some_and(|input| is_same_file(input, &path)) => "",
+            _ if !export.is_document => "The rest of the input would be lost. ",
+            Some(watch) if watch.has_grown => "Its writer's next lines may be lost. ",
+            _ => "",
+        };
+        if must_ask || !caution.is_empty() {
+            self.ask(Question::Overwrite(Export { caution, ..export }, path));
+        } else {
+            self.write(export, path);
         }
     }
 
@@ -107,7 +128,7 @@ impl Inspector {
             self.complain(format!("{} is a directory", safe_path(&path)));
             self.ask_with(Question::SaveAs(export), typed);
         } else if path.exists() {
-            self.ask(Question::Overwrite(export, path));
+            self.overwrite(export, path, true);
         } else {
             self.write(export, path);
         }

@@ -17,6 +17,8 @@ pub(super) struct Watch {
     pub known: Stamp,
     ends: [Vec<u8>; 2],
     is_unreadable: bool,
+    /// Whether another program has appended to it, and so may have it open.
+    pub has_grown: bool,
 }
 
 fn ends(source: &Source, len: u64) -> [Vec<u8>; 2] {
@@ -30,7 +32,13 @@ impl Watch {
         // It may have grown since its length was taken.
         let known =
             if stamp.len == stored.len() { stamp } else { Stamp { len: stored.len(), modified: None, ..stamp } };
-        Some(Self { seen: Some(known), known, ends: ends(stored, stored.len()), is_unreadable: false })
+        Some(Self {
+            seen: Some(known),
+            known,
+            ends: ends(stored, stored.len()),
+            is_unreadable: false,
+            has_grown: false,
+        })
     }
 
     fn was_appended_to(&self, now: Stamp, stored: &Source) -> bool {
@@ -83,7 +91,8 @@ impl Inspector {
         if let Some(longer) = stored.refreshed().filter(|_| is_appended)
             && self.document.grow(longer)
         {
-            self.document.watch = Watch::start(&path, self.document.stored()).or(self.document.watch.take());
+            let watch = Watch::start(&path, self.document.stored()).or(self.document.watch.take());
+            self.document.watch = watch.map(|watch| Watch { has_grown: true, ..watch });
             if has_edits {
                 self.say("The file grew; its new bytes follow yours");
             }
@@ -118,7 +127,13 @@ impl Inspector {
             Some(_) if !has_edits => self.reload(path),
             // Edits that were made meanwhile lie on the old file.
             Some(watch) => {
-                *watch = Watch { seen: Some(now), known: now, ends: Default::default(), is_unreadable: false }
+                *watch = Watch {
+                    seen: Some(now),
+                    known: now,
+                    ends: Default::default(),
+                    is_unreadable: false,
+                    has_grown: false,
+                }
             }
             None => {}
         }

@@ -50,10 +50,19 @@ impl Context {
         Printer { theme: self.colors(stream).then(|| self.theme.unwrap_or_default()), repertoire: self.repertoire }
     }
 
-    /// The encoding with this name. The loaded table goes by `table` and by its file's stem.
+    /// The loaded table goes by `table` and by its file's stem.
+    fn table_named(&self, name: &str) -> Option<Encoding> {
+        self.table.filter(|table| name.eq_ignore_ascii_case("table") || name == table.name())
+    }
+
+    /// The encoding with this name, to read in.
     pub(super) fn encoding(&self, name: &str) -> Result<Encoding, Failure> {
-        let table = self.table.filter(|table| name.eq_ignore_ascii_case("table") || name == table.name());
-        table.map_or_else(|| name.parse().map_err(Failure::new), Ok)
+        self.table_named(name).map_or_else(|| name.parse().map_err(Failure::new), Ok)
+    }
+
+    /// The encoding with this name, to write in.
+    pub(super) fn target(&self, name: &str) -> Result<Encoding, Failure> {
+        self.table_named(name).map_or_else(|| Encoding::as_target(name).map_err(Failure::new), Ok)
     }
 
     /// The encoding that the user chose for the input: by `-e` or `-f`, or else by `--table`.

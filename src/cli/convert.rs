@@ -121,7 +121,7 @@ impl ConvertArgs {
             BomArg::Strip => Bom::Strip,
         };
         let line_end = self.eol.map(|eol| if let EolArg::Lf = eol { "\n" } else { "\r\n" });
-        Ok(Options { target: context.encoding(name)?, bom, on_error, line_end })
+        Ok(Options { target: context.target(name)?, bom, on_error, line_end })
     }
 
     /// A table that is named as the target is not the input's encoding as well.
@@ -139,6 +139,7 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
     let reading =
         Reading::open(args.input.origin(), args.named_source(options.target, context)?, args.language.resolve()?)?;
     let (input_name, first_guess, late) = (reading.name.clone(), reading.detection.clone(), reading.late.clone());
+    let hindsight = reading.hindsight.clone();
     let is_in_place = args.output.replaces(args.input.origin());
     let vet =
         |found: Option<&Detection>| found.map_or(Ok(()), |found| writing::vet(found, is_in_place, "-f", &input_name));
@@ -178,6 +179,7 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
             note(format_args!("warning: not all of {input_name} is {}; {advice}", detection.encoding()));
         }
     }
+    let in_hindsight = writing::tell_of_hindsight(&hindsight, late.get().or(first_guess.as_ref()), "-f", false);
     match converted {
         Ok(report) => {
             output.commit().map_err(cannot_write)?;
@@ -200,7 +202,7 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
                     "{input_name}: its BLOBs were converted as if they were text; `mojiscope fix` keeps them"
                 ));
             }
-            Ok(tell_losses(&report, &input_name).max(if has_blobs { Status::DataErrors } else { Status::Fine }))
+            Ok(tell_losses(&report, &input_name).max(if has_blobs { Status::DataErrors } else { in_hindsight }))
         }
         Err(Error::Stopped(problem)) => {
             note(format_args!("{input_name}: {problem}"));
@@ -242,7 +244,9 @@ fn refuse_mixed(reading: &Reading, origin: Origin<'_>) -> Result<(), Failure> {
 /// Warns of each form of label in `head`, the start of the text, that does not name the `target`.
 fn tell_of_labels(head: &[u8], source: Encoding, target: Encoding) {
     let mut labels = find_labels(head, source, false);
-    let is_true = |label: &Declaration| label.encoding.is_some() && label.names(target.resolve(b""));
+    // A narrow set is read as its superset.
+    let read_as = target.name().parse().unwrap_or(target).resolve(b"");
+    let is_true = |label: &Declaration| label.encoding.is_some() && label.names(read_as);
     labels.retain(|label| !is_true(label) && (label.names(source) || !label.may_be_quoted));
     labels.dedup_by_key(|label| label.form);
     labels.iter().take(4).for_each(|label| note(format_args!("warning: {}", writing::still_says(label, target))));

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::json::write_record;
 use super::{Context, Failure, Outcome, Status, note};
 use crate::explain::handout::{Character, Handout};
+use crate::explain::historic::Form;
 use crate::explain::query::{Query, QueryError};
 use crate::unicode::{BlockRange, Facts, name};
 use crate::view::Line;
@@ -23,6 +24,9 @@ pub(super) struct ExplainArgs {
     /// Take it as a name, and list near names if there is none
     #[arg(long)]
     name: bool,
+    /// Take it as written in one of the forms that lost to UTF-8
+    #[arg(long, value_name = "FORM", ignore_case = true, conflicts_with_all = ["text", "name"])]
+    from: Option<Form>,
     /// Print one line of JSON, with nothing shortened
     #[arg(long)]
     json: bool,
@@ -31,6 +35,7 @@ pub(super) struct ExplainArgs {
 pub(super) fn run(args: &ExplainArgs, context: &Context) -> Outcome {
     let typed = args.words.join(" ");
     let query = match (args.text, args.name) {
+        _ if let Some(form) = args.from => Query::of_form(form, &typed),
         (true, _) => Query::of_text(&typed),
         (_, true) => Query::of_name(&typed),
         _ => Query::guess(&typed),
@@ -104,6 +109,7 @@ fn record(query: &Query, handout: &Handout) -> Value {
         "encodings": encodings.collect::<Map<_, _>>(),
         "escapes": keyed(handout.escapes.iter().map(|(syntax, escaped)| (syntax.name(), escaped.clone()))),
         "misreadings": misreadings.collect::<Vec<_>>(),
+        "historic": handout.historic.iter().map(|(form, written)| (form.name().into(), written.as_str().into())).collect::<Map<_, _>>(),
         "near_names": near.collect::<Vec<_>>(),
     })
 }

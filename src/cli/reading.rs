@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::Failure;
 use super::args::Origin;
-use crate::detect::{Detection, Late, settle};
+use crate::detect::{Basis, Detection, Hindsight, Late, settle};
 use crate::encoding::Encoding;
 use crate::plausibility::Languages;
 use crate::source::{Input, Source};
@@ -64,6 +64,8 @@ pub(super) struct Reading {
     pub detection: Option<Detection>,
     /// Overrules `detection` if that saw only ASCII and [`Self::chunks`] then meets other bytes. Clone it beforehand.
     pub late: Late,
+    /// Of a pipe whose encoding is, or may come to be, a guess.
+    pub hindsight: Hindsight,
 }
 
 impl Reading {
@@ -72,7 +74,15 @@ impl Reading {
         let named = named.or(matches!(origin, Origin::Text(_)).then_some(Encoding::UTF_8));
         let (input, encoding, detection) =
             settle(input, named, languages).map_err(|error| Failure::io(&name, &error))?;
-        Ok(Self { name, input, encoding, detection, late: Late::expecting(languages) })
+        let hindsight = Hindsight::expecting(languages);
+        let is_early = |found: &Detection| found.is_sampled && (found.is_ascii || found.basis == Basis::Statistics);
+        let input = match input {
+            Input::Stream { .. } if detection.as_ref().is_some_and(is_early) => {
+                Input::stream(hindsight.watching(input.into_reader()))
+            }
+            _ => input,
+        };
+        Ok(Self { name, input, encoding, detection, late: Late::expecting(languages), hindsight })
     }
 
     /// The whole input. Take the encoding from each chunk: after plain ASCII it may change, once.

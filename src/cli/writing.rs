@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::args::Origin;
-use crate::detect::{Basis, Candidate, Declaration, Detection};
+use super::{Failure, Status, note};
+use crate::detect::{Basis, Candidate, Declaration, Detection, Hindsight};
 use crate::encoding::Encoding;
 use crate::source::{Input, Output, is_same_file};
 use crate::unicode::{safe_excerpt, safe_path};
@@ -75,9 +75,30 @@ pub(super) fn doubt(detection: &Detection) -> Option<String> {
     let tie = || detection.is_tie.then(|| format!("it may be {}", rivals(detection)));
     unknown
         .map(lacked)
-        .or_else(tie)
         .or_else(|| detection.is_poor_guess().then(poor))
+        .or_else(tie)
         .or_else(|| detection.is_thin.then(thin))
+}
+
+/// Tells if the rest of a pipe showed that the guess from its start was wrong. `reads_utf8_lines` says that the command
+/// has read those rightly all the same.
+pub(super) fn tell_of_hindsight(
+    hindsight: &Hindsight,
+    guess: Option<&Detection>,
+    flag: &str,
+    reads_utf8_lines: bool,
+) -> Status {
+    let Some((guess, better)) = guess.and_then(|guess| Some((guess.encoding(), hindsight.contradiction(guess)?)))
+    else {
+        return Status::Fine;
+    };
+    if better == Encoding::UTF_8 && reads_utf8_lines {
+        return Status::Fine;
+    }
+    note(format_args!(
+        "warning: the pipe was read as {guess}, going by its start, but later text is {better}; run again with {flag} {better}"
+    ));
+    Status::DataErrors
 }
 
 /// For a label in the output that does not name `target`.

@@ -114,6 +114,7 @@ impl Converter {
         let Options { target, bom, on_error, .. } = options;
         let (mut encoder, mut bytes) = (target.encoder(), Vec::new());
         let has_bom = bom == Bom::Add || bom != Bom::Strip && target.writes_bom();
+        encoder.start(&mut bytes);
         if has_bom {
             encoder.encode(BOM, &mut bytes).map_err(|_| Error::NoBom(target))?;
         }
@@ -138,7 +139,8 @@ impl Converter {
         let drops_bom = !self.has_seen_text && (self.has_bom || self.options.bom != Bom::Keep);
         let mut done = if drops_bom && chunk.text.starts_with(BOM) { BOM.len() } else { 0 };
         self.has_seen_text |= !chunk.text.is_empty();
-        let is_as_decoded = self.options.target.codec() == Codec::Utf8(Dialect::Standard) && chunk.holes.is_empty();
+        let is_as_decoded =
+            [Encoding::UTF_8, Encoding::UTF_8_SIG].contains(&self.options.target) && chunk.holes.is_empty();
         if is_as_decoded && self.bytes.is_empty() && self.options.line_end.is_none() {
             self.position.advance(chunk.text);
             return Ok(&chunk.text.as_bytes()[done..]);
@@ -173,7 +175,23 @@ impl Converter {
         self.encode(done..range.end, places)
     }
 
+    /// Between Japanese encodings, a cell of JIS stays that cell, whichever character each of them calls it.
     fn encode(&mut self, mut range: Range<usize>, places: &mut Places<'_>) -> Result<(), Problem> {
+        let (source, target, text) = (places.chunk.encoding, self.options.target, places.chunk.text);
+        let twin = |(index, char): (usize, char)| Some((index, char, source.same_cell_in(target, char)?));
+        while source.same_cell_in(target, '～').is_some()
+            && let Some((index, char, twin)) = text[range.clone()].char_indices().find_map(twin)
+        {
+            self.encode_as_it_is(range.start..range.start + index, places)?;
+            if let Err(misfit) = self.encoder.encode(twin.encode_utf8(&mut [0; 4]), &mut self.bytes) {
+                self.pass_misfit(range.start + index, misfit, places)?;
+            }
+            range.start += index + char.len_utf8();
+        }
+        self.encode_as_it_is(range, places)
+    }
+
+    fn encode_as_it_is(&mut self, mut range: Range<usize>, places: &mut Places<'_>) -> Result<(), Problem> {
         while let Err(misfit) = self.encoder.encode(&places.chunk.text[range.clone()], &mut self.bytes) {
             let index = range.start + misfit.index;
             self.pass_misfit(index, misfit, places)?;

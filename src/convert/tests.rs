@@ -17,7 +17,8 @@ fn the_result_is_that_of_one_unit_at_a_time_whatever_the_page_size() {
         let text: String = source.units(bytes).flat_map(|unit| unit.lossy_chars()).collect();
         let text = text.strip_prefix(BOM).unwrap_or(&text);
         for (target, stand_in) in [(Encoding::UTF_8, '\u{FFFD}'), (Encoding::ISO_2022_JP, '?')] {
-            let fitted = text.chars().map(|char| target.encode_char(char).map_or(stand_in, |_| char));
+            let in_target = text.chars().map(|char| source.same_cell_in(target, char).unwrap_or(char));
+            let fitted = in_target.map(|char| target.encode_char(char).map_or(stand_in, |_| char));
             let (whole, report) = converted(bytes, source, to(target, OnError::Replace), usize::MAX);
             assert_eq!(whole, target.encode(&String::from_iter(fitted)).unwrap());
             let (paged, paged_report) = converted(bytes, source, to(target, OnError::Replace), 3);
@@ -80,4 +81,17 @@ fn lone_surrogates_go_to_wtf8_and_back_and_nowhere_else() {
     assert_eq!(fails(wobbly, Encoding::WTF_8, Encoding::UTF_16BE).0, wide);
     assert!(fails(wobbly, Encoding::WTF_8, Encoding::UTF_8).1.is_err());
     assert!(fails(wide, Encoding::UTF_16BE, Encoding::UTF_16LE).1.is_err());
+}
+
+#[test]
+fn a_cell_of_jis_stays_that_cell_between_japanese_encodings() {
+    let cells = [
+        (Encoding::EUC_JP, &b"\xA1\xC1\xA1\xC2\xA1\xDD\xA1\xF1\xA1\xF2\xA2\xCC"[..]),
+        (Encoding::EUC_JIS_2004, b"\xA1\xC1\xA1\xC2\xA1\xDD\xA1\xF1\xA1\xF2\xA2\xCC"),
+        (Encoding::SHIFT_JIS, b"\x81\x60\x81\x61\x81\x7C\x81\x91\x81\x92\x81\xCA"),
+        (Encoding::ISO_2022_JP, b"\x1B$B!A!B!]!q!r\"L\x1B(B"),
+    ];
+    for ((source, bytes), (target, expected)) in cells.into_iter().flat_map(|one| cells.map(|other| (one, other))) {
+        assert_eq!(converted(bytes, source, to(target, OnError::Replace), 3).0, expected, "{source} to {target}");
+    }
 }

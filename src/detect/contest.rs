@@ -1,10 +1,12 @@
 //! Ranking encodings by how much their readings of an excerpt look like language.
 
+use std::sync::LazyLock;
+
 use super::excerpt::{Excerpt, Snippet};
-use super::naming::needs_gb18030;
+use super::naming::{extended_japanese, needs_gb18030};
 use super::sample::Sample;
-use crate::encoding::{Encoding, Group, State};
-use crate::plausibility::Scorer;
+use crate::encoding::{Codec, Encoding, Group, State};
+use crate::plausibility::{Languages, Scorer, can_spell};
 
 /// The model is too sure of itself, so its bits count for less than a prior's.
 const TEMPERATURE: f64 = 1.2;
@@ -25,69 +27,29 @@ const RARE_PRIOR: f64 = 8.0;
 /// The EBCDIC pages differ only in signs, which the model prices without knowing their use.
 const EBCDIC_IDIOMS: [&str; 6] = ["<!", "#!", "!=", "||", " | ", "[]"];
 const IDIOM_BITS: f64 = 8.0;
+/// Russian pages in KOI8-R often have Windows's dashes and quotes, and so have these. Only their own letters tell them.
+const OWN_LETTERS: [(Encoding, &[u8]); 2] =
+    [(Encoding::KOI8_T, &[0x80, 0x81, 0x8A, 0x8D, 0xA1, 0xA5]), (Encoding::KOI8_RU, &[0xAE, 0xBE])];
+/// How many readings are shown with their language.
+const NAMED: usize = 6;
 /// Candidates tie when the likelier is less than this many times as likely.
 const TIE_ODDS: f64 = 3.0;
 
-/// How much rarer than windows-1252 each legacy encoding is, in bits, among files in the languages that it serves.
-/// The language model has a prior for the language. Among equals the first gives its name.
-const LEGACY: &[(Encoding, f64)] = &[
-    (Encoding::WINDOWS_1252, 0.0),
-    (Encoding::WINDOWS_1251, 0.5),
-    (Encoding::GBK, 0.5),
-    (Encoding::SHIFT_JIS, 0.5),
-    (Encoding::WINDOWS_1250, 1.0),
-    (Encoding::ISO_8859_1, 1.0),
-    (Encoding::EUC_KR, 1.0),
-    (Encoding::BIG5, 1.0),
-    (Encoding::EUC_JP, 1.5),
-    (Encoding::WINDOWS_1256, 1.5),
-    (Encoding::WINDOWS_1254, 1.5),
-    (Encoding::ISO_8859_2, 2.0),
-    (Encoding::WINDOWS_1253, 2.0),
-    (Encoding::WINDOWS_1255, 2.0),
-    (Encoding::WINDOWS_1257, 2.0),
-    (Encoding::ISO_8859_11, 2.5),
-    (Encoding::WINDOWS_874, 2.5),
-    (Encoding::KOI8_R, 2.5),
-    (Encoding::ISO_8859_15, 3.0),
-    (Encoding::ISO_8859_7, 3.0),
-    (Encoding::ISO_8859_9, 3.0),
-    (Encoding::IBM866, 3.0),
-    (Encoding::WINDOWS_1258, 3.5),
-    (Encoding::KOI8_U, 3.5),
-    (Encoding::IBM437, 3.5),
-    (Encoding::IBM850, 3.5),
-    (Encoding::MAC_ROMAN, 3.5),
-    (Encoding::ISO_8859_8, 4.0),
-    (Encoding::ISO_8859_13, 4.0),
-    (Encoding::ISO_8859_5, 4.0),
-    (Encoding::IBM852, 4.0),
-    (Encoding::ISO_8859_6, 4.5),
-    (Encoding::IBM037, 4.5),
-    (Encoding::MAC_CYRILLIC, 5.0),
-    (Encoding::ISO_8859_4, 5.0),
-    (Encoding::IBM1047, 5.0),
-    (Encoding::IBM500, 5.5),
-    (Encoding::ISO_8859_16, 5.5),
-    (Encoding::ISO_8859_3, 5.5),
-    (Encoding::IBM857, 5.5),
-    (Encoding::IBM737, 5.5),
-    (Encoding::IBM862, 5.5),
-    (Encoding::IBM775, 6.0),
-    (Encoding::IBM855, 6.0),
-    (Encoding::IBM858, 6.0),
-    (Encoding::MAC_LATIN2, 6.0),
-    (Encoding::ISO_8859_10, 7.0),
-    (Encoding::ISO_8859_14, 7.0),
-];
+/// The legacy encodings that are guessed, commonest first. Among equals the first gives its name.
+static LEGACY: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
+    let mut legacy = Vec::from_iter(Encoding::all().filter(|encoding| encoding.usage().in_files.is_some()));
+    legacy.sort_by(|one, other| prior(*one).total_cmp(&prior(*other)));
+    legacy
+});
 
-fn prior(encoding: Encoding) -> f64 {
+/// How much rarer than windows-1252 it is, in bits. The language model has a prior for the language.
+pub(super) fn prior(encoding: Encoding) -> f64 {
     match encoding {
         _ if encoding == Encoding::UTF_8 => -1.0,
         _ if encoding == Encoding::UTF_16LE => 3.0,
         _ if encoding == Encoding::UTF_16BE => 4.0,
         _ if encoding == Encoding::GB18030 => 3.0,
-        _ => LEGACY.iter().find(|(legacy, _)| *legacy == encoding).map_or(RARE_PRIOR, |(_, prior)| *prior),
+        _ => encoding.usage().in_files.unwrap_or(RARE_PRIOR),
     }
 }
 
@@ -119,15 +81,32 @@ impl Entrant {
         self.encoding == Encoding::ASCII && self.gap_bits.is_some()
     }
 
-    /// One for each text that a legacy encoding makes of the sample.
-    pub(super) fn legacy(sample: &Sample) -> impl Iterator<Item = Self> + use<> {
+    /// One for each text that a legacy encoding makes of the sample. Some take part only if they are `declared`.
+    pub(super) fn legacy(sample: &Sample, declared: Option<Encoding>) -> impl Iterator<Item = Self> + use<> {
         let present: Vec<u8> = (0..=255).rev().filter(|&byte| sample.counts()[usize::from(byte)] > 0).collect();
         let agree = |one: Encoding, other: Encoding| match (one.code_page(), other.code_page()) {
             (Some(one), Some(other)) => present.iter().all(|&byte| one.char(byte) == other.char(byte)),
             _ => false,
         };
         let mut entrants: Vec<Self> = Vec::new();
-        for &(encoding, _) in LEGACY {
+        // EBCDIC's space is 40, and its 20 is a control that no text has. That spares most inputs a dozen entrants.
+        let may_be_ebcdic = sample.counts()[0x20] <= sample.counts()[0x40];
+        let lacks_own_letters = |encoding: &Encoding| {
+            let count = |letters: &[u8]| letters.iter().map(|byte| sample.counts()[usize::from(*byte)]).sum::<usize>();
+            OWN_LETTERS
+                .iter()
+                .any(|(own, letters)| own == encoding && count(letters) * 200 <= sample.counts()[0xC0..].iter().sum())
+        };
+        let may_be = |encoding: &Encoding| match encoding.group() {
+            _ if Some(*encoding) == declared => true,
+            Group::Ebcdic => may_be_ebcdic,
+            _ => !lacks_own_letters(encoding),
+        };
+        let is_rare =
+            |it: &Encoding| it.usage().in_files.is_none() && (it.code_page().is_some() || it.codec() == Codec::Table);
+        let declared = declared.filter(|declared| is_rare(declared) && *declared != Encoding::ASCII);
+        let rare = extended_japanese(sample).filter(|extended| Some(*extended) != declared).chain(declared);
+        for encoding in LEGACY.iter().copied().filter(may_be).chain(rare) {
             match entrants.iter_mut().find(|entrant| agree(entrant.encoding, encoding)) {
                 // What was not sampled may need the larger of the two.
                 Some(entrant)
@@ -164,7 +143,18 @@ pub(super) struct Standing {
     pub language: Option<&'static str>,
 }
 
+/// Whether `encoding`, or one that gives the same text, has `letters`.
+fn holds(encoding: Encoding, equivalents: &[Encoding], letters: &str) -> bool {
+    // GB18030 has all of Unicode, but was used for what GBK was.
+    let usual = |it: &Encoding| if *it == Encoding::GB18030 { Encoding::GBK } else { *it };
+    equivalents.iter().chain([&encoding]).any(|it| usual(it).encode(letters).is_ok())
+}
+
 impl Standing {
+    fn fits_its_language(&self) -> bool {
+        self.language.is_none_or(|name| can_spell(name, |letters| holds(self.encoding, &self.equivalents, letters)))
+    }
+
     pub(super) fn certain(encoding: Encoding) -> Self {
         Self { encoding, equivalents: Vec::new(), bits_per_byte: 0.0, odds: 0.0, language: None }
     }
@@ -180,7 +170,17 @@ pub(super) fn chances(standings: &[Standing], unknown: f64) -> Vec<f64> {
 
 /// A [`race`], and the odds against the excerpt being in none of its encodings. Rubbish wins no confidence that way.
 pub(super) fn open_race(entrants: impl Iterator<Item = Entrant>, excerpt: &Excerpt<'_>) -> (Vec<Standing>, f64) {
-    let mut standings = race(entrants.chain([Entrant::unknown()]), excerpt);
+    let entrants = Vec::from_iter(entrants.chain([Entrant::unknown()]));
+    let mut standings = race(entrants.iter().cloned(), excerpt);
+    // A text is seldom in a language that its encoding cannot spell. Allowing for that costs time, and is seldom needed.
+    if standings.iter().find(|it| it.encoding != Encoding::ASCII).is_some_and(|best| !best.fits_its_language()) {
+        let expected = |entrant: &Entrant| match entrant.is_unknown() {
+            true => excerpt.languages,
+            false => excerpt.languages.spellable(|letters| holds(entrant.encoding, &entrant.equivalents, letters)),
+        };
+        standings = race_expecting(entrants, excerpt, expected);
+    }
+    standings.iter_mut().take(NAMED).filter(|it| !it.fits_its_language()).for_each(|standing| standing.language = None);
     let unknown = standings.iter().position(|standing| standing.encoding == Encoding::ASCII);
     let odds = unknown.map_or(f64::INFINITY, |index| standings.remove(index).odds);
     (standings, odds)
@@ -238,9 +238,17 @@ fn lap_end(bytes: &[u8], start: usize) -> usize {
 
 /// All entrants, best first.
 pub(super) fn race(entrants: impl IntoIterator<Item = Entrant>, excerpt: &Excerpt<'_>) -> Vec<Standing> {
+    race_expecting(entrants, excerpt, |_| excerpt.languages)
+}
+
+fn race_expecting(
+    entrants: impl IntoIterator<Item = Entrant>,
+    excerpt: &Excerpt<'_>,
+    expected: impl Fn(&Entrant) -> Languages,
+) -> Vec<Standing> {
     let runner = |entrant| Runner {
+        scorer: Scorer::expecting(expected(&entrant)),
         entrant,
-        scorer: Scorer::expecting(excerpt.languages),
         state: State::Initial,
         done: 0,
         extra_bits: 0.0,
@@ -303,8 +311,12 @@ mod tests {
     fn every_legacy_encoding_takes_part() {
         let sample = Sample::of_bytes(b"\xE9");
         let entered: Vec<_> =
-            Entrant::legacy(&sample).flat_map(|one| [vec![one.encoding], one.equivalents]).flatten().collect();
+            Entrant::legacy(&sample, None).flat_map(|one| [vec![one.encoding], one.equivalents]).flatten().collect();
         let missing: Vec<_> = Encoding::all().filter(|one| !one.is_unicode() && !entered.contains(one)).collect();
-        assert_eq!(missing, [Encoding::ASCII, Encoding::ISO_2022_JP]);
+        let names = missing.iter().map(|encoding| encoding.name()).collect::<Vec<_>>().join(" ");
+        assert_eq!(
+            names,
+            "US-ASCII cp856 IBM864 cp1006 KOI8-RU KOI8-T ISO-2022-JP Shift_JIS-2004 EUC-JIS-2004 HZ-GB-2312 ISO-2022-KR"
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The 7-bit encodings, which look like ASCII until their escapes are read.
 
 use super::sample::Sample;
-use crate::encoding::{Encoding, State, UnitKind};
+use crate::encoding::{ANNOUNCEMENT, Encoding, State, UnitKind};
 use crate::plausibility::score;
 
 /// How much of the start is read to judge.
@@ -9,23 +9,54 @@ const REACH: usize = 4 << 10;
 /// What reading `+…-` as UTF-7 must save, in all and for each byte, so that `Alt+Esc` and base64 stay ASCII.
 const UTF7_BITS: f64 = 12.0;
 const UTF7_BITS_PER_BYTE: f64 = 2.5;
+/// The same for HZ.
+const HZ_BITS: f64 = 20.0;
+const HZ_BITS_PER_BYTE: f64 = 2.5;
 
-/// Where the first escape to a Japanese character set is. `ESC ( B` does not count: terminals use it too.
+/// Where the first escape to a Japanese or Korean character set is. `ESC ( B` does not count: terminals use it too.
 pub(super) fn first_shift(bytes: &[u8]) -> Option<usize> {
-    let is_shift = |&index: &usize| matches!(bytes[index + 1..], [b'$', b'B' | b'@', ..] | [b'(', b'I' | b'J', ..]);
+    let is_shift = |&index: &usize| {
+        matches!(bytes[index + 1..], [b'$', b'B' | b'@', ..] | [b'(', b'I' | b'J', ..] | [b'$', b')', b'C', ..])
+    };
     memchr::memchr_iter(0x1B, bytes).find(is_shift)
 }
 
-/// The offset of the first escape, if this is ISO-2022-JP.
-pub(super) fn iso_2022_jp(sample: &Sample) -> Option<u64> {
+/// The encoding and the offset of the first escape, if this is ISO-2022-JP or -KR.
+pub(super) fn iso_2022(sample: &Sample) -> Option<(Encoding, u64)> {
     let (piece, start) = sample.pieces.iter().find_map(|piece| Some((piece, first_shift(&piece.bytes)?)))?;
     let bytes = &piece.bytes[start..piece.bytes.len().min(start + REACH)];
-    let (mut japanese, mut faults) = (0, 0);
-    for unit in Encoding::ISO_2022_JP.units_from(0, State::Initial, bytes, false) {
-        japanese += unit.chars().filter(|char| !char.is_ascii()).count();
+    let is_announced = bytes.starts_with(ANNOUNCEMENT);
+    let encoding = if is_announced { Encoding::ISO_2022_KR } else { Encoding::ISO_2022_JP };
+    // The announcement stands at the very start, however much ASCII follows.
+    let (mut shifted, mut faults) = (usize::from(is_announced), 0);
+    for unit in encoding.units_from(0, State::Initial, bytes, false) {
+        shifted += unit.chars().filter(|char| !char.is_ascii()).count();
         faults += usize::from(unit.fault().is_some());
     }
-    (japanese > faults * 2).then_some(piece.offset + start as u64)
+    (shifted > faults * 2).then_some((encoding, piece.offset + start as u64))
+}
+
+/// The offset of the first `~{`, if this ASCII is HZ. Lisp's format strings have the same brackets, but make no Chinese.
+pub(super) fn hz(sample: &Sample) -> Option<u64> {
+    let head = sample.head();
+    let first = memchr::memmem::find(head, b"~{")?;
+    let (mut bytes, mut text, mut tildes) = (Vec::new(), String::new(), 0);
+    for unit in
+        Encoding::HZ.units_from(0, State::Initial, head, false).take_while(|it| it.offset < (first + REACH) as u64)
+    {
+        match (unit.state, unit.kind) {
+            // Some writers leave a tilde in ASCII as it is.
+            (State::Initial, UnitKind::Malformed(_)) => tildes += 1,
+            (_, UnitKind::Malformed(_)) | (State::Shifted(_), UnitKind::Char('\n')) => return None,
+            (State::Shifted(_), _) => {
+                bytes.extend(&head[unit.offset as usize..unit.end() as usize]);
+                text.extend(unit.chars());
+            }
+            _ => {}
+        }
+    }
+    let saved = score(&String::from_utf8_lossy(&bytes)).bits - score(&text).bits;
+    (saved > HZ_BITS * f64::from(1 + tildes) + HZ_BITS_PER_BYTE * bytes.len() as f64).then_some(first as u64)
 }
 
 /// The offset of the first base64 run, if this ASCII is UTF-7.

@@ -13,8 +13,13 @@ const WHOLE_LEN: usize = 256;
 /// Up to this length every new word outside ASCII is taken. After it, only words with a byte that is still rare.
 const PLAIN_LEN: usize = 800;
 const MAX_LEN: usize = 4 << 10;
+/// A longer sample gives those words in this many shares, from its start to its end, since a sorted list starts with
+/// words that are all alike.
+const SHARES: usize = 8;
 /// That also ends after this many words, since they may all be the same.
 const PLAIN_WORDS: usize = 2000;
+/// So many words tell their language without the text around them.
+const LIST_LEN: usize = 20;
 /// A byte is rare until it has been taken this often.
 const RARE: u8 = 3;
 /// The bytes before and after a word that may come with it, to tell the language.
@@ -62,9 +67,28 @@ impl<'a> Excerpt<'a> {
         {
             return Self { languages: sample.languages, ..Self::whole(&piece.bytes, piece.at_eof) };
         }
-        let mut picker = Picker { excerpt: Self::default(), len: 0, met: 0, taken: [0; 256], words: HashSet::new() };
+        let high = sample.counts()[0x80..].iter().sum();
+        let mut picker = Picker {
+            excerpt: Self::default(),
+            len: 0,
+            met: 0,
+            high: (0, high),
+            taken: [0; 256],
+            words: HashSet::new(),
+        };
         sample.pieces.iter().for_each(|piece| picker.pick_from(piece));
         Self { languages: sample.languages, ..picker.excerpt }
+    }
+
+    /// For a code page: its words outside ASCII alone, if they are enough to tell a language.
+    pub(super) fn bare(&self) -> Option<Self> {
+        let words = self.snippets.iter().flat_map(|snippet| {
+            let offset = |word: &[u8]| snippet.offset + (word.as_ptr().addr() - snippet.bytes.as_ptr().addr()) as u64;
+            let words = snippet.bytes.split(|byte| is_break(*byte));
+            let is_word = |word: &&[u8]| !word.is_ascii() && word.len() >= 4 && telling_letters(word) == word.len();
+            words.filter(is_word).map(move |bytes| Snippet { offset: offset(bytes), bytes, is_closed: true })
+        });
+        Some(Self { snippets: words.collect(), ..*self }).filter(|bare| bare.snippets.len() >= LIST_LEN)
     }
 
     /// How many letters its different words outside ASCII have.
@@ -80,6 +104,8 @@ struct Picker<'a> {
     len: usize,
     /// The words outside ASCII so far, taken or not.
     met: usize,
+    /// The bytes outside ASCII so far, and in all.
+    high: (usize, usize),
     taken: [u8; 256],
     words: HashSet<&'a [u8]>,
 }
@@ -97,7 +123,7 @@ impl<'a> Picker<'a> {
             let word = word_around(bytes, done, done + found);
             done = word.end;
             // To go on with a word that was cut keeps every encoding in step.
-            let goes_on = self.len < PLAIN_LEN && open.as_ref().is_some_and(|open| open.end == word.start);
+            let goes_on = self.has_room() && open.as_ref().is_some_and(|open| open.end == word.start);
             if !self.wants(&bytes[word.clone()]) && !goes_on {
                 continue;
             }
@@ -117,9 +143,16 @@ impl<'a> Picker<'a> {
         self.close(piece, open);
     }
 
+    fn has_room(&self) -> bool {
+        let (so_far, all) = self.high;
+        self.len < PLAIN_LEN * SHARES.min(1 + so_far * SHARES / all.max(1)) / SHARES
+            || all < PLAIN_LEN && self.len < PLAIN_LEN
+    }
+
     fn wants(&mut self, word: &'a [u8]) -> bool {
-        self.met += 1;
-        let is_early = self.len < PLAIN_LEN && self.met < PLAIN_WORDS;
+        self.high.0 += word.iter().filter(|byte| !byte.is_ascii()).count();
+        self.met += usize::from(self.has_room());
+        let is_early = self.has_room() && self.met < PLAIN_WORDS;
         let is_telling = is_early || word.iter().any(|&byte| self.taken[usize::from(byte)] < RARE);
         if !is_telling {
             return false;

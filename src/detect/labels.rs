@@ -124,7 +124,7 @@ fn meaning(name: &str) -> Option<Encoding> {
     let name = name.to_ascii_lowercase();
     let bare = ["-unix", "-dos", "-mac"].iter().find_map(|line_ends| name.strip_suffix(line_ends)).unwrap_or(&name);
     let usual = match bare {
-        "utf8x" | "utf8mb3" | "utf8mb4" => "utf-8",
+        "utf8x" => "utf-8",
         "ansinew" => "windows-1252",
         "applemac" => "macintosh",
         _ => ["iso-", "microsoft-", "win"].iter().find_map(|prefix| bare.strip_prefix(prefix)).unwrap_or(bare),

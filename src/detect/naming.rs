@@ -27,6 +27,28 @@ pub(super) fn needs_gb18030(sample: &Sample) -> bool {
     })
 }
 
+/// The encodings with JIS X 0213, if the sample has a row or a cell that they add to Shift_JIS or EUC-JP.
+pub(super) fn extended_japanese(sample: &Sample) -> impl Iterator<Item = Encoding> + use<> {
+    let both = [
+        (Cjk::ShiftJis, Encoding::SHIFT_JIS, Encoding::SHIFT_JIS_2004),
+        (Cjk::EucJp, Encoding::EUC_JP, Encoding::EUC_JIS_2004),
+    ];
+    let needed = both.map(|(cjk, base, extended)| {
+        let is_added = |lead: u8, trail: u8| {
+            let is_pair = trail >= if cjk == Cjk::EucJp { 0xA1 } else { 0x40 };
+            is_pair
+                && (lead == 0x8F && cjk == Cjk::EucJp
+                    || lead >= 0xF0 && cjk == Cjk::ShiftJis
+                    || base.decode(&[lead, trail]).is_err())
+        };
+        // Text in them has hiragana, which spares nearly all other text their tables.
+        let kana_row = if cjk == Cjk::EucJp { 0xA4 } else { 0x82 };
+        (sample.counts()[kana_row] * 50 > sample.counts()[0x80..].iter().sum() && has_pair(sample, cjk, is_added))
+            .then_some(extended)
+    });
+    needed.into_iter().flatten()
+}
+
 /// The name under which Python and iconv read the sample as `encoding` does.
 pub(super) fn portable_name(encoding: Encoding, sample: &Sample) -> &'static str {
     let is_nec_or_ibm = |lead, _| matches!(lead, 0x87 | 0xED..=0xFC);
@@ -40,6 +62,7 @@ pub(super) fn portable_name(encoding: Encoding, sample: &Sample) -> &'static str
         _ if encoding == Encoding::BIG5 && has_pair(sample, Cjk::Big5, is_microsoft) => "cp950",
         _ if encoding == Encoding::WINDOWS_874 => "cp874",
         _ if encoding == Encoding::IBM858 => "cp858",
+        _ if encoding == Encoding::IBM1140 => "cp1140",
         _ => encoding.name(),
     }
 }

@@ -1,14 +1,17 @@
 //! The order in which the evidence is heard.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use super::binary::{self, Controls};
-use super::contest::{Entrant, Standing, chances, is_tie, open_race, race};
+use super::contest::{Entrant, Standing, chances, is_tie, open_race, prior, race};
 use super::evidence::{differences, parting, preview};
 use super::excerpt::Excerpt;
 use super::naming::portable_name;
 use super::sample::Sample;
 use super::utf8::{Census, Lines, without_utf8_lines};
 use super::{Basis, Candidate, Declaration, Detection, FEW_LETTERS, blobs, escapes, find_declaration, wide};
-use crate::encoding::{Codec, Encoding};
+use crate::encoding::{Encoding, Group, Unit};
 use crate::text::notation::hex;
 
 const MAX_CANDIDATES: usize = 5;
@@ -25,6 +28,15 @@ const FIRST_DISPUTED: f64 = 12.0;
 const MAX_BITS_PER_BYTE: f64 = 8.5;
 /// A reading that is further behind than this is no rival worth speaking of.
 const NEAR_BITS: f64 = 40.0;
+/// What each different letter proves of a language without statistics, and how many count.
+const UNKNOWN_LETTER_BITS: f64 = 1.5;
+const UNKNOWN_LETTERS: usize = 3;
+/// An encoding this rare, in no known language, must lead an unknown encoding by this much.
+const RARE_BITS: f64 = 6.5;
+const RARE_LEAD: f64 = 200.0;
+/// For a tie: how many places of each pair are tried, and how much of a preview surely fits the screen.
+const PLACES_TRIED: usize = 3;
+const SEEN_CHARS: usize = 40;
 /// How many bytes order the encodings that detection does not name.
 const RANKED_LEN: usize = 512;
 
@@ -41,9 +53,7 @@ fn decide_on_text(sample: &Sample) -> Detection {
     if detection.declaration.is_none() && !detection.is_binary {
         let encoding = detection.encoding();
         detection.declaration = find_declaration(sample.head(), encoding).map(|declaration| {
-            let reads_ascii = |declared: Encoding| {
-                declared.keeps_ascii() || [Encoding::ISO_2022_JP, Encoding::UTF_7].contains(&declared)
-            };
+            let reads_ascii = |declared: Encoding| declared.keeps_plain_ascii() || declared.has_shift_state();
             let is_harmless = detection.is_ascii && declaration.encoding.is_some_and(reads_ascii);
             Declaration { is_contradicted: !is_harmless && !declaration.names(encoding), ..declaration }
         });
@@ -96,24 +106,28 @@ fn without_bom(sample: &Sample) -> Detection {
     if !is_settled && let Some(standings) = wide::standings(sample) {
         return as_wide(sample, &standings);
     }
-    if let Some(controls) = controls.as_ref().filter(|controls| controls.rule_out_text(sample, census.is_valid())) {
+    let shifted = escapes::iso_2022(sample).filter(|_| census.sound == 0);
+    // The shifts of ISO-2022-KR are controls.
+    let is_korean = shifted.is_some_and(|(encoding, _)| encoding == Encoding::ISO_2022_KR) && census.is_valid();
+    if let Some(controls) =
+        controls.as_ref().filter(|_| !is_korean).filter(|controls| controls.rule_out_text(sample, census.is_valid()))
+    {
         return as_binary(sample, controls.evidence());
     }
-    if census.sound == 0
-        && let Some(offset) = escapes::iso_2022_jp(sample)
-    {
-        let evidence = format!("byte {offset} starts an escape sequence that shifts to Japanese");
-        return by_structure(sample, Encoding::ISO_2022_JP, offset, evidence);
+    if let Some((encoding, offset)) = shifted {
+        let language = if encoding == Encoding::ISO_2022_KR { "Korean" } else { "Japanese" };
+        let evidence = format!("byte {offset} starts an escape sequence that shifts to {language}");
+        return by_structure(sample, encoding, offset, evidence);
     }
     // The edge of a window may cut the only other character.
     if census.is_valid() && census.sound == 0 {
         return as_7_bit(sample);
     }
-    if census.is_valid() || census.is_plainly_utf8() {
+    if census.is_valid() || census.is_plainly_utf8() || census.is_cut_ascii(sample) {
         return as_utf8(sample, &census);
     }
     let lines = if census.sound > 0 { Lines::of(sample) } else { Lines::default() };
-    let is_east_asian = |found: &Detection| matches!(found.encoding().codec(), Codec::Cjk(_));
+    let is_east_asian = |found: &Detection| found.encoding().is_multi_byte();
     if let Some(found) =
         (lines.valid > 0 && !lines.has_telling).then(|| by_statistics(sample, None)).filter(is_east_asian)
     {
@@ -201,6 +215,10 @@ fn as_7_bit(sample: &Sample) -> Detection {
         let evidence = format!("the + at byte {offset} starts base64 that reads as text, and every other + fits");
         return ranked(sample, &[Standing::certain(Encoding::UTF_7)], &[0.99], offset, evidence);
     }
+    if let Some(offset) = escapes::hz(sample) {
+        let evidence = format!("the ~{{ at byte {offset} starts pairs of bytes that read as Chinese");
+        return ranked(sample, &[Standing::certain(Encoding::HZ)], &[0.99], offset, evidence);
+    }
     let evidence = match sample.seen {
         0 => "it is empty",
         _ if sample.is_whole => "it is plain ASCII, which is also UTF-8",
@@ -221,10 +239,27 @@ fn as_utf8(sample: &Sample, census: &Census) -> Detection {
 fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     let excerpt = Excerpt::of(sample);
     let damaged_utf8 = utf8.map(|_| Entrant::new(Encoding::UTF_8));
-    let (mut standings, unknown) = open_race(Entrant::legacy(sample).chain(damaged_utf8), &excerpt);
+    let declared = find_declaration(sample.head(), Encoding::WINDOWS_1252).and_then(|label| label.encoding);
+    let entrants = Vec::from_iter(Entrant::legacy(sample, declared).chain(damaged_utf8));
+    let (mut standings, mut unknown) = open_race(entrants.iter().cloned(), &excerpt);
+    // In a dictionary, the flags and codes around the words hide their language.
+    let is_code_page = |standing: &Standing| standing.encoding.code_page().is_some();
+    if standings[0].language.is_none()
+        && is_code_page(&standings[0])
+        && let Some(again) = excerpt.bare().map(|bare| open_race(entrants.into_iter(), &bare))
+        && again.0[0].language.is_some()
+        && is_code_page(&again.0[0])
+        && again.0[0].odds < again.1
+    {
+        (standings, unknown) = again;
+    }
     let reads_badly = standings[0].bits_per_byte > MAX_BITS_PER_BYTE && unknown < standings[0].odds;
     if reads_badly && let Some(evidence) = binary::by_rare_controls(sample) {
         return as_binary(sample, evidence);
+    }
+    if standings[0].language.is_none() || unknown < standings[0].odds {
+        distrust_rare(&mut standings, unknown);
+        doubt_letters(&mut standings, &excerpt);
     }
     let mut declaration = find_declaration(sample.head(), standings[0].encoding);
     if let Some(declaration) = &mut declaration {
@@ -236,6 +271,7 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
     let parted = |rival: &Standing| Some((parting(&excerpt, best, rival.encoding)?, rival.odds - standings[0].odds));
     let (parting, lead) = standings[1..].iter().find_map(parted).unzip();
     let shown = parting.as_ref().map_or_else(|| first_non_ascii(sample), |parting| parting.offset);
+    let shown = telling_place(sample, &excerpt, &standings, shown);
     let (basis, evidence) = match &declaration {
         _ if let Some(census) = utf8
             && best == Encoding::UTF_8 =>
@@ -258,6 +294,53 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
         is_thin: basis == Basis::Statistics && !sample.languages.are_named() && excerpt.letters() < FEW_LETTERS,
         ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence)
     }
+}
+
+/// Of `usual` and the places where the readings that tie part, the one whose line tells most of them apart.
+fn telling_place(sample: &Sample, excerpt: &Excerpt<'_>, standings: &[Standing], usual: u64) -> u64 {
+    let is_close = |it: &&Standing| is_tie(1.0, (standings[0].odds - it.odds).exp2());
+    let tied = Vec::from_iter(standings.iter().take(MAX_CANDIDATES).take_while(is_close).map(|it| it.encoding));
+    let pairs = tied.iter().enumerate().flat_map(|(index, one)| tied[..index].iter().map(move |other| (*one, *other)));
+    let places = pairs
+        .flat_map(|(one, other)| differences(excerpt, one, other).take(PLACES_TRIED))
+        .map(|(_, unit, _)| unit.offset);
+    let told_apart = |offset: &u64| {
+        let start =
+            |encoding: &Encoding| String::from_iter(preview(sample, *offset, *encoding).chars().take(SEEN_CHARS));
+        HashSet::<String>::from_iter(tied.iter().map(start)).len()
+    };
+    [usual].into_iter().chain(places).min_by_key(|offset| Reverse(told_apart(offset))).unwrap_or(usual)
+}
+
+/// Among many rare code pages, one will always suit a table or a drawing a little better than the usual ones.
+fn distrust_rare(standings: &mut [Standing], unknown: f64) {
+    let is_rare = |it: &Standing| prior(it.encoding) >= RARE_BITS && it.encoding.group() != Group::Iso;
+    let usual = standings.iter().find(|it| !is_rare(it)).map_or(0.0, |usual| usual.odds);
+    if is_rare(&standings[0]) && standings[0].odds + RARE_LEAD > unknown {
+        standings.iter_mut().filter(|it| is_rare(it)).for_each(|rare| rare.odds = rare.odds.max(usual + RARE_BITS));
+        standings.sort_by(|one, other| one.odds.total_cmp(&other.odds));
+    }
+}
+
+/// In a language without statistics, which letter a byte is cannot be known, however often it comes. So a rival that
+/// only has other letters stays close.
+fn doubt_letters(standings: &mut [Standing], excerpt: &Excerpt<'_>) {
+    let (best, best_odds) = (standings[0].encoding, standings[0].odds);
+    for rival in standings.iter_mut().skip(1).take(2 * MAX_CANDIDATES).filter(|it| it.encoding.code_page().is_some()) {
+        let mut disputed = HashSet::new();
+        let is_as_good = |(_, ours, theirs): (_, Unit, Unit)| {
+            let (Some(ours), Some(theirs)) = (ours.chars().next(), theirs.chars().next()) else { return false };
+            disputed.insert(ours);
+            let is_latin = |char: char| char < '\u{250}' || ('\u{1E00}'..'\u{1F00}').contains(&char);
+            let is_alike = theirs.is_lowercase() >= ours.is_lowercase() && is_latin(ours) == is_latin(theirs);
+            ours.is_alphabetic() && theirs.is_alphabetic() && is_alike
+        };
+        if best.code_page().is_some() && differences(excerpt, best, rival.encoding).all(is_as_good) {
+            let lead = UNKNOWN_LETTER_BITS * disputed.len().min(UNKNOWN_LETTERS) as f64;
+            rival.odds = rival.odds.min(best_odds + lead + (prior(rival.encoding) - prior(best)).max(0.0));
+        }
+    }
+    standings.sort_by(|one, other| one.odds.total_cmp(&other.odds));
 }
 
 /// Whether only one byte is outside ASCII, and that is in no word.
@@ -295,7 +378,7 @@ fn weigh(declaration: &mut Declaration, standings: &mut [Standing], excerpt: &Ex
 }
 
 pub(super) fn best_legacy(sample: &Sample) -> Candidate {
-    let (standings, unknown) = open_race(Entrant::legacy(sample), &Excerpt::of(sample));
+    let (standings, unknown) = open_race(Entrant::legacy(sample, None), &Excerpt::of(sample));
     candidate(sample, &standings[0], chances(&standings, unknown)[0] * MAX_GUESS, first_non_ascii(sample))
 }
 

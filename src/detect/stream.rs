@@ -127,7 +127,8 @@ fn is_cut_short(bytes: &[u8], offset: u64) -> bool {
 fn open_escape(bytes: &[u8]) -> Option<usize> {
     let tail = bytes.len().saturating_sub(4);
     let start = tail + memchr::memrchr(0x1B, &bytes[tail..])?;
-    matches!(bytes[start + 1..], [] | [b'$' | b'('] | [b'$', b'B' | b'@', ..] | [b'(', b'I']).then_some(start)
+    matches!(bytes[start + 1..], [] | [b'$' | b'('] | [b'$', b')'] | [b'$', b'B' | b'@', ..] | [b'(', b'I'])
+        .then_some(start)
 }
 
 impl Read for Patient {
@@ -192,7 +193,7 @@ struct Watch {
     head: Vec<u8>,
     /// The last bytes before `offset`.
     context: Vec<u8>,
-    /// The escapes before this offset were weighed, and are not ISO-2022-JP's.
+    /// The escapes before this offset were weighed, and are not ISO-2022's.
     cleared: u64,
 }
 
@@ -224,7 +225,7 @@ impl Watch {
         self.reader.held.set_position(self.context.len() as u64);
         self.cleared = start + self.reader.held.get_ref().len() as u64;
         let encoding = detection.encoding();
-        if !encoding.keeps_ascii() && encoding != Encoding::ISO_2022_JP {
+        if !encoding.keeps_plain_ascii() {
             let evidence = format!("it starts as plain ASCII, and goes on in {encoding}");
             detection = Detection { evidence, is_ascii: false, is_sampled: true, ..super::detect(b"") };
         }

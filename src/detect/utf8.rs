@@ -96,6 +96,15 @@ impl Census {
         }
     }
 
+    /// Whether all that is outside ASCII is a last byte that starts a character, as while a file is being written.
+    pub(super) fn is_cut_ascii(&self, sample: &Sample) -> bool {
+        let last = sample.pieces.last().filter(|piece| piece.at_eof).and_then(|piece| piece.bytes.last());
+        self.faults == 1
+            && sample.counts()[0x80..].iter().sum::<usize>() == 1
+            && sample.seen > 1
+            && matches!(last, Some(0xC2 | 0xC3))
+    }
+
     /// Whether UTF-8 deserves a place among the legacy encodings.
     pub(super) fn could_be_utf8(&self) -> bool {
         (self.sound + self.kindred + self.near_misses) * 2 >= self.faults
@@ -146,7 +155,7 @@ impl Lines {
     pub(super) fn some_are_utf8(&self) -> bool {
         self.valid > 0 && {
             let sample = Sample::of_bytes(&self.valid_bytes);
-            let entrants = Entrant::legacy(&sample).chain([Entrant::new(Encoding::UTF_8)]);
+            let entrants = Entrant::legacy(&sample, None).chain([Entrant::new(Encoding::UTF_8)]);
             race(entrants, &Excerpt::of(&sample))[0].encoding == Encoding::UTF_8
         }
     }

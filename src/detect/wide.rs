@@ -82,7 +82,8 @@ pub(super) fn standings(sample: &Sample) -> Option<Vec<Standing>> {
         return None;
     }
     let narrow = Sample::of_bytes(window);
-    let all = race(wide.into_iter().chain([Entrant::new(Encoding::UTF_8)]).chain(Entrant::legacy(&narrow)), &excerpt);
+    let all =
+        race(wide.into_iter().chain([Entrant::new(Encoding::UTF_8)]).chain(Entrant::legacy(&narrow, None)), &excerpt);
     all[0].encoding.byte_order().map(|_| all)
 }
 

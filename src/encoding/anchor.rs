@@ -1,6 +1,5 @@
 //! Places where decoding can start without knowing what came before.
 
-use super::iso2022jp::{ESC, escape_at};
 use super::utf8::is_continuation;
 use super::utf16::is_high_surrogate;
 use super::{Codec, Dialect, Encoding, utf7};
@@ -41,10 +40,8 @@ impl Encoding {
                 !(is_lead(1) || cjk.has_four_byte_forms() && is_digit && is_lead(2))
             }),
             Codec::Utf7 => within.rev().find(|&index| before(index, 1).and_then(utf7::sextet).is_none()),
-            Codec::Iso2022Jp => {
-                let escapes = memchr::memrchr_iter(ESC, &bytes[first..bytes.len().min(last + 1)]);
-                escapes.map(|index| first + index).find(|&index| escape_at(&bytes[index..]).is_some())
-            }
+            Codec::Table => within.rev().find(|&index| before(index, 1).is_none_or(|byte| !self.table().is_lead(byte))),
+            Codec::Shifting(scheme) => scheme.last_anchor(bytes, first, last),
         }
     }
 }

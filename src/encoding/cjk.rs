@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU16, AtomicU32};
 use encoding_rs::{DecoderResult, EncoderResult};
 
 use super::utf16::{BATCH, push_units};
-use super::{Fault, Reason, Step, UnitKind};
+use super::{Encoding, Fault, Reason, Step, UnitKind};
 
 /// What the library has answered so far, since a look-up is several times faster than asking it. Zero means not asked,
 /// and costs neither memory nor time at start-up.
@@ -22,7 +22,8 @@ struct Memo {
 const MISFIT: u32 = u32::MAX;
 
 /// Six characters as JIS X 0208 defines them, and the look-alikes that Windows and the library read in their place.
-/// EUC-JP and ISO-2022-JP have the first, as in iconv and Python. Our Shift_JIS is Windows's, so it has the second.
+/// EUC-JP and ISO-2022-JP have the first, as in iconv and Python. Our Shift_JIS is Windows's: it reads the second, and
+/// writes both.
 const JIS_AND_WINDOWS: [(char, char); 6] = [
     ('\u{301C}', '\u{FF5E}'),
     ('\u{2016}', '\u{2225}'),
@@ -205,7 +206,7 @@ impl Cjk {
     /// Characters that the library writes as the bytes of another one, without a word.
     fn would_substitute(self, char: char) -> bool {
         match self {
-            Self::ShiftJis => matches!(char, '¥' | '‾' | '−'),
+            Self::ShiftJis => matches!(char, '¥' | '‾'),
             Self::EucJp => matches!(char, '¥' | '‾') || JIS_AND_WINDOWS.iter().any(|(_, windows)| *windows == char),
             Self::Gbk | Self::Gb18030 => matches!(
                 u32::from(char),
@@ -216,18 +217,18 @@ impl Cjk {
     }
 
     /// Characters that the library reads but will not write: JIS X 0212, HKSCS and user-defined ones.
-    fn read_only_chars(self) -> Option<&'static HashMap<char, Vec<u8>>> {
-        fn read(encoding: Cjk, prefix: &[u8], leads: std::ops::RangeInclusive<u8>) -> HashMap<char, Vec<u8>> {
+    fn read_only_chars(self) -> Option<&'static HashMap<char, [u8; 4]>> {
+        fn read(encoding: Cjk, prefix: &[u8], leads: std::ops::RangeInclusive<u8>) -> HashMap<char, [u8; 4]> {
             let sequences = leads.flat_map(|lead| (0x40..=0xFE).map(move |trail| [prefix, &[lead, trail]].concat()));
             let entry = |bytes: Vec<u8>| match encoding.step(&bytes, true)?.kind {
-                UnitKind::Char(char) => Some((char, bytes)),
+                UnitKind::Char(char) => Some((char, std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))),
                 _ => None,
             };
             sequences.filter_map(entry).collect()
         }
-        static SHIFT_JIS: LazyLock<HashMap<char, Vec<u8>>> = LazyLock::new(|| read(Cjk::ShiftJis, &[], 0xF0..=0xF9));
-        static EUC_JP: LazyLock<HashMap<char, Vec<u8>>> = LazyLock::new(|| read(Cjk::EucJp, &[0x8F], 0xA1..=0xFE));
-        static BIG5: LazyLock<HashMap<char, Vec<u8>>> = LazyLock::new(|| read(Cjk::Big5, &[], 0x87..=0xA0));
+        static SHIFT_JIS: LazyLock<HashMap<char, [u8; 4]>> = LazyLock::new(|| read(Cjk::ShiftJis, &[], 0xF0..=0xF9));
+        static EUC_JP: LazyLock<HashMap<char, [u8; 4]>> = LazyLock::new(|| read(Cjk::EucJp, &[0x8F], 0xA1..=0xFE));
+        static BIG5: LazyLock<HashMap<char, [u8; 4]>> = LazyLock::new(|| read(Cjk::Big5, &[], 0x87..=0xA0));
         match self {
             Self::ShiftJis => Some(&SHIFT_JIS),
             Self::EucJp => Some(&EUC_JP),
@@ -265,22 +266,41 @@ impl Cjk {
 
     #[cold]
     fn library_bytes(self, char: char) -> Option<[u8; 4]> {
-        let (mut utf8, mut buffer, mut bytes) = ([0; 4], [0; 8], [0; 4]);
-        let asked = self.jis_pairs().iter().find(|(jis, _)| *jis == char).map_or(char, |(_, windows)| *windows);
+        let written = match self.ask_library(char) {
+            // The library prefers NEC's and IBM's rows of EUC-JP to JIS X 0212, but iconv and Python cannot read them.
+            Some(vendors @ [0xAD | 0xF9.., ..]) if self == Self::EucJp => {
+                self.read_only_chars()?.get(&char).copied().unwrap_or(vendors)
+            }
+            Some(bytes) => bytes,
+            None => *self.read_only_chars()?.get(&char)?,
+        };
+        Some(written)
+    }
+
+    /// Padded with zeros.
+    fn ask_library(self, char: char) -> Option<[u8; 4]> {
+        let (mut utf8, mut buffer) = ([0; 4], [0; 8]);
+        let twins = JIS_AND_WINDOWS.iter().filter(|_| matches!(self, Self::EucJp | Self::ShiftJis));
+        let asked = twins.into_iter().find(|(jis, _)| *jis == char).map_or(char, |(_, windows)| *windows);
         let mut encoder = self.library().new_encoder();
-        let written =
-            match encoder.encode_from_utf8_without_replacement(asked.encode_utf8(&mut utf8), &mut buffer, true) {
-                // The library prefers NEC's and IBM's rows of EUC-JP to JIS X 0212, but iconv and Python cannot read them.
-                _ if self == Self::EucJp
-                    && matches!(buffer[0], 0xAD | 0xF9..)
-                    && let Some(standard) = self.read_only_chars()?.get(&char) =>
-                {
-                    standard
-                }
-                (EncoderResult::InputEmpty, _, len) if !self.would_substitute(char) => &buffer[..len],
-                _ => self.read_only_chars()?.get(&char)?,
-            };
-        bytes.get_mut(..written.len())?.copy_from_slice(written);
-        Some(bytes)
+        let (result, ..) =
+            encoder.encode_from_utf8_without_replacement(asked.encode_utf8(&mut utf8), &mut buffer, true);
+        buffer.first_chunk().copied().filter(|_| result == EncoderResult::InputEmpty && !self.would_substitute(char))
+    }
+
+    /// The two bytes of `char` in EUC-JP, also where it has three as well.
+    pub(super) fn jis_cell(char: char) -> Option<[u8; 2]> {
+        let usual = Self::EucJp.packed_bytes(char)?.to_le_bytes();
+        let bytes = if usual[0] == 0x8F { Self::EucJp.ask_library(char)? } else { usual };
+        (bytes[0] >= 0xA1).then_some([bytes[0], bytes[1]])
+    }
+}
+
+impl Encoding {
+    /// The character that `target` has in the JIS cell from which this encoding reads `char`, if that is another one.
+    pub(crate) fn same_cell_in(self, target: Self, char: char) -> Option<char> {
+        let follows_jis = [Self::EUC_JP, Self::ISO_2022_JP, Self::SHIFT_JIS_2004, Self::EUC_JIS_2004].contains(&target);
+        let twins = JIS_AND_WINDOWS.iter().filter(|_| self == Self::SHIFT_JIS && follows_jis);
+        twins.into_iter().find(|(_, windows)| *windows == char).map(|(jis, _)| *jis)
     }
 }

@@ -3,6 +3,9 @@
 use std::array::from_fn;
 use std::sync::OnceLock;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::utf16::{BATCH, encode_through_units, push_units};
 use super::vector::{self, HighHalf, Utf8Pairs, Utf8Planes};
 use super::{Reason, Step};
@@ -142,10 +145,25 @@ impl CodePage {
 
     fn encode_each(&self, text: &str, out: &mut Vec<u8>) -> usize {
         for (index, char) in text.char_indices() {
-            let Some(byte) = self.byte(char) else { return index };
-            out.push(byte);
+            match self.byte(char) {
+                Some(byte) => out.push(byte),
+                None if let Some(bytes) = self.letter_and_mark(char) => out.extend(bytes),
+                None => return index,
+            }
         }
         text.len()
+    }
+
+    /// The same character as a letter and a combining mark, as windows-1258 writes most Vietnamese vowels.
+    #[cold]
+    fn letter_and_mark(&self, char: char) -> Option<[u8; 2]> {
+        let parts = Vec::from_iter(char.nfd());
+        (1..parts.len()).rev().find_map(|taken| {
+            let mark = self.byte(parts[taken]).filter(|_| is_combining_mark(parts[taken]))?;
+            let rest: String = parts[..taken].iter().chain(&parts[taken + 1..]).copied().nfc().collect();
+            let letter: char = rest.parse().ok()?;
+            [letter, parts[taken]].into_iter().nfd().eq(char.nfd()).then_some([self.byte(letter)?, mark])
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use encoding_rs::DecoderResult;
 
-use super::{Codec, Encoding, Fault, State, Step, Unit, iso2022jp, utf7, utf8, utf16, utf32};
+use super::{Codec, Encoding, Fault, State, Step, Unit, utf7, utf8, utf16, utf32};
 
 /// The first malformed sequence in bytes that had to be sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,7 +55,8 @@ impl Encoding {
             Codec::Utf7 => utf7::step(state, bytes, at_eof),
             Codec::SingleByte => self.code_page()?.step(bytes),
             Codec::Cjk(cjk) => cjk.step(bytes, at_eof),
-            Codec::Iso2022Jp => iso2022jp::step(state, bytes, at_eof),
+            Codec::Table => self.table().step(bytes, at_eof),
+            Codec::Shifting(scheme) => scheme.step(state, bytes, at_eof),
         }
     }
 
@@ -144,7 +145,8 @@ impl Encoding {
             Codec::Utf7 => 0,
             Codec::SingleByte => self.code_page().map_or(0, |page| page.decode_run(bytes, out)),
             Codec::Cjk(cjk) => cjk.decode_run(bytes, out),
-            Codec::Iso2022Jp => iso2022jp::decode_run(state, bytes, out),
+            Codec::Table => self.table().decode_run(bytes, out),
+            Codec::Shifting(scheme) => scheme.decode_run(state, bytes, out),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Text to bytes, never with a substitute.
 
-use super::{Codec, Encoding, State, iso2022jp, utf7, utf8, utf16, utf32};
+use super::{ANNOUNCEMENT, Codec, Encoding, Scheme, State, utf7, utf8, utf16, utf32};
 
 /// A character that an encoding cannot hold. It displays as "U+0105 ą is not in ISO-8859-1".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,6 +20,10 @@ pub struct EncodeError {
 pub struct Encoder {
     encoding: Encoding,
     state: State,
+    /// A character that is written only once it is known that it starts no pair.
+    held: Option<char>,
+    /// Whether the output has begun.
+    is_started: bool,
 }
 
 impl Encoder {
@@ -27,6 +31,11 @@ impl Encoder {
     pub fn encode(&mut self, text: &str, out: &mut Vec<u8>) -> Result<(), EncodeError> {
         let whole = text.len();
         let index = match self.encoding.codec() {
+            Codec::Utf8(_) if self.encoding == Encoding::UTF8MB3 => {
+                let len = text.bytes().position(|byte| byte >= 0xF0).unwrap_or(whole);
+                out.extend(&text.as_bytes()[..len]);
+                len
+            }
             Codec::Utf8(dialect) => {
                 utf8::encode(dialect, text, out);
                 whole
@@ -42,16 +51,33 @@ impl Encoder {
             }
             Codec::SingleByte => self.encoding.code_page().map_or(0, |page| page.encode(text, out)),
             Codec::Cjk(cjk) => cjk.encode(text, out),
-            Codec::Iso2022Jp => iso2022jp::encode(&mut self.state, text, out),
+            Codec::Table => self.encoding.table().encode(&mut self.held, text, out),
+            Codec::Shifting(scheme) => {
+                let plain = text.find(|char: char| !char.is_ascii()).filter(|_| !self.is_started).unwrap_or(whole);
+                let done = scheme.encode(&mut self.state, &text[..plain], out);
+                if done == plain && plain < whole {
+                    self.start(out);
+                }
+                if done == plain { plain + scheme.encode(&mut self.state, &text[plain..], out) } else { done }
+            }
         };
         text[index..].chars().next().map_or(Ok(()), |char| Err(EncodeError { index, char, encoding: self.encoding }))
     }
 
-    /// Appends what a stateful encoding needs to return to its initial state. Call it after the last piece.
+    /// Appends what a whole text starts with. Otherwise that comes only before the first character that needs it.
+    pub(crate) fn start(&mut self, out: &mut Vec<u8>) {
+        if !std::mem::replace(&mut self.is_started, true) && self.encoding.codec() == Codec::Shifting(Scheme::Kr) {
+            out.extend(ANNOUNCEMENT);
+        }
+    }
+
+    /// Appends a character that waited for its accent, or what returns to the initial state. Call it after the last piece.
     pub fn finish(&mut self, out: &mut Vec<u8>) {
         match self.encoding.codec() {
             Codec::Utf7 => utf7::close_run(&mut self.state, true, out),
-            _ => iso2022jp::shift_to(&mut self.state, State::Initial, out),
+            Codec::Table => self.encoding.table().release(&mut self.held, out),
+            Codec::Shifting(scheme) => scheme.shift_to(&mut self.state, State::Initial, out),
+            _ => {}
         }
     }
 }
@@ -59,7 +85,7 @@ impl Encoder {
 impl Encoding {
     /// An encoder at the start of a text.
     pub fn encoder(self) -> Encoder {
-        Encoder { encoding: self, state: State::Initial }
+        Encoder { encoding: self, state: State::Initial, held: None, is_started: false }
     }
 
     /// The bytes of `text`, or the first character that does not fit.
@@ -76,12 +102,10 @@ impl Encoding {
 
     /// The bytes that put `text` at a place where the decoder is in `state`, and leave it in that state.
     pub(crate) fn encode_within(self, state: State, text: &str) -> Result<Vec<u8>, EncodeError> {
-        if self.codec() != Codec::Iso2022Jp {
-            return self.encode(text);
-        }
-        let (mut encoder, mut bytes) = (Encoder { encoding: self, state }, Vec::new());
+        let Codec::Shifting(scheme) = self.codec() else { return self.encode(text) };
+        let (mut encoder, mut bytes) = (Encoder { state, is_started: true, ..self.encoder() }, Vec::new());
         encoder.encode(text, &mut bytes)?;
-        iso2022jp::shift_to(&mut encoder.state, state, &mut bytes);
+        scheme.shift_to(&mut encoder.state, state, &mut bytes);
         Ok(bytes)
     }
 }

@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::Encoding;
 
-const TEXT: &str = "aZ09 +-\\\n\r\0éąЖ€¥表能あｶ丂許한\u{FEFF}\u{FFFD}\u{301}💩𦓻";
+const TEXT: &str = "aZ09 +-\\\n\r\0éąЖ€¥表能あｶ丂許国한𠀋~\u{FEFF}\u{FFFD}\u{301}💩𦓻";
 const TELLING: &[&[u8]] = &[
     b"\x80",
     b"\x81",
@@ -41,6 +41,15 @@ const TELLING: &[&[u8]] = &[
     b"\x81\x30",
     b"+2D3",
     b"\xD8\xD8",
+    b"\x0E",
+    b"\x0F",
+    b"\x1B$)C",
+    b"\n",
+    b"~",
+    b"~{",
+    b"~}",
+    b"\x82\xF5",
+    b"\xA4\xF7",
 ];
 
 /// Gives at most so many bytes for each read.
@@ -57,9 +66,16 @@ pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0x1F4A9), failure_persistence: None, ..Config::default() }
 }
 
+impl Encoding {
+    /// Whether `char` can be written, and is then read as itself.
+    pub(crate) fn reads_back(self, char: char) -> bool {
+        self.encode_char(char).is_ok_and(|bytes| self.decode(&bytes).is_ok_and(|text| text.chars().eq([char])))
+    }
+}
+
 /// Bytes for `encoding`, sound in places and damaged in others.
 pub(crate) fn bytes_for(encoding: Encoding) -> impl Strategy<Value = Vec<u8>> {
-    let fitting: Vec<char> = TEXT.chars().filter(|char| encoding.encode_char(*char).is_ok()).collect();
+    let fitting: Vec<char> = TEXT.chars().filter(|char| encoding.reads_back(*char)).collect();
     let text = prop::collection::vec(prop::sample::select(fitting), 1..9);
     let piece = prop_oneof![
         3 => text.prop_map(move |chars| encoding.encode(&String::from_iter(chars)).unwrap()),

@@ -37,6 +37,9 @@ fn every_fault_has_a_span_and_a_reason() {
             b"\x95\x5C\x95 \x95",
             "2 表, 1 lead byte that 20 cannot follow, 1  , 1 cut after 1 of 2 bytes".into(),
         ),
+        (Encoding::JOHAB, b"\x88 \x84:\xFF", "1 lead byte that 20 cannot follow, 1  , 1 unassigned in this code page, 1 :, 1 byte that starts no character".into()),
+        (Encoding::EUC_JIS_2004, b"\x8F\xB0\xA1\x8F\xA1", "3 unassigned in this code page, 2 cut after 2 of 3 bytes".into()),
+        (Encoding::HZ, b"~x~{0\n", "1 invalid escape or shift sequence, 1 x, 2 shift, 1 lead byte that 0A cannot follow, 1 \n".into()),
         (Encoding::ISO_2022_JP, b"\x1B(x", "1 invalid escape or shift sequence, 1 (, 1 x".into()),
         (
             Encoding::UTF_7,
@@ -58,6 +61,9 @@ fn each_family_reads_its_own_forms() {
         (Encoding::GB18030, b"\x94\x39\xDA\x33", "4 💩"),
         (Encoding::UTF_7, b"+ZeVnLIqe-+-", "1 shift, 3 日, 3 本, 2 語, 1 shift, 2 +"),
         (Encoding::ISO_2022_JP, b"\x1B(B\x1B$BF|\nK\\\x1B(B", "3 shift, 3 shift, 2 日, 1 \n, 2 本, 3 shift"),
+        (Encoding::ISO_2022_KR, b"\x1B$)C\x0EGQ\nGQ", "4 shift, 1 shift, 2 한, 1 \n, 1 G, 1 Q"),
+        (Encoding::HZ, b"~~~{9z~}~\na", "2 ~, 2 shift, 2 国, 2 shift, 2 shift, 1 a"),
+        (Encoding::SHIFT_JIS_2004, b"\x82\xF5\\", "2 か\u{309A}, 1 \\"),
         (Encoding::IBM1047, b"\xAD\xBD", "1 [, 1 ]"),
     ] {
         assert_eq!(read(encoding, bytes), expected, "{encoding}");
@@ -75,7 +81,13 @@ fn writes_the_textbook_bytes() {
         (Encoding::EUC_JP, "é№", b"\x8F\xAB\xB1\x8F\xA2\xF1"),
         (Encoding::EUC_JP, "\u{301C}\u{2212}£\u{FF5E}", b"\xA1\xC1\xA1\xDD\xA1\xF2\x8F\xA2\xB7"),
         (Encoding::ISO_2022_JP, "\u{301C}", b"\x1B$B!A\x1B(B"),
-        (Encoding::SHIFT_JIS, "\u{FF5E}", b"\x81\x60"),
+        (Encoding::SHIFT_JIS, "\u{FF5E}\u{301C}", b"\x81\x60\x81\x60"),
+        (Encoding::ISO_2022_JP, "ｱ№", b"\x1B(I1\x1B$B-b\x1B(B"),
+        (Encoding::ISO_2022_KR, "한a", b"\x1B$)C\x0EGQ\x0Fa"),
+        (Encoding::HZ, "国~", b"~{9z~}~~"),
+        (Encoding::JOHAB, "한", b"\xD0\x65"),
+        (Encoding::EUC_JIS_2004, "か\u{309A}かか𠂉", b"\xA4\xF7\xA4\xAB\xA4\xAB\x8F\xA1\xA1"),
+        (Encoding::WINDOWS_1258, "Việt ở", b"Vi\xEA\xF2t \xF5\xD2"),
     ] {
         assert_eq!(encoding.encode(text).unwrap(), bytes, "{encoding}");
     }
@@ -84,7 +96,9 @@ fn writes_the_textbook_bytes() {
 
 #[test]
 fn no_encoder_substitutes_a_look_alike() {
-    let text: String = ('\0'..='\u{FFFF}').chain('\u{1F4A9}'..='\u{1F4AF}').collect();
+    // These are other names of the same cell of a national standard.
+    let is_twin = |char: &char| "〜‖−¢£¬—·・―".contains(*char);
+    let text: String = ('\0'..='\u{FFFF}').chain('\u{1F4A9}'..='\u{1F4AF}').filter(|char| !is_twin(char)).collect();
     for encoding in Encoding::all().filter(|encoding| encoding.code_page().is_none()) {
         let (mut encoder, mut bytes, mut fitting, mut rest) = (encoding.encoder(), Vec::new(), String::new(), &*text);
         while let Err(error) = encoder.encode(rest, &mut bytes) {
@@ -97,6 +111,69 @@ fn no_encoder_substitutes_a_look_alike() {
         assert_eq!(fitting.chars().zip(back.chars()).find(|(sent, got)| sent != got), None, "{encoding}");
         assert_eq!(fitting.len(), back.len(), "{encoding}");
     }
+}
+
+/// Every sequence of up to three bytes that is one unit of text in `encoding`, after `shift`.
+fn all_sequences(encoding: Encoding, shift: &'static [u8]) -> impl Iterator<Item = (Vec<u8>, String)> {
+    let pairs = (0x21..=0xFE).flat_map(|lead| (0x21..=0xFE).map(move |trail| vec![lead, trail]));
+    let triples = pairs.clone().filter(|pair| pair[0] > 0xA0).map(|pair| [&[0x8F], &pair[..]].concat());
+    let longer = pairs.chain(triples).take(if encoding.code_page().is_some() { 0 } else { usize::MAX });
+    (0..=255).map(|byte| vec![byte]).chain(longer).filter_map(move |bytes| {
+        let bytes = [shift, &bytes].concat();
+        let text = encoding.decode(&bytes).ok().filter(|text| !text.is_empty())?;
+        (encoding.units(&bytes).filter(|unit| unit.kind != UnitKind::Shift).count() == 1).then_some((bytes, text))
+    })
+}
+
+#[test]
+fn the_japanese_encodings_and_the_tables_write_all_that_they_read() {
+    let shifts = [&b""[..], b"\x1B(I", b"\x1B(J", b"\x1B$B"].map(|shift| (Encoding::ISO_2022_JP, shift));
+    let plain =
+        [Encoding::SHIFT_JIS, Encoding::EUC_JP, Encoding::SHIFT_JIS_2004, Encoding::EUC_JIS_2004, Encoding::JOHAB];
+    for (encoding, shift) in shifts.into_iter().chain(plain.map(|encoding| (encoding, &b""[..]))) {
+        for (bytes, text) in all_sequences(encoding, shift) {
+            assert_eq!(
+                encoding.encode(&text).map(|it| encoding.decode(&it).unwrap()),
+                Ok(text),
+                "{encoding} {bytes:02X?}"
+            );
+        }
+    }
+}
+
+/// What glibc's iconv makes of `input`, leaving out what it cannot convert.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn iconv(from: &str, to: &str, input: &[u8]) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input).unwrap();
+    std::process::Command::new("iconv").args(["-c", "-f", from, "-t", to]).arg(file.path()).output().unwrap().stdout
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn iconv_is_named_only_for_bytes_that_it_reads_and_writes_as_we_do() {
+    let mut wrong = Vec::new();
+    for encoding in Encoding::all().filter(|encoding| !encoding.is_unicode() && !encoding.has_shift_state()) {
+        let (Some(name), line_end) = (encoding.name_in(Program::Iconv, b""), encoding.encode("\n").unwrap()) else {
+            continue;
+        };
+        let is_claimed =
+            |(bytes, text): &(Vec<u8>, String)| text != "\n" && encoding.name_in(Program::Iconv, bytes).is_some();
+        let (bytes, texts): (Vec<_>, Vec<_>) = all_sequences(encoding, b"").filter(is_claimed).unzip();
+        let read = iconv(name, "UTF-8", &bytes.join(&line_end[..]));
+        let written = iconv("UTF-8", name, texts.join("\n").as_bytes());
+        let theirs = read.split(|byte| *byte == b'\n').zip(written.split(|byte| *byte == line_end[0]));
+        let differing = bytes
+            .iter()
+            .zip(&texts)
+            .zip(theirs)
+            .filter(|((bytes, text), theirs)| (text.as_bytes(), &bytes[..]) != *theirs);
+        let differing =
+            Vec::from_iter(differing.map(|((bytes, _), _)| format!("{:X}", ByteOrder::Big.read(bytes))).take(40));
+        assert!(read.len() > texts.len(), "iconv lacks {name}");
+        wrong.extend((!differing.is_empty()).then(|| format!("{encoding}: {}", differing.join(" "))));
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -141,7 +218,7 @@ fn the_bulk_path_agrees_with_stepping() {
 fn long_texts_take_the_bulk_paths_to_the_same_result() {
     let alphabet = "plain text, żółć, Привет, 表ｶ丂許한, 💩 ";
     for encoding in Encoding::all() {
-        let fitting: String = alphabet.chars().filter(|char| encoding.encode_char(*char).is_ok()).collect();
+        let fitting: String = alphabet.chars().filter(|char| encoding.reads_back(*char)).collect();
         let text = [fitting.replace('💩', "").repeat(90), "\0".into(), fitting.repeat(20)].concat();
         let (mut encoder, mut one_by_one) = (encoding.encoder(), Vec::new());
         text.chars().for_each(|char| encoder.encode(&char.to_string(), &mut one_by_one).unwrap());

@@ -27,7 +27,7 @@ pub struct Unit {
 pub enum UnitKind {
     /// One character.
     Char(char),
-    /// A letter and its combining mark, as four byte pairs of Big5 give.
+    /// A letter and its combining mark, as a few byte pairs of Big5 and of JIS X 0213 give.
     TwoChars(char, char),
     /// A surrogate without its partner, which only WTF-8 allows.
     Surrogate(u16),
@@ -129,7 +129,7 @@ impl ByteOrder {
 pub(crate) enum State {
     #[default]
     Initial,
-    /// ISO-2022-JP, after an escape to anything but ASCII.
+    /// ISO-2022 or HZ, after a shift to anything but ASCII.
     Shifted(Charset),
     /// UTF-7 inside a base64 run, with the `count` low `bits` that the last character left over.
     Base64 { bits: u8, count: u8 },

@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::arithmetic::{SurrogateSteps, Utf8Steps};
+use super::historic::Form;
 use super::literals::TextSyntax;
 use super::misreading::{Misreading, misreadings};
 use super::query::Query;
@@ -27,6 +28,8 @@ pub(crate) struct Handout {
     /// In every syntax that can spell it.
     pub escapes: Vec<(TextSyntax, String)>,
     pub misreadings: Vec<Misreading>,
+    /// In each of the forms that lost that can spell it.
+    pub historic: Vec<(Form, String)>,
 }
 
 /// The worked steps for one code point. [`crate::unicode::Facts`] has its properties.
@@ -75,6 +78,7 @@ impl Handout {
             legacy,
             escapes: syntaxes.map(|syntax| (syntax, syntax.write(&text))).collect(),
             misreadings: misreadings(&text),
+            historic: Form::ALL.into_iter().filter_map(|form| Some((form, form.write(&text)?))).collect(),
             text: Some(text),
         }
     }
@@ -82,7 +86,15 @@ impl Handout {
     fn of_surrogate(half: u32) -> Self {
         let syntaxes = TextSyntax::ALL.into_iter().filter(|syntax| syntax.can_write(half));
         let escapes = syntaxes.map(|syntax| (syntax, format!("\"\\u{half:04X}\""))).collect();
-        Self { text: None, character: None, forms: Vec::new(), legacy: Vec::new(), escapes, misreadings: Vec::new() }
+        Self {
+            text: None,
+            character: None,
+            forms: Vec::new(),
+            legacy: Vec::new(),
+            escapes,
+            misreadings: Vec::new(),
+            historic: Vec::new(),
+        }
     }
 
     fn text_or_nothing(&self) -> &str {

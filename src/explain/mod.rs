@@ -3,6 +3,7 @@
 pub(crate) mod arithmetic;
 pub(crate) mod cursor;
 pub(crate) mod handout;
+pub(crate) mod historic;
 pub(crate) mod literals;
 mod misreading;
 pub(crate) mod query;

@@ -1,5 +1,6 @@
 //! What someone meant by the words after `explain`: code points, a name, or the text itself.
 
+use super::historic::{Form, NotInForm};
 use crate::text::notation::parse_hex;
 use crate::unicode::{Closeness, by_name, safe_excerpt, search_names};
 
@@ -11,13 +12,15 @@ pub(crate) enum Reading {
     Text,
     Name,
     CodePoints,
+    /// It was written in one of the forms that lost.
+    Historic(Form),
 }
 
 impl Reading {
     /// Its name in JSON.
     pub(crate) fn code(self) -> &'static str {
         match self {
-            Self::Text => "text",
+            Self::Text | Self::Historic(_) => "text",
             Self::Name => "name",
             Self::CodePoints => "code-points",
         }
@@ -32,6 +35,8 @@ pub(crate) enum QueryError {
     OutOfRange(String),
     #[error("no character is named '{name}'")]
     UnknownName { name: String, near: Vec<char> },
+    #[error(transparent)]
+    NotInForm(#[from] NotInForm),
 }
 
 /// What is to be explained.
@@ -77,6 +82,10 @@ impl Query {
     pub(crate) fn of_text(typed: &str) -> Result<Self, QueryError> {
         let query = Self::new(Reading::Text, typed.chars().map(u32::from).collect());
         if typed.is_empty() { Err(QueryError::Empty) } else { Ok(query) }
+    }
+
+    pub(crate) fn of_form(form: Form, typed: &str) -> Result<Self, QueryError> {
+        Ok(Self { reading: Reading::Historic(form), ..Self::of_text(&form.read(typed)?)? })
     }
 
     pub(crate) fn of_name(typed: &str) -> Result<Self, QueryError> {

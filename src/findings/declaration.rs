@@ -24,7 +24,7 @@ impl Witness<'_> {
     /// Whether a reader who believed `label` would get another text.
     fn contradicts(&self, label: &Declaration) -> bool {
         let Some(declared) = label.encoding.filter(|_| !label.names(self.actual)) else { return false };
-        let agree_on_ascii = self.actual.keeps_ascii() && (declared.keeps_ascii() || declared == Encoding::ISO_2022_JP);
+        let agree_on_ascii = self.actual.keeps_plain_ascii() && declared.keeps_plain_ascii();
         let sample = if agree_on_ascii { self.telling } else { &self.head[..self.head.len().min(COMPARED)] };
         let read = |encoding: Encoding| {
             let mut text = String::new();

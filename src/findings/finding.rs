@@ -236,6 +236,11 @@ impl Finding {
         self.is_unreadable() || self.readings().first().is_some_and(|best| best.holes().next().is_some())
     }
 
+    /// Whether `fix` mends it unasked, and loses nothing by that.
+    pub(crate) fn is_safe(&self) -> bool {
+        self.is_sure() && !self.is_lossy() && self.kind().mending() == super::Mending::Unasked
+    }
+
     pub(crate) fn is_mended_in_reading(&self) -> bool {
         self.spot.is_mended_in_reading()
     }

@@ -26,6 +26,7 @@ static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
         "cjk-and-utf-7",
         "graphemes",
         "mojibake",
+        "why-utf-8-won",
     ];
     let read = |(name, file): (&str, &str)| {
         Lesson::read(name, file.as_bytes()).unwrap_or_else(|error| panic!("the tests read {name}.toml: {error}"))

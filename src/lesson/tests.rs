@@ -108,7 +108,7 @@ fn quoted_bytes_and_bits_are_those_of_the_step() {
 }
 
 fn holds(bytes: &[u8], part: &[u8]) -> bool {
-    bytes.windows(part.len()).any(|window| window == part)
+    part.is_empty() || bytes.windows(part.len()).any(|window| window == part)
 }
 
 #[test]

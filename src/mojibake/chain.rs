@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::misreader::Misreader;
 use super::{HOLE, MAX_LAYERS};
-use crate::encoding::{Encoding, State};
+use crate::encoding::{Encoding, Program, State};
 
 const ESC: u8 = 0x1B;
 
@@ -70,14 +70,18 @@ impl Layer {
         ![self.written, self.read].into_iter().any(|encoding| is_wide(encoding) || is_ebcdic(encoding))
     }
 
+    fn bytes_read_as(self, text: &str) -> Option<Vec<u8>> {
+        match Misreader::of(self.read) {
+            Some(misreader) if self.is_utf8_in_code_page() && !misreader.starts_like_utf8(text) => None,
+            Some(misreader) => misreader.bytes_of(text),
+            None if self.lost_escapes() => None,
+            None => self.read.encode(text).ok(),
+        }
+    }
+
     /// Undoes the layer if every character goes back without a guess or a loss.
     fn undo_exactly(self, text: &str) -> Option<String> {
-        let bytes = match Misreader::of(self.read) {
-            Some(misreader) if self.is_utf8_in_code_page() && !misreader.starts_like_utf8(text) => return None,
-            Some(misreader) => misreader.bytes_of(text)?,
-            None if self.lost_escapes() => return None,
-            None => self.read.encode(text).ok()?,
-        };
+        let bytes = self.bytes_read_as(text)?;
         if self.written == Encoding::UTF_8 {
             return simdutf8::compat::from_utf8(&bytes).ok().map(str::to_owned);
         }
@@ -215,9 +219,10 @@ impl Chain {
     pub(crate) fn command(&self, damaged: &str, repaired: &str) -> Option<String> {
         let (mut text, mut iconv, mut python) = (damaged.to_owned(), Some(Vec::new()), Some("text".to_owned()));
         for layer in self.layers().iter().rev() {
-            let strict = layer.read.encode(&text).is_ok();
-            iconv = iconv.filter(|_| strict).and_then(|calls| layer.after_iconv(calls));
-            python = python.and_then(|code| Some(code + &layer.in_python(strict)?));
+            let bytes = layer.bytes_read_as(&text)?;
+            let strict = layer.read.decode(&bytes).is_ok_and(|read| read == text);
+            iconv = iconv.filter(|_| strict).and_then(|calls| layer.after_iconv(calls, &bytes));
+            python = python.and_then(|code| Some(code + &layer.in_python(strict, &bytes)?));
             text = layer.undo_exactly(&text)?;
         }
         iconv.map(|calls| calls.join(" | ")).or(python).filter(|_| text == repaired)
@@ -225,16 +230,16 @@ impl Chain {
 }
 
 impl Layer {
-    fn after_iconv(self, mut calls: Vec<String>) -> Option<Vec<String>> {
-        calls.push(format!("iconv -f UTF-8 -t {}", self.read.iconv_name()?));
+    fn after_iconv(self, mut calls: Vec<String>, bytes: &[u8]) -> Option<Vec<String>> {
+        calls.push(format!("iconv -f UTF-8 -t {}", self.read.name_in(Program::Iconv, bytes)?));
         if self.written != Encoding::UTF_8 {
-            calls.push(format!("iconv -f {} -t UTF-8", self.written.iconv_name()?));
+            calls.push(format!("iconv -f {} -t UTF-8", self.written.name_in(Program::Iconv, bytes)?));
         }
         Some(calls)
     }
 
-    fn in_python(self, strict: bool) -> Option<String> {
-        let read = self.read.python_name()?;
+    fn in_python(self, strict: bool, bytes: &[u8]) -> Option<String> {
+        let read = self.read.name_in(Program::Python, bytes)?;
         let encode = if strict {
             format!(".encode('{read}')")
         } else {
@@ -245,7 +250,7 @@ impl Layer {
         Some(if self.written == Encoding::CESU_8 {
             encode + ".decode('utf-8', 'surrogatepass').encode('utf-16', 'surrogatepass').decode('utf-16')"
         } else {
-            format!("{encode}.decode('{}')", self.written.python_name()?)
+            format!("{encode}.decode('{}')", self.written.name_in(Program::Python, bytes)?)
         })
     }
 }

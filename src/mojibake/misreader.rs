@@ -25,7 +25,7 @@ const VARIANTS: [(Encoding, &[(char, u16)]); 4] = [
     (Encoding::BIG5, &[('•', 0xA145), ('､', 0xA14E), ('‾', 0xA1C2), ('∼', 0xA1E3), ('\u{80}', 0x80)]),
 ];
 
-/// A legacy encoding that keeps ASCII.
+/// A legacy encoding that keeps printable ASCII.
 pub(crate) struct Misreader {
     pub encoding: Encoding,
     page: Option<&'static CodePage>,
@@ -41,18 +41,18 @@ pub(super) static MISREADERS: LazyLock<Vec<Misreader>> = LazyLock::new(|| {
         let gap = page.and_then(|page| (0x80..=0xFF).find(|&byte| page.char(byte).is_none()));
         Misreader { encoding, page, gap, codes: OnceLock::new() }
     };
-    // GB18030 reads what GBK reads, and its longer forms hardly arise by accident.
-    let distinct = |encoding: &Encoding| ![Encoding::ASCII, Encoding::GB18030].contains(encoding);
-    Encoding::all()
-        .filter(|encoding| !encoding.is_unicode() && encoding.keeps_ascii())
-        .filter(distinct)
-        .map(misreader)
-        .collect()
+    let takes_part = |encoding: &Encoding| encoding.usage().as_writer.is_some() && encoding.group() != Group::Ebcdic;
+    Encoding::all().filter(takes_part).map(misreader).collect()
 });
 
 impl Misreader {
     pub(super) fn of(encoding: Encoding) -> Option<&'static Self> {
         MISREADERS.iter().find(|misreader| misreader.encoding == encoding)
+    }
+
+    /// Some are here only for text that was written in them.
+    pub(super) fn is_reader(&self) -> bool {
+        self.encoding.usage().as_reader.is_some()
     }
 
     pub(super) fn is_multi_byte(&self) -> bool {

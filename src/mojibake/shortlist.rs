@@ -1,4 +1,4 @@
-//! Picks, from the two thousand ways to read one legacy encoding as another, the few worth trying on a whole line.
+//! Picks, from the three thousand ways to read one legacy encoding as another, the few worth trying on a whole line.
 //!
 //! Each is tried on the line's oddest words alone, and dropped as soon as it falls behind.
 
@@ -102,7 +102,8 @@ impl Trial<'_> {
     fn distinct_bytes(&self) -> Vec<(Vec<usize>, TrialBytes)> {
         let has_wide = self.words.iter().any(|word| self.cells[word.clone()].iter().any(Cell::is_wide));
         let mut groups: Vec<(Vec<usize>, TrialBytes)> = Vec::new();
-        for (index, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| has_wide || !reader.is_multi_byte()) {
+        let may_have_read = |reader: &Misreader| reader.is_reader() && (has_wide || !reader.is_multi_byte());
+        for (index, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| may_have_read(reader)) {
             let bytes: TrialBytes = self.words.iter().map(|word| self.longest_part(word.clone(), reader)).collect();
             let same =
                 |other: &TrialBytes| other.iter().zip(&bytes).all(|(a, b)| a.bytes == b.bytes && a.owners == b.owners);

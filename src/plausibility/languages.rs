@@ -1,5 +1,7 @@
 //! Follows every language at once, word by word, and lets a text borrow words or change language at a price.
 
+use std::sync::Mutex;
+
 use super::BIT;
 use super::tables::{ROW, SCRIPTS, Script};
 
@@ -24,6 +26,29 @@ const CODES: [(&str, &str); 48] = [
     ("yi", "Yiddish"), ("ar", "Arabic"), ("fa", "Persian"), ("ur", "Urdu"), ("th", "Thai"), ("ja", "Japanese"),
     ("ko", "Korean"), ("zh", "Chinese"),
 ];
+
+/// For each word in a language that the encoding cannot spell.
+const UNSPELLABLE: i16 = 6 * BIT;
+
+/// Letters that an encoding has if it served the language. A language that is not listed needs none.
+#[rustfmt::skip]
+const NEEDED_LETTERS: [(&str, &str); 46] = [
+    ("German", "äöü"), ("French", "éèàç"), ("Spanish", "ñáíó"), ("Portuguese", "ãçõ"), ("Italian", "àèìò"),
+    ("Catalan", "àèòç"), ("Danish", "æøå"), ("Norwegian", "æøå"), ("Swedish", "åäö"), ("Finnish", "äö"),
+    ("Icelandic", "ðþ"), ("Estonian", "õäöü"), ("Latvian", "āēīļņ"), ("Lithuanian", "ėįųū"), ("Polish", "ąęłż"),
+    ("Czech", "ěřů"), ("Slovak", "ľčť"), ("Hungarian", "őű"), ("Slovenian", "čšž"), ("Croatian", "čćđ"),
+    ("Romanian", "ăâî"), ("Turkish", "ğış"), ("Vietnamese", "ơưđ"), ("Albanian", "ëç"), ("Irish", "áéíóú"),
+    ("Scottish Gaelic", "àèìòù"), ("Welsh", "âêô"), ("Esperanto", "ĉĝŝ"), ("Maltese", "ħġż"), ("Russian", "ыэя"),
+    ("Ukrainian", "їє"), ("Belarusian", "ўі"), ("Bulgarian", "ъщ"), ("Serbian", "ђћј"), ("Macedonian", "ѓќј"),
+    ("Kazakh", "әқң"), ("Greek", "άω"), ("Hebrew", "א"), ("Yiddish", "א"), ("Arabic", "ع"), ("Persian", "پگ"),
+    ("Urdu", "ٹے"), ("Japanese", "あｱ込"), ("Korean", "한"), ("Simplified Chinese", "这们说"),
+    ("Traditional Chinese", "這們說"),
+];
+
+/// Whether an encoding that `holds` some texts and not others can spell `language`.
+pub(crate) fn can_spell(language: &str, holds: impl Fn(&str) -> bool) -> bool {
+    NEEDED_LETTERS.iter().find(|(name, _)| *name == language).is_none_or(|(_, letters)| holds(letters))
+}
 
 /// The cost of naming each language.
 const PRIORS: [i16; LANES] = {
@@ -74,6 +99,22 @@ impl Languages {
         let behind = std::array::from_fn(|lane| if handicaps[lane] == 0 { 0 } else { PRIORS[lane] });
         // A run names its languages once.
         Ok(Self { behind, handicaps: Box::leak(Box::new(handicaps)) })
+    }
+
+    /// Expects the languages that an encoding can spell. What the user named goes before that.
+    pub(crate) fn spellable(self, holds: impl Fn(&str) -> bool) -> Self {
+        // There are no more of these than there are encodings.
+        static KNOWN: Mutex<Vec<&[i16; LANES]>> = Mutex::new(Vec::new());
+        let Some(mut known) = KNOWN.lock().ok().filter(|_| !self.are_named()) else { return self };
+        let mut wanted = [0; LANES];
+        for (name, handicap) in SCRIPTS.iter().flat_map(|script| script.languages).zip(&mut wanted) {
+            *handicap = if can_spell(name, &holds) { 0 } else { UNSPELLABLE };
+        }
+        let handicaps = known.iter().copied().find(|known| **known == wanted).unwrap_or_else(|| {
+            known.push(Box::leak(Box::new(wanted)));
+            known[known.len() - 1]
+        });
+        Self { handicaps, ..self }
     }
 
     fn codes() -> Vec<&'static str> {

@@ -37,7 +37,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use languages::Languages;
+pub(crate) use languages::{Languages, can_spell};
 pub(crate) use scorer::Scorer;
 
 /// Costs are whole numbers of eighths of a bit.

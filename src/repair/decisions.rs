@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::encoding::Encoding;
-use crate::findings::{Finding, Kind, Likeness, Mending};
+use crate::findings::{Finding, Kind, Likeness};
 use crate::mojibake::{Chain, Reading};
 
 /// Tells a finding from all others in its input.
@@ -84,8 +84,7 @@ impl Decisions {
     fn way_for(&self, finding: &Finding) -> Option<Way> {
         let likeness = (!self.alike.is_empty()).then(|| finding.likeness());
         let by_likeness = self.alike.iter().rfind(|(like, _)| Some(like) == likeness.as_ref()).map(|(_, way)| *way);
-        let is_safe = || finding.is_sure() && !finding.is_lossy() && finding.kind().mending() == Mending::Unasked;
-        by_likeness.or_else(|| (self.takes_sure && is_safe()).then_some(Way::Offer))
+        by_likeness.or_else(|| (self.takes_sure && finding.is_safe()).then_some(Way::Offer))
     }
 
     pub(crate) fn cover(&self, finding: &Finding) -> bool {

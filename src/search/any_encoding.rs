@@ -80,7 +80,9 @@ impl Spellings {
         match encoding.codec() {
             Codec::SingleByte | Codec::Utf8(_) => true,
             Codec::Utf16 { .. } | Codec::Utf32 { .. } => !self.is_echo(text, encoding, block, index, origin),
-            Codec::Cjk(_) | Codec::Iso2022Jp | Codec::Utf7 => Self::decodes_at(text, encoding, block.bytes, index),
+            Codec::Cjk(_) | Codec::Table | Codec::Shifting(_) | Codec::Utf7 => {
+                Self::decodes_at(text, encoding, block.bytes, index)
+            }
         }
     }
 
@@ -114,6 +116,8 @@ fn bytes_amid_other_text(text: &str, encoding: Encoding) -> Vec<Vec<u8>> {
         let mut bytes = Vec::new();
         encoding.encoder().encode(&format!("{lead_in}{text}"), &mut bytes).ok()?;
         let closed = encoding.encode(&format!("{lead_in}{text}")).ok()?;
+        // A character that the encoder holds back has its bytes only once the text is closed.
+        let mut bytes = if encoding.has_shift_state() { bytes } else { closed.clone() };
         let first =
             encoding.units(&closed).filter(|unit| unit.chars().next().is_some()).nth(lead_in.chars().count())?;
         Some(bytes.split_off(first.offset as usize))

@@ -29,7 +29,13 @@ pub(crate) fn unescape(typed: &str, encoding: Encoding) -> Result<Vec<u8>, Notat
         let (token, after) = joined(token, after);
         let is_code_point_escape = rest.starts_with("\\u") || rest.starts_with("\\U");
         match token {
-            Token::Byte(byte) => bytes.push(byte),
+            Token::Byte(byte) => {
+                // An encoder may hold the last character back.
+                if encoding.is_multi_byte() {
+                    encoder.finish(&mut bytes);
+                }
+                bytes.push(byte)
+            }
             Token::Text(text) if only_backslashes && text.is_ascii() && !is_code_point_escape => {
                 bytes.extend(text.bytes())
             }

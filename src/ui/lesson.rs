@@ -41,11 +41,11 @@ fn footer_line(app: &Inspector, sitting: &Sitting, width: usize) -> Line {
     let Some(editor) = &sitting.answer else { return verdict.followed_by(hint_line(hints(app, sitting), room)) };
     let advice = match sitting.attempt.verdict {
         None if editor.text().is_empty() => format!(" {kind}; Esc to look around first"),
-        Some(Verdict::Wrong) => format!("  try again, or Esc and {} for a hint", app.key_for(Action::Hint)),
+        Some(Verdict::Wrong) => format!("  try again, or Esc and {} for more help", app.key_for(Action::Hint)),
         Some(Verdict::Unreadable) => "  Esc leaves".into(),
         _ => String::new(),
     };
-    verdict.then("Answer: ", Role::Key).followed_by(editor.line(room.saturating_sub(8))).then(advice, Role::Faint)
+    verdict.then("Your answer: ", Role::Key).followed_by(editor.line(room.saturating_sub(13))).then(advice, Role::Faint)
 }
 
 fn hints(app: &Inspector, sitting: &Sitting) -> Vec<Hint> {

@@ -94,6 +94,7 @@ fn hints(app: &Inspector) -> Vec<Hint> {
             Typing::Bits => &[("1-8", "flip"), ("Tab", "text")],
         };
         let shared = bound(&[(Action::InsertNamed, "by name"), (Action::ToggleBom, "BOM"), (Action::Save, "save")]);
+        let shared = if app.document.is_binary() { bound(&[(Action::Save, "save")]) } else { shared };
         return [flow::hints(own), shared, flow::hints(&[("Esc", "done")])].concat();
     }
     if app.viewport.anchor.is_some() {

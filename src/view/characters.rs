@@ -29,7 +29,11 @@ impl Columns {
     pub(crate) fn fitting(encoding: Encoding, format: Format, width: usize) -> Self {
         let hex = match encoding.codec() {
             Codec::SingleByte => 1,
-            Codec::Cjk(_) | Codec::Iso2022Jp if encoding != Encoding::GB18030 => 3,
+            Codec::Cjk(_) | Codec::Table | Codec::Shifting(_)
+                if ![Encoding::GB18030, Encoding::ISO_2022_KR].contains(&encoding) =>
+            {
+                3
+            }
             _ => 4,
         };
         let fixed = format.digits + 3 + hex * 3 + 1 + code_units_width(encoding) + CODE_POINT_WIDTH + 4;

@@ -61,9 +61,22 @@ fn long_and_hostile_text_stays_on_the_page() {
         "\x1B[2J\u{202E}\n".into(),
     ] {
         let page = handout(&["--ascii", &text]);
-        assert!(page.lines().count() < 130, "{page}");
+        assert!(page.lines().count() < 145, "{page}");
         assert!(page.lines().all(|line| line.len() <= 80 && line.bytes().all(|byte| matches!(byte, b' '..=b'~'))));
     }
+}
+
+#[test]
+fn a_literal_is_never_wrapped() {
+    let literal = format!("\"{}\"", "\\u017C ".repeat(20));
+    assert!(handout(&[&"ż ".repeat(20)]).lines().any(|line| line.ends_with(&literal)));
+}
+
+#[test]
+fn the_forms_that_lost_are_written_and_read() {
+    let record = &run(&["explain", "--from", "UTF-5", "K1I262", "--json"], "").records()[0];
+    assert_eq!((&record["text"], &record["historic"]["UTF-9"]), (&"A≢".into(), &"101 442 142".into()));
+    assert_eq!(run(&["explain", "--from", "utf-9", "401"], "").code, 2);
 }
 
 #[test]

@@ -3,7 +3,7 @@ use crate::support::{Scratch, run};
 #[test]
 fn lists_the_lessons_and_prints_each() {
     let list = run(&["learn"], "");
-    assert_eq!(list.text().lines().count(), 15);
+    assert_eq!(list.text().lines().count(), 16);
     for name in list.text().lines().map(|line| line.split_whitespace().nth(1).unwrap()) {
         let ran = run(&["learn", "--ascii", name], "");
         assert!(ran.code == 0 && ran.text().contains("- Answers -"), "{name}");

@@ -10,6 +10,7 @@ const MAX_COLUMNS: usize = 3;
 const GAP: usize = 3;
 /// A blank line and a rule.
 const HEADING_HEIGHT: usize = 2;
+const LEAST_HANDOUT_HEIGHT: usize = 7;
 const MAX_TEXT_HEIGHT: usize = 12;
 
 /// Whole sections, each under the shortest column. Those that do not fit are left out.
@@ -25,16 +26,16 @@ pub(super) fn lines(app: &Inspector, (width, height): (usize, usize)) -> Vec<Lin
             column.extend([Line::new(), rule(title, Line::new(), column_width)].into_iter().chain(lines));
         }
     };
-    let most = if count > 1 { height - HEADING_HEIGHT } else { (height - HEADING_HEIGHT) / 2 };
+    let most = height - HEADING_HEIGHT;
+    let code_point = app.unit_at(app.focus()).and_then(|unit| unit.code_points().next());
     let is_wanted =
         app.settings.view != View::Text && app.geometry.side.is_empty() && (count > 1 || app.viewport.rows.len() > 1);
     if is_wanted && app.viewport.visible() == (0..app.document.len()) {
         put(
-            &mut columns[count - 1],
+            &mut columns[if code_point.is_some() { count - 1 } else { 0 }],
             (Line::of("The text", Role::Strong), app.text_lines((column_width, most.min(MAX_TEXT_HEIGHT)))),
         );
     }
-    let code_point = app.unit_at(app.focus()).and_then(|unit| unit.code_points().next());
     let about = code_point.map(|code_point| handout::sections(&Handout::of_code_point(code_point), column_width));
     let reason = app.document.grounds().reason().map(|reason| {
         (
@@ -42,6 +43,9 @@ pub(super) fn lines(app: &Inspector, (width, height): (usize, usize)) -> Vec<Lin
             Line::plain(reason).wrapped(column_width, 0),
         )
     });
+    // A scrap of room would get whichever section is shortest, however little it has to say.
+    let has_room = columns.iter().any(|column| column.len() + LEAST_HANDOUT_HEIGHT <= height);
+    let about = about.filter(|_| has_room);
     for section in reason.into_iter().chain(about.unwrap_or_default()) {
         let shortest = (0..count).min_by_key(|index| columns[*index].len()).unwrap_or_default();
         put(&mut columns[shortest], section);

@@ -71,7 +71,7 @@ fn selection(app: &Inspector, width: usize) -> Option<Line> {
 fn problem(app: &Inspector, finding: &Finding, width: usize) -> Line {
     let (action, words) = match finding.kind() {
         Kind::ByteOrder => (Action::FlipByteOrder, "flips it"),
-        _ if finding.offer().is_some() => (Action::Repair, "repairs"),
+        _ if finding.offer().is_some() => (Action::Repair, if finding.is_lossy() { "reviews" } else { "repairs" }),
         _ => (Action::Findings, "explains"),
     };
     let advice = hint_line(vec![(app.key_for(action), words.into())], width);

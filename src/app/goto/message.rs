@@ -84,7 +84,8 @@ pub(super) fn parse(typed: &str) -> Option<Goal> {
     let text = &typed.to_ascii_lowercase();
     if let Some(bytes) = named_bytes(typed) {
         // MySQL's "at line" is where the statement starts, and PostgreSQL's is that of the data: neither comes too late.
-        return Some(Goal::Bytes(bytes, number_after(text, &["line"]).unwrap_or(1)));
+        // Nor does the row of a file that MySQL loads.
+        return Some(Goal::Bytes(bytes, number_after(text, &["line", "at row"]).unwrap_or(1)));
     }
     if let Some(goal) = python(text) {
         return Some(goal);

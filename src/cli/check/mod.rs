@@ -88,19 +88,14 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(args: &'a CheckArgs, context: &'a Context) -> Result<Self, Failure> {
-        let target = |name: &str| match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
-            "utf8mb3" => Ok(Target::Utf8mb3),
-            "utf8mb4" => Ok(Target::Encoding(Encoding::UTF_8)),
-            _ => context.encoding(name).map(Target::Encoding),
-        };
-        let fits = args.fits.as_deref().map(target).transpose()?;
+        let fits = args.fits.as_deref().map(|name| context.target(name).map(Target)).transpose()?;
         if fits.is_none() && args.only.contains(&Kind::Unencodable) {
             return Err(Failure::new("--only unencodable needs --fits ENC"));
         }
         let only = args.only.iter().copied().chain([Kind::Unencodable]).collect();
         let scope = Scope { fits, ..args.scope.resolve(if args.only.is_empty() { Kinds::ALL } else { only })? };
         // A table that is named as the target is not the inputs' encoding as well.
-        let is_target = |encoding: &Encoding| args.encoding.is_none() && fits == Some(Target::Encoding(*encoding));
+        let is_target = |encoding: &Encoding| args.encoding.is_none() && fits == Some(Target(*encoding));
         let encoding = context.input_encoding(args.encoding.as_deref())?.filter(|encoding| !is_target(encoding));
         Ok(Self { args, context, encoding, scope, ignored: args.ignore.iter().copied().collect(), has_failed: false })
     }
@@ -112,7 +107,7 @@ impl<'a> Job<'a> {
         report: &mut Report,
         out: &mut impl Write,
     ) -> Result<Option<Tally>, Trouble> {
-        let Reading { name, input, encoding, detection, .. } =
+        let Reading { name, input, encoding, detection, hindsight, .. } =
             Reading::open(origin, self.encoding, self.scope.languages).map_err(Trouble::Input)?;
         let cannot_read = |error| Trouble::Input(Failure::io(&name, &error));
         if let Some(binary) = detection.as_ref().filter(|detection| detection.is_binary) {
@@ -147,6 +142,7 @@ impl<'a> Job<'a> {
         if let Some(unparsed) = scan.unparsed().filter(|_| !self.args.json && tally.errors > 0) {
             note(format_args!("{name}: treated as plain text, since {unparsed}"));
         }
+        super::writing::tell_of_hindsight(&hindsight, scan.late_detection().or(detection.as_ref()), "-e", true);
         if scan.is_overtaken() {
             note(format_args!(
                 "{name}: later text showed damage in earlier lines of the pipe; give it as a file to see all"

@@ -104,7 +104,7 @@ impl Job<'_> {
         let is_in_place = target.replaces(origin);
         let vet = |found: &Detection| writing::vet(found, is_in_place && self.plan.converts(), "-e", name);
         reading.detection.iter().try_for_each(vet)?;
-        let mut output = target.create(origin, &reading.input)?;
+        let (mut output, hindsight) = (target.create(origin, &reading.input)?, reading.hindsight.clone());
         let is_terminal = output.is_terminal();
         let done =
             self.repair(origin, reading, name, (&target.name(), is_terminal), &mut |part| output.write_all(part.new))?;
@@ -121,7 +121,8 @@ impl Job<'_> {
             return Err(Failure::new(format_args!("{name}: not replaced, since {refusal}")));
         }
         self.sum_up(&done, name);
-        Ok(if done.report.has_holes() { Status::DataErrors } else { Status::Fine })
+        let in_hindsight = writing::tell_of_hindsight(&hindsight, done.detection.as_ref(), "-e", true);
+        Ok(if done.report.has_holes() { Status::DataErrors } else { in_hindsight })
     }
 
     /// Why the output must not take the input's place.

@@ -75,11 +75,11 @@ fn in_utf8(lanes: &mut Vec<Lane>, fault: Fault, bytes: &[Byte], own: &[u8]) {
             let patterns = std::iter::once(first.as_str()).chain(std::iter::repeat("10xxxxxx")).take(own.len() + 1);
             lanes.push(template(patterns).noted(format!("the lead byte promises {wanted}")));
             match bytes.len() > own.len() {
-                true => pointer(next..next + 2, "it breaks here: 10 is due"),
+                true => pointer(next..next + 2, "it breaks: this must start 10"),
                 false => pointer(next..next + 8, "the input ends here"),
             }
         }
-        Reason::StrayContinuation => pointer(0..2, "10 is due only after a lead"),
+        Reason::StrayContinuation => pointer(0..2, "only a lead may come before 10"),
         Reason::Overlong => pointer(lead.marker_len..8, "zeros that it does not need"),
         Reason::EncodedSurrogate => pointer(4..8, "these start a surrogate"),
         Reason::OutOfRange => pointer(lead.marker_len..8, "these make it too large"),
@@ -156,7 +156,9 @@ fn why(encoding: Encoding, fault: Fault, bytes: &[u8], next: Option<u8>) -> Stri
         (Reason::BadEscape, _) if encoding.codec() == Codec::Utf7 => {
             "base64 must follow +, and must end in zero bits".into()
         }
-        (Reason::BadEscape, _) => "ISO-2022-JP knows only ESC ( B, ESC ( J, ESC ( I, ESC $ @ and ESC $ B".into(),
+        (Reason::BadEscape, _) if let Codec::Shifting(scheme) = encoding.codec() => {
+            format!("{encoding} knows only {}", scheme.escapes())
+        }
         _ => format!("no character of {encoding} starts with {lead:02X}"),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::lane::{BYTE_WIDTH, Lane, Level, Tone, note, widest};
 use super::stored::{self, Byte, by_weight, width_of};
-use crate::encoding::{ByteRole, Codec, Encoding, State, Unit, UnitKind};
+use crate::encoding::{ANNOUNCEMENT, ByteRole, Codec, Encoding, Scheme, State, Unit, UnitKind};
 use crate::explain::arithmetic::{SurrogateSteps, Utf8Steps};
 use crate::text::notation::counted;
 use crate::unicode::{Glyph, Repertoire};
@@ -23,9 +23,9 @@ pub(super) fn lanes(encoding: Encoding, unit: &Unit, bytes: &[Byte], repertoire:
         (Codec::Utf16 { .. }, Some(pair)) => surrogates(&mut lanes, &by_weight(encoding, bytes), pair),
         (Codec::Utf16 { .. } | Codec::Utf32 { .. }, _) => whole_unit(&mut lanes, encoding, unit),
         (Codec::Utf7, _) => utf7(&mut lanes, encoding, unit, bytes),
-        (Codec::Iso2022Jp, _) => shifted(&mut lanes, unit, bytes),
-        (Codec::Cjk(_), _) if bytes.len() > 1 => lead_and_trail(&mut lanes, encoding, bytes),
-        (Codec::Cjk(_) | Codec::SingleByte, _) => look_up(&mut lanes, encoding, bytes[0], repertoire),
+        (Codec::Shifting(scheme), _) => shifted(&mut lanes, scheme, unit, bytes),
+        (Codec::Cjk(_) | Codec::Table, _) if bytes.len() > 1 => lead_and_trail(&mut lanes, encoding, bytes),
+        (Codec::Cjk(_) | Codec::Table | Codec::SingleByte, _) => look_up(&mut lanes, encoding, bytes[0], repertoire),
     }
     if let Some(pair) = pair.filter(|_| encoding.codec() != Codec::Utf7) {
         value = value.then(format!("0x{:05X} + 0x10000 = ", pair.offset), Tone::Plain);
@@ -155,21 +155,23 @@ fn state_name(state: State) -> &'static str {
 
 /// Each byte as ASCII has it.
 fn letters(bytes: &[u8]) -> Vec<String> {
-    bytes
-        .iter()
-        .map(|&byte| if byte == 0x1B { "ESC".into() } else { byte.escape_ascii().to_string().replace("\\\\", "\\") })
-        .collect()
+    let letter = |&byte: &u8| match byte {
+        0x1B => "ESC".into(),
+        0x0E => "SO".into(),
+        0x0F => "SI".into(),
+        b' '..=b'~' => char::from(byte).into(),
+        _ => byte.escape_ascii().to_string(),
+    };
+    bytes.iter().map(letter).collect()
 }
 
 fn spelled(bytes: &[Byte]) -> Lane {
     parts(letters(&Vec::from_iter(bytes.iter().map(|byte| byte.value))).iter().map(String::as_str))
 }
 
-fn shifted(lanes: &mut Vec<Lane>, unit: &Unit, bytes: &[Byte]) {
-    let set_by = match unit.state {
-        State::Initial => "at the start, or after ESC ( B".into(),
-        state => format!("since the last {}", letters(state.escape()).join(" ")),
-    };
+fn shifted(lanes: &mut Vec<Lane>, scheme: Scheme, unit: &Unit, bytes: &[Byte]) {
+    let lead_in = if unit.state == State::Initial { "at the start, or after" } else { "since the last" };
+    let set_by = format!("{lead_in} {}", letters(scheme.shift(unit.state)).join(" "));
     lanes.extend((unit.state != State::Initial).then(|| spelled(bytes).noted("what ASCII would read")));
     lanes.push(
         Lane::new(Level::State).then(state_name(unit.state), Tone::Plain).centred(width_of(bytes.len())).noted(set_by),
@@ -180,6 +182,8 @@ fn shifted(lanes: &mut Vec<Lane>, unit: &Unit, bytes: &[Byte]) {
 fn shift(lanes: &mut Vec<Lane>, encoding: Encoding, unit: &Unit, bytes: &[Byte]) {
     let values = Vec::from_iter(bytes.iter().map(|byte| byte.value));
     let (before, after) = match values[..] {
+        _ if values == ANNOUNCEMENT => ("SO", "KS X 1001"),
+        [b'~', .., b'\n'] => ("this line", "the next"),
         [b'+'] => ("ASCII", "base64"),
         [b'-'] => ("base64", "ASCII"),
         _ => (

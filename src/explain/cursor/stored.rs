@@ -68,7 +68,7 @@ fn hex_lane(level: Level, encoding: Encoding, bytes: &[Byte]) -> Lane {
 
 fn order_lane(order: ByteOrder, unit_len: usize, count: usize) -> Lane {
     let (inset, lines, note) = match (order, unit_len) {
-        (ByteOrder::Little, 2) => (8, "╳", "low byte first: they swap"),
+        (ByteOrder::Little, 2) => (8, "╳", "little-endian: the bytes swap"),
         (ByteOrder::Big, 2) => (7, "│ │", "high byte first: they stay"),
         (ByteOrder::Little, _) => (4, "╰────────┴───╳───┴────────╯", "low byte first: all turn round"),
         (ByteOrder::Big, _) => (4, "│        │       │        │", "high byte first: they stay"),

@@ -158,7 +158,10 @@ impl<'a> Passage<'a> {
         let ends = self.stretches.iter().skip(1).map(|next| next.start.at).chain([self.end.at]);
         for (stretch, end) in self.stretches.iter().zip(ends) {
             let (bytes, encoding) = (&self.window.bytes[..end], stretch.encoding);
-            if !matches!(encoding.codec(), Codec::Cjk(Cjk::ShiftJis | Cjk::Big5 | Cjk::Gbk | Cjk::Gb18030)) {
+            if !matches!(
+                encoding.codec(),
+                Codec::Cjk(Cjk::ShiftJis | Cjk::Big5 | Cjk::Gbk | Cjk::Gb18030) | Codec::Table
+            ) {
                 continue;
             }
             let mut suspects =

@@ -17,12 +17,11 @@ pub(in crate::findings) const KIND: Descriptor = Descriptor::new(
 
 pub(super) fn look(text: &str, from: usize, target: Target, spots: &mut Vec<Spot>) {
     let mut scratch = Vec::new();
-    let mut first_misfit = |text: &str| match target {
-        Target::Utf8mb3 => text.bytes().position(|byte| byte >= 0xF0),
-        Target::Encoding(encoding) => {
-            scratch.clear();
-            encoding.encoder().encode(text, &mut scratch).err().map(|error| error.index)
-        }
+    // One encoder sees it all, since a mark may fit only after its letter.
+    let mut encoder = target.0.encoder();
+    let mut first_misfit = |text: &str| {
+        scratch.clear();
+        encoder.encode(text, &mut scratch).err().map(|error| error.index)
     };
     let mut place = Place { text, at: from };
     while place.at < text.len() {
@@ -43,11 +42,7 @@ pub(super) fn look(text: &str, from: usize, target: Target, spots: &mut Vec<Spot
 
 /// What the text has to fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
-    Encoding(Encoding),
-    /// MySQL's UTF-8 of at most three bytes a character.
-    Utf8mb3,
-}
+pub(crate) struct Target(pub Encoding);
 
 impl Explanation for Target {
     fn kind(&self) -> Kind {
@@ -55,14 +50,15 @@ impl Explanation for Target {
     }
 
     fn headline(&self, finding: &Finding) -> String {
-        let target = if let Self::Encoding(encoding) = self { encoding.name() } else { "utf8mb3" };
-        format!("{target} cannot hold {}", finding.and_more(mention(finding.first())))
+        format!("{} cannot hold {}", self.0, finding.and_more(mention(finding.first())))
     }
 
     fn advice(&self, _: &Finding) -> Advice {
-        let story = match self {
-            Self::Utf8mb3 => "It takes four bytes, and MySQL's utf8 (utf8mb3) stores at most three. Use utf8mb4.",
-            Self::Encoding(_) => "Converting would fail here, or write a question mark.",
+        let story = match self.0 {
+            it if it == Encoding::UTF8MB3 => {
+                "It takes four bytes, and MySQL's utf8 (utf8mb3) stores at most three. Use utf8mb4."
+            }
+            _ => "Converting would fail here, or write a question mark.",
         };
         Advice::new(story, "")
     }

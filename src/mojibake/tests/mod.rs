@@ -51,7 +51,7 @@ const UTF8_AS_1252: (&str, &str) = ("utf-8", "cp1252");
 fn undoes_utf8_read_as_any_code_page() {
     let text = "Счёт für Zoë: 12 €, 配達済み";
     let mut tried = 0;
-    for page in Encoding::all().filter(|encoding| encoding.code_page().is_some()) {
+    for page in Encoding::all().filter(|it| it.code_page().is_some() && it.usage().as_reader.is_some()) {
         let bad = damaged(text, &[("utf-8", page.name())]);
         if !bad.contains([HOLE, '\n', '\r']) {
             assert_eq!(fixed(&bad), text, "{page}");

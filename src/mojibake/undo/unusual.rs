@@ -20,7 +20,8 @@ const READ_AS_UTF16: [Layer; 3] = [
 pub(crate) fn patches(cells: &[Cell], depth: usize) -> Vec<Patch> {
     let count = |test: fn(char) -> bool| cells.iter().filter(|cell| test(cell.c)).count();
     let whole = |layer| transcoded(cells, layer, depth, std::iter::once(0..cells.len()));
-    let ebcdic = Encoding::all().filter(|encoding| encoding.group() == Group::Ebcdic);
+    let ebcdic =
+        Encoding::all().filter(|encoding| encoding.group() == Group::Ebcdic && encoding.usage().as_writer.is_some());
     let mut patches = vec![lost_escapes(cells, depth)];
     if count(|c| c > '\u{7FF}') > 0 {
         patches.extend(READ_AS_UTF16.into_iter().flat_map(|layer| patches_of(cells, layer, depth)));

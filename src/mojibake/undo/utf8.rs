@@ -35,18 +35,21 @@ struct Sequence {
     bits: f32,
 }
 
-/// For one character, the code pages in which its byte can play each part in UTF-8: a bit for each of `MISREADERS`.
+/// A bit for each of `MISREADERS`.
+type Readers = u128;
+
+/// For one character, the code pages in which its byte can play each part in UTF-8.
 #[derive(Clone, Copy, Default)]
 struct Parts {
-    short_lead: u64,
-    long_lead: u64,
-    continuation: u64,
+    short_lead: Readers,
+    long_lead: Readers,
+    continuation: Readers,
 }
 
 /// `Parts` for each character, through an index by code point.
 static PARTS: LazyLock<(Vec<u16>, Vec<Parts>)> = LazyLock::new(|| {
     let (mut index, mut parts) = (vec![0; 0x10000], vec![Parts::default()]);
-    for (bit, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| !reader.is_multi_byte()) {
+    for (bit, reader) in MISREADERS.iter().enumerate().filter(|(_, it)| it.is_reader() && !it.is_multi_byte()) {
         let bytes: Vec<u8> = (0x80..=0xF4).collect();
         let stand_ins = [(HOLE, 0x80), ('?', 0x80)].into_iter().chain(no_break_space(reader).map(|byte| (' ', byte)));
         let controls = ('\u{80}'..='\u{9F}').filter_map(|c| Some((c, reader.code(c)? as u8)));
@@ -82,7 +85,7 @@ pub(crate) fn likely_readers(text: impl Iterator<Item = char>) -> impl Iterator<
 }
 
 /// A bit for each code page in which `text` has a sequence, and whether it has a wide character.
-fn readers_in(text: impl Iterator<Item = char>) -> (u64, bool) {
+fn readers_in(text: impl Iterator<Item = char>) -> (Readers, bool) {
     let (mut readers, mut need_one, mut need_two, mut has_wide) = (0, 0, 0, false);
     for c in text {
         let parts = parts_of(c);
@@ -97,7 +100,8 @@ fn readers_in(text: impl Iterator<Item = char>) -> (u64, bool) {
 
 /// Whether `patch` may find something in `text` for a reader that is known to have been at work.
 pub(crate) fn may_be_misread(text: &str, read: Encoding) -> bool {
-    let Some(bit) = MISREADERS.iter().position(|reader| reader.encoding == read && !reader.is_multi_byte()) else {
+    let Some(bit) = MISREADERS.iter().position(|it| it.encoding == read && it.is_reader() && !it.is_multi_byte())
+    else {
         return true;
     };
     let (index, parts) = &*PARTS;
@@ -112,7 +116,7 @@ pub(crate) fn may_be_misread(text: &str, read: Encoding) -> bool {
 pub(crate) fn has_whole_run(text: &str) -> bool {
     text.split(|c: char| c.is_ascii()).any(|run| {
         // For each number of bytes that are still needed, the readers that need so many. Four-byte forms end early.
-        let needs = run.chars().map(parts_of).fold([u64::MAX, 0, 0, 0], |[none, one, two, may_end], parts| {
+        let needs = run.chars().map(parts_of).fold([Readers::MAX, 0, 0, 0], |[none, one, two, may_end], parts| {
             let ended = (one | may_end) & parts.continuation;
             [ended, none & parts.short_lead | two & parts.continuation, none & parts.long_lead, ended & one]
         });

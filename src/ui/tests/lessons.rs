@@ -135,7 +135,7 @@ fn a_teachers_lesson_joins_the_menu_and_survives_any_window() {
     let step = format!("[[step]]\ntitle = \"\\u001B[2J\"\nhex = ''\nsay = '{}'\n", "Many words. ".repeat(300));
     let lesson = Lesson::read("mine.toml", format!("format = 1\ntitle = 'Mine'\n{}", step.repeat(30)).as_bytes());
     let mut driver = learning(&lesson.unwrap());
-    driver.sees("⎋[2J").sees("a taller window shows the rest").press("Enter L").sees("16 Mine").sees("2/30");
+    driver.sees("⎋[2J").sees("a taller window shows the rest").press("Enter L").sees("17 Mine").sees("2/30");
     let third_step = Event::Click(Target::Item(built_in().len() + 1 + 2));
     driver.send(third_step.clone()).send(third_step).sees("Mine 3/30");
     for size in [(0, 0), (1, 1), (7, 30), (30, 7), (45, 12), (200, 60)] {

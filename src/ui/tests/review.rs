@@ -55,6 +55,25 @@ fn it_reaches_past_the_findings_that_are_listed() {
 }
 
 #[test]
+fn the_preview_and_the_count_follow_the_answers() {
+    let mut driver = Driver::new("id;name;city\n1;BjÃ¶rk;MÃ¡laga\n2;JosÃ©;Oslo\n");
+    driver.press("f").sees("take all 3 like it").press("y").sees("becomes  1;Björk;Málaga").sees("take all 2 like it");
+}
+
+#[test]
+fn converting_is_an_answer_like_the_others() {
+    let mut driver = Driver::new(Encoding::UTF_16LE.encode("\u{FEFF}cafÃ© noir\n").unwrap());
+    driver.press("f y U").sees("becomes UTF-8").press("u").sees("1 change").lacks("becomes UTF-8");
+    assert_eq!(driver.press("Esc").bytes(), Encoding::UTF_16LE.encode("\u{FEFF}café noir\n").unwrap());
+}
+
+#[test]
+fn only_what_is_marked_sure_is_taken_as_sure() {
+    let mut driver = Driver::new("ze\u{200B}ro\n");
+    driver.press("f").sees("if you wish").press("A").sees("No repair here is marked sure").lacks("edited");
+}
+
+#[test]
 fn a_taken_repair_keeps_the_syntax() {
     let mut driver = Driver::new("s:7:\"cafÃ©\";\ns:14:\"crÃ¨me glace\";\n");
     assert_eq!(driver.press("f y Esc").text(), "s:5:\"café\";\ns:14:\"crÃ¨me glace\";\n");

@@ -118,6 +118,23 @@ fn a_saved_copy_of_a_program_can_be_run() {
 }
 
 #[test]
+fn saving_over_the_input_tells_what_else_would_be_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("log");
+    fs::write(&path, "one\n").unwrap();
+    let mut driver = on_file(&path);
+    driver.press("v l : w Space").paste(path.to_str().unwrap()).press("Enter").sees("The rest of the input");
+    driver.press("Esc Esc g x");
+    fs::OpenOptions::new()
+        .append(true)
+        .open(&path)
+        .and_then(|mut log| std::io::Write::write_all(&mut log, b"two\n"))
+        .unwrap();
+    driver.press(": w Enter").sees("next lines may be lost").press("y").sees("Saved");
+    assert_eq!(fs::read(&path).unwrap(), b"ne\ntwo\n");
+}
+
+#[test]
 fn a_selection_is_saved_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("part");

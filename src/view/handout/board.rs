@@ -4,6 +4,7 @@ use crate::view::flow::{Section, rule, wrapped_within};
 use crate::view::{Line, Role};
 
 const WIDTH: usize = 80;
+const MAX_LITERAL_LEN: usize = 400;
 const MARGIN: &str = "  ";
 pub(crate) const INNER_WIDTH: usize = WIDTH - MARGIN.len();
 
@@ -65,6 +66,17 @@ impl Board {
 
     pub(crate) fn long_row(&mut self, label: &str, value: Line) {
         self.hanging(Self::label(label), value, Some(Self::MAX_ROWS));
+    }
+
+    /// Something to paste. A line break would become part of it, so it stays whole even if it passes the edge.
+    pub(super) fn literal(&mut self, label: &str, literal: &str) {
+        let value = match literal.len() {
+            ..=MAX_LITERAL_LEN => Line::plain(literal),
+            _ => Line::of("too long to show; --json has it", Role::Faint),
+        };
+        if let Some((_, lines)) = self.sections.last_mut() {
+            lines.push(Self::label(label).followed_by(value));
+        }
     }
 
     /// `value` beside `start`, wrapped under itself into at most `max_rows` rows.

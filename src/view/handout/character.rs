@@ -33,7 +33,7 @@ pub(super) fn worked_forms(board: &mut Board, character: &Character) {
         (None, Some((first, last))) => half_a_pair(board, &first, &last),
         (None, None) => {
             board.heading("UTF-16: one code unit");
-            board.paragraph(&format!("Up to U+FFFF the code unit is the code point itself: {code_point:04X}."));
+            board.paragraph(&format!("Up to U+FFFF the code unit is the code point itself: 0x{code_point:04X}."));
         }
     }
 }
@@ -63,7 +63,7 @@ fn utf8(board: &mut Board, steps: &Utf8Steps, is_legal: bool) {
         board.heading(&format!("UTF-8: {}", counted(len as u64, "byte")));
         let (needed, room) = (counted(steps.needed_bits() as u64, "bit"), steps.payload_bits());
         board.paragraph(&format!(
-            "{:X} needs {needed}. The shortest template that fits has room for {room}.",
+            "0x{:X} needs {needed}. The shortest template that fits has room for {room}.",
             steps.value
         ));
     } else {

@@ -10,6 +10,7 @@ use super::flow::Section;
 use super::{Line, Role};
 use crate::encoding::Encoding;
 use crate::explain::handout::Handout;
+use crate::explain::historic::Form;
 use crate::explain::query::{Query, Reading};
 use crate::text::notation::{counted, hex};
 use crate::unicode::{Glyph, Repertoire, label, safe_excerpt};
@@ -31,6 +32,7 @@ pub(crate) fn handout_lines(query: &Query, handout: &Handout) -> Vec<Line> {
     legacy(&mut board, handout);
     escapes(&mut board, handout);
     misreadings(&mut board, handout);
+    historic(&mut board, handout);
     if !query.near.is_empty() {
         board.heading("Did you mean a name?");
         query.near.iter().for_each(|char| board.line(named(*char)));
@@ -54,7 +56,28 @@ pub(crate) fn sections(handout: &Handout, width: usize) -> Vec<Section> {
 fn escapes(board: &mut Board, handout: &Handout) {
     board.heading("Escapes");
     for (syntax, escaped) in &handout.escapes {
-        board.long_row(syntax.name(), Line::plain(safe_excerpt(escaped, EXCERPT)));
+        board.literal(syntax.name(), escaped);
+    }
+}
+
+fn historic(board: &mut Board, handout: &Handout) {
+    let Some(text) = &handout.text else { return };
+    board.heading("Forms that lost to UTF-8, and Morse");
+    let column = handout.historic.iter().map(|(_, written)| written.len()).max().unwrap_or_default() + 2;
+    for (form, written) in &handout.historic {
+        match text.parse().ok().and_then(|char| form.steps(char)) {
+            Some([there, back]) => {
+                let start = Board::label(form.name()).then(format!("{written:column$}"), Role::Plain);
+                board.hanging(start, Line::of(there, Role::Faint), None);
+                board.hanging(
+                    Line::new().fitted(Board::LABEL + column),
+                    Line::of(format!("back: {back}"), Role::Faint),
+                    None,
+                );
+            }
+            None if matches!(form, Form::Utf5 | Form::Utf6) => board.literal(form.name(), written),
+            None => board.long_row(form.name(), Line::plain(safe_excerpt(written, EXCERPT))),
+        }
     }
 }
 
@@ -75,6 +98,7 @@ fn reading(query: &Query) -> String {
         return format!("Read as text. To see these as bytes: mojiscope --hex '{shown}'");
     }
     let words = match (query.reading, query.code_points.len()) {
+        (Reading::Historic(form), _) => return format!("Read as {}.", form.name()),
         (Reading::Name, _) => "Read as a name. For the letters themselves, add --text.",
         (Reading::Text, _) if !query.near.is_empty() => {
             "Read as text, since no character has this name. Near names are at the end."

@@ -20,13 +20,26 @@ pub(crate) struct Answers {
     pub(super) given: Vec<(Numbered, Decision)>,
     /// The same, to look up.
     pub(super) decisions: Decisions,
-    /// Whether the whole text is to become UTF-8.
-    pub(super) converts: bool,
+    /// If the whole text is to become UTF-8: how many answers came before that one.
+    conversion: Option<usize>,
 }
 
 impl Answers {
     pub(crate) fn change_something(&self) -> bool {
-        self.converts || self.given.iter().any(|(_, decision)| *decision != Decision::Leave)
+        self.converts() || self.given.iter().any(|(_, decision)| *decision != Decision::Leave)
+    }
+
+    pub(super) fn converts(&self) -> bool {
+        self.conversion.is_some()
+    }
+
+    pub(super) fn toggle_conversion(&mut self) {
+        self.conversion = self.conversion.xor(Some(self.given.len()));
+    }
+
+    /// Whether the last answer was to convert.
+    pub(super) fn ends_in_conversion(&self) -> bool {
+        self.conversion == Some(self.given.len())
     }
 
     pub(super) fn give(&mut self, at: Numbered, decision: Decision) {
@@ -70,7 +83,7 @@ impl Inspector {
             };
         };
         let (decisions, converts, generation) =
-            (answers.decisions.clone(), answers.converts, self.document.generation());
+            (answers.decisions.clone(), answers.converts(), self.document.generation());
         self.start_writing("Repairing", move |text, progress| {
             let (mut rewrite, plan) =
                 (Rewrite::new(text.source().clone(), text.origin()), Plan::of_review(decisions.clone(), converts));

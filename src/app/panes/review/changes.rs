@@ -45,10 +45,12 @@ impl Changes {
     }
 
     pub(super) fn lines(&self, app: &Inspector, title: &str, (width, height): (usize, usize)) -> Vec<Line> {
+        let converts = app.document.answers.converts();
         let count = format!(
-            ": {}{}",
+            ": {}{}{}",
             counted(self.taken.len() as u64, "change"),
-            if self.has_more { ", and more like them" } else { "" }
+            if self.has_more { ", and more like them" } else { "" },
+            if converts { "; all of the text becomes UTF-8" } else { "" }
         );
         let more = Line::of(if self.top + 1 < self.tops(height) { "more below ↓" } else { "" }, Role::Faint);
         let mut lines = vec![rule(Line::of(title, Role::Strong).then(count, Role::Plain), more, width)];
@@ -59,7 +61,9 @@ impl Changes {
             lines.push(number.then(" - ", Role::Error).followed_by(now));
             lines.push(Line::new().fitted(number_width).then(" + ", Role::Good).followed_by(then));
         }
-        lines.extend(self.taken.is_empty().then(|| Line::plain("Nothing is taken, so the text stays as it is.")));
+        lines.extend(
+            (self.taken.is_empty() && !converts).then(|| Line::plain("Nothing is taken, so the text stays as it is.")),
+        );
         lines
     }
 }

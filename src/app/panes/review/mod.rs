@@ -6,6 +6,8 @@ mod proposal;
 mod queue;
 mod readings;
 
+use std::collections::HashSet;
+
 pub(in crate::app) use answers::Answers;
 use answers::Numbered;
 use changes::Changes;
@@ -17,7 +19,7 @@ use super::{Pane, Then};
 use crate::app::geometry::Room;
 use crate::app::{Action, Inspector, Key, percent};
 use crate::encoding::Encoding;
-use crate::findings::Kind;
+use crate::findings::{Finding, Kind};
 use crate::repair::Decision;
 use crate::text::notation::grouped;
 use crate::view::flow::{Hint, filled, hint_line, hints, labelled, rule, wrapped_within};
@@ -97,7 +99,7 @@ impl Pane for Review {
                 let top = std::iter::once(heading(app, proposal, width)).chain(labelled("now", LABEL_WIDTH, [now]));
                 top.chain(readings.lines(proposal, (width, height.saturating_sub(2)))).collect()
             }
-            Page::Changes(_, None) if app.document.answers.given.is_empty() => {
+            Page::Changes(_, None) if app.document.answers.given.is_empty() && !app.document.answers.converts() => {
                 vec![
                     title("Review"),
                     Line::of(format!("No problems, read as {}.", app.document.encoding()), Role::Good),
@@ -110,7 +112,7 @@ impl Pane for Review {
     }
 
     fn hints(&self, app: &Inspector) -> Vec<Hint> {
-        let utf8 = match app.document.answers.converts {
+        let utf8 = match app.document.answers.converts() {
             true => ("U", "no longer to UTF-8"),
             false => (if app.document.encoding() == Encoding::UTF_8 { "" } else { "U" }, "all to UTF-8"),
         };
@@ -178,6 +180,10 @@ impl Review {
     /// The keys that move, undo and close.
     fn press_elsewhere(&mut self, app: &mut Inspector, key: Key, action: Option<Action>) -> Then {
         match (&mut self.page, key, action) {
+            (_, Key::Char('u'), _) if app.document.answers.ends_in_conversion() => {
+                app.document.answers.toggle_conversion();
+                app.say(format!("The text stays in {}", app.document.encoding()));
+            }
             (_, Key::Char('u'), _) => match app.document.answers.take_back() {
                 Some(at) => {
                     self.queue = Queue::default();
@@ -189,7 +195,10 @@ impl Review {
                 app.say("The bytes before the origin cannot be converted")
             }
             (_, Key::Char('U'), _) if app.document.encoding() != Encoding::UTF_8 => {
-                app.document.answers.converts ^= true
+                app.document.answers.toggle_conversion()
+            }
+            (_, Key::Char('U'), _) => {
+                app.say("It is read as UTF-8 already. Lines in other encodings are problems to take")
             }
             (Page::Problem(proposal), _, Some(Action::Right | Action::Down | Action::NextFinding)) => {
                 self.page = Page::Seeking(Aim { number: proposal.at.number + 1, takes_decided: true, offset: 0 }, 0);
@@ -221,6 +230,10 @@ impl Review {
 fn answer(app: &mut Inspector, proposal: Box<Proposal>, letter: char) -> Page {
     let decision = match (letter, &proposal.remedy) {
         ('n', _) => Decision::Leave,
+        ('A', _) if !may_have_sure(app) => {
+            app.say("No repair here is marked sure. y takes this one");
+            return Page::Problem(proposal);
+        }
         ('A', _) => Decision::TakeSure,
         (_, None) => {
             app.say("There is nothing to take here. n goes on");
@@ -239,6 +252,11 @@ fn answer(app: &mut Inspector, proposal: Box<Proposal>, letter: char) -> Page {
     let number = proposal.at.number + u64::from(decision != Decision::TakeSure);
     app.document.answers.give(proposal.at, decision);
     Page::Seeking(Aim { number, ..Aim::default() }, 0)
+}
+
+fn may_have_sure(app: &Inspector) -> bool {
+    let found = app.document.diagnosis().map(|diagnosis| diagnosis.found());
+    found.is_some_and(|found| !found.is_done || !found.has_all() || found.kept.iter().any(Finding::is_safe))
 }
 
 fn heading(app: &Inspector, proposal: &Proposal, width: usize) -> Line {
@@ -282,7 +300,7 @@ fn problem_lines(app: &Inspector, proposal: &Proposal, (width, height): (usize, 
     let story = format!("{}{}", headline.map(|it| format!("{it}. ")).unwrap_or_default(), finding.advice().story);
     let mut lines = vec![title];
     lines.extend(labelled("now", LABEL_WIDTH, now).chain(labelled("becomes", LABEL_WIDTH, then)).chain([Line::new()]));
-    lines.extend(labelled("how", LABEL_WIDTH, proposal.how(app.document.encoding(), room)));
+    lines.extend(labelled("how", LABEL_WIDTH, proposal.how(app.document.encoding(), app.repertoire(), room)));
     let story = wrapped_within(Line::plain(story), room, height.saturating_sub(lines.len() + 1));
     lines.extend(labelled("why", LABEL_WIDTH, story).chain([Line::new()]));
     let used = lines.len().min(height.saturating_sub(1));
@@ -298,10 +316,23 @@ fn problem_lines(app: &Inspector, proposal: &Proposal, (width, height): (usize, 
 fn keys(app: &Inspector, proposal: &Proposal) -> Vec<Hint> {
     let found = app.document.diagnosis().map(|diagnosis| diagnosis.found());
     let (alike, is_done) = found.map_or((1, true), |found| (found.summary.alike(proposal.finding()), found.is_done));
+    let (finding, likeness) = (proposal.finding(), proposal.finding().likeness());
+    let is_answered = |other: &&Finding| other.span() != finding.span() && other.likeness() == likeness;
+    let answered = HashSet::<u64>::from_iter(
+        app.document.answers.given.iter().map(|(at, _)| &at.finding).filter(is_answered).map(|it| it.span().start),
+    );
+    let alike = alike.saturating_sub(answered.len() as u64);
     let all = format!("take all {}{} like it", grouped(alike), if is_done { "" } else { "+" });
     let (take, take_all) = match proposal.remedy {
         Some(_) => ("y", if alike > 1 || !is_done { "a" } else { "" }),
         None => ("", ""),
     };
-    hints(&[(take, "take"), ("n", "leave"), (take_all, &all), ("e", "other reading"), ("d", "changes"), ("u", "undo")])
+    hints(&[
+        (take, "take"),
+        ("n", "leave"),
+        (take_all, &all),
+        ("e", "other reading"),
+        ("d", "list changes"),
+        ("u", "undo"),
+    ])
 }

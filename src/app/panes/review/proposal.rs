@@ -7,6 +7,7 @@ use crate::findings::{Finding, Kind};
 use crate::mojibake::{Doubt, Reading};
 use crate::repair::{Way, written_in};
 use crate::text::notation::hex;
+use crate::unicode::Repertoire;
 use crate::view::flow::flowed;
 use crate::view::{Line, Marks, NoHighlights, Role, chain, prose};
 
@@ -68,7 +69,7 @@ impl Proposal {
     /// Whether the text cannot hold the remedy as long as it stays in its encoding.
     pub(super) fn needs_utf8(&self, app: &Inspector) -> bool {
         let is_unfit = |remedy: &Remedy| written_in(app.document.encoding(), self.finding(), &remedy.text).is_none();
-        !app.document.answers.converts && self.remedy.as_ref().is_some_and(is_unfit)
+        !app.document.answers.converts() && self.remedy.as_ref().is_some_and(is_unfit)
     }
 
     /// How far the remedy can be trusted.
@@ -83,14 +84,15 @@ impl Proposal {
             Some(Doubt::CloseReadings) => ("another reading is close", Role::Warning),
             Some(Doubt::Syntax) => ("it may break the syntax", Role::Warning),
             _ if finding.guess().is_some() || remedy.way != Way::Offer => ("a guess", Role::Warning),
-            _ if finding.is_sure() => ("sure", Role::Good),
+            _ if finding.is_safe() => ("sure", Role::Good),
+            _ if finding.is_sure() => ("if you wish", Role::Strong),
             _ => ("unsure", Role::Warning),
         };
         Line::of(words, role)
     }
 
     /// How one character was damaged, with a few words under each step.
-    pub(super) fn how(&self, host: Encoding, width: usize) -> Vec<Line> {
+    pub(super) fn how(&self, host: Encoding, repertoire: Repertoire, width: usize) -> Vec<Line> {
         let Some(remedy) = &self.remedy else { return Vec::new() };
         let steps = remedy.reading.as_ref().and_then(|reading| Some((chain::example(reading)?, reading.chain)));
         let Some((mut values, chain)) = steps else {
@@ -106,6 +108,14 @@ impl Proposal {
         let captions = std::iter::once("it was".into()).chain(layers).chain([format!("saved in {host}")]);
         let saved = values.last().and_then(|last| host.encode(&last.to_string()).ok());
         values.extend(saved.map(|bytes| Line::plain(hex(&bytes))));
+        if repertoire == Repertoire::Ascii {
+            // Characters stand at the even places, and would all be question marks.
+            for value in values.iter_mut().step_by(2) {
+                let numbers =
+                    Vec::from_iter(value.to_string().chars().map(|char| format!("U+{:04X}", u32::from(char))));
+                *value = Line::plain(numbers.join(" "));
+            }
+        }
         let widths = |(value, caption): (Line, String)| {
             let width = value.width().max(caption.len());
             (value.fitted(width), Line::of(caption, Role::Faint).fitted(width))
@@ -131,9 +141,39 @@ pub(super) fn before_and_after(app: &Inspector, finding: &Finding, new: Option<&
     let shown = |units: &[Unit]| prose::run(encoding, units, app.format(), &NoHighlights).unaimed();
     let mut starts = (before.len().saturating_sub(lead)..=before.len()).map(|first| (first, shown(&before[first..])));
     let (first, start) = starts.find(|(_, start)| start.width() <= lead).unwrap_or_default();
-    let start = Line::of(if first > 0 { "…" } else { "" }, Role::Faint).followed_by(start);
-    let whole = |middle: Line| start.clone().followed_by(middle).followed_by(shown(after.unwrap_or_default()));
-    let new =
-        new.map(|new| Line::of(&new[..new.floor_char_boundary(MAX_SHOWN as usize)], Role::Good.with(Marks::STRESS)));
-    [whole(shown(own).marked(finding.severity().into())), new.map(whole).unwrap_or_default()]
+    let ellipsis = Line::of(if first > 0 { "…" } else { "" }, Role::Faint);
+    let after = after.unwrap_or_default();
+    let now = [start, shown(own).marked(finding.severity().into()), shown(after)];
+    let then = new.map(|new| {
+        let new = Line::of(&new[..new.floor_char_boundary(MAX_SHOWN as usize)], Role::Good.with(Marks::STRESS));
+        [as_answered(app, &before[first..]), new, as_answered(app, after)]
+    });
+    let joined = |parts: [Line; 3]| parts.into_iter().fold(ellipsis.clone(), Line::followed_by);
+    [joined(now), then.map(joined).unwrap_or_default()]
+}
+
+/// `units` with the repairs that are taken among them.
+fn as_answered(app: &Inspector, mut units: &[Unit]) -> Line {
+    let shown = |units: &[Unit]| prose::run(app.document.encoding(), units, app.format(), &NoHighlights).unaimed();
+    let (Some(first), Some(last), answers) = (units.first(), units.last(), &app.document.answers) else {
+        return Line::new();
+    };
+    let is_inside = |finding: &&Finding| finding.span().start >= first.offset && finding.span().end <= last.end();
+    let mut near = Vec::from_iter(answers.given.iter().map(|(at, _)| &at.finding).filter(is_inside).cloned());
+    if let Some(diagnosis) = app.document.diagnosis() {
+        near.extend(diagnosis.found().kept.iter().filter(is_inside).cloned());
+    }
+    near.sort_by_key(|finding| finding.span().start);
+    let mut line = Line::new();
+    for finding in near {
+        let (span, bytes) = (finding.span(), app.document.source().read(finding.span()).unwrap_or_default());
+        let is_ahead = units.first().is_some_and(|next| next.offset <= span.start);
+        if let Some(text) = answers.decisions.text(&finding, &bytes).filter(|_| is_ahead) {
+            line = line
+                .followed_by(shown(&units[..units.partition_point(|unit| unit.offset < span.start)]))
+                .then(text, Role::Good);
+            units = &units[units.partition_point(|unit| unit.offset < span.end)..];
+        }
+    }
+    line.followed_by(shown(units))
 }

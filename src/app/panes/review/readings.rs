@@ -60,6 +60,9 @@ impl Readings {
         let all = found.chain(own).chain(named).collect();
         let mut readings = Self { all, filter: LineEditor::default(), shown: Vec::new(), chosen: 0 };
         readings.refilter();
+        let is_proposed =
+            |index: &usize| proposal.remedy.as_ref().is_some_and(|it| it.text == readings.all[*index].0.text);
+        readings.chosen = readings.shown.iter().position(is_proposed).unwrap_or_default();
         readings
     }
 

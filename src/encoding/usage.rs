@@ -1,0 +1,62 @@
+//! Where and how much a legacy encoding was used. The figures are estimates, in bits of rarity against windows-1252.
+
+use super::{Encoding, Group};
+
+/// People who write in one of a region's encodings also read in the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Region {
+    Western,
+    Central,
+    Baltic,
+    Turkish,
+    Cyrillic,
+    Greek,
+    Hebrew,
+    Arabic,
+    EastAsia,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Usage {
+    pub region: Region,
+    /// Among the files in the languages that it serves. Without it, detection goes only by a declaration or by escapes.
+    pub in_files: Option<f64>,
+    /// As what a program wrongly reads text in, and as what the misread text was written in. Without them, a repair
+    /// tries it only when told to.
+    pub as_reader: Option<u8>,
+    pub as_writer: Option<u8>,
+}
+
+impl Usage {
+    pub(super) const ONLY_IF_NAMED: Self =
+        Self { region: Region::Other, in_files: None, as_reader: None, as_writer: None };
+}
+
+/// Some systems had it as their default.
+pub(super) const fn used(region: Region, in_files: f64, as_reader: u8, as_writer: u8) -> Usage {
+    Usage { as_reader: Some(as_reader), ..written(region, in_files, as_writer) }
+}
+
+/// Its text gets misread, but nothing else is misread in it.
+pub(super) const fn written(region: Region, in_files: f64, as_writer: u8) -> Usage {
+    Usage { region, as_writer: Some(as_writer), ..stored(in_files) }
+}
+
+/// There are files in it, and hardly any mojibake.
+pub(super) const fn stored(in_files: f64) -> Usage {
+    Usage { in_files: Some(in_files), ..Usage::ONLY_IF_NAMED }
+}
+
+impl Encoding {
+    /// The common legacy encodings that hold all of `text`, likeliest first. They are Windows's own for each language.
+    pub(crate) fn legacy_homes(text: &str) -> impl Iterator<Item = Self> {
+        let is_home = |encoding: &Self| match (encoding.group(), encoding.usage().in_files) {
+            (Group::Windows, Some(rarity)) => rarity < 3.0 && *encoding != Self::WINDOWS_1252,
+            (Group::EastAsian, Some(rarity)) => rarity <= 1.0,
+            _ => false,
+        };
+        let homes = std::iter::once(Self::WINDOWS_1252).chain(Self::all().filter(is_home));
+        homes.filter(|home| home.encode(text).is_ok())
+    }
+}
