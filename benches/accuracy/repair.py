@@ -11,9 +11,10 @@ import re
 import subprocess
 import sys
 import sysconfig
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from pathlib import Path
 
 import corpus
@@ -90,6 +91,31 @@ def flattened(text: str) -> str | None:
     return text.replace("\xa0", " ") if "\xa0" in text else None
 
 
+def afterwards(change: Callable[[str], str]) -> Damager:
+    """UTF-8 is read as windows-1252, and then changed."""
+    return then(misread("utf-8", "cp1252"), lambda bad: changed if (changed := change(bad)) != bad else None)
+
+
+def replacing(signs: str, *plain: str) -> Callable[[str], str]:
+    return lambda text: text.translate(dict(zip(map(ord, signs), plain, strict=True)))
+
+
+def without_controls(text: str) -> str:
+    return re.sub("[\x80-\x9f]", "", text)
+
+
+def without_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))
+
+
+def in_tcvn3(text: str) -> str | None:
+    """As it is stored when typed for such a font, which has most toned vowels only as small letters."""
+    command = ["iconv", "-f", "UTF-8", "-t", "TCVN5712-1"]
+    made = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
+    is_in_font = made.returncode == 0 and not re.search(rb"[\x00-\x1f\x80-\xa0]", made.stdout)
+    return made.stdout.decode("latin-1") if is_in_font else None
+
+
 def without_escapes(text: str) -> str | None:
     return text.replace("\x1b", "")
 
@@ -159,9 +185,21 @@ ROWS = [
     ),
     Row("UTF-16 in the wrong byte order", [(misread("utf-16-le", "utf-16-be"), EVERY_LANGUAGE)]),
     Row("ISO-2022-JP without ESC", [(then(misread("iso2022-jp", "ascii"), without_escapes), "ja")]),
+    Row("UTF-8 as windows-1252, then NFD", [(afterwards(partial(unicodedata.normalize, "NFD")), EVERY_LANGUAGE)]),
+    Row("The same, then `(c)` and `-`", [(afterwards(replacing("©®\xad", "(c)", "(R)", "-")), WESTERN + " cs hu")]),
+    Row("Vietnamese in a TCVN3 font", [(in_tcvn3, "vi")]),
 ]
-LOSSY = {name: misread("utf-8", name, "replace") for name in ("cp1252", "gbk", "cp932", "cp950", "cp949")}
 LOSSY_LANGUAGES = "fr pl ru el ja zh_CN zh_TW ko"
+LOSSY = {
+    **{
+        f"{name}, with U+FFFD": (misread("utf-8", name, "replace"), LOSSY_LANGUAGES)
+        for name in ("cp1252", "gbk", "cp932", "cp950", "cp949")
+    },
+    "cp1252, unassigned bytes dropped": (afterwards(without_controls), LOSSY_LANGUAGES + " cs"),
+    "Latin-1, controls dropped": (then(misread("utf-8", "latin-1"), without_controls), "de fr pl cs ru el"),
+    "cp1252, quotes straightened": (afterwards(replacing("“”„‘’‚", *'"""', *"'''")), LOSSY_LANGUAGES + " de"),
+    "cp1252, accents stripped": (afterwards(without_accents), WESTERN),
+}
 
 Pair = tuple[str, str]
 """A damaged line, and what it was."""
@@ -226,10 +264,11 @@ def is_subsequence(part: str, whole: str) -> bool:
 
 def loss_table(ours: Fixer, theirs: Fixer, lines: int) -> None:
     """A line is honest if all but its U+FFFD stands in the original, in that order."""
-    print_header("UTF-8 as, with U+FFFD", "Lines", "Honest", "ftfy", "Characters back", "ftfy")
-    for name, damage in LOSSY.items():
-        pairs = [(damage(line) or "", line) for code in LOSSY_LANGUAGES.split() for line in sentences(code)]
-        pairs = corpus.sample([pair for pair in pairs if "\ufffd" in pair[0]], lines)
+    print_header("UTF-8 as", "Lines", "Honest", "ftfy", "Characters back", "ftfy")
+    for name, (damage, codes) in LOSSY.items():
+        pairs = [(damage(line) or "", line) for code in codes.split() for line in sentences(code)]
+        is_marked = name.endswith("U+FFFD")
+        pairs = corpus.sample([(bad, line) for bad, line in pairs if bad and ("\ufffd" in bad or not is_marked)], lines)
         honest, back = [], []
         for fix in ours, theirs:
             outputs = [output.replace("\ufffd", "") for output in fix([bad for bad, _ in pairs])]

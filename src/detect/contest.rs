@@ -27,6 +27,7 @@ const RARE_PRIOR: f64 = 8.0;
 /// The EBCDIC pages differ only in signs, which the model prices without knowing their use.
 const EBCDIC_IDIOMS: [&str; 6] = ["<!", "#!", "!=", "||", " | ", "[]"];
 const IDIOM_BITS: f64 = 8.0;
+const NATIONAL_EBCDIC: f64 = 7.0;
 /// Russian pages in KOI8-R often have Windows's dashes and quotes, and so have these. Only their own letters tell them.
 const OWN_LETTERS: [(Encoding, &[u8]); 2] =
     [(Encoding::KOI8_T, &[0x80, 0x81, 0x8A, 0x8D, 0xA1, 0xA5]), (Encoding::KOI8_RU, &[0xAE, 0xBE])];
@@ -99,7 +100,8 @@ impl Entrant {
         };
         let may_be = |encoding: &Encoding| match encoding.group() {
             _ if Some(*encoding) == declared => true,
-            Group::Ebcdic => may_be_ebcdic,
+            // Without words, a few letters would be ASCII in one of the many national pages.
+            Group::Ebcdic => may_be_ebcdic && (prior(*encoding) < NATIONAL_EBCDIC || sample.counts()[0x40] > 0),
             _ => !lacks_own_letters(encoding),
         };
         let is_rare =
@@ -309,7 +311,7 @@ mod tests {
 
     #[test]
     fn every_legacy_encoding_takes_part() {
-        let sample = Sample::of_bytes(b"\xE9");
+        let sample = Sample::of_bytes(b"@\xE9");
         let entered: Vec<_> =
             Entrant::legacy(&sample, None).flat_map(|one| [vec![one.encoding], one.equivalents]).flatten().collect();
         let missing: Vec<_> = Encoding::all().filter(|one| !one.is_unicode() && !entered.contains(one)).collect();

@@ -78,7 +78,7 @@ impl Finding {
             Cause::JavaNul => "C0 80 is an overlong NUL, as in Java's modified UTF-8".into(),
             Cause::Mojibake(damage, _) => mojibake::headline(damage),
             Cause::Region { encoding, host, host_is_certain, .. } => {
-                let part = if encoding.code_unit_len() > 1 || host.code_unit_len() > 1 { "part" } else { "line" };
+                let part = if encoding.code_unit_len() > 1 || host.code_unit_len() > 1 { "part" } else { "text" };
                 let rest = if *host_is_certain { "the rest is" } else { "the file was taken for" };
                 format!("this {part} is {encoding}, but {rest} {host}")
             }

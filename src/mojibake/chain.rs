@@ -17,6 +17,10 @@ pub(crate) struct Layer {
     pub flattened_spaces: bool,
     /// The text was then put in lower case.
     pub lowered: bool,
+    /// Some signs then became plain ASCII, or letters lost their accents.
+    pub simplified: bool,
+    /// The text was then put in NFD.
+    pub decomposed: bool,
     /// The reader replaced or dropped bytes that it could not decode.
     pub lossy: bool,
 }
@@ -42,7 +46,15 @@ pub(crate) struct Stage {
 
 impl Layer {
     pub(super) const fn new(written: Encoding, read: Encoding) -> Self {
-        Self { written, read, flattened_spaces: false, lowered: false, lossy: false }
+        Self {
+            written,
+            read,
+            flattened_spaces: false,
+            lowered: false,
+            simplified: false,
+            decomposed: false,
+            lossy: false,
+        }
     }
 
     /// The same mix-up, whatever else befell the text.
@@ -267,6 +279,8 @@ impl fmt::Display for Layer {
         let mishaps = [
             (self.flattened_spaces, "no-break spaces became plain ones"),
             (self.lowered, "capitals became small letters"),
+            (self.simplified, "some signs became plain ones"),
+            (self.decomposed, "accents were set apart"),
             (self.lossy, "some bytes were lost"),
         ];
         let mishaps = Vec::from_iter(mishaps.into_iter().filter_map(|(befell, words)| befell.then_some(words)));

@@ -10,6 +10,8 @@ pub(super) const FLATTENED_SPACE: u8 = 2;
 pub(super) const LOST: u8 = 4;
 pub(super) const SURROGATES: u8 = 8;
 pub(super) const LOWERED: u8 = 16;
+pub(super) const SIMPLIFIED: u8 = 32;
+pub(super) const DECOMPOSED: u8 = 64;
 
 const ESCAPE: char = '\x1B';
 

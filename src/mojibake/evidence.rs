@@ -20,6 +20,8 @@ pub(crate) struct Evidence {
     /// Which characters stand next to which in the text that the proved chains gave back.
     pub(super) mended: Contexts,
     pub(super) has_deep_damage: bool,
+    /// The characters that proved readings took for a lead byte without its trail, and the chain of each.
+    pub(super) bereft_leads: Vec<(char, Chain)>,
     /// The user's own chain, in the place of all the rest.
     pub(super) forced: Option<Chain>,
 }

@@ -31,6 +31,8 @@ pub(crate) struct Misreader {
     page: Option<&'static CodePage>,
     /// A byte that a strict decoder of a code page refuses.
     pub gap: Option<u8>,
+    /// The bytes outside ASCII that it reads as a control or not at all.
+    invisible: Vec<u8>,
     /// The one or two bytes of each character, by code point, or 0.
     codes: OnceLock<Box<[u16]>>,
 }
@@ -39,11 +41,23 @@ pub(super) static MISREADERS: LazyLock<Vec<Misreader>> = LazyLock::new(|| {
     let misreader = |encoding: Encoding| {
         let page = encoding.code_page();
         let gap = page.and_then(|page| (0x80..=0xFF).find(|&byte| page.char(byte).is_none()));
-        Misreader { encoding, page, gap, codes: OnceLock::new() }
+        let is_invisible = |byte: &u8| page.is_some_and(|page| page.char(*byte).is_none_or(char::is_control));
+        Misreader {
+            encoding,
+            page,
+            gap,
+            invisible: (0x80..=0xFF).filter(is_invisible).collect(),
+            codes: OnceLock::new(),
+        }
     };
     let takes_part = |encoding: &Encoding| encoding.usage().as_writer.is_some() && encoding.group() != Group::Ebcdic;
     Encoding::all().filter(takes_part).map(misreader).collect()
 });
+
+/// Whether it is one of the two that make most of the world's mojibake.
+pub(super) fn is_western(read: Encoding) -> bool {
+    [Encoding::WINDOWS_1252, Encoding::ISO_8859_1].contains(&read)
+}
 
 impl Misreader {
     pub(super) fn of(encoding: Encoding) -> Option<&'static Self> {
@@ -53,6 +67,15 @@ impl Misreader {
     /// Some are here only for text that was written in them.
     pub(super) fn is_reader(&self) -> bool {
         self.encoding.usage().as_reader.is_some()
+    }
+
+    /// What pasting or printing its text tends to drop.
+    pub(super) fn invisible_bytes(&self) -> &[u8] {
+        &self.invisible
+    }
+
+    pub(super) fn is_western(&self) -> bool {
+        is_western(self.encoding)
     }
 
     pub(super) fn is_multi_byte(&self) -> bool {

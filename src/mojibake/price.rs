@@ -3,6 +3,7 @@
 use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, Patch};
 use super::evidence::Prior;
 use super::judge::{Judge, Verdict, Word};
+use super::misreader::{Misreader, is_western};
 use super::tuning::assume::{DECOMPOSED, DROPPED_BYTE, FLATTENING, LATIN1_CONTROLS, MERGED_SPACE, SEAM, SEAM_IN_WORD};
 use super::tuning::oddness::{HIGH_RATE, LOW_RATE};
 use super::tuning::proof::PROVED;
@@ -62,7 +63,10 @@ impl Pricer<'_> {
         let mut cells = patch.apply(old, taken);
         let mut assumed = patch.taken(taken).map(|change| change.bits).sum::<f32>() + seams(&cells, depth);
         if cells.iter().any(|cell| cell.marks[depth] & FLATTENED_SPACE != 0) {
-            assumed += FLATTENING + self.respace(&mut cells, depth);
+            let may_drop =
+                depth == 0 && Misreader::of(patch.layer.read).is_some_and(|it| !it.invisible_bytes().is_empty());
+            assumed += self.respace(&mut cells, depth, may_drop);
+            assumed += if cells.iter().any(|cell| cell.marks[depth] & FLATTENED_SPACE != 0) { FLATTENING } else { 0.0 };
         }
         let read = patch.layer.read;
         let is_printable = |byte: u8| read.code_page().is_some_and(|page| page.char(byte).is_some());
@@ -127,37 +131,52 @@ impl Pricer<'_> {
 
     /// A space that ended a sequence may have been a space as well, or only a space after a dropped byte. Takes what
     /// reads best at each, and returns the bits for assuming so.
-    fn respace(&self, cells: &mut Vec<Cell>, depth: usize) -> f32 {
+    fn respace(&self, cells: &mut Vec<Cell>, depth: usize, may_drop: bool) -> f32 {
         const CONTEXT: usize = 8;
+        let is_flattened = |cell: &Cell| cell.marks[depth] & FLATTENED_SPACE != 0;
+        let keeps_both = cells.windows(2).any(|pair| is_flattened(&pair[0]) && pair[1].c == ' ');
+        // Where other bytes were dropped, a letter that may be wrong has to read much better than a hole.
+        let has_dropped = may_drop && !keeps_both && cells.iter().any(|cell| cell.marks[depth] & LOST != 0);
         let mut assumed = 0.0;
         for at in (0..cells.len()).rev() {
             let cell = cells[at];
-            let ends_in_space = cell.marks[depth] & FLATTENED_SPACE != 0 && u32::from(cell.c) & 0x3F == 0x20;
-            let space = Cell { c: ' ', ..cell };
-            let (bits, other) = match cell.c {
-                _ if !ends_in_space => continue,
-                '\u{C0}'..'\u{250}' if cells.get(at + 1).is_some_and(|next| next.c != ' ') => {
-                    (MERGED_SPACE, [cell, space])
-                }
-                '\u{800}'..='\u{FFFF}' if !cell.c.is_alphabetic() => {
-                    (DROPPED_BYTE, [cell.becomes(HOLE, depth, LOST), space])
-                }
-                _ => continue,
-            };
+            if !is_flattened(&cell) || u32::from(cell.c) & 0x3F != 0x20 {
+                continue;
+            }
             let (before, after) =
                 (&cells[at.saturating_sub(CONTEXT)..at], &cells[at + 1..cells.len().min(at + CONTEXT)]);
-            let cost = |middle: &[Cell]| self.judge.bits(&[before, middle, after].concat());
-            if bits + cost(&other) < cost(&[cell]) {
-                assumed += bits;
-                cells.splice(at..=at, other);
+            let (space, is_letter) = (Cell { c: ' ', ..cell }, cell.c.is_alphabetic());
+            let must_part = !keeps_both && is_letter && starts_another_word(cell.c, after);
+            let may_part =
+                must_part || matches!(cell.c, '\u{C0}'..'\u{250}') && after.first().is_some_and(|next| next.c != ' ');
+            let may_be_lost = cell.c > 'ÿ' && (may_drop || cell.c >= '\u{800}' && !is_letter);
+            let lost = vec![cell.becomes(HOLE, depth, LOST), cell.becomes(' ', depth, 0)];
+            let options = [
+                (!must_part).then(|| (0.0, vec![cell])),
+                may_part.then(|| (if must_part { 0.0 } else { MERGED_SPACE }, vec![cell, space])),
+                may_be_lost.then_some((if has_dropped { -DROPPED_BYTE } else { DROPPED_BYTE }, lost)),
+            ];
+            let cost = |(bits, middle): &(f32, Vec<Cell>)| bits + self.judge.bits(&[before, middle, after].concat());
+            if let Some((bits, best)) = options.into_iter().flatten().min_by(|a, b| cost(a).total_cmp(&cost(b))) {
+                assumed += bits.max(0.0);
+                cells.splice(at..=at, best);
             }
         }
         assumed
     }
 }
 
-fn is_western(read: Encoding) -> bool {
-    [Encoding::WINDOWS_1252, Encoding::ISO_8859_1].contains(&read)
+/// Whether `rest` cannot be the rest of a word that has `last` so far, nor a sign that closes it.
+fn starts_another_word(last: char, rest: &[Cell]) -> bool {
+    let [next, second] = [0, 1].map(|at| rest.get(at).map_or(' ', |cell| cell.c));
+    match next {
+        // A script without spaces needs none.
+        _ if last >= '\u{E00}' && !('\u{1E00}'..'\u{2000}').contains(&last) => false,
+        '0'..='9' | '(' | '[' | '{' | '$' | '€' | '£' | '#' | '@' | '«' | '“' | '=' | '+' | '&' => true,
+        '-' | '.' => second.is_ascii_digit(),
+        '"' | '\'' => second.is_alphanumeric(),
+        _ => last.is_lowercase() && next.is_uppercase(),
+    }
 }
 
 /// Text that fits no language gains from many changes by chance, so a repair pays for what is still odd in it. The rate

@@ -10,7 +10,7 @@ use std::ops::{Range, RangeInclusive};
 use super::draft::{Cell, LOST};
 use super::judge::Judge;
 use super::limits::is_letter;
-use super::misreader::Misreader;
+use super::misreader::{Misreader, is_western};
 use super::price::Node;
 use super::tuning::proof::{
     AGAIN, BAD_WORD, BARE, EVERYDAY, GOOD_WORD, LETTER, MISFIT, PAIR, PROSE, PROSE_WORDS, SEQUENCE, TRANSCODED, WIDE,
@@ -95,7 +95,21 @@ impl Comparison<'_> {
         let (mut places, mut in_form, mut in_words) = (Vec::<[char; 3]>::new(), 0.0, 0.0);
         for at in (0..new.len()).filter(|&at| self.is_changed(at)) {
             let place = [at.wrapping_sub(1), at, at + 1].map(|at| new.get(at).map_or(' ', |cell| cell.c));
-            if places.contains(&place) || new[at].marks.iter().any(|marks| marks & LOST != 0) {
+            if new[at].marks.iter().any(|marks| marks & LOST != 0) {
+                // What is left of different characters still has the form of UTF-8.
+                if let [lead, trail] = &old[self.source(at..at + 1)]
+                    && is_western(self.layers[0].read)
+                    && matches!(lead.c, 'à'..='ï')
+                    && !trail.c.is_ascii()
+                    && trail.c != HOLE
+                    && places.len() < MAX_PLACES - 1
+                    && !places.contains(&[lead.c, HOLE, trail.c])
+                {
+                    in_form += if places.iter().any(|other| other[..2] == [lead.c, HOLE]) { PAIR } else { 0.0 };
+                    places.push([lead.c, HOLE, trail.c]);
+                }
+                continue;
+            } else if places.contains(&place) {
                 continue;
             }
             let weight = AGAIN.powi(places.iter().filter(|other| other[1] == place[1]).count() as i32);
@@ -117,7 +131,7 @@ impl Comparison<'_> {
             let is_utf8 = |layer: &Layer| layer.written == Encoding::UTF_8 && layer.read.code_unit_len() == 1;
             return if c.len_utf8() > 2 && is_in_word && self.layers.iter().all(is_utf8) { PAIR } else { 0.0 };
         }
-        let is_western = [Encoding::WINDOWS_1252, Encoding::ISO_8859_1].contains(&self.layers[0].read);
+        let is_western = is_western(self.layers[0].read);
         let everyday = |is_usual: bool| if is_western && is_usual { EVERYDAY } else { 0.0 };
         match source.iter().filter(|cell| !cell.c.is_ascii()).count() {
             0 | 1 => 0.0,

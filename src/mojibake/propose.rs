@@ -7,7 +7,7 @@ use super::price::{Node, Pricer};
 use super::search::{self, Effort};
 use super::tuning::field::{LEFTOVER, PLAIN_BYTES, PLAIN_GAIN};
 use super::tuning::proof::OFFERED;
-use super::undo::utf8::may_be_misread;
+use super::undo::utf8_signs::may_be_misread;
 use super::windows::{MARGIN, WINDOW, cut, key, suspect_lines};
 use super::{Chain, Damage, Doubt, HOLE, Reading, deep, forced, proof, spans};
 use crate::syntax::Field;
@@ -55,7 +55,10 @@ impl Proposer<'_> {
                     return (found, start);
                 }
                 let stop = deep.as_ref().map_or_else(|| start + self.cut(&text[start..end]), |deep| deep.span.start);
-                found.extend(self.in_window(&text[start..stop]).into_iter().map(|damage| damage.moved(start)));
+                let window = &text[start..stop];
+                found.extend(
+                    self.with_bereft_leads(window, self.in_window(window)).into_iter().map(|it| it.moved(start)),
+                );
                 start = deep.as_ref().map_or(stop, |deep| deep.span.end);
                 found.extend(deep.filter(|deep| !deep.span.is_empty()));
             }
@@ -114,6 +117,26 @@ impl Proposer<'_> {
             let undone = Vec::from_iter(damage.best().chain.plain().layers().iter().rev().copied());
             let is_proved = self.field.votes.iter().any(|vote| vote.chain.starts_with(&undone));
             damage.doubt = (!is_proved || !is_convincing).then_some(Doubt::MaybeSound);
+        }
+        found
+    }
+
+    /// In a file that has dropped bytes, adds a hole for each lead that no word could have there: a capital after a small
+    /// letter. The value may have nothing else to show it.
+    fn with_bereft_leads(&self, value: &str, mut found: Vec<Damage>) -> Vec<Damage> {
+        for &(lead, chain) in &self.evidence.bereft_leads {
+            for (at, _) in value.match_indices(lead) {
+                let (span, place) = (at..at + lead.len_utf8(), found.partition_point(|other| other.span.end <= at));
+                let is_alone =
+                    value[span.end..].chars().next().is_none_or(|next| next.is_ascii() || chain.reads_lead_as(next));
+                let is_free = found.get(place).is_none_or(|next| next.span.start >= span.end);
+                if is_free && is_alone && value[..at].ends_with(|c: char| c.is_ascii_lowercase()) {
+                    found.insert(
+                        place,
+                        Damage { span, readings: vec![Reading { text: HOLE.into(), chain }], doubt: None },
+                    );
+                }
+            }
         }
         found
     }

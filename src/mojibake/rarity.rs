@@ -26,6 +26,7 @@ pub(super) static BY_READER_AND_WRITER: LazyLock<Vec<Vec<f32>>> = LazyLock::new(
 /// The bits for `layer`, under `outer` if it is not the outermost.
 pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
     let ((home, _, writing), (away, reading, _)) = (usage(layer.written), usage(layer.read));
+    let is_dos = |encoding: E| encoding.group() == Group::Dos;
     if outer == Some(layer) {
         AGAIN
     } else if layer.lost_escapes() || !layer.keeps_ascii() {
@@ -33,8 +34,11 @@ pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
         UNUSUAL + if is_rare(layer.written) || is_rare(layer.read) { RARE_EBCDIC } else { 0.0 }
     } else if layer.written == E::UTF_8 {
         UTF8_MISREAD + f32::from(reading)
-    } else if home == away && home != Other && home != Western {
-        // Those who write in a region's encodings also read in them.
+    } else if home == away && home != Other && home != Western
+        || is_dos(layer.written) && is_dos(layer.read) && away != Western
+    {
+        // Those who write in a region's encodings also read in them. And a ZIP file does not say which DOS page
+        // its names are in.
         LEGACY_MISREAD + LEGACY_RARITY * f32::from(writing + reading.saturating_sub(3))
     } else {
         LEGACY_MISREAD

@@ -6,7 +6,7 @@ use super::price::{Node, Pricer, Proposal};
 use super::tuning::assume::SEAM;
 use super::tuning::proof::CLOSE;
 use super::tuning::search::{BEAM, CONCLUSIVE, EXACT_BEAM, PATIENCE, PER_CHARACTER, SPREAD, UTF8_TRIED};
-use super::undo::{self, unusual, utf8};
+use super::undo::{self, unusual, utf8_signs};
 use super::{Chain, Layer, MAX_LAYERS, shortlist};
 use crate::encoding::Encoding;
 
@@ -88,7 +88,8 @@ fn children(pricer: Pricer, parent: &Node, effort: Effort) -> Vec<Node> {
     let mut layers = pricer.prior.layers_under(undone);
     if effort > Effort::Expected {
         layers.retain(|layer| !layer.is_misread_utf8());
-        let readers = utf8::likely_readers(cells.iter().map(|cell| cell.c));
+        let text = parent.draft.text();
+        let readers = utf8_signs::likely_readers(&text);
         layers.splice(0..0, readers.map(|reader| Layer::new(Encoding::UTF_8, reader.encoding)));
     }
     let expected = layers.into_iter().flat_map(|layer| undo::patches(cells, layer, undone.len()));

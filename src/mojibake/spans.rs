@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::draft::{Cell, Draft, FLATTENED_SPACE, LOST, LOWERED, SURROGATES};
+use super::draft::{Cell, DECOMPOSED, Draft, FLATTENED_SPACE, LOST, LOWERED, SIMPLIFIED, SURROGATES};
 use super::price::Node;
 use super::tuning::proof::CLOSE;
 use super::{Chain, Damage, Doubt, Layer, MAX_LAYERS, Reading};
@@ -112,6 +112,8 @@ fn as_it_happened(layer: Layer, cells: &[Cell], depth: usize) -> Option<Layer> {
         written: if marks & SURROGATES != 0 { Encoding::CESU_8 } else { layer.written },
         flattened_spaces: marks & FLATTENED_SPACE != 0,
         lowered: marks & LOWERED != 0,
+        simplified: marks & SIMPLIFIED != 0,
+        decomposed: marks & DECOMPOSED != 0,
         lossy: marks & LOST != 0,
         ..layer
     })

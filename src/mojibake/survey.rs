@@ -15,9 +15,9 @@ use super::sample::Sample;
 use super::search::{self, Effort};
 use super::tuning::proof::{JOINED, MOST_FOR_OTHERS, MOST_FOR_UTF8, OFFERED, PROVED};
 use super::tuning::search::STILL_ODD;
-use super::undo::utf8::has_whole_run;
+use super::undo::utf8_signs::has_whole_run;
 use super::windows::{cut, key, suspect_lines, word_around};
-use super::{Chain, MAX_LAYERS, deep, proof, spans};
+use super::{Chain, HOLE, Layer, MAX_LAYERS, deep, proof, spans};
 use crate::plausibility::Languages;
 use crate::syntax::Field;
 
@@ -235,6 +235,7 @@ impl Survey {
             // A search cannot follow it, so the whole chain is the lead.
             return vec![Chain::undone_by(nodes[0].draft.layers.iter().copied())];
         } else if is_enough && damage.iter().all(|damage| damage.is_sure()) {
+            self.note_bereft_leads(value, &nodes[0]);
             for chain in damage.iter().map(|damage| damage.best().chain.plain()) {
                 if !self.proved.contains(&chain) && self.proved.len() < MAX_CHAINS {
                     self.proved.push(chain);
@@ -247,6 +248,17 @@ impl Survey {
             self.suspected.truncate(MAX_CHAINS / 4);
         }
         chains
+    }
+
+    fn note_bereft_leads(&mut self, value: &str, best: &Node) {
+        let (cells, [layer]) = (&best.draft.cells, &best.draft.layers[..]) else { return };
+        let ends = cells.iter().skip(1).map(|next| usize::from(next.from)).chain([value.len()]);
+        let holes = cells.iter().zip(ends).filter(|(cell, _)| cell.c == HOLE && layer.is_utf8_in_code_page());
+        for lead in holes.filter_map(|(cell, end)| value[cell.from.into()..end].parse::<char>().ok()) {
+            if lead.is_uppercase() && self.evidence.bereft_leads.iter().all(|(known, _)| *known != lead) {
+                self.evidence.bereft_leads.push((lead, Chain::undone_by([Layer { lossy: true, ..*layer }])));
+            }
+        }
     }
 
     /// The bits that the sound values beside it add to the proof that `chain` needs.

@@ -30,6 +30,13 @@ pub(super) mod assume {
     /// That a question mark, or nothing at all, stands for a lost byte.
     pub(crate) const QUESTION_MARK: f32 = 8.0;
     pub(crate) const DROPPED_BYTE: f32 = 12.0;
+    /// A dropped byte in a line whose other characters show the same lead, after the first such in the line.
+    pub(crate) const DROPPED_AGAIN: f32 = 3.0;
+    /// That ASCII took the place of a sign, or an accent was stripped; and that a letter was put in NFD.
+    pub(crate) const SIMPLIFIED: f32 = 6.0;
+    pub(crate) const SET_APART: f32 = 1.0;
+    /// Where that leaves several characters possible, the best must lead by this much, or it is a hole.
+    pub(crate) const CLEAR_CHOICE: f32 = 4.0;
     /// That a known byte belongs to a lost character. A hole must not be a cheap way to drop text.
     pub(crate) const SWALLOWED_BYTE: f32 = 7.0;
     /// A reading that restores no character, and rests on single bytes or on a multi-byte reader.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Decoder, Passage, lines};
-use crate::detect::{is_cut_latin_letter, telling_letters};
+use crate::detect::{is_cut_latin_letter, may_be_utf8_by_chance, telling_letters};
 use crate::encoding::{Encoding, Reason, State, Unit, UnitKind};
 use crate::findings::cause::{Cause, OtherReading};
 use crate::findings::legacy::{bits, is_readable, weighed};
@@ -107,6 +107,29 @@ impl Decoder {
         passage.read_suspecting(encoding, end, is_closed, None);
     }
 
+    /// Reads a line of UTF-8 up to the end of the last of its words that are in `encoding`.
+    fn read_foreign_words(&self, passage: &mut Passage<'_>, encoding: Encoding, line: Range<usize>, is_closed: bool) {
+        let bytes = passage.window.bytes;
+        let is_foreign = |word: &Range<usize>| {
+            (is_closed || word.end < line.end)
+                && is_foreign_word(&bytes[word.clone()])
+                && encoding.decode(&bytes[word.clone()]).is_ok()
+                && is_readable(encoding, &bytes[word.clone()])
+        };
+        let others =
+            Vec::from_iter(words(&bytes[line.clone()]).map(|word| line.start + word.start..line.start + word.end));
+        for run in others.split(|word| !is_foreign(word)) {
+            let Some((first, last)) = run.first().zip(run.last()) else { continue };
+            passage.read_suspecting(Encoding::UTF_8, first.start, true, None);
+            let letters = telling_letters(&bytes[first.start..last.end]);
+            passage.read_line_in(
+                encoding,
+                last.end,
+                Cause::Region { encoding, host: Encoding::UTF_8, host_is_certain: true, letters },
+            );
+        }
+    }
+
     /// Returns the legacy encoding in which it read the line, if it did.
     fn read_faulty(
         &mut self,
@@ -129,12 +152,17 @@ impl Decoder {
             self.read_region(passage, encoding, range.end, is_closed);
             return Some(encoding);
         }
+        if let Some(encoding) = really.filter(|_| matches!(guess, Guess::Sprinkled(_)) && self.finds_regions()) {
+            self.read_foreign_words(passage, encoding, range.clone(), is_closed);
+        }
+        let range = passage.end().at.clamp(range.start, range.end)..range.end;
         let words = if let Guess::Sprinkled(words) = &guess { words } else { line };
         let is_for_all = self.has_seen_all && !self.has_seen_utf8 && !matches!(guess, Guess::Sprinkled(_));
         let really =
             really.map(|encoding| Arc::new(OtherReading { encoding, text: preview(words, encoding), is_for_all }));
-        let leads =
-            memchr::memchr2_iter(0xED, 0xC0, line).filter(|_| really.is_none()).map(|index| range.start + index);
+        let leads = memchr::memchr2_iter(0xED, 0xC0, &passage.window.bytes[range.clone()])
+            .filter(|_| really.is_none())
+            .map(|index| range.start + index);
         for at in leads {
             let (len, char, cause) = match Encoding::MUTF_8.step(State::Initial, &passage.window.bytes[at..], true) {
                 Some(step) if step.kind == UnitKind::Char('\0') => (step.len, '\0', Cause::JavaNul),
@@ -224,14 +252,32 @@ fn guess(line: &[u8], usual_leads: &[bool; 256]) -> Guess {
     let is_filler = line.contains(&0xFF) && line.iter().all(|byte| byte.is_ascii() || *byte >= 0xFE);
     if unexplained == 0 || is_filler {
         Guess::Damaged
-    } else if faults > sound {
+    } else if faults > sound && !words(line).take(COUNTED).any(|word| is_surely_utf8(&line[word])) {
         Guess::Foreign
     } else {
-        let is_foreign = |word: &&[u8]| !word.is_ascii() && word.utf8_chunks().all(|chunk| chunk.valid().is_ascii());
-        let words = line.split(|byte| byte.is_ascii_whitespace() || b",;\"".contains(byte)).filter(is_foreign).take(16);
-        let words = words.filter(|word| word.iter().any(u8::is_ascii_alphanumeric) || word.len() > 3);
-        Guess::Sprinkled(words.collect::<Vec<_>>().join(&b' '))
+        let foreign = words(line).map(|word| &line[word]).filter(|word| is_foreign_word(word)).take(16);
+        Guess::Sprinkled(foreign.collect::<Vec<_>>().join(&b' '))
     }
+}
+
+/// The words of `line` that are not ASCII. No multi-byte encoding has a trail byte among what parts them.
+fn words(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let all = line.split(|byte| byte.is_ascii_whitespace() || b",;\"'<>=".contains(byte));
+    let ranges = all.scan(0, |start, word| Some(std::mem::replace(start, *start + word.len() + 1)..*start - 1));
+    ranges.filter(|word| !line[word.clone()].is_ascii())
+}
+
+fn is_surely_utf8(word: &[u8]) -> bool {
+    str::from_utf8(word).is_ok_and(|word| !may_be_utf8_by_chance(word))
+}
+
+/// Whether it has more faults than UTF-8, and is more than a stray byte or a letter that was cut off.
+fn is_foreign_word(word: &[u8]) -> bool {
+    let faults = word.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    let sound = word.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|char| !char.is_ascii()).count();
+    let is_cut = faults == 1 && (0..word.len()).any(|at| is_cut_latin_letter(word, at));
+    let has_cut_char = word.utf8_chunks().any(|chunk| chunk.invalid().len() > 1) && faults == 1;
+    faults > 2 * sound && !is_cut && !has_cut_char && (word.iter().any(u8::is_ascii_alphanumeric) || word.len() > 3)
 }
 
 /// Whether `unit` is the start of a character that was cut off, as against a legacy letter such as the é of café.

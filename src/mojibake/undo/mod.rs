@@ -1,8 +1,10 @@
 //! Undoing one layer: from a draft's characters back to bytes, and on to what those bytes meant.
 
+mod altered;
 pub(super) mod legacy;
 pub(super) mod unusual;
-pub(super) mod utf8;
+mod utf8;
+pub(super) mod utf8_signs;
 
 use super::Layer;
 use super::draft::{Cell, Patch};

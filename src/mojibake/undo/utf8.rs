@@ -1,11 +1,16 @@
 //! UTF-8 that was read in a legacy encoding.
 
-use std::sync::LazyLock;
+use std::cell::OnceCell;
 
+use unicode_normalization::char::compose;
+
+use super::altered::{choice, stand_in, stripped_lead};
 use crate::encoding::Encoding;
-use crate::mojibake::draft::{Cell, Change, FLATTENED_SPACE, LOST, LOWERED, Patch, SURROGATES};
-use crate::mojibake::misreader::{MISREADERS, Misreader};
-use crate::mojibake::tuning::assume::{self, DROPPED_BYTE, LOWER_CASE, ONLY_HOLES, QUESTION_MARK, SWALLOWED_BYTE};
+use crate::mojibake::draft::{Cell, Change, DECOMPOSED, FLATTENED_SPACE, LOST, LOWERED, Patch, SIMPLIFIED, SURROGATES};
+use crate::mojibake::misreader::Misreader;
+use crate::mojibake::tuning::assume::{
+    self, DROPPED_AGAIN, DROPPED_BYTE, LOWER_CASE, ONLY_HOLES, QUESTION_MARK, SWALLOWED_BYTE,
+};
 use crate::mojibake::{HOLE, Layer};
 
 /// How many letters that were put in lower case may follow each other.
@@ -25,6 +30,8 @@ struct Slot {
     value: Value,
     cell: u16,
     starts_cell: bool,
+    /// Whether it is a letter and the accent in the next cell.
+    is_composed: bool,
 }
 
 /// One character's worth of bytes.
@@ -35,110 +42,13 @@ struct Sequence {
     bits: f32,
 }
 
-/// A bit for each of `MISREADERS`.
-type Readers = u128;
-
-/// For one character, the code pages in which its byte can play each part in UTF-8.
-#[derive(Clone, Copy, Default)]
-struct Parts {
-    short_lead: Readers,
-    long_lead: Readers,
-    continuation: Readers,
-}
-
-/// `Parts` for each character, through an index by code point.
-static PARTS: LazyLock<(Vec<u16>, Vec<Parts>)> = LazyLock::new(|| {
-    let (mut index, mut parts) = (vec![0; 0x10000], vec![Parts::default()]);
-    for (bit, reader) in MISREADERS.iter().enumerate().filter(|(_, it)| it.is_reader() && !it.is_multi_byte()) {
-        let bytes: Vec<u8> = (0x80..=0xF4).collect();
-        let stand_ins = [(HOLE, 0x80), ('?', 0x80)].into_iter().chain(no_break_space(reader).map(|byte| (' ', byte)));
-        let controls = ('\u{80}'..='\u{9F}').filter_map(|c| Some((c, reader.code(c)? as u8)));
-        for (c, byte) in reader.text_of(&bytes).chars().zip(bytes).chain(stand_ins).chain(controls) {
-            if index[c as usize] == 0 {
-                index[c as usize] = parts.len() as u16;
-                parts.push(Parts::default());
-            }
-            let parts = &mut parts[usize::from(index[c as usize])];
-            match byte {
-                ..0xC0 => parts.continuation |= 1 << bit,
-                0xC2..0xE0 if c != HOLE => parts.short_lead |= 1 << bit,
-                0xE0.. if c != HOLE => parts.long_lead |= 1 << bit,
-                _ => {}
-            }
-        }
-    }
-    (index, parts)
-});
-
-fn parts_of(c: char) -> Parts {
-    let (index, parts) = &*PARTS;
-    parts[usize::from(index.get(c as usize).copied().unwrap_or(0))]
-}
-
-/// The readers for which `patch` may find something in `text`.
-pub(crate) fn likely_readers(text: impl Iterator<Item = char>) -> impl Iterator<Item = &'static Misreader> {
-    let (readers, has_wide) = readers_in(text);
-    let is_likely = move |&(bit, reader): &(usize, &Misreader)| {
-        if reader.is_multi_byte() { has_wide } else { readers >> bit & 1 == 1 }
-    };
-    MISREADERS.iter().enumerate().filter(is_likely).map(|(_, reader)| reader)
-}
-
-/// A bit for each code page in which `text` has a sequence, and whether it has a wide character.
-fn readers_in(text: impl Iterator<Item = char>) -> (Readers, bool) {
-    let (mut readers, mut need_one, mut need_two, mut has_wide) = (0, 0, 0, false);
-    for c in text {
-        let parts = parts_of(c);
-        // Two real bytes are enough, as the third may have been dropped.
-        let real = if c.is_ascii() { 0 } else { parts.continuation };
-        readers |= need_one & parts.continuation | need_two & real;
-        (need_one, need_two) = (parts.short_lead | need_two & parts.continuation, parts.long_lead);
-        has_wide |= c >= '\u{2E80}' && c != HOLE;
-    }
-    (readers, has_wide)
-}
-
-/// Whether `patch` may find something in `text` for a reader that is known to have been at work.
-pub(crate) fn may_be_misread(text: &str, read: Encoding) -> bool {
-    let Some(bit) = MISREADERS.iter().position(|it| it.encoding == read && it.is_reader() && !it.is_multi_byte())
-    else {
-        return true;
-    };
-    let (index, parts) = &*PARTS;
-    let parts_of = |c: char| &parts[usize::from(index.get(c as usize).copied().unwrap_or(0))];
-    let is_lead = |c: char| !c.is_ascii() && (parts_of(c).short_lead | parts_of(c).long_lead) >> bit & 1 == 1;
-    let Some(first) = text.find(|c| c == HOLE || is_lead(c)) else { return false };
-    let rest = &text[first..];
-    rest.contains("\u{FFFD}") || readers_in(rest.chars()).0 >> bit & 1 == 1
-}
-
-/// Whether some code page makes nothing but whole UTF-8 of a run of characters outside ASCII.
-pub(crate) fn has_whole_run(text: &str) -> bool {
-    text.split(|c: char| c.is_ascii()).any(|run| {
-        // For each number of bytes that are still needed, the readers that need so many. Four-byte forms end early.
-        let needs = run.chars().map(parts_of).fold([Readers::MAX, 0, 0, 0], |[none, one, two, may_end], parts| {
-            let ended = (one | may_end) & parts.continuation;
-            [ended, none & parts.short_lead | two & parts.continuation, none & parts.long_lead, ended & one]
-        });
-        !run.is_empty() && needs[0] != 0 && !run.contains(HOLE)
-    })
-}
-
 /// Its byte, if that can continue a sequence.
-fn no_break_space(reader: &Misreader) -> Option<u8> {
+pub(super) fn no_break_space(reader: &Misreader) -> Option<u8> {
     reader.code('\u{A0}').and_then(|code| u8::try_from(code).ok()).filter(|&byte| byte < 0xC0)
 }
 
 pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patch {
-    let parser = Parser {
-        slots: slots_of(cells, misreader),
-        multi_byte: misreader.is_multi_byte(),
-        may_be_lowered: depth == 0
-            && [Encoding::WINDOWS_1252, Encoding::ISO_8859_1].contains(&misreader.encoding)
-            && !cells.iter().any(|cell| matches!(cell.c, 'Â'..='Å')),
-        loses_bytes: misreader.is_multi_byte() || misreader.gap.is_some(),
-        no_break_space: no_break_space(misreader),
-    };
+    let parser = Parser::new(cells, misreader, depth);
     let slots = &parser.slots;
     let cell_at = |at: usize| slots.get(at).map_or(cells.len(), |slot| slot.cell.into());
     let mut patch = Patch::new(Layer::new(Encoding::UTF_8, misreader.encoding));
@@ -147,9 +57,11 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
         // A change must end where a character of the draft does, which a multi-byte reader may put off for long.
         let (mut at, mut bits) = (start, 0.0);
         let mut settled = (start, patch.cells.len(), 0.0);
-        while let Some(sequence) = parser.sequence(at) {
-            patch.cells.push(cells[cell_at(at)].becomes(sequence.c, depth, sequence.marks));
-            (at, bits) = (at + sequence.len, bits + sequence.bits);
+        while let Some(sequence) = parser.sequence(at).or_else(|| parser.remnant(at, at > start)) {
+            let set_apart = slots[at..at + sequence.len].iter().filter(|slot| slot.is_composed).count();
+            let marks = sequence.marks | if set_apart > 0 { DECOMPOSED } else { 0 };
+            patch.cells.push(cells[cell_at(at)].becomes(sequence.c, depth, marks));
+            (at, bits) = (at + sequence.len, bits + sequence.bits + assume::SET_APART * set_apart as f32);
             if slots.get(at).is_none_or(|slot| slot.starts_cell) {
                 settled = (at, patch.cells.len(), bits);
             }
@@ -173,7 +85,7 @@ pub(crate) fn patch(cells: &[Cell], misreader: &Misreader, depth: usize) -> Patc
     }
     // Holes alone are thin evidence: any text with a lost character has some.
     if patch.cells.iter().all(|cell| cell.marks[depth] & LOST != 0 || cell.c.is_ascii()) {
-        if depth > 0 || !parser.loses_bytes {
+        if depth > 0 || !parser.loses_bytes && parser.dropped.is_empty() {
             patch.changes.clear();
         } else if parser.multi_byte || !has_two_known_bytes(cells, &patch) {
             patch.changes.iter_mut().for_each(|change| change.bits += ONLY_HOLES);
@@ -190,12 +102,17 @@ fn has_two_known_bytes(cells: &[Cell], patch: &Patch) -> bool {
         .any(|change| cells[change.old.clone()].iter().take(2).filter(|cell| is_known(cell)).count() == 2)
 }
 
-fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
+fn slots_of(cells: &[Cell], misreader: &Misreader, may_be_altered: bool) -> Vec<Slot> {
     // Windows puts a middle dot for what is no Shift_JIS.
     let stand_in = if misreader.encoding == Encoding::SHIFT_JIS { '・' } else { HOLE };
     let mut slots = Vec::with_capacity(cells.len() * 2);
-    for (cell, &Cell { c, .. }) in (0..).zip(cells) {
-        let mut push = |value, starts_cell| slots.push(Slot { value, cell, starts_cell });
+    let mut rest = (0..).zip(cells).peekable();
+    while let Some((cell, &Cell { c, .. })) = rest.next() {
+        let mark =
+            rest.peek().map(|(_, next)| next.c).filter(|next| may_be_altered && matches!(next, '\u{300}'..'\u{330}'));
+        let composed = mark.and_then(|mark| compose(c, mark)).filter(|whole| misreader.code(*whole).is_some());
+        let (c, is_composed) = (composed.unwrap_or(c), composed.is_some() && rest.next().is_some());
+        let mut push = |value, starts_cell| slots.push(Slot { value, cell, starts_cell, is_composed });
         match misreader.code(c).map(u16::to_be_bytes) {
             _ if c == HOLE || c == stand_in => push(Value::Lost, true),
             None => push(Value::Foreign, true),
@@ -209,16 +126,200 @@ fn slots_of(cells: &[Cell], misreader: &Misreader) -> Vec<Slot> {
     slots
 }
 
-struct Parser {
+struct Parser<'a> {
+    cells: &'a [Cell],
     slots: Vec<Slot>,
     multi_byte: bool,
     /// Whether the text may have been put in lower case after it was misread.
     may_be_lowered: bool,
     loses_bytes: bool,
     no_break_space: Option<u8>,
+    may_be_altered: bool,
+    /// The bytes that the reader gives no glyph, and that are nowhere in the text: they may all have been dropped.
+    dropped: Vec<u8>,
+    /// For each lead byte, how many sequences of the text have it and a continuation after it.
+    leads: [u8; 64],
+    /// Which continuation bytes it has, and so which signs were not made plain.
+    trails: u64,
+    /// Whether it plainly has a lead without its accent. It is worked out when first asked.
+    has_stripped: OnceCell<bool>,
 }
 
-impl Parser {
+impl<'a> Parser<'a> {
+    fn new(cells: &'a [Cell], misreader: &Misreader, depth: usize) -> Self {
+        let may_be_altered = depth == 0 && misreader.is_western();
+        let (slots, mut leads) = (slots_of(cells, misreader, may_be_altered), [0_u8; 64]);
+        for pair in slots.windows(2) {
+            if let (Value::Byte(lead @ 0xC2..=0xF4), Value::Byte(0x80..=0xBF)) = (pair[0].value, pair[1].value) {
+                leads[usize::from(lead - 0xC0)] = leads[usize::from(lead - 0xC0)].saturating_add(1);
+            }
+        }
+        let trail_bit =
+            |slot: &Slot| if let Value::Byte(byte @ 0x80..=0xBF) = slot.value { 1 << (byte - 0x80) } else { 0 };
+        let trails = slots.iter().map(trail_bit).fold(0_u64, |all, bit| all | bit);
+        let invisible = misreader.invisible_bytes();
+        let is_kept = |slot: &Slot| {
+            matches!(slot.value, Value::Byte(byte) if invisible.contains(&byte)) || slot.value == Value::Lost
+        };
+        let dropped = if depth > 0 || slots.iter().any(is_kept) { Vec::new() } else { invisible.to_vec() };
+        Self {
+            cells,
+            multi_byte: misreader.is_multi_byte(),
+            may_be_lowered: may_be_altered && !cells.iter().any(|cell| matches!(cell.c, 'Â'..='Å')),
+            loses_bytes: misreader.is_multi_byte() || misreader.gap.is_some(),
+            // Beside a real one, a space rather follows a dropped byte.
+            no_break_space: no_break_space(misreader)
+                .filter(|byte| dropped.is_empty() || trails >> (byte & 0x3F) & 1 == 0),
+            may_be_altered,
+            dropped,
+            leads,
+            trails,
+            has_stripped: OnceCell::new(),
+            slots,
+        }
+    }
+
+    /// The character at a slot, or a space past the ends.
+    fn char(&self, at: usize) -> char {
+        self.slots.get(at).map_or(' ', |slot| self.cells[usize::from(slot.cell)].c)
+    }
+
+    fn has_trail(&self, byte: u8) -> bool {
+        self.trails >> (byte & 0x3F) & 1 == 1
+    }
+
+    /// The text of the slots on each side of `range`, as far as it is plain UTF-8.
+    fn context(&self, range: std::ops::Range<usize>) -> [String; 2] {
+        const REACH: usize = 24;
+        [range.start.saturating_sub(REACH)..range.start, range.end..range.end + REACH].map(|side| {
+            let bytes = Vec::from_iter(
+                side.filter_map(|at| if let Value::Byte(byte) = self.value(at) { Some(byte) } else { None }),
+            );
+            bytes.utf8_chunks().map(|chunk| chunk.valid()).collect()
+        })
+    }
+
+    fn stripped_lead(&self, at: usize, among_others: bool) -> Option<std::ops::RangeInclusive<u8>> {
+        let [before, after] =
+            [[at.wrapping_sub(2), at.wrapping_sub(1)], [at + 1, at + 2]].map(|it| it.map(|at| self.char(at)));
+        stripped_lead(before, self.char(at), after, among_others)
+    }
+
+    fn uses_of(&self, lead: u8) -> u8 {
+        self.leads[usize::from(lead - 0xC0)]
+    }
+
+    /// What is left of a character that lost a byte, and stands among others that kept theirs. `goes_on` says that one
+    /// of those ends here.
+    fn remnant(&self, at: usize, goes_on: bool) -> Option<Sequence> {
+        let touches_sequence =
+            |len: usize| goes_on || self.slots.get(at + len).is_some() && self.sequence(at + len).is_some();
+        match self.value(at) {
+            Value::Byte(lead @ 0xC3..=0xDF) => {
+                let is_letter = |trail: &u8| {
+                    *trail < 0xC0
+                        && char::from_u32(u32::from(lead & 0x1F) << 6 | u32::from(trail & 0x3F))
+                            .is_some_and(char::is_alphabetic)
+                };
+                self.dropped.iter().find(|trail| is_letter(trail))?;
+                let (before, after) = (self.char(at.wrapping_sub(1)), self.char(at + 1));
+                let is_out_of_place = self.char(at).is_uppercase() && before.is_ascii_lowercase();
+                // Portuguese in capitals has its own Ã.
+                let is_at_home = before.is_ascii_uppercase()
+                    && lead == 0xC3
+                    && !matches!(after, 'A'..='D' | 'F'..='N' | 'P'..='R' | 'T'..='Z');
+                // The leads of one script are neighbours.
+                let is_of_script = self.uses_of(lead) > 0
+                    || self.uses_of(lead ^ 1) > 0 && lead > 0xC3 && touches_sequence(1)
+                    || is_out_of_place && lead <= 0xC5 && self.leads != [0; 64];
+                let is_likely = touches_sequence(1) || is_out_of_place || self.uses_of(lead) > 2;
+                (is_of_script && !is_at_home).then(|| hole(1, 0, if is_likely { DROPPED_AGAIN } else { DROPPED_BYTE }))
+            }
+            // All that is left of a quote or a dash.
+            Value::Byte(0xE2) if self.dropped.contains(&0x80) && self.is_plainly_misread() => {
+                Some(hole(1, 0, DROPPED_BYTE))
+            }
+            Value::Byte(lead @ 0xE0..=0xF4)
+                if !self.dropped.is_empty() && self.uses_of(lead) > 1 && touches_sequence(1) =>
+            {
+                Some(hole(1, 0, DROPPED_BYTE))
+            }
+            Value::Byte(0x80..=0xBF)
+                if self.multi_byte && goes_on || self.dropped.iter().any(|byte| matches!(byte, 0xC2..=0xF4)) =>
+            {
+                let orphans = self.continuations(at, 3);
+                touches_sequence(orphans).then(|| hole(orphans, orphans, DROPPED_BYTE))
+            }
+            _ => None,
+        }
+    }
+
+    /// A sequence from one of `leads`, in which ASCII may stand for continuation bytes. Where that leaves several
+    /// characters and none is clearly the one, it is a hole.
+    fn simplified(&self, at: usize, leads: std::ops::RangeInclusive<u8>, mut changes: u8) -> Option<Sequence> {
+        let (len, is_stripped) = (leads.start().leading_ones() as usize, changes > 0);
+        let (mut codes, mut end) = (Vec::from_iter(leads.map(|lead| u32::from(lead) & (0x7F >> len))), at + 1);
+        let with = |codes: &[u32], bytes: &[u8]| {
+            Vec::from_iter(
+                codes.iter().flat_map(|code| bytes.iter().map(move |byte| code << 6 | u32::from(byte & 0x3F))),
+            )
+        };
+        // The other account of a last stand-in: a byte was dropped, and the ASCII is itself.
+        let mut rivals = (Vec::new(), String::new());
+        for index in 1..len {
+            let (bytes, taken) = match self.value(end) {
+                Value::Byte(byte @ 0x80..=0xBF) => (vec![byte], 1),
+                // It was Ÿ.
+                Value::Byte(b'Y') if is_stripped => (vec![0x9F], 1),
+                _ => {
+                    let (bytes, taken) = stand_in((end..self.slots.len()).map(|at| self.char(at)))?;
+                    if index + 1 == len && !is_stripped && taken == 1 {
+                        rivals = (with(&codes, &self.dropped), self.char(end).into());
+                    }
+                    changes += 1;
+                    (Vec::from_iter(bytes.iter().copied().filter(|byte| !self.has_trail(*byte))), taken)
+                }
+            };
+            (codes, end) = (with(&codes, &bytes), end + taken);
+        }
+        let is_usable = |c: &char| c.len_utf8() == len && !c.is_control() && (!c.is_whitespace() || *c == '\u{A0}');
+        let chars = |codes: Vec<u32>| codes.into_iter().filter_map(char::from_u32).filter(is_usable);
+        let candidates = Vec::from_iter(chars(codes));
+        // `é--` is no character, but `â€"` has enough of one left.
+        let has_sign =
+            (at..end).filter(|at| !self.char(*at).is_ascii()).count() > 1 || len == 2 || self.is_plainly_misread();
+        if candidates.is_empty() || changes == 0 || !has_sign {
+            return None;
+        }
+        let texts = candidates.iter().map(char::to_string).chain(chars(rivals.0).map(|c| format!("{c}{}", rivals.1)));
+        let [before, after] = self.context(at..end);
+        let (best, lead) = choice(&Vec::from_iter(texts), &before, &after)?;
+        // The statistics know less of ideographs, and of a sign against a letter.
+        let is_clear =
+            lead >= assume::CLEAR_CHOICE * if is_stripped || candidates[0] >= '\u{3400}' { 2.0 } else { 1.0 };
+        let (c, lost) =
+            if is_clear { (*candidates.get(best)?, 0) } else { candidates.get(best).map(|_| (HOLE, LOST))? };
+        Some(Sequence { c, len: end - at, marks: SIMPLIFIED | lost, bits: assume::SIMPLIFIED * f32::from(changes) })
+    }
+
+    fn is_plainly_misread(&self) -> bool {
+        self.leads.iter().map(|uses| usize::from(*uses)).sum::<usize>() > 2
+    }
+
+    /// The same after a lead that is still there. `IRMÃ-` and `"Ä"` look much like it.
+    fn with_stand_in(&self, at: usize, lead: u8) -> Option<Sequence> {
+        let (before, next) = (self.char(at.wrapping_sub(1)), self.char(at + 1));
+        let is_at_home = lead == 0xC3 && before.is_ascii_uppercase() && next != '(';
+        let sequence = (self.may_be_altered && !is_at_home || self.uses_of(lead) > 2 && self.may_be_altered)
+            .then(|| self.simplified(at, lead..=lead, 0))??;
+        let is_in_word =
+            before.is_ascii_lowercase() || lead == 0xC3 && self.char(at + sequence.len).is_ascii_lowercase();
+        let is_telling = matches!(lead, 0xC2 | 0xC3 | 0xE2) && sequence.len > 2 && next != '.';
+        let is_among_others =
+            self.is_plainly_misread() && (self.uses_of(lead) > 0 || lead >= 0xE0 && !before.is_ascii_alphabetic());
+        (is_in_word && lead <= 0xC5 || is_telling || is_among_others).then_some(sequence)
+    }
+
     fn value(&self, at: usize) -> Value {
         self.slots.get(at).map_or(Value::Foreign, |slot| slot.value)
     }
@@ -232,7 +333,19 @@ impl Parser {
             Value::Byte(byte @ ..0x80) if !self.slots[at].starts_cell => {
                 Some(Sequence { c: byte.into(), len: 1, marks: 0, bits: 0.0 })
             }
-            Value::Byte(lead @ 0xC2..=0xF4) => self.after_lowered_lead(at, lead).or_else(|| self.after_lead(at, lead)),
+            Value::Byte(lead @ 0xC2..=0xF4) => {
+                match self.after_lowered_lead(at, lead).or_else(|| self.after_lead(at, lead)) {
+                    Some(whole) if whole.marks & LOST == 0 => Some(whole),
+                    // `â€?` and `â€\u{FFFD}` have no stand-in, so only a hole for a dropped byte has a rival.
+                    broken => self.with_stand_in(at, lead).or(broken),
+                }
+            }
+            // Whatever strips accents leaves none.
+            Value::Byte(b'A' | b'a') if self.may_be_altered && self.leads == [0; 64] => {
+                let is_plain = |at: usize| self.stripped_lead(at, false).is_some();
+                let among_others = *self.has_stripped.get_or_init(|| (0..self.slots.len()).any(is_plain));
+                self.simplified(at, self.stripped_lead(at, among_others)?, 1)
+            }
             Value::Lost => self.after_lost_lead(at, 0.0),
             Value::Byte(b'?') if self.multi_byte => self.after_lost_lead(at, QUESTION_MARK),
             _ => None,
@@ -303,7 +416,16 @@ impl Parser {
         let bits = match self.value(at + known) {
             Value::Lost => 0.0,
             Value::Byte(b'?') => QUESTION_MARK,
-            _ if self.loses_bytes && (known >= 2 || self.multi_byte) => return Some(hole(known, known, DROPPED_BYTE)),
+            // Where several characters have this lead, their other bytes are no text that a hole could hide.
+            _ if known >= 2
+                && !self.dropped.is_empty()
+                && matches!(self.value(at), Value::Byte(lead) if self.uses_of(lead) > 2) =>
+            {
+                return Some(hole(known, 0, DROPPED_AGAIN));
+            }
+            _ if (self.loses_bytes || !self.dropped.is_empty()) && (known >= 2 || self.multi_byte) => {
+                return Some(hole(known, known, DROPPED_BYTE));
+            }
             _ => return None,
         };
         let stand_in = self.value(at + known);

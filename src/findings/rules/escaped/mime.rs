@@ -35,8 +35,11 @@ impl Headers {
 }
 
 /// One or more of `=?charset?Q?text?=`, if they hide more than ASCII. The white space between them is no text.
-pub(super) fn encoded_words(place: Place<'_>, legacy: &mut Legacy) -> Option<Spot> {
+/// Lines of them that hide only ASCII and come first are a spot of their own, so that the other stands where the letters do.
+pub(super) fn encoded_words(place: Place<'_>, legacy: &mut Legacy) -> Option<Vec<Spot>> {
     let (charset, bytes, len) = encoded_word(place)?;
+    // The start of the last line that only ASCII comes before, and how long that is.
+    let mut plain_lines = None;
     // A character may be split between two words of one charset.
     let (mut parts, mut end) = (vec![(charset, bytes)], place.at + len);
     loop {
@@ -45,6 +48,10 @@ pub(super) fn encoded_words(place: Place<'_>, legacy: &mut Legacy) -> Option<Spo
             .rsplit_once('\n')
             .is_none_or(|(before, indent)| !indent.is_empty() && !before.contains('\n'));
         let Some((charset, bytes, len)) = encoded_word(next).filter(|_| is_folded) else { break };
+        let is_plain = |(_, bytes): &(_, Vec<u8>)| bytes.iter().all(|byte| matches!(byte, b' '..=b'}'));
+        if place.text[end..next.at].contains('\n') && parts.iter().all(is_plain) {
+            plain_lines = Some((next.at, parts.iter().map(|(_, bytes)| bytes.len()).sum::<usize>()));
+        }
         match parts.last_mut() {
             Some((last, earlier)) if *last == charset => earlier.extend(bytes),
             _ => parts.push((charset, bytes)),
@@ -57,13 +64,33 @@ pub(super) fn encoded_words(place: Place<'_>, legacy: &mut Legacy) -> Option<Spo
         text += &encoding.decode(&bytes).ok()?;
     }
     let text = Some(text).filter(|text| !text.is_ascii() && !text.contains(char::is_control))?;
-    let text = if is_bare_name(place) && text.contains(|char| ",;:<>@()[]\"\\".contains(char)) {
-        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-    } else {
-        text
-    };
+    let needs_quotes = is_bare_name(place) && text.contains(|char| ",;:<>@()[]\"\\".contains(char));
+    let text = if needs_quotes { format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")) } else { text };
     let content = if encoding.is_unicode() { Hidden::Text } else { Hidden::Legacy(encoding) };
-    Some(Spot::mended(place.at..end, Escaped { style: EscapeStyle::EncodedWord, content }, text))
+    let spot = |range, text: &str| Spot::mended(range, Escaped { style: EscapeStyle::EncodedWord, content }, text);
+    Some(match plain_lines.filter(|(_, len)| !needs_quotes && text.get(..*len).is_some_and(str::is_ascii)) {
+        Some((at, len)) => vec![spot(place.at..at, &text[..len]), spot(at..end, &text[len..])],
+        None => vec![spot(place.at..end, &text)],
+    })
+}
+
+/// Quoted-printable around ISO-2022-JP, from an escaped shift to the one that leads back.
+pub(super) fn shifted_run(place: Place<'_>) -> Option<Spot> {
+    const MAX_LEN: usize = 4 << 10;
+    ["=1B$B", "=1B$@", "=1B(I", "=1B=24B", "=1B=24=42"].iter().find(|shift| place.rest().starts_with(**shift))?;
+    let (mut bytes, mut rest) = (Vec::new(), place.rest());
+    while !bytes.ends_with(b"\x1B(B") && !bytes.ends_with(b"\x1B(J") {
+        let plain = *rest.as_bytes().first().filter(|byte| byte.is_ascii_graphic() && bytes.len() < MAX_LEN)?;
+        let (token, after) = if plain == b'=' { escape_at(rest)? } else { (Token::Byte(plain), &rest[1..]) };
+        bytes.extend(if let Token::Byte(byte) = token { Some(byte) } else { None });
+        rest = after;
+    }
+    let text = Encoding::ISO_2022_JP
+        .decode(&bytes)
+        .ok()
+        .filter(|text| !text.is_ascii() && !text.contains(char::is_control))?;
+    let cause = Escaped { style: EscapeStyle::QuotedPrintable, content: Hidden::Legacy(Encoding::ISO_2022_JP) };
+    Some(Spot::mended(place.at..place.text.len() - rest.len(), cause, text))
 }
 
 /// The named charset if the bytes bear it out. Mailers often name none, or their own in place of UTF-8.

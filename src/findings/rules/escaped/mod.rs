@@ -17,7 +17,7 @@ use wording::{EscapeStyle, Escaped, Hidden};
 pub(in crate::findings) const KIND: Descriptor =
     Descriptor::new("escaped", Severity::Warning, Mending::OnRequest, "Characters outside ASCII hidden in escapes")
         .found_by(Rule {
-            pairs: &[(b'%', b"289ABCDEFabcdefu"), (b'=', b"89ABCDEF?"), (b'\\', b"23uUx"), (b'&', b"#AENae")],
+            pairs: &[(b'%', b"289ABCDEFabcdefu"), (b'=', b"189ABCDEF?"), (b'\\', b"23uUx"), (b'&', b"#AENae")],
             ..Rule::of(|_| false, |place, work| work.escapes.look(place, &mut work.spots))
         });
 
@@ -39,9 +39,9 @@ impl<'a> Escapes<'a> {
     }
 
     fn look(&mut self, place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
-        if let Some(spot) = mime::encoded_words(place, self.legacy) {
-            self.floor = spot.range.end;
-            spots.push(spot);
+        if let Some(found) = mime::encoded_words(place, self.legacy).or_else(|| Some(vec![mime::shifted_run(place)?])) {
+            self.floor = found.last().map_or(self.floor, |last| last.range.end);
+            spots.extend(found);
             return self.floor;
         }
         let Some(run) = style_at(place).and_then(|style| Run::around(place, style, self.floor)) else {

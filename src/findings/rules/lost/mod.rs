@@ -42,9 +42,9 @@ pub(super) enum Loss {
     Leftover,
 }
 
-/// What a whole piece says of its U+FFFD. It is worked out at the first one.
+/// What a whole piece says of its U+FFFD and its question marks. It is worked out at the first one.
 #[derive(Default)]
-pub(super) struct Circumstances(Option<[bool; 2]>);
+pub(super) struct Circumstances(Option<[bool; 2]>, question_marks::Runs);
 
 impl Circumstances {
     /// Whether the text speaks of decoding, and whether it has many other characters outside ASCII.
@@ -71,7 +71,7 @@ impl Circumstances {
 
 fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let (run, loss) = match place.char() {
-        Some('?') => return question_marks::look(place, &mut work.spots),
+        Some('?') => return question_marks::look(place, &mut work.losses.1, &mut work.spots),
         Some(REPLACED_TWICE_FIRST) => {
             (place.at..place.text.len() - place.rest().trim_start_matches(REPLACED_TWICE).len(), Loss::ReplacedTwice)
         }

@@ -23,7 +23,7 @@ fn is_in_word(char: char) -> bool {
 }
 
 /// Judges the words from here on for as long as they are suspect, and makes one finding of them.
-pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
+pub(super) fn look(place: Place<'_>, runs: &mut Runs, spots: &mut Vec<Spot>) -> usize {
     let first = place.around(is_in_word);
     let (mut end, mut signs) = (first.end, vec![sign(place, first.clone())]);
     if signs[0] == Sign::None {
@@ -46,10 +46,41 @@ pub(super) fn look(place: Place<'_>, spots: &mut Vec<Spot>) -> usize {
         }
         next = word.end;
     }
-    if signs.contains(&Sign::Strong) || signs.len() > 1 && signs.contains(&Sign::Weak) {
-        spots.push(Spot::new(first.start..end, Loss::QuestionMarks));
+    let is_placeholder = signs == [Sign::Strong] && &place.text[first.clone()] == "???" && !runs.vary(place.text);
+    if is_placeholder {
+        return end;
+    } else if signs.contains(&Sign::Strong) || signs.len() > 1 && signs.contains(&Sign::Weak) {
+        let floor = spots.last().map_or(0, |last| last.range.end);
+        spots.push(Spot::new(start_of_loss(place.moved_to(first.start), floor)..end, Loss::QuestionMarks));
     }
     end
+}
+
+/// Where the words before `place` start that have a question mark inside. Alone, a sign before them made them look like code.
+fn start_of_loss(place: Place<'_>, floor: usize) -> usize {
+    let (mut start, mut before) = (place.at, place.before());
+    for _ in 0..=2 {
+        let Some(spaced) = before.strip_suffix(' ') else { break };
+        before = spaced.trim_end_matches(is_in_word);
+        let at = place.at - (place.before().len() - before.len());
+        if at >= floor && spaced[before.len()..].trim_end_matches('?').contains('?') {
+            start = at;
+        }
+    }
+    start
+}
+
+/// What a whole piece says of its runs of question marks. It is worked out when first asked.
+#[derive(Default)]
+pub(super) struct Runs(Option<bool>);
+
+impl Runs {
+    /// Lost words differ in length, and a placeholder is always `???`.
+    fn vary(&mut self, text: &str) -> bool {
+        let is_edge = |char: char| char.is_whitespace() || ",;\"<>".contains(char);
+        let is_other = |word: &str| word.len() > 1 && word.len() != 3 && word.bytes().all(|byte| byte == b'?');
+        *self.0.get_or_insert_with(|| text.split(is_edge).any(is_other))
+    }
 }
 
 fn sign(place: Place<'_>, range: Range<usize>) -> Sign {
