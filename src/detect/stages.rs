@@ -301,6 +301,11 @@ fn telling_place(sample: &Sample, excerpt: &Excerpt<'_>, standings: &[Standing],
     let is_close = |it: &&Standing| is_tie(1.0, (standings[0].odds - it.odds).exp2());
     let tied = Vec::from_iter(standings.iter().take(MAX_CANDIDATES).take_while(is_close).map(|it| it.encoding));
     let pairs = tied.iter().enumerate().flat_map(|(index, one)| tied[..index].iter().map(move |other| (*one, *other)));
+    // The excerpt may lack the one byte that two code pages differ in.
+    let anywhere = pairs.clone().filter_map(|(one, other)| {
+        let (one, other) = one.code_page().zip(other.code_page())?;
+        sample.find(|byte| one.char(byte) != other.char(byte)).map(|(piece, index)| piece.offset + index as u64)
+    });
     let places = pairs
         .flat_map(|(one, other)| differences(excerpt, one, other).take(PLACES_TRIED))
         .map(|(_, unit, _)| unit.offset);
@@ -309,7 +314,7 @@ fn telling_place(sample: &Sample, excerpt: &Excerpt<'_>, standings: &[Standing],
             |encoding: &Encoding| String::from_iter(preview(sample, *offset, *encoding).chars().take(SEEN_CHARS));
         HashSet::<String>::from_iter(tied.iter().map(start)).len()
     };
-    [usual].into_iter().chain(places).min_by_key(|offset| Reverse(told_apart(offset))).unwrap_or(usual)
+    [usual].into_iter().chain(places).chain(anywhere).min_by_key(|offset| Reverse(told_apart(offset))).unwrap_or(usual)
 }
 
 /// Among many rare code pages, one will always suit a table or a drawing a little better than the usual ones.

@@ -55,6 +55,63 @@ fn reads_a_line_in_every_legacy_encoding() {
 }
 
 #[test]
+fn reads_the_rarer_encodings() {
+    assert_read_back(&[
+        ("johab", "모든 사람은 생명과 자유에 대한 권리를 가진다"),
+        ("iso-2022-kr", "모든 사람은 자유롭다"),
+        ("hz", "今天的天气很好，我们去公园吧。"),
+        ("euc-jis-2004", "これは剝がれた𠮟り方のテストです"),
+        ("viscii", "Tiếng Việt là ngôn ngữ của người Việt"),
+        ("tcvn", "Tiếng Việt là ngôn ngữ của người Việt"),
+        ("kz-1048", "Бүгін ауа райы өте жақсы, біз қалаға барамыз"),
+        ("ibm273", "Grüße aus München, wo die Bäume schön blühen"),
+        ("cp869", "Καλημέρα, ο καιρός σήμερα είναι καλός"),
+    ]);
+    assert!(detect(b"(format t \"~{~a~^, ~}~%\" items) (format t \"~{ab~}\" x)").is_ascii);
+    assert_eq!(detect(b"<?xml version='1.0' encoding='cp856'?><a>\x99\x8C\x85\x8D</a>").encoding(), named("cp856"));
+}
+
+#[test]
+fn the_language_has_to_fit_the_encoding() {
+    // The first kanji of JIS are rare ones, and the same bytes are common ones in GBK.
+    let lines =
+        "亜ア あ,唖ア おし,娃アイ うつくしい,阿ア おもねる,哀アイ あわれ,愛アイ いとしい,挨アイ ひらく,姶オウ あい";
+    let dictionary =
+        String::from_iter(lines.split(',').map(|line| format!("{} U4e9c B1 {}\n", &line[..3], &line[3..])));
+    assert_eq!(detect(&written(&dictionary, "euc-jp")).encoding(), Encoding::EUC_JP);
+}
+
+#[test]
+fn readings_that_tie_are_shown_where_they_differ() {
+    let filler = "a long way further down, in another line\n".repeat(9);
+    let inputs = (0x80..=0xFF).map(|sign| [b"gr\xF6\xDFer\n", filler.as_bytes(), b"5 ", &[sign], b"\n"].concat());
+    let ties = Vec::from_iter(inputs.map(|bytes| detect(&bytes)).filter(|detection| detection.is_tie));
+    for tie in &ties {
+        let previews = std::collections::HashSet::<_>::from_iter(tie.leaders().iter().map(|it| &it.preview));
+        assert_eq!(previews.len(), tie.leaders().len(), "{tie:?}");
+    }
+    assert!(!ties.is_empty());
+}
+
+#[test]
+fn the_rest_of_a_pipe_can_contradict_its_start() {
+    let (start, rest) =
+        (written("café\n", "cp1250"), written("Zażółć gęślą jaźń, a później śpiewać w Łodzi\n", "cp1250"));
+    let contradiction = |bytes: Vec<u8>| {
+        let hindsight = Hindsight::default();
+        io::copy(&mut hindsight.watching(Box::new(io::Cursor::new(bytes))), &mut io::sink()).unwrap();
+        hindsight.contradiction(&detect(&start))
+    };
+    assert_eq!(contradiction([&start[..], &rest].concat()), Some(Encoding::WINDOWS_1250));
+    assert_eq!(contradiction([&start[..], b"d\xE9j\xE0 vu, tr\xE8s bien\n"].concat()), None);
+}
+
+#[test]
+fn ascii_that_ends_in_half_a_letter_is_utf8() {
+    assert_eq!(detect(b"one\ntwo \xC3").encoding(), Encoding::UTF_8);
+}
+
+#[test]
 fn reads_signs_names_and_drawings() {
     assert_read_back(&[
         ("1252", "It’s “only” £5 – or €6…"),

@@ -122,7 +122,7 @@ registry! {
         pub(crate) IBM037 = "IBM037", "EBCDIC US and Canada" => used(Other, 4.5, 10, 10);
         pub(crate) IBM500 = "IBM500", "EBCDIC International" => used(Other, 5.5, 10, 10);
         pub(crate) IBM1047 = "IBM1047", "EBCDIC Open Systems" => used(Other, 5.0, 10, 10);
-        pub(crate) IBM273 = "IBM273", "EBCDIC German" => used(Other, 7.0, 10, 10);
+        pub(crate) IBM273 = "IBM273", "EBCDIC German" => written(Other, 7.0, 10);
         pub(crate) IBM424 = "IBM424", "EBCDIC Hebrew" => stored(8.0);
         pub(crate) IBM875 = "cp875", "EBCDIC Greek" => stored(8.0);
         pub(crate) IBM1026 = "IBM1026", "EBCDIC Turkish" => stored(8.0);

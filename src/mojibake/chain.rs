@@ -203,7 +203,8 @@ impl Chain {
     /// Whether undoing it neither adds nor removes a sign of ASCII, as a trail byte or a transcoding would.
     pub(crate) fn spares_ascii(&self) -> bool {
         let is_bytewise = |layer: &Layer| layer.written.code_page().is_some() || layer.is_utf8_in_code_page();
-        self.layers().iter().all(|layer| layer.keeps_ascii() && layer.read.code_page().is_some() && is_bytewise(layer))
+        let spares = |layer: &Layer| layer.keeps_ascii() && layer.read.code_page().is_some() && !layer.simplified;
+        self.layers().iter().all(|layer| spares(layer) && is_bytewise(layer))
     }
 
     /// How much of `text` it undoes exactly, if all that spoils the rest is a character that the end has cut.

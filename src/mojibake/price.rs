@@ -150,7 +150,7 @@ impl Pricer<'_> {
             let may_part =
                 must_part || matches!(cell.c, '\u{C0}'..'\u{250}') && after.first().is_some_and(|next| next.c != ' ');
             let may_be_lost = cell.c > 'ÿ' && (may_drop || cell.c >= '\u{800}' && !is_letter);
-            let lost = vec![cell.becomes(HOLE, depth, LOST), cell.becomes(' ', depth, 0)];
+            let lost = vec![cell.becomes(HOLE, depth, LOST), cell.becomes(' ', depth, LOST)];
             let options = [
                 (!must_part).then(|| (0.0, vec![cell])),
                 may_part.then(|| (if must_part { 0.0 } else { MERGED_SPACE }, vec![cell, space])),

@@ -7,7 +7,7 @@ use super::price::{Node, Pricer};
 use super::search::{self, Effort};
 use super::tuning::field::{LEFTOVER, PLAIN_BYTES, PLAIN_GAIN};
 use super::tuning::proof::OFFERED;
-use super::undo::utf8_signs::may_be_misread;
+use super::undo::utf8::signs::may_be_misread;
 use super::windows::{MARGIN, WINDOW, cut, key, suspect_lines};
 use super::{Chain, Damage, Doubt, HOLE, Reading, deep, forced, proof, spans};
 use crate::syntax::Field;

@@ -6,7 +6,7 @@ use super::price::{Node, Pricer, Proposal};
 use super::tuning::assume::SEAM;
 use super::tuning::proof::CLOSE;
 use super::tuning::search::{BEAM, CONCLUSIVE, EXACT_BEAM, PATIENCE, PER_CHARACTER, SPREAD, UTF8_TRIED};
-use super::undo::{self, unusual, utf8_signs};
+use super::undo::{self, unusual, utf8};
 use super::{Chain, Layer, MAX_LAYERS, shortlist};
 use crate::encoding::Encoding;
 
@@ -89,7 +89,7 @@ fn children(pricer: Pricer, parent: &Node, effort: Effort) -> Vec<Node> {
     if effort > Effort::Expected {
         layers.retain(|layer| !layer.is_misread_utf8());
         let text = parent.draft.text();
-        let readers = utf8_signs::likely_readers(&text);
+        let readers = utf8::signs::likely_readers(&text);
         layers.splice(0..0, readers.map(|reader| Layer::new(Encoding::UTF_8, reader.encoding)));
     }
     let expected = layers.into_iter().flat_map(|layer| undo::patches(cells, layer, undone.len()));

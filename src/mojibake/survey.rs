@@ -15,7 +15,7 @@ use super::sample::Sample;
 use super::search::{self, Effort};
 use super::tuning::proof::{JOINED, MOST_FOR_OTHERS, MOST_FOR_UTF8, OFFERED, PROVED};
 use super::tuning::search::STILL_ODD;
-use super::undo::utf8_signs::has_whole_run;
+use super::undo::utf8::signs::has_whole_run;
 use super::windows::{cut, key, suspect_lines, word_around};
 use super::{Chain, HOLE, Layer, MAX_LAYERS, deep, proof, spans};
 use crate::plausibility::Languages;

@@ -273,3 +273,17 @@ fn spans_are_in_the_bytes_of_any_encoding() {
         assert_eq!(findings.iter().map(|it| (it.span(), it.column())).collect::<Vec<_>>(), [(span, 5)], "{encoding}");
     }
 }
+
+#[test]
+fn a_legacy_column_beside_utf8_is_converted_alone() {
+    for (rows, legacy) in [
+        (&[("Zoë,", "Köln"), ("José,", "Málaga"), ("Renée,", "Besançon")][..], "cp1252"),
+        (&[("Zoë;", "Нижний Новгород"), ("André;", "Санкт-Петербург")], "cp1251"),
+        (&[("東京都の天気\t", "今日は晴れです"), ("大阪府の天気\t", "明日は雨でしょう")], "sjis"),
+    ] {
+        let input = rows.iter().flat_map(|(left, right)| [left.as_bytes(), &encoded(right, legacy), b"\n"].concat());
+        let text = String::from_iter(rows.iter().map(|(left, right)| format!("{left}{right}\n")));
+        assert_eq!(crate::repair::fix(&Vec::from_iter(input), Some(Encoding::UTF_8), &[]), text);
+    }
+    assert_eq!(fixed(b"Zo\xC3\xAB et Ren\xC3\xA9e au caf\xC3\n"), "Zoë et Renée au caf\u{FFFD}\n");
+}

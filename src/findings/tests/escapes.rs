@@ -92,3 +92,16 @@ fn what_only_looks_escaped_or_is_better_so() {
         r#"b'\x89PNG\r\n' b'\xff\xfe' b"\xC3\xA9" '\u{e9}' \2 \377"#,
     ]);
 }
+
+#[test]
+fn quoted_printable_around_iso_2022_jp() {
+    finds(Kind::Escaped, &[("a =1B$BF|K=\n\\$=3D=1B(B b", "=1B$BF|K=\n\\$=3D=1B(B", "a 日本そ b")]);
+    is_quiet_on(&["x=1B$B and y=1B"]);
+}
+
+#[test]
+fn encoded_words_are_found_on_the_line_that_hides_a_letter() {
+    let header = "Subject: =?utf-8?q?Re=3A_?=\n =?utf-8?q?caf=C3=A9?=\n";
+    assert_eq!(Vec::from_iter(of_kind(Kind::Escaped, header).iter().map(Finding::line)), [1, 2]);
+    assert_eq!(crate::repair::fix(header.as_bytes(), None, &[Kind::Escaped]), "Subject: Re: café\n");
+}

@@ -1,3 +1,4 @@
+mod altered;
 mod floor;
 mod sound;
 

@@ -1,10 +1,8 @@
 //! Undoing one layer: from a draft's characters back to bytes, and on to what those bytes meant.
 
-mod altered;
 pub(super) mod legacy;
 pub(super) mod unusual;
-mod utf8;
-pub(super) mod utf8_signs;
+pub(super) mod utf8;
 
 use super::Layer;
 use super::draft::{Cell, Patch};

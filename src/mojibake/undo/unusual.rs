@@ -32,7 +32,9 @@ pub(crate) fn patches(cells: &[Cell], depth: usize) -> Vec<Patch> {
         patches.extend(ebcdic.clone().map(|page| whole(Layer::new(page, Encoding::WINDOWS_1252))));
     }
     if count(|c| c > '\u{FF}') == 0 && (is_jumble || count(char::is_control) > 0) {
-        patches.extend(ebcdic.map(|page| whole(Layer::new(Encoding::UTF_8, page))));
+        patches.extend(
+            ebcdic.filter(|page| page.usage().as_reader.is_some()).map(|page| whole(Layer::new(Encoding::UTF_8, page))),
+        );
     }
     patches
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::altered::may_be_altered;
-use super::utf8::no_break_space;
+use super::no_break_space;
 use crate::encoding::Encoding;
 use crate::mojibake::HOLE;
 use crate::mojibake::misreader::{MISREADERS, Misreader};

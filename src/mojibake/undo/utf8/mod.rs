@@ -1,12 +1,15 @@
 //! UTF-8 that was read in a legacy encoding.
 
+mod altered;
+mod remnants;
+pub(crate) mod signs;
+
 use std::cell::OnceCell;
 
 use unicode_normalization::char::compose;
 
-use super::altered::{choice, stand_in, stripped_lead};
 use crate::encoding::Encoding;
-use crate::mojibake::draft::{Cell, Change, DECOMPOSED, FLATTENED_SPACE, LOST, LOWERED, Patch, SIMPLIFIED, SURROGATES};
+use crate::mojibake::draft::{Cell, Change, DECOMPOSED, FLATTENED_SPACE, LOST, LOWERED, Patch, SURROGATES};
 use crate::mojibake::misreader::Misreader;
 use crate::mojibake::tuning::assume::{
     self, DROPPED_AGAIN, DROPPED_BYTE, LOWER_CASE, ONLY_HOLES, QUESTION_MARK, SWALLOWED_BYTE,
@@ -43,7 +46,7 @@ struct Sequence {
 }
 
 /// Its byte, if that can continue a sequence.
-pub(super) fn no_break_space(reader: &Misreader) -> Option<u8> {
+fn no_break_space(reader: &Misreader) -> Option<u8> {
     reader.code('\u{A0}').and_then(|code| u8::try_from(code).ok()).filter(|&byte| byte < 0xC0)
 }
 
@@ -184,140 +187,12 @@ impl<'a> Parser<'a> {
         self.slots.get(at).map_or(' ', |slot| self.cells[usize::from(slot.cell)].c)
     }
 
-    fn has_trail(&self, byte: u8) -> bool {
-        self.trails >> (byte & 0x3F) & 1 == 1
-    }
-
-    /// The text of the slots on each side of `range`, as far as it is plain UTF-8.
-    fn context(&self, range: std::ops::Range<usize>) -> [String; 2] {
-        const REACH: usize = 24;
-        [range.start.saturating_sub(REACH)..range.start, range.end..range.end + REACH].map(|side| {
-            let bytes = Vec::from_iter(
-                side.filter_map(|at| if let Value::Byte(byte) = self.value(at) { Some(byte) } else { None }),
-            );
-            bytes.utf8_chunks().map(|chunk| chunk.valid()).collect()
-        })
-    }
-
-    fn stripped_lead(&self, at: usize, among_others: bool) -> Option<std::ops::RangeInclusive<u8>> {
-        let [before, after] =
-            [[at.wrapping_sub(2), at.wrapping_sub(1)], [at + 1, at + 2]].map(|it| it.map(|at| self.char(at)));
-        stripped_lead(before, self.char(at), after, among_others)
-    }
-
     fn uses_of(&self, lead: u8) -> u8 {
         self.leads[usize::from(lead - 0xC0)]
     }
 
-    /// What is left of a character that lost a byte, and stands among others that kept theirs. `goes_on` says that one
-    /// of those ends here.
-    fn remnant(&self, at: usize, goes_on: bool) -> Option<Sequence> {
-        let touches_sequence =
-            |len: usize| goes_on || self.slots.get(at + len).is_some() && self.sequence(at + len).is_some();
-        match self.value(at) {
-            Value::Byte(lead @ 0xC3..=0xDF) => {
-                let is_letter = |trail: &u8| {
-                    *trail < 0xC0
-                        && char::from_u32(u32::from(lead & 0x1F) << 6 | u32::from(trail & 0x3F))
-                            .is_some_and(char::is_alphabetic)
-                };
-                self.dropped.iter().find(|trail| is_letter(trail))?;
-                let (before, after) = (self.char(at.wrapping_sub(1)), self.char(at + 1));
-                let is_out_of_place = self.char(at).is_uppercase() && before.is_ascii_lowercase();
-                // Portuguese in capitals has its own Ã.
-                let is_at_home = before.is_ascii_uppercase()
-                    && lead == 0xC3
-                    && !matches!(after, 'A'..='D' | 'F'..='N' | 'P'..='R' | 'T'..='Z');
-                // The leads of one script are neighbours.
-                let is_of_script = self.uses_of(lead) > 0
-                    || self.uses_of(lead ^ 1) > 0 && lead > 0xC3 && touches_sequence(1)
-                    || is_out_of_place && lead <= 0xC5 && self.leads != [0; 64];
-                let is_likely = touches_sequence(1) || is_out_of_place || self.uses_of(lead) > 2;
-                (is_of_script && !is_at_home).then(|| hole(1, 0, if is_likely { DROPPED_AGAIN } else { DROPPED_BYTE }))
-            }
-            // All that is left of a quote or a dash.
-            Value::Byte(0xE2) if self.dropped.contains(&0x80) && self.is_plainly_misread() => {
-                Some(hole(1, 0, DROPPED_BYTE))
-            }
-            Value::Byte(lead @ 0xE0..=0xF4)
-                if !self.dropped.is_empty() && self.uses_of(lead) > 1 && touches_sequence(1) =>
-            {
-                Some(hole(1, 0, DROPPED_BYTE))
-            }
-            Value::Byte(0x80..=0xBF)
-                if self.multi_byte && goes_on || self.dropped.iter().any(|byte| matches!(byte, 0xC2..=0xF4)) =>
-            {
-                let orphans = self.continuations(at, 3);
-                touches_sequence(orphans).then(|| hole(orphans, orphans, DROPPED_BYTE))
-            }
-            _ => None,
-        }
-    }
-
-    /// A sequence from one of `leads`, in which ASCII may stand for continuation bytes. Where that leaves several
-    /// characters and none is clearly the one, it is a hole.
-    fn simplified(&self, at: usize, leads: std::ops::RangeInclusive<u8>, mut changes: u8) -> Option<Sequence> {
-        let (len, is_stripped) = (leads.start().leading_ones() as usize, changes > 0);
-        let (mut codes, mut end) = (Vec::from_iter(leads.map(|lead| u32::from(lead) & (0x7F >> len))), at + 1);
-        let with = |codes: &[u32], bytes: &[u8]| {
-            Vec::from_iter(
-                codes.iter().flat_map(|code| bytes.iter().map(move |byte| code << 6 | u32::from(byte & 0x3F))),
-            )
-        };
-        // The other account of a last stand-in: a byte was dropped, and the ASCII is itself.
-        let mut rivals = (Vec::new(), String::new());
-        for index in 1..len {
-            let (bytes, taken) = match self.value(end) {
-                Value::Byte(byte @ 0x80..=0xBF) => (vec![byte], 1),
-                // It was Ÿ.
-                Value::Byte(b'Y') if is_stripped => (vec![0x9F], 1),
-                _ => {
-                    let (bytes, taken) = stand_in((end..self.slots.len()).map(|at| self.char(at)))?;
-                    if index + 1 == len && !is_stripped && taken == 1 {
-                        rivals = (with(&codes, &self.dropped), self.char(end).into());
-                    }
-                    changes += 1;
-                    (Vec::from_iter(bytes.iter().copied().filter(|byte| !self.has_trail(*byte))), taken)
-                }
-            };
-            (codes, end) = (with(&codes, &bytes), end + taken);
-        }
-        let is_usable = |c: &char| c.len_utf8() == len && !c.is_control() && (!c.is_whitespace() || *c == '\u{A0}');
-        let chars = |codes: Vec<u32>| codes.into_iter().filter_map(char::from_u32).filter(is_usable);
-        let candidates = Vec::from_iter(chars(codes));
-        // `é--` is no character, but `â€"` has enough of one left.
-        let has_sign =
-            (at..end).filter(|at| !self.char(*at).is_ascii()).count() > 1 || len == 2 || self.is_plainly_misread();
-        if candidates.is_empty() || changes == 0 || !has_sign {
-            return None;
-        }
-        let texts = candidates.iter().map(char::to_string).chain(chars(rivals.0).map(|c| format!("{c}{}", rivals.1)));
-        let [before, after] = self.context(at..end);
-        let (best, lead) = choice(&Vec::from_iter(texts), &before, &after)?;
-        // The statistics know less of ideographs, and of a sign against a letter.
-        let is_clear =
-            lead >= assume::CLEAR_CHOICE * if is_stripped || candidates[0] >= '\u{3400}' { 2.0 } else { 1.0 };
-        let (c, lost) =
-            if is_clear { (*candidates.get(best)?, 0) } else { candidates.get(best).map(|_| (HOLE, LOST))? };
-        Some(Sequence { c, len: end - at, marks: SIMPLIFIED | lost, bits: assume::SIMPLIFIED * f32::from(changes) })
-    }
-
     fn is_plainly_misread(&self) -> bool {
         self.leads.iter().map(|uses| usize::from(*uses)).sum::<usize>() > 2
-    }
-
-    /// The same after a lead that is still there. `IRMÃ-` and `"Ä"` look much like it.
-    fn with_stand_in(&self, at: usize, lead: u8) -> Option<Sequence> {
-        let (before, next) = (self.char(at.wrapping_sub(1)), self.char(at + 1));
-        let is_at_home = lead == 0xC3 && before.is_ascii_uppercase() && next != '(';
-        let sequence = (self.may_be_altered && !is_at_home || self.uses_of(lead) > 2 && self.may_be_altered)
-            .then(|| self.simplified(at, lead..=lead, 0))??;
-        let is_in_word =
-            before.is_ascii_lowercase() || lead == 0xC3 && self.char(at + sequence.len).is_ascii_lowercase();
-        let is_telling = matches!(lead, 0xC2 | 0xC3 | 0xE2) && sequence.len > 2 && next != '.';
-        let is_among_others =
-            self.is_plainly_misread() && (self.uses_of(lead) > 0 || lead >= 0xE0 && !before.is_ascii_alphabetic());
-        (is_in_word && lead <= 0xC5 || is_telling || is_among_others).then_some(sequence)
     }
 
     fn value(&self, at: usize) -> Value {
@@ -336,16 +211,11 @@ impl<'a> Parser<'a> {
             Value::Byte(lead @ 0xC2..=0xF4) => {
                 match self.after_lowered_lead(at, lead).or_else(|| self.after_lead(at, lead)) {
                     Some(whole) if whole.marks & LOST == 0 => Some(whole),
-                    // `â€?` and `â€\u{FFFD}` have no stand-in, so only a hole for a dropped byte has a rival.
+                    // What looks like a dropped byte may be ASCII that stands for it.
                     broken => self.with_stand_in(at, lead).or(broken),
                 }
             }
-            // Whatever strips accents leaves none.
-            Value::Byte(b'A' | b'a') if self.may_be_altered && self.leads == [0; 64] => {
-                let is_plain = |at: usize| self.stripped_lead(at, false).is_some();
-                let among_others = *self.has_stripped.get_or_init(|| (0..self.slots.len()).any(is_plain));
-                self.simplified(at, self.stripped_lead(at, among_others)?, 1)
-            }
+            Value::Byte(b'A' | b'a') => self.after_stripped_lead(at),
             Value::Lost => self.after_lost_lead(at, 0.0),
             Value::Byte(b'?') if self.multi_byte => self.after_lost_lead(at, QUESTION_MARK),
             _ => None,
