@@ -45,7 +45,9 @@ PICTURES = [
     Picture(
         "pair",
         "note.txt",
-        "\ufeffĆma 💩 Zażółć 日本語\r\nthe cafÃ© is open\r\nПривет, κόσμε\r\nOne text, many bytes.\r\n".encode("utf-16-le"),
+        "\ufeffĆma 💩 Zażółć 日本語\r\nthe cafÃ© is open\r\nПривет, κόσμε\r\nOne text, many bytes.\r\n".encode(
+            "utf-16-le"
+        ),
         [":", "10", "Enter"],
     ),
     Picture("review", "songs.csv", SONGS.encode().decode("cp1252").encode(), ["f"]),

@@ -80,7 +80,10 @@ SINGLE_BYTE = [
     Entry("TCVN", "-", "TCVN5712-1", "tcvn3 vscii abc vntime"),
     Entry("macintosh", "mac-roman", "MACINTOSH", "x-mac-roman cp10000"),
     Entry(
-        "mac-latin2", "mac-latin2", "MAC-CENTRALEUROPE", "mac-ce x-mac-ce mac-central-european x-mac-centraleurroman cp10029"
+        "mac-latin2",
+        "mac-latin2",
+        "MAC-CENTRALEUROPE",
+        "mac-ce x-mac-ce mac-central-european x-mac-centraleurroman cp10029",
     ),
     Entry("mac-cyrillic", "mac-cyrillic", "MAC-CYRILLIC", "x-mac-cyrillic x-mac-ukrainian mac-ukraine cp10007 cp10017"),
     Entry("mac-greek", "mac-greek", "-", "cp10006"),
@@ -133,8 +136,7 @@ MULTI_BYTE = [
         "EUC-KR",
         "cp949",
         "UHC",
-        "windows-949 korean cseuckr ks_c_5601 ks_c_5601-1987 ks_c_5601-1989 csksc56011987 iso-ir-149 ks_x_1001"
-        " cp51949",
+        "windows-949 korean cseuckr ks_c_5601 ks_c_5601-1987 ks_c_5601-1989 csksc56011987 iso-ir-149 ks_x_1001 cp51949",
     ),
 ]
 

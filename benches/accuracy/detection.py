@@ -153,7 +153,9 @@ def word_lists() -> Iterator[Case]:
         paths = packages.files(package) if re.search("spell|dic", package.name) else []
         files = {path.as_posix(): path.read_bytes() for path in paths}
         for name, data in files.items():
-            named = re.search(rb"^SET (ISO\S+|KOI\S+)", files.get(name.removesuffix(".dic") + ".aff", b""), re.MULTILINE)
+            named = re.search(
+                rb"^SET (ISO\S+|KOI\S+)", files.get(name.removesuffix(".dic") + ".aff", b""), re.MULTILINE
+            )
             if name.endswith(".dic") and named and not data.isascii():
                 yield Case("word lists, real", package.name, named[1].decode(), data)
             elif re.search(r"/(edict|skk)/(\w+dic|edict|SKK-JISYO\S+)$", name) and reading(data, "euc-jp"):
