@@ -51,6 +51,7 @@ ISO_MORE = {
     11: "tis-620",
     15: "latin-0 csisolatin9",
 }
+EURO_BASES = "us-37 de-273 dk-277 fi-278 it-280 es-284 gb-285 fr-297 international-500 is-871"
 WINDOWS_NUMBERS = {n: f" cp{28590 + n}" for n in (*range(1, 10), 13, 15)}
 SINGLE_BYTE = [
     Entry("US-ASCII", "ascii", "ASCII", "us cp20127"),
@@ -96,8 +97,10 @@ SINGLE_BYTE = [
     Entry("IBM424", "cp424", "IBM424", "cp20424"),
     Entry("cp875", "cp875", "IBM875"),
     Entry("IBM1026", "cp1026", "IBM1026"),
-    Entry("IBM01140", "cp1140", "IBM1140"),
-    *(Entry(f"IBM0{n}", "-", f"IBM{n}", f"cp{n}") for n in range(1141, 1150)),
+    *(
+        Entry(f"IBM0{n}", "cp1140" if n == 1140 else "-", f"IBM{n}", f"cp{n} ebcdic-{base}+euro")
+        for n, base in enumerate(EURO_BASES.split(), 1140)
+    ),
 ]
 # Characters that are written as the cell of another: its name in JIS, or in Windows's superset.
 JIS_TWINS = {"—": "―"}

@@ -93,7 +93,7 @@ def flattened(text: str) -> str | None:
 
 def afterwards(change: Callable[[str], str]) -> Damager:
     """UTF-8 is read as windows-1252, and then changed."""
-    return then(misread("utf-8", "cp1252"), lambda bad: changed if (changed := change(bad)) != bad else None)
+    return then(misread("utf-8", "cp1252"), lambda bad: worse if (worse := change(bad)) != bad else None)
 
 
 def replacing(signs: str, *plain: str) -> Callable[[str], str]:

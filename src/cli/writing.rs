@@ -96,7 +96,7 @@ pub(super) fn tell_of_hindsight(
         return Status::Fine;
     }
     note(format_args!(
-        "warning: the pipe was read as {guess}, going by its start, but later text is {better}; run again with {flag} {better}"
+        "warning: the pipe was read as {guess}, going by its start, but later text looks like {better}; {flag} names its encoding"
     ));
     Status::DataErrors
 }

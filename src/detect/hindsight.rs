@@ -15,6 +15,8 @@ const RARE: u32 = 8;
 /// Past the plain lines, this much of each read is looked at, so that a fast pipe stays fast.
 const GLANCE: usize = 4 << 10;
 const MAX_LINE_LEN: usize = 1 << 10;
+/// The later half of the lines is heard by itself if it is this long.
+const TELLING_LEN: usize = 256;
 /// How sure another encoding must be.
 const CONVINCED: f64 = 0.9;
 
@@ -43,11 +45,17 @@ impl Hindsight {
     /// The encoding that all the lines so far show, if `guess` gives another text.
     pub(crate) fn contradiction(&self, guess: &Detection) -> Option<Encoding> {
         let lines = self.0.lock().ok().filter(|lines| guess.basis == Basis::Statistics && !lines.is_empty())?;
-        let better = stages::decide(&Sample::of_bytes(&lines).expecting(self.1));
-        // Whichever is right, it is not the guess if the guess is not even a rival.
-        let is_guess = |encoding: Encoding| encoding.decode_lossy(&lines) == guess.encoding().decode_lossy(&lines);
-        let others = better.candidates.iter().filter(|candidate| !is_guess(candidate.encoding));
-        (others.map(|other| other.confidence).sum::<f64>() >= CONVINCED).then(|| better.encoding())
+        let contradiction = |lines: &[u8]| {
+            let better = stages::decide(&Sample::of_bytes(lines).expecting(self.1));
+            // Whichever is right, it is not the guess if the guess is not even a rival.
+            let is_guess = |encoding: Encoding| encoding.decode_lossy(lines) == guess.encoding().decode_lossy(lines);
+            let others = better.candidates.iter().filter(|candidate| !is_guess(candidate.encoding));
+            (others.map(|other| other.confidence).sum::<f64>() >= CONVINCED && !better.is_thin)
+                .then(|| better.encoding())
+        };
+        // The start may really be in the guessed encoding, and would then hide the rest.
+        let later = memchr::memchr(b'\n', &lines[lines.len() / 2..]).map(|end| &lines[lines.len() / 2 + end + 1..]);
+        contradiction(&lines).or_else(|| contradiction(later.filter(|later| later.len() >= TELLING_LEN)?))
     }
 }
 

@@ -227,18 +227,29 @@ impl Chain {
         ends.find(|&end| end > 0 && self.undo_exactly(&text[..end]).is_some())
     }
 
-    /// A shell pipeline, or else a Python expression on `text`, that turns `damaged` into `repaired`. There is none where
-    /// bytes were lost or changed on the way. It holds nothing from the text itself.
-    pub(crate) fn command(&self, damaged: &str, repaired: &str) -> Option<String> {
-        let (mut text, mut iconv, mut python) = (damaged.to_owned(), Some(Vec::new()), Some("text".to_owned()));
+    /// What turns `damaged` into `repaired`, handiest first: a shell pipeline, and Python expressions on `text`. There is
+    /// none where bytes were lost or changed on the way. They hold nothing from the text itself.
+    pub(crate) fn commands(&self, damaged: &str, repaired: &str) -> Vec<String> {
+        let (mut text, mut iconv) = (damaged.to_owned(), Some(Vec::new()));
+        // Without and with a way round the bytes that Python's code pages lack.
+        let mut python = [Some("text".to_owned()), Some("text".to_owned())];
         for layer in self.layers().iter().rev() {
-            let bytes = layer.bytes_read_as(&text)?;
-            let strict = layer.read.decode(&bytes).is_ok_and(|read| read == text);
-            iconv = iconv.filter(|_| strict).and_then(|calls| layer.after_iconv(calls, &bytes));
-            python = python.and_then(|code| Some(code + &layer.in_python(strict, &bytes)?));
-            text = layer.undo_exactly(&text)?;
+            let Some((bytes, undone)) = layer.bytes_read_as(&text).zip(layer.undo_exactly(&text)) else {
+                return Vec::new();
+            };
+            let is_strict = layer.read.decode(&bytes).is_ok_and(|read| read == text);
+            iconv = iconv.filter(|_| is_strict).and_then(|calls| layer.after_iconv(calls, &bytes));
+            let [plain, lenient] = python;
+            python = [(plain.filter(|_| is_strict), true), (lenient, layer.read.code_page().is_none() && is_strict)]
+                .map(|(code, strict)| Some(code? + &layer.in_python(strict, &bytes)?));
+            text = undone;
         }
-        iconv.map(|calls| calls.join(" | ")).or(python).filter(|_| text == repaired)
+        iconv
+            .map(|calls| calls.join(" | "))
+            .into_iter()
+            .chain(python.into_iter().flatten())
+            .filter(|_| text == repaired)
+            .collect()
     }
 }
 

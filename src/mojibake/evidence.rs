@@ -73,6 +73,12 @@ impl Evidence {
         self.fields.get(&field).unwrap_or(&self.file)
     }
 
+    /// Whether most of `field` is UTF-8 that was read as windows-1252 or Latin-1.
+    pub(crate) fn is_misread_throughout(&self, field: Field) -> bool {
+        let is_western = |vote: &Vote| vote.chain.is_utf8_in_code_pages() && vote.chain.reads_lead_as('Ã');
+        self.of(field).votes.iter().any(|vote| vote.ayes > vote.noes && is_western(vote))
+    }
+
     /// Whether one of the file's chains would change `word`, so that it may be mojibake too.
     pub(crate) fn may_explain(&self, word: &str) -> bool {
         let mut chains = self.file.votes.iter().map(|vote| &vote.chain).chain(&self.forced);

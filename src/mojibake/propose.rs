@@ -122,15 +122,24 @@ impl Proposer<'_> {
     }
 
     /// In a file that has dropped bytes, adds a hole for each lead that no word could have there: a capital after a small
-    /// letter. The value may have nothing else to show it.
+    /// letter. The value may have nothing else to show it. Some code page would make a letter of it, but the wrong one.
     fn with_bereft_leads(&self, value: &str, mut found: Vec<Damage>) -> Vec<Damage> {
-        for &(lead, chain) in &self.evidence.bereft_leads {
-            for (at, _) in value.match_indices(lead) {
-                let (span, place) = (at..at + lead.len_utf8(), found.partition_point(|other| other.span.end <= at));
+        let is_western = |vote: &&Vote| vote.chain.is_utf8_in_code_pages() && vote.chain.reads_lead_as('Ã');
+        let is_only_leads = |text: &str| text.chars().all(|c| c.is_ascii() || matches!(c, 'Ã'..='Å'));
+        if self.evidence.file.votes.iter().any(|vote| is_western(&vote)) {
+            let is_rival =
+                |it: &Damage| it.best().chain.layers().iter().all(|layer| layer.written.code_page().is_some());
+            found.retain(|damage| !is_rival(damage) || !is_only_leads(&value[damage.span.clone()]));
+        }
+        for &(known, chain) in &self.evidence.bereft_leads {
+            let is_lead = |c: char| c == known || [c, known].iter().all(|c| matches!(c, 'Ã'..='Å'));
+            for (at, lead) in value.match_indices(is_lead) {
+                let (span, place) = (at..at + lead.len(), found.partition_point(|other| other.span.end <= at));
                 let is_alone =
                     value[span.end..].chars().next().is_none_or(|next| next.is_ascii() || chain.reads_lead_as(next));
                 let is_free = found.get(place).is_none_or(|next| next.span.start >= span.end);
-                if is_free && is_alone && value[..at].ends_with(|c: char| c.is_ascii_lowercase()) {
+                let goes_on = place > 0 && found[place - 1].span.end == at;
+                if is_free && is_alone && (goes_on || value[..at].ends_with(|c: char| c.is_ascii_lowercase())) {
                     found.insert(
                         place,
                         Damage { span, readings: vec![Reading { text: HOLE.into(), chain }], doubt: None },

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::Layer;
-use super::misreader::MISREADERS;
+use super::misreader::{MISREADERS, is_western};
 use super::tuning::chain::{AGAIN, FAR_FROM_HOME, LEGACY_MISREAD, LEGACY_RARITY, RARE_EBCDIC, UNUSUAL, UTF8_MISREAD};
 use crate::encoding::Region::{Other, Western};
 use crate::encoding::{Encoding as E, Group, Region};
@@ -34,6 +34,9 @@ pub(super) fn bits(layer: Layer, outer: Option<Layer>) -> f32 {
         UNUSUAL + if is_rare(layer.written) || is_rare(layer.read) { RARE_EBCDIC } else { 0.0 }
     } else if layer.written == E::UTF_8 {
         UTF8_MISREAD + f32::from(reading)
+    } else if !layer.written.keeps_ascii() && !is_western(layer.read) {
+        // The Vietnamese fonts were made to pass for Western ones.
+        UNUSUAL + LEGACY_MISREAD + LEGACY_RARITY * f32::from(writing + reading)
     } else if home == away && home != Other && home != Western
         || is_dos(layer.written) && is_dos(layer.read) && away != Western
     {

@@ -104,3 +104,31 @@ fn warns_of_a_name_that_a_database_or_a_mailer_would_go_by() {
         }
     }
 }
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn an_iconv_line_gives_our_text_on_the_whole_file() {
+    let scratch = Scratch::new();
+    let mut commands = 0;
+    for (written, read, text) in [
+        ("utf-8", "cp1252", "Le café est fermé\nà côté de l’église\n"),
+        ("utf-8", "latin1", "Le café est fermé\nZażółć gęślą jaźń\n"),
+        ("utf-8", "macintosh", "Le café est fermé\nTôi ở đây với mọi người\n"),
+        ("cp1251", "koi8-r", "Съешь же этих мягких французских булок\n"),
+        ("cp1255", "cp1252", "שׁלום לכולם ובוקר טוב לכם\n"),
+    ] {
+        let bytes = run(&["convert", "-f", "utf-8", "-t", written], text).stdout;
+        let path = scratch.file("damaged", run(&["convert", "-f", read, "-t", "utf-8"], bytes).stdout);
+        let ours = run(&["fix", "--explain", &path], "");
+        assert_eq!(ours.text(), text);
+        for command in
+            ours.stderr.lines().filter_map(|line| line.strip_prefix("  same as ")).filter(|it| it.starts_with("iconv"))
+        {
+            let theirs =
+                std::process::Command::new("sh").args(["-c", &format!("cat {path} | {command}")]).output().unwrap();
+            assert_eq!(String::from_utf8_lossy(&theirs.stdout), text, "{command}");
+            commands += 1;
+        }
+    }
+    assert_eq!(commands, 3);
+}

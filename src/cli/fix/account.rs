@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::cli::check::{Excerpt, Repeats, WIDTH, location};
 use crate::findings::{Batch, Finding, Kind, Mending, Severity};
-use crate::mojibake::Reading;
+use crate::mojibake::{Chain, Reading};
 use crate::repair::Plan;
 use crate::theme::Printer;
 use crate::view::{Line, Role, chain};
@@ -19,6 +19,14 @@ pub(super) struct Account<'a> {
     explains: bool,
     repeats: Repeats,
     lines: Vec<Line>,
+    commands: Vec<Command>,
+}
+
+/// The ways to undo a chain without this program, handiest first, and the row that shows one.
+struct Command {
+    chain: Chain,
+    row: usize,
+    forms: Vec<String>,
 }
 
 fn label(name: &str) -> Line {
@@ -27,7 +35,7 @@ fn label(name: &str) -> Line {
 
 impl<'a> Account<'a> {
     pub(super) fn new(name: &'a str, explains: bool) -> Self {
-        Self { name, explains, repeats: Repeats::default(), lines: Vec::new() }
+        Self { name, explains, repeats: Repeats::default(), lines: Vec::new(), commands: Vec::new() }
     }
 
     pub(super) fn add(&mut self, batch: &Batch<'_>, plan: &Plan) {
@@ -39,6 +47,7 @@ impl<'a> Account<'a> {
                 false if finding.kind() == Kind::Lost => finding.severity() == Severity::Error || self.explains,
                 false => is_wanted && (finding.offer().is_some() || finding.kind().mending() == Mending::Unasked),
             };
+            self.check_command(finding);
             let Some(earlier) = is_worth_telling.then(|| self.repeats.admit(finding)).flatten() else { continue };
             let role = if is_taken && !finding.is_unreadable() { Role::Good } else { Role::Warning };
             let headline = location(self.name, finding)
@@ -48,6 +57,11 @@ impl<'a> Account<'a> {
             let excerpt = Excerpt::new(batch, finding, WIDTH - LABEL_WIDTH);
             if self.explains {
                 self.lines.extend(explanation(finding, &excerpt, plan.decide(finding), earlier == 0));
+                if let Some(best) = finding.readings().first().filter(|_| earlier == 0) {
+                    self.offer_command(finding, best);
+                    let is_taken = plan.decide(finding).is_some() && !best.chain.has_more;
+                    self.lines.extend(is_taken.then(|| undo(best, "forced")));
+                }
                 self.lines.push(Line::new());
             } else if finding.doubt().is_some() && !is_taken {
                 self.lines.extend(offers(finding, &excerpt));
@@ -55,10 +69,42 @@ impl<'a> Account<'a> {
         }
     }
 
+    /// Keeps a row for the command that does the same as `best`, which later spans may yet rule out.
+    fn offer_command(&mut self, finding: &Finding, best: &Reading) {
+        self.commands.push(Command {
+            chain: best.chain,
+            row: self.lines.len(),
+            forms: best.chain.commands(finding.text(), &best.text),
+        });
+        self.lines.push(Line::new());
+    }
+
+    /// A command is run on the whole file, so it has to suit every span of its chain.
+    fn check_command(&mut self, finding: &Finding) {
+        let Some(best) = finding.readings().first() else { return };
+        for command in
+            self.commands.iter_mut().filter(|it| it.chain.plain() == best.chain.plain() && !it.forms.is_empty())
+        {
+            let suitable = best.chain.commands(finding.text(), &best.text);
+            command.forms.retain(|form| suitable.contains(form));
+        }
+    }
+
+    /// A command is not wrapped, so that it can be copied.
+    fn line(&self, row: usize) -> Option<Line> {
+        let Some(command) = self.commands.iter().find(|command| command.row == row) else {
+            return Some(self.lines[row].clone());
+        };
+        command.forms.first().map(|form| label("same as").then(form, Role::Key))
+    }
+
     /// `breaks_line` first ends the line that the text left open.
     pub(super) fn print_entries(&self, printer: Printer, breaks_line: bool) {
-        let mut lines =
-            breaks_line.then(Line::new).into_iter().chain(self.lines.iter().cloned()).chain(self.repeats.hidden());
+        let mut lines = breaks_line
+            .then(Line::new)
+            .into_iter()
+            .chain((0..self.lines.len()).filter_map(|row| self.line(row)))
+            .chain(self.repeats.hidden());
         let mut out = io::BufWriter::new(io::stderr().lock());
         // Nothing is to be done about a closed standard error.
         let _ = lines.try_for_each(|line| printer.print(&mut out, &line)).and_then(|()| out.flush());
@@ -100,10 +146,6 @@ fn explanation<'a>(
         _ if !is_first_of_its_kind => {}
         Some(best) => {
             lines.extend(chain::example(best).map(chain::joined).into_iter().flat_map(|steps| row("how", steps)));
-            // A command is not wrapped, so that it can be copied.
-            let command = best.chain.command(finding.text(), &best.text);
-            lines.extend(command.map(|command| label("same as").then(command, Role::Key)));
-            lines.extend((written.is_some() && !best.chain.has_more).then(|| undo(best, "forced")));
         }
         None => lines.extend(row("why", Line::plain(finding.advice().to_string()))),
     }

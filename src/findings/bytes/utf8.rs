@@ -56,9 +56,12 @@ impl Decoder {
         }
         let (faulty, sound) = faulty_lines(&window.bytes[..end], start, is_closed);
         self.has_seen_utf8 |= !sound.is_empty();
-        let foreign = faulty.iter().filter(|line| matches!(line.guess, Guess::Foreign));
-        let joined = foreign.flat_map(|line| window.bytes[line.range.clone()].iter().chain(b"\n"));
-        let joined: Vec<u8> = joined.copied().take(SURVEYED).collect();
+        let foreign = faulty.iter().filter_map(|line| match &line.guess {
+            Guess::Foreign => Some(&window.bytes[line.range.clone()]),
+            Guess::Sprinkled(words) => Some(&words[..]).filter(|words| !words.is_empty()),
+            Guess::Damaged => None,
+        });
+        let joined: Vec<u8> = foreign.flat_map(|bytes| bytes.iter().chain(b"\n")).copied().take(SURVEYED).collect();
         if !joined.is_empty() {
             self.legacy.survey(&joined, &sound);
         }
@@ -112,14 +115,29 @@ impl Decoder {
         let bytes = passage.window.bytes;
         let is_foreign = |word: &Range<usize>| {
             (is_closed || word.end < line.end)
-                && is_foreign_word(&bytes[word.clone()])
+                && is_mostly_faults(&bytes[word.clone()])
                 && encoding.decode(&bytes[word.clone()]).is_ok()
                 && is_readable(encoding, &bytes[word.clone()])
         };
         let others =
             Vec::from_iter(words(&bytes[line.clone()]).map(|word| line.start + word.start..line.start + word.end));
-        for run in others.split(|word| !is_foreign(word)) {
-            let Some((first, last)) = run.first().zip(run.last()) else { continue };
+        // Between two such words of one column, a short one is UTF-8 only by chance.
+        let is_between = |index: usize| match others.get(index.wrapping_sub(1)..index.wrapping_add(2)) {
+            Some([before, word, after]) => {
+                let is_one_column = !bytes[before.end..after.start].iter().any(|byte| b"\t,;\"".contains(byte));
+                is_one_column
+                    && is_foreign(before)
+                    && is_foreign(after)
+                    && !is_surely_utf8(&bytes[word.clone()])
+                    && encoding.decode(&bytes[word.clone()]).is_ok()
+            }
+            _ => false,
+        };
+        let judged = Vec::from_iter(
+            others.iter().enumerate().map(|(index, word)| (word, is_foreign(word) || is_between(index))),
+        );
+        for run in judged.split(|(_, is_foreign)| !is_foreign) {
+            let Some(((first, _), (last, _))) = run.first().zip(run.last()) else { continue };
             passage.read_suspecting(Encoding::UTF_8, first.start, true, None);
             let letters = telling_letters(&bytes[first.start..last.end]);
             passage.read_line_in(
@@ -271,13 +289,20 @@ fn is_surely_utf8(word: &[u8]) -> bool {
     str::from_utf8(word).is_ok_and(|word| !may_be_utf8_by_chance(word))
 }
 
-/// Whether it has more faults than UTF-8, and is more than a stray byte or a letter that was cut off.
-fn is_foreign_word(word: &[u8]) -> bool {
+/// Whether it has no more of UTF-8 than of faults, and is no word whose last letter was cut off.
+fn is_mostly_faults(word: &[u8]) -> bool {
     let faults = word.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
     let sound = word.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|char| !char.is_ascii()).count();
-    let is_cut = faults == 1 && (0..word.len()).any(|at| is_cut_latin_letter(word, at));
-    let has_cut_char = word.utf8_chunks().any(|chunk| chunk.invalid().len() > 1) && faults == 1;
-    faults > 2 * sound && !is_cut && !has_cut_char && (word.iter().any(u8::is_ascii_alphanumeric) || word.len() > 3)
+    let ends_cut = str::from_utf8(word).is_err_and(|error| error.error_len().is_none() && sound > 0);
+    let is_cut = faults == 1 && (ends_cut || (0..word.len()).any(|at| is_cut_latin_letter(word, at)));
+    faults >= sound.max(1) && !is_cut
+}
+
+/// Whether it is plainly no UTF-8, and more than a stray byte.
+fn is_foreign_word(word: &[u8]) -> bool {
+    let mut faults = word.utf8_chunks().map(|chunk| chunk.invalid().len()).filter(|len| *len > 0);
+    let is_one_cut_char = matches!((faults.next(), faults.next()), (Some(2..), None));
+    is_mostly_faults(word) && !is_one_cut_char && (word.iter().any(u8::is_ascii_alphanumeric) || word.len() > 3)
 }
 
 /// Whether `unit` is the start of a character that was cut off, as against a legacy letter such as the é of café.

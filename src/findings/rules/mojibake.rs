@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::lost::Loss;
 use super::{Cause, Spot};
 use crate::encoding::{Encoding, Group};
@@ -10,8 +12,9 @@ use crate::findings::guard::quote_cell;
 use crate::findings::guess::Guess;
 use crate::findings::kind::{Descriptor, Mending};
 use crate::findings::wording::quoted;
-use crate::findings::{Advice, Finding, Severity};
+use crate::findings::{Advice, Finding, Kind, Severity};
 use crate::mojibake::{Damage, Doubt, Evidence, Layer, Reading, Survey, has_bare_jis};
+use crate::plausibility::score;
 use crate::syntax::{Quoting, Unescaped, Value};
 
 pub(in crate::findings) const KIND: Descriptor =
@@ -60,21 +63,74 @@ pub(in crate::findings) fn look(
             settled = source_of(len);
         }
         let mut found = found.into_iter().filter(|it| is_credible(&read[it.span.clone()], &it.best().text)).peekable();
-        let mut done = 0;
+        let (mut done, mut spans, first_spot) = (0, Vec::new(), spots.len());
         while let Some(mut damage) = found.next() {
             if guess.is_some_and(|guess| guess.may_explain(damage.best().chain)) {
                 damage.doubt = damage.doubt.or(Some(Doubt::MaybeSound));
             }
             let free = done..found.peek().map_or(len, |next| next.span.start);
             done = damage.span.end;
+            spans.push(damage.span.clone());
             let range = source_of(damage.span.start)..source_of(damage.span.end);
             let loss = loss(&damage, read, free)
                 .map(|(span, loss)| Spot::new(source_of(span.start)..source_of(span.end), loss));
             let spot = spot(range, damage, text, value);
             spots.extend([spot].into_iter().chain(loss));
         }
+        if evidence.is_misread_throughout(value.field) {
+            let known = Vec::from_iter(
+                spots[first_spot..].iter().filter(|it| it.kind() == Kind::Lost).map(|it| it.range.start),
+            );
+            let ranges = leftovers(&read[..len], &spans).map(|span| source_of(span.start)..source_of(span.end));
+            let new = ranges.filter(|range| known.binary_search(&range.start).is_err());
+            spots.extend(new.map(|range| Spot::new(range, Loss::Leftover)));
+            spots[first_spot..].sort_by_key(|spot| spot.range.start);
+        }
     }
     (spots, settled)
+}
+
+/// In a text that was misread throughout, what stays outside the damaged `spans` on lines that have no sound letter
+/// outside ASCII, but only what lead bytes look like. It cannot be mended, and must not pass for whole.
+fn leftovers<'a>(text: &'a str, spans: &'a [Range<usize>]) -> impl Iterator<Item = Range<usize>> + 'a {
+    let gaps = std::iter::once(0)
+        .chain(spans.iter().map(|span| span.end))
+        .zip(spans.iter().map(|span| span.start).chain([text.len()]));
+    let others = Vec::from_iter(gaps.filter(|(start, end)| start < end && !text[*start..*end].is_ascii()).flat_map(
+        |(start, end)| {
+            text[start..end].char_indices().filter(|(_, c)| !c.is_ascii()).map(move |(at, c)| (start + at, c))
+        },
+    ));
+    let is_lead = move |&(at, c): &(usize, char)| match (
+        text[..at].chars().next_back(),
+        c,
+        text[at + c.len_utf8()..].chars().next(),
+    ) {
+        // Portuguese in capitals, and a letter that is quoted.
+        (Some('A'..='Z'), 'Ã', None | Some('O' | 'E' | '\0'..='@')) => false,
+        (Some(quote @ ('"' | '\'')), _, Some(next)) if next == quote => false,
+        _ => matches!(c, 'Ã'..='Å' | 'â' | 'Ð' | 'Ñ' | 'Î' | 'Ï') && is_out_of_place(text, at, c),
+    };
+    let lines = others.chunk_by(|one, next| !text[one.0..next.0].contains(['\n', '\r']));
+    let found = lines.filter(|line| line.iter().all(is_lead)).flatten().map(|(at, c)| *at..at + c.len_utf8());
+    Vec::from_iter(found).into_iter()
+}
+
+/// Whether its word reads much worse than with the bare letter, as `Itâs` does and `gâteau` does not.
+fn is_out_of_place(text: &str, at: usize, letter: char) -> bool {
+    const MARGIN: f64 = 5.0;
+    const REACH: usize = 12;
+    let before = text[..at].bytes().rev().take(REACH).take_while(u8::is_ascii_alphabetic).count();
+    let rest = &text[at + letter.len_utf8()..];
+    let after = rest.bytes().take(REACH).take_while(u8::is_ascii_alphabetic).count();
+    // Names start with such letters.
+    if before == 0 && matches!(letter, 'Ä' | 'Å' | 'Î' | 'Ñ') && rest.starts_with(|c: char| c.is_ascii_lowercase())
+    {
+        return false;
+    }
+    let bits = |letter: char| score(&format!("{}{letter}{}", &text[at - before..at], &rest[..after])).bits;
+    text[..at].ends_with(|c: char| c.is_ascii_lowercase()) && letter.is_uppercase()
+        || bits(letter) > bits(letter.nfd().next().filter(char::is_ascii).unwrap_or('D')) + MARGIN
 }
 
 /// However well a remedy reads, it is none if it brings NULs into the text, or makes signs of pasted no-break spaces.

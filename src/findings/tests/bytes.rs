@@ -278,6 +278,8 @@ fn spans_are_in_the_bytes_of_any_encoding() {
 fn a_legacy_column_beside_utf8_is_converted_alone() {
     for (rows, legacy) in [
         (&[("Zoë,", "Köln"), ("José,", "Málaga"), ("Renée,", "Besançon")][..], "cp1252"),
+        (&[("Größe\t", "café à emporter")], "cp1252"),
+        (&[("Größe\t", "η επιλογή με το μενού"), ("Zoë\t", "το αρχείο δεν υπάρχει")], "cp1253"),
         (&[("Zoë;", "Нижний Новгород"), ("André;", "Санкт-Петербург")], "cp1251"),
         (&[("東京都の天気\t", "今日は晴れです"), ("大阪府の天気\t", "明日は雨でしょう")], "sjis"),
     ] {

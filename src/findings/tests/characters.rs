@@ -210,3 +210,14 @@ fn mojibake_hides_its_symptoms_and_names_its_holes() {
     let kinds: Vec<_> = check("he said â€œcafÃ©â€\u{FFFD} twice".as_bytes(), None).iter().map(Finding::kind).collect();
     assert_eq!(kinds, [Kind::Mojibake, Kind::Lost]);
 }
+
+#[test]
+fn what_is_left_of_a_character_in_misread_text_does_not_pass_for_whole() {
+    let lost = |text: &str| Vec::from_iter(of_kind(Kind::Lost, text).iter().map(|it| it.text().to_owned()));
+    assert_eq!(
+        lost("NÃ£o hÃ¡ opÃ§Ã£o\nusuÃ¡rio invÃ¡lido\nvocÃª estÃ¡ aqui\nopÃ§Ã£o â%sâ\nMÃTODO\nNÃO\n"),
+        ["â", "â", "Ã"]
+    );
+    assert!(lost("GrÃ¼ÃŸe\nschÃ¶n\nfÃ¼r\nMÃ¼ller\nKÃ¶ln\nÄrger\ngâteau\nÅsa\n").is_empty());
+    assert!(lost("le gâteau très bon\nun été à Nîmes\ncafÃ© crÃ¨me\nle château\n").is_empty());
+}

@@ -31,6 +31,14 @@ fn a_lead_alone_on_its_line_follows_the_file() {
 }
 
 #[test]
+fn no_code_page_makes_a_wrong_letter_of_such_a_lead() {
+    let lines =
+        ["Już była późna jesień", "Wznowienie następnej iteracji otaczającej pętli", "Podaj poprawną dodatnią liczbę"];
+    let text = lines.map(|line| pasted(&damaged(line, &[("utf-8", "latin1")]))).join("\n");
+    assert_eq!(fixed(&text), lines.join("\n").replace(['ł', 'ń', 'ę', 'ą'], "\u{FFFD}"));
+}
+
+#[test]
 fn a_trail_without_its_lead_does_not_stay_as_a_letter() {
     // windows-1255 has no D9, with which half of the Arabic letters start.
     let text =
@@ -79,7 +87,17 @@ fn a_flattened_space_still_parts_what_follows() {
 
 #[test]
 fn sound_text_beside_it_stays() {
-    for sound in ["SÃO PAULO", "IRMÃ-GÊMEA", "\"AMANHÃ\"", "VitaminA®", "5 mA²", "Ångström", "Ä-Taste"] {
+    for sound in [
+        "SÃO PAULO",
+        "IRMÃ-GÊMEA",
+        "\"AMANHÃ\"",
+        "VitaminA®",
+        "5 mA²",
+        "Ångström",
+        "Ä-Taste",
+        "x = 'Ã';",
+        "Plan A’s cost",
+    ] {
         assert_eq!(
             fixed(&format!("{sound}: {}", misread("le café est très bon"))),
             format!("{sound}: le café est très bon")

@@ -135,9 +135,13 @@ fn replays_and_gives_a_command() {
     let twice = chain(&[UTF8_AS_1252; 2]);
     let stages: Vec<_> = twice.replay("é").into_iter().map(|stage| (stage.bytes, stage.after)).collect();
     assert_eq!(stages, [(vec![0xC3, 0xA9], "Ã©".into()), (vec![0xC3, 0x83, 0xC2, 0xA9], "ÃƒÂ©".into())]);
-    assert_eq!(twice.command("ÃƒÂ©", "é").unwrap().matches("iconv -f UTF-8 -t ").count(), 2);
-    assert!(chain(&[UTF8_AS_1252]).command("â€\u{9D}", "”").unwrap().starts_with("text.translate("));
-    assert_eq!(chain(&[UTF8_AS_1252]).command("â€\u{FFFD}", "\u{FFFD}"), None);
+    assert_eq!(twice.commands("ÃƒÂ©", "é")[0].matches("iconv -f UTF-8 -t ").count(), 2);
+    assert!(chain(&[UTF8_AS_1252]).commands("â€\u{9D}", "”")[0].starts_with("text.translate("));
+    assert!(chain(&[UTF8_AS_1252]).commands("â€\u{FFFD}", "\u{FFFD}").is_empty());
+    // iconv has another character for this byte of Mac Roman, and joins Hebrew letters with their points.
+    for (text, layer) in [("Ơ", ("utf-8", "macintosh")), ("שׁ", ("cp1255", "cp1252"))] {
+        assert!(chain(&[layer]).commands(&damaged(text, &[layer]), text)[0].starts_with("text.encode("), "{text}");
+    }
 }
 
 #[test]

@@ -44,12 +44,16 @@ fn stand_in(text: impl Iterator<Item = char> + Clone) -> Option<(&'static [u8], 
 /// `USA®` and `5 mA²` have the same signs, and `area…` does too, so those count only `among_others`.
 fn stripped_lead(before: [char; 2], c: char, after: [char; 2], among_others: bool) -> Option<RangeInclusive<u8>> {
     match (c, after[0]) {
-        ('A', trail @ '\u{A0}'..='¿')
-            if !before.iter().all(char::is_ascii_uppercase) && !before[1].is_ascii_digit() =>
+        ('A', trail)
+            if is_trail(trail) && !before.iter().all(char::is_ascii_uppercase) && !before[1].is_ascii_digit() =>
         {
             let small = [before[1], after[1]].iter().filter(|c| c.is_ascii_lowercase()).count();
             let needed = match trail {
                 '®' | '°' | '²' | '³' | '´' | '»' | '«' | '·' | '\u{A0}' | '\u{AD}' => 2,
+                // `Plan A’s` is common enough to need more than company.
+                '‘' | '’' | '“' | '”' | '–' | '—' | '…' | '•' | '™' | '€' => {
+                    return (small == 2 || among_others && before[1].is_ascii_lowercase()).then_some(0xC2..=0xC5);
+                }
                 '©' | '¥' | '¨' if before[1] == ' ' && before[0].is_ascii_lowercase() => 0,
                 _ => 1,
             };
@@ -61,17 +65,20 @@ fn stripped_lead(before: [char; 2], c: char, after: [char; 2], among_others: boo
     }
 }
 
+/// Whether a Western reader may have made `c` of a continuation byte.
+fn is_trail(c: char) -> bool {
+    matches!(c, '\u{80}'..='¿' | 'Œ' | 'œ' | 'ƒ' | 'ˆ' | '˜' | '–'..='™')
+}
+
 /// Whether `text` has a place where any of that may have happened, or where it was put in NFD.
 pub(super) fn may_be_altered(text: &str) -> bool {
-    let is_trail = |c: char| matches!(c, '\u{80}'..='¿' | 'Œ' | 'œ' | 'ƒ' | 'ˆ' | '˜' | '–'..='™');
     text.char_indices().filter(|(_, c)| !c.is_ascii()).any(|(at, c)| {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
         match c {
             '\u{300}'..='\u{327}' => after.starts_with(is_trail) || before.ends_with('A') && c == '\u{303}',
             'Â'..='Å' | 'â' => stand_in(after.chars()).is_some(),
             '€' => before.ends_with('a'),
-            '\u{A0}'..='¿' => before.ends_with('A'),
-            _ => false,
+            _ => before.ends_with('A') && is_trail(c),
         }
     })
 }
@@ -175,17 +182,19 @@ impl Parser<'_> {
     /// The same after a lead that is still there. `IRMÃ-` and `"Ä"` look much like it.
     pub(super) fn with_stand_in(&self, at: usize, lead: u8) -> Option<Sequence> {
         let (before, next) = (self.char(at.wrapping_sub(1)), self.char(at + 1));
-        let is_at_home = lead == 0xC3
-            && before.is_ascii_uppercase()
-            && "-\"'.,".contains(next)
-            && !self.char(at + 2).is_ascii_lowercase();
+        let goes_on =
+            if next == '-' { self.char(at + 2).is_ascii_lowercase() } else { self.char(at + 2).is_alphabetic() };
+        let is_quoted = before == next;
+        let is_at_home =
+            is_quoted || lead == 0xC3 && before.is_ascii_uppercase() && "-\"'.,".contains(next) && !goes_on;
         let sequence = (self.may_be_altered && (!is_at_home || self.uses_of(lead) > 2))
             .then(|| self.simplified(at, lead..=lead, 0))??;
         let is_in_word =
             before.is_ascii_lowercase() || lead == 0xC3 && self.char(at + sequence.len).is_ascii_lowercase();
         let is_telling = matches!(lead, 0xC2 | 0xC3 | 0xE2) && sequence.len > 2 && next != '.';
-        let is_among_others =
-            self.is_plainly_misread() && (self.uses_of(lead) > 0 || lead >= 0xE0 && !before.is_ascii_alphabetic());
+        let is_in_company =
+            self.uses_of(lead) > 0 || goes_on && lead <= 0xC5 || lead >= 0xE0 && !before.is_ascii_alphabetic();
+        let is_among_others = self.is_plainly_misread() && is_in_company;
         (is_in_word && lead <= 0xC5 || is_telling || is_among_others).then_some(sequence)
     }
 }

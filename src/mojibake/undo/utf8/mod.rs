@@ -258,6 +258,8 @@ impl<'a> Parser<'a> {
                 let (marks, bits) = (SURROGATES | sequence.marks | second.marks, sequence.bits + second.bits);
                 Some(Sequence { c, len: 6, marks, bits })
             }
+            // These planes are empty.
+            0x40000..0xE0000 => None,
             _ => Some(Sequence { c: char::from_u32(code)?, ..sequence }),
         }
     }

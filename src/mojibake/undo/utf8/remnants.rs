@@ -23,10 +23,13 @@ impl Parser<'_> {
                 let is_at_home = before.is_ascii_uppercase()
                     && lead == 0xC3
                     && !matches!(after, 'A'..='D' | 'F'..='N' | 'P'..='R' | 'T'..='Z');
+                // A Latin letter on its own may be quoted.
+                let is_at_home = is_at_home
+                    || lead <= 0xC5 && !before.is_alphabetic() && !after.is_alphabetic() && !touches_sequence(1);
                 // The leads of one script are neighbours.
                 let is_of_script = self.uses_of(lead) > 0
                     || self.uses_of(lead ^ 1) > 0 && lead > 0xC3 && touches_sequence(1)
-                    || (is_out_of_place || goes_on && lead > 0xC3) && lead <= 0xC5 && self.leads != [0; 64];
+                    || (is_out_of_place || touches_sequence(1) && lead > 0xC3) && lead <= 0xC5 && self.leads != [0; 64];
                 let is_likely = touches_sequence(1) || is_out_of_place || self.uses_of(lead) > 2;
                 (is_of_script && !is_at_home).then(|| hole(1, 0, if is_likely { DROPPED_AGAIN } else { DROPPED_BYTE }))
             }
