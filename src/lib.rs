@@ -13,6 +13,7 @@ pub mod repair;
 mod app;
 mod cli;
 mod convert;
+mod diff;
 mod explain;
 mod lesson;
 mod mojibake;

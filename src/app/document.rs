@@ -8,6 +8,7 @@ use super::panes::review::Answers;
 use super::scans::{Diagnosis, Method, Scans, Turns, Wants};
 use super::watch::Watch;
 use crate::detect::{Basis, Detection, detect_source, format_name};
+use crate::diff::Reading;
 use crate::encoding::Encoding;
 use crate::findings::{Kind, Kinds, Scope};
 use crate::plausibility::Languages;
@@ -30,6 +31,10 @@ pub(crate) enum Grounds {
     /// It was typed as text, so its encoding is known.
     Typed,
     Chosen,
+    /// The other input's words are found in it under this encoding.
+    Matched,
+    /// It is shown beside the same bytes in their own encoding.
+    Contrasted,
     Reencoded,
     Repaired,
     Detected(Box<Detection>),
@@ -43,6 +48,8 @@ impl Grounds {
             Self::Lesson => "for this lesson",
             Self::Typed => "as given",
             Self::Chosen => "by your choice",
+            Self::Matched => "to suit the other",
+            Self::Contrasted => "for contrast",
             Self::Reencoded => "re-encoded",
             Self::Repaired => "after the repair",
             Self::Detected(detection) if detection.is_binary => "not text",
@@ -172,6 +179,11 @@ impl Document {
 
     pub(crate) fn is_binary(&self) -> bool {
         self.encoding() == Encoding::BYTES
+    }
+
+    pub(crate) fn for_comparison(&self) -> Reading<'_> {
+        let detection = if let Grounds::Detected(detection) = &self.grounds { Some(&**detection) } else { None };
+        Reading { source: self.source(), encoding: self.encoding(), detection }
     }
 
     /// The text for searching, typing and copying, which in binary data is taken to be UTF-8.

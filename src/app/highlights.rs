@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Inspector;
+use super::{Inspector, Side};
 use crate::view::{Highlights, Marks};
 
 /// The marks of each byte in a range.
@@ -31,25 +31,33 @@ impl Highlights for MarkedRange {
 
 impl Inspector {
     pub(crate) fn highlights(&self, range: Range<u64>) -> MarkedRange {
-        let mut marked = MarkedRange::new(range.clone());
-        self.document.source().edited_ranges().for_each(|edited| marked.add(edited, Marks::EDITED));
-        if let Some(diagnosis) = self.document.diagnosis() {
+        self.highlights_on(self.side(), range)
+    }
+
+    pub(crate) fn highlights_on(&self, side: Side<'_>, range: Range<u64>) -> MarkedRange {
+        let (document, mut marked) = (side.document, MarkedRange::new(range.clone()));
+        document.source().edited_ranges().for_each(|edited| marked.add(edited, Marks::EDITED));
+        if let Some(diagnosis) = document.diagnosis() {
             diagnosis.within(range.clone(), |finding| marked.add(finding.span(), finding.severity().into()));
         }
         if let Some(search) = &self.search {
-            let matches = search.query.within(&self.document.as_text(), range).unwrap_or_default();
+            let matches = search.query.within(&document.as_text(), range).unwrap_or_default();
             matches.into_iter().for_each(|found| marked.add(found.span, Marks::MATCH));
+        } else if let Some(compared) = self.pair.as_ref().and_then(|pair| pair.compared()) {
+            for (_, difference) in compared.within(side.which, range) {
+                marked.add(difference.places[side.which].span.clone(), Marks::MATCH);
+            }
         }
         if let Some(veil) = self.course.veil() {
             veil.spans.iter().for_each(|span| marked.add(span.clone(), veil.marks));
         }
-        if let Some(selection) = self.selection() {
+        if let Some(selection) = side.viewport.selection(document.text()) {
             marked.add(selection, Marks::SELECTED);
         }
-        let cursor = self.viewport.cursor;
-        if let Some(unit) = self.unit_at(cursor) {
+        let cursor = side.viewport.cursor;
+        if let Ok(Some(unit)) = document.text().unit_at(cursor) {
             marked.add(unit.span(), Marks::CURRENT);
-            marked.add(cursor..cursor + 1, Marks::CURSOR);
+            marked.add(cursor..cursor + 1, Marks::CURSOR.when(side.is_active));
         }
         marked
     }

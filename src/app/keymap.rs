@@ -41,11 +41,16 @@ actions! {
         Chart "chart" "m" "code page chart" opens panes::chart::open;
     }
     "Diagnose" {
-        NextFinding "next-finding" "]" "next problem";
-        PreviousFinding "previous-finding" "[" "previous problem";
+        NextFinding "next-finding" "]" "next problem or difference";
+        PreviousFinding "previous-finding" "[" "the previous one";
         Findings "findings" "p" "list the problems" opens panes::findings::open;
         Repair "repair" "f" "review the repairs" opens panes::review::open;
         Statistics "statistics" "s" "statistics of the file" opens panes::statistics::open;
+    }
+    "Two inputs" {
+        Twice "twice" "d" "show the input twice";
+        BesideRepair "beside-repair" "D" "show it beside its repair";
+        OtherSide "other-side" "a Ctrl-W" "go to the other side";
     }
     "View" {
         ViewGrid "view-grid" "1" "Grid view";

@@ -15,6 +15,7 @@ mod jobs;
 mod key;
 mod keymap;
 mod line_editor;
+mod pair;
 pub(crate) mod panes;
 mod problems;
 mod prompt;
@@ -33,7 +34,7 @@ use std::ops::Range;
 pub(crate) use course::Sitting;
 pub(crate) use document::{Document, Grounds};
 pub(crate) use edit::{Editing, Typing};
-pub(crate) use geometry::{Area, Geometry};
+pub(crate) use geometry::{Area, Geometry, Panel};
 pub(crate) use jobs::{Waker, percent};
 pub(crate) use key::Key;
 pub(crate) use keymap::{Action, KeyMap};
@@ -43,6 +44,7 @@ pub(crate) use scans::{Counting, Terrain};
 pub(crate) use settings::Settings;
 use viewport::Viewport;
 
+use crate::diff::Which;
 use crate::encoding::{Encoding, Unit};
 use crate::findings::Finding;
 use crate::source::describe_io_error;
@@ -54,6 +56,8 @@ use crate::view::{Format, Layout, Radix, Role, View};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
     Byte(u64),
+    /// A byte of the input that the keys do not act on.
+    OtherByte(u64),
     /// A place on the map of the whole file.
     Map(u64),
     /// A row or cell of the open pane.
@@ -94,9 +98,33 @@ pub(crate) struct Message {
     pub role: Role,
 }
 
+/// An input, and the part of it that is in sight.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a> {
+    pub document: &'a Document,
+    pub viewport: &'a Viewport,
+    pub which: Which,
+    /// Whether the keys act on it.
+    pub is_active: bool,
+}
+
+impl Side<'_> {
+    /// The byte that is explained.
+    pub(crate) fn focus(self) -> u64 {
+        self.viewport.focus(self.document.text())
+    }
+
+    /// The cursor and the number of its line, once that is counted.
+    pub(crate) fn known_line(self) -> Option<(u64, u64)> {
+        if let Counting::Done(line, _) = self.document.scans.position { Some((self.focus(), line)) } else { None }
+    }
+}
+
 pub(crate) struct Inspector {
     pub document: Document,
     pub viewport: Viewport,
+    /// The second input, if there is one.
+    pub pair: Option<pair::Pair>,
     pub geometry: Geometry,
     /// As the user has changed them since the start.
     pub settings: Settings,
@@ -124,6 +152,7 @@ impl Inspector {
         Self {
             document,
             viewport: Viewport::default(),
+            pair: None,
             geometry: Geometry::default(),
             settings,
             table,
@@ -145,8 +174,9 @@ impl Inspector {
 
     /// Brings all that is derived up to date for a screen of this size.
     pub(crate) fn prepare(&mut self, width: usize, height: usize) {
-        self.take_in_pipe();
+        self.on_each_side(Self::take_in_pipe);
         self.finish_task();
+        self.refresh_alignment();
         let mut screen = Area { x: 0, y: 0, width, height };
         self.prepare_lesson(&mut screen);
         self.arrange(screen);
@@ -160,11 +190,11 @@ impl Inspector {
     }
 
     fn arrange(&mut self, screen: Area) {
-        let layout = self.layout(self.settings.view, screen.width.saturating_sub(geometry::BYTES_MARGINS));
+        let layout = self.layout(self.settings.view, self.bytes_width(screen));
         self.viewport.has_caret = self.editing.is_some();
         self.viewport.set_layout(layout, self.document.len());
         self.geometry = Geometry::new(screen, &self.needs(screen));
-        self.viewport.settle(self.document.text(), self.geometry.bytes.height);
+        self.viewport.settle(self.document.text(), self.geometry.own.bytes.height);
         let wants = scans::Wants {
             visible: self.viewport.visible(),
             focus: self.focus(),
@@ -172,6 +202,7 @@ impl Inspector {
             statistics: self.pane.as_ref().is_some_and(|open| open.pane.needs_statistics()),
         };
         self.document.refresh_scans(&wants, &self.waker);
+        self.bring_other_side_along();
     }
 
     pub(crate) fn take_requests(&mut self) -> Vec<Request> {
@@ -192,14 +223,19 @@ impl Inspector {
 
     /// How `view` shows the document in `width` columns.
     pub(crate) fn layout(&self, view: View, width: usize) -> Layout {
+        self.layout_of(&self.document, view, width)
+    }
+
+    fn layout_of(&self, document: &Document, view: View, width: usize) -> Layout {
         let (radix, least_digits) = match view {
             // Line numbers stand where the offsets would.
-            View::Text if !self.document.is_binary() => (Radix::Decimal, 4),
+            View::Text if !document.is_binary() => (Radix::Decimal, 4),
             // Shorter offsets leave room for eight bytes.
             View::Bits if width < 82 => (self.settings.offsets, 4),
             _ => (self.settings.offsets, if width < 76 { 4 } else { 8 }),
         };
-        let format = Format::new(radix, self.document.len(), least_digits, self.repertoire());
+        let longest = self.document.len().max(self.other_side().map_or(0, |other| other.document.len()));
+        let format = Format::new(radix, longest, least_digits, self.repertoire());
         Layout { is_spaced: self.settings.spaced, ..Layout::new(view, format, width, self.settings.columns) }
     }
 
@@ -221,11 +257,6 @@ impl Inspector {
         self.document.diagnosis()?.at(self.focus())
     }
 
-    /// The cursor and the number of its line, once that is counted.
-    pub(crate) fn known_line(&self) -> Option<(u64, u64)> {
-        if let Counting::Done(line, _) = self.document.scans.position { Some((self.focus(), line)) } else { None }
-    }
-
     pub(crate) fn shows_numbers(&self) -> bool {
         self.document.is_binary() != self.has_toggled_numbers
     }
@@ -235,6 +266,9 @@ impl Inspector {
     pub(crate) fn is_busy(&self) -> bool {
         self.task.is_some()
             || self.document.scans.are_busy()
+            || self.pair.as_ref().is_some_and(|pair| {
+                pair.document.scans.are_busy() || pair.compared().is_some_and(|it| it.outcome.is_none())
+            })
             || self.search.as_ref().is_some_and(search::Search::is_counting)
             || self.pane.as_ref().is_some_and(|open| open.pane.is_waiting())
     }

@@ -1,7 +1,7 @@
 //! From an event to a change of state.
 
 use super::settings::MAX_COLUMNS;
-use super::{Action, Event, Grounds, Inspector, Key, Question, Request, Target};
+use super::{Action, Document, Event, Grounds, Inspector, Key, Question, Request, Target};
 use crate::encoding::Encoding;
 use crate::text::Place;
 use crate::text::notation::counted;
@@ -23,7 +23,7 @@ impl Inspector {
             Event::Drag(target) => self.click(target, true),
             Event::Scroll { down } if self.pane.is_some() => self.press_in_pane(if down { Key::Down } else { Key::Up }),
             Event::Scroll { down } => self.viewport.scroll(self.document.text(), 3, down),
-            Event::FileChanged => self.watch_file(),
+            Event::FileChanged => self.on_each_side(Self::watch_file),
             Event::Background { is_dark } if self.settings.theme == Theme::Auto => {
                 self.settings.theme = if is_dark { Theme::Dark } else { Theme::Light };
             }
@@ -89,7 +89,10 @@ impl Inspector {
         match target {
             Target::Map(offset) => self.viewport.jump(offset),
             Target::Item(index) => self.click_in_pane(index),
-            Target::Byte(_) | Target::Nothing => {}
+            Target::OtherByte(offset) if !is_drag && self.pane.is_none() && self.switch_sides() => {
+                self.viewport.show(offset)
+            }
+            Target::Byte(_) | Target::OtherByte(_) | Target::Nothing => {}
         }
     }
 
@@ -102,7 +105,7 @@ impl Inspector {
         // A count may just have switched the view back.
         if self.viewport.layout.view != self.settings.view {
             self.viewport.set_layout(self.layout(self.settings.view, self.viewport.layout.width), text.len());
-            self.viewport.settle(text, self.geometry.bytes.height);
+            self.viewport.settle(text, self.geometry.own.bytes.height);
         }
         if self.viewport.step(text, action, times) {
             return;
@@ -123,11 +126,17 @@ impl Inspector {
             Action::GoTo => self.ask(Question::GoTo),
             Action::Search => self.ask(Question::Search),
             Action::NextMatch | Action::PreviousMatch => self.skip_matches(action == Action::NextMatch, times),
+            Action::NextFinding | Action::PreviousFinding if self.pair.is_some() => {
+                self.walk_differences(action == Action::NextFinding, times)
+            }
             Action::NextFinding | Action::PreviousFinding => self.walk_findings(action == Action::NextFinding),
             Action::Select => self.viewport.anchor = self.viewport.anchor.xor(Some(self.viewport.cursor)),
             Action::Bookmark => self.toggle_bookmark(),
             Action::NextBookmark => self.go_to_bookmark(),
 
+            Action::Twice => self.show_twice(),
+            Action::BesideRepair => self.show_beside_repair(),
+            Action::OtherSide => _ = self.switch_sides(),
             Action::FlipByteOrder => self.flip_byte_order(),
             Action::OriginForward | Action::OriginBack => self.shift_origin(action == Action::OriginForward),
 
@@ -176,7 +185,7 @@ impl Inspector {
                 task.label,
                 if self.document.answers.change_something() { &resume } else { "" }
             ));
-        } else if self.viewport.anchor.take().is_none() && self.search.take().is_none() {
+        } else if self.viewport.anchor.take().is_none() && self.search.take().is_none() && !self.close_derived() {
             (self.viewport.is_following, self.has_toggled_numbers, self.is_welcoming) = (false, false, false);
         }
     }
@@ -188,7 +197,8 @@ impl Inspector {
             return;
         }
         let is_asking = self.prompt.as_ref().is_some_and(|prompt| matches!(prompt.question, Question::Quit));
-        if self.document.has_unsaved_edits() && !self.document.is_scratch && !is_asking {
+        let would_lose = |document: &Document| document.has_unsaved_edits() && !document.is_scratch;
+        if self.sides().any(|side| would_lose(side.document)) && !is_asking {
             self.ask(Question::Quit);
         } else {
             self.requests.push(Request::Quit);

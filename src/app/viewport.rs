@@ -249,6 +249,12 @@ impl Viewport {
         self.top = self.top.filter(|_| self.rows.iter().any(|row| row.contains(&offset)));
     }
 
+    /// Puts the cursor at `offset`, with so many rows above it.
+    pub(super) fn show_on_row(&mut self, text: &Text, offset: u64, row: usize) {
+        self.cursor = offset.min(self.last_offset(text.len()));
+        self.top = self.rows_around(text, self.cursor, row, 0).0.first().map(|row| row.start);
+    }
+
     /// The mouse button went down, on a byte or elsewhere.
     pub(super) fn press_mouse(&mut self, offset: Option<u64>) {
         self.pressed = offset;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::Inspector;
+use super::{Inspector, Side};
 use crate::source::{Input, Source, SpoolStatus, Stamp};
 
 /// A longer file whose first and last so many old bytes are the same is taken to have been appended to.
@@ -52,16 +52,18 @@ impl Watch {
 impl Inspector {
     /// How often the file should be looked at, if there is one.
     pub(crate) fn watch_interval(&self) -> Option<Duration> {
-        self.document.watch.as_ref()?;
+        self.sides().find(|side| side.document.watch.is_some())?;
         Some(Duration::from_millis(if self.viewport.is_following { 200 } else { 1000 }))
     }
 
-    /// It costs one `stat`.
+    /// It costs one `stat` for each input.
     pub(crate) fn file_has_changed(&self) -> bool {
-        let Some((watch, path)) = self.document.watch.as_ref().zip(self.document.path.as_deref()) else { return false };
-        let now = Stamp::of(path);
-        let may_catch_up = !self.document.has_unsaved_edits() && !watch.is_unreadable;
-        now != watch.seen || may_catch_up && now.is_some_and(|now| now != watch.known)
+        self.sides().any(|Side { document, .. }| {
+            let Some((watch, path)) = document.watch.as_ref().zip(document.path.as_deref()) else { return false };
+            let now = Stamp::of(path);
+            let may_catch_up = !document.has_unsaved_edits() && !watch.is_unreadable;
+            now != watch.seen || may_catch_up && now.is_some_and(|now| now != watch.known)
+        })
     }
 
     pub(super) fn take_in_pipe(&mut self) {

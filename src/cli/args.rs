@@ -7,13 +7,14 @@ use clap::{Args, ColorChoice, Parser, Subcommand};
 /// A hex and encoding inspector: bytes, bits and code points under a live encoding switch
 #[derive(Debug, Parser)]
 #[command(name = "mojiscope", version, max_term_width = 100)]
-#[command(override_usage = "mojiscope [OPTIONS] [INPUT]\n       mojiscope <COMMAND> [OPTIONS]")]
+#[command(override_usage = "mojiscope [OPTIONS] [INPUT] [SECOND]\n       mojiscope <COMMAND> [OPTIONS]")]
 #[command(after_help = "Examples:
   mojiscope                            explore a built-in sample; ? shows the keys
   mojiscope notes.txt                  inspect a file, of any size
   mojiscope --hex 'C4 86 6D 61'        inspect pasted bytes
   mojiscope check data.csv             what is wrong, where and why
   mojiscope fix data.csv -o good.csv   undo mojibake, and write UTF-8
+  mojiscope diff a.txt b.txt           why they differ; without `diff`, side by side
   mojiscope explain U+1F4A9            how a character is encoded, step by step
 
 Exit status: 0 fine, 1 the data has errors, 2 the command could not run.")]
@@ -36,6 +37,8 @@ pub(super) enum Command {
     Fix(super::fix::FixArgs),
     /// Convert text to another encoding, with no silent substitution
     Convert(super::convert::ConvertArgs),
+    /// Say why two inputs are not the same
+    Diff(super::diff::DiffArgs),
     /// Find text, bytes or kinds of characters, in any encoding
     Search(super::search::SearchArgs),
     /// Work out the bytes of a character or a string, as a handout
@@ -120,7 +123,7 @@ pub(super) enum Origin<'a> {
 }
 
 impl<'a> Origin<'a> {
-    fn of_path(path: &'a Path) -> Self {
+    pub(super) fn of_path(path: &'a Path) -> Self {
         if path.as_os_str() == "-" { Self::Stdin } else { Self::Path(path) }
     }
 }

@@ -69,6 +69,16 @@ impl Context {
     pub(super) fn input_encoding(&self, name: Option<&str>) -> Result<Option<Encoding>, Failure> {
         Ok(name.map(|name| self.encoding(name)).transpose()?.or(self.table))
     }
+
+    /// The same, where the input may also be read as bytes.
+    pub(super) fn reading(&self, name: Option<&str>) -> Result<Option<Encoding>, Failure> {
+        match name {
+            Some(name) if ["raw", "binary", "bytes"].contains(&&*name.to_ascii_lowercase()) => {
+                Ok(Some(Encoding::BYTES))
+            }
+            name => self.input_encoding(name),
+        }
+    }
 }
 
 fn load_table(path: &Path) -> Result<Encoding, Failure> {

@@ -1,5 +1,6 @@
 //! `mojiscope [INPUT]`: opening the inspector.
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
@@ -9,8 +10,9 @@ use super::args::{InputArgs, Origin};
 use super::dump::{self, DumpArgs};
 use super::place::{PlaceArgs, check_within};
 use super::scoping::LanguageArgs;
-use super::{Context, Failure, Outcome, Status};
+use super::{Context, Failure, Outcome, Status, diff, usage};
 use crate::app::{Document, Grounds, Inspector, Settings, Waker};
+use crate::diff::reconcile;
 use crate::encoding::Encoding;
 use crate::plausibility::Languages;
 use crate::source::{Input, SPOOL_CAP, Source};
@@ -25,6 +27,9 @@ const MAX_SETTINGS_LEN: u64 = 64 << 10;
 pub(super) struct InspectArgs {
     #[command(flatten)]
     input: InputArgs,
+    /// Another file, to see beside the first. `-e` may then name two encodings: cp1250,utf-8
+    #[arg(value_name = "SECOND")]
+    second: Option<PathBuf>,
     #[command(flatten)]
     place: PlaceArgs,
     #[command(flatten)]
@@ -46,6 +51,9 @@ impl InspectArgs {
 
 pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
     let languages = args.language.resolve()?;
+    if let Some(second) = args.second.as_deref() {
+        return run_on_two(&args, [args.input.origin(), Origin::of_path(second)], languages, context);
+    }
     if !io::stdout().is_terminal() {
         return dump::run(
             &DumpArgs { input: args.input, place: args.place, languages, ..DumpArgs::default() },
@@ -53,10 +61,7 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
         );
     }
     let (start, origin) = (args.place.start()?, args.place.origin()?);
-    let named = match args.place.encoding.as_deref() {
-        Some(name) if ["raw", "binary", "bytes"].contains(&&*name.to_ascii_lowercase()) => Some(Encoding::BYTES),
-        name => context.input_encoding(name)?,
-    };
+    let named = context.reading(args.place.encoding.as_deref())?;
     let is_sample = matches!(args.input.origin(), Origin::Stdin) && io::stdin().is_terminal();
     open(
         context,
@@ -77,6 +82,44 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
         |app| {
             app.viewport.start_at(start);
             app.is_welcoming = is_sample;
+        },
+    )
+}
+
+fn run_on_two(args: &InspectArgs, inputs: [Origin<'_>; 2], languages: Languages, context: &Context) -> Outcome {
+    if let Some(failure) = usage::mistyped_command() {
+        return Err(failure);
+    }
+    let named = diff::named_encodings(args.place.encoding.as_deref(), context)?;
+    if !io::stdout().is_terminal() {
+        return diff::compare(inputs, named, languages, false, context);
+    }
+    diff::refuse_two_pipes(inputs)?;
+    if args.place.origin.is_some() {
+        return Err(Failure::new("--origin is for one input"));
+    }
+    let (start, second) = (args.place.start()?, Cell::new(None));
+    open(
+        context,
+        "`mojiscope diff A B` prints the differences",
+        |settings, waker| {
+            settings.mouse &= !args.no_mouse;
+            let open = |which: usize| document(inputs[which], named[which], languages, 0, waker);
+            let mut documents = [open(0)?, open(1)?];
+            let encodings = reconcile(documents.each_ref().map(Document::for_comparison));
+            for (document, encoding) in documents.iter_mut().zip(encodings) {
+                // A pipe is detected anew as it fills.
+                if document.encoding() != encoding && document.source().spool_status().is_none() {
+                    document.read_as(encoding, Grounds::Matched);
+                }
+            }
+            let [a, b] = documents;
+            second.set(Some(b));
+            Ok(a)
+        },
+        |app| {
+            app.viewport.start_at(start);
+            second.take().into_iter().for_each(|document| app.compare_with(document));
         },
     )
 }

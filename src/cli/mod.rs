@@ -5,6 +5,7 @@ mod check;
 mod context;
 mod convert;
 mod detect;
+mod diff;
 mod dump;
 mod encodings;
 mod explain;
@@ -58,6 +59,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Some(Command::Check(args)) => check::run(&args, &context),
         Some(Command::Fix(args)) => fix::run(&args, &context),
         Some(Command::Convert(args)) => convert::run(&args, &context),
+        Some(Command::Diff(args)) => diff::run(&args, &context),
         Some(Command::Search(args)) => search::run(&args, &context),
         Some(Command::Explain(args)) => explain::run(&args, &context),
         Some(Command::Dump(args)) => dump::run(&args, &context),

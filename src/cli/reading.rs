@@ -11,7 +11,7 @@ use crate::source::{Input, Source};
 use crate::text::Chunks;
 use crate::text::notation::{parse_base64, parse_hex};
 use crate::text::unescape::unescape;
-use crate::unicode::safe_path;
+use crate::unicode::{safe, safe_path};
 
 impl Origin<'_> {
     /// What messages call it. It is safe to print.
@@ -24,6 +24,22 @@ impl Origin<'_> {
             Self::Escaped(_) => "--escaped".into(),
             Self::Base64(_) => "--base64".into(),
         }
+    }
+
+    /// How to name it in a command for a shell, or `None` if that would not be safe to print.
+    pub(super) fn argument(self) -> Option<String> {
+        let (flag, value) = match self {
+            Self::Stdin => return Some("-".into()),
+            Self::Path(path) => {
+                (if path.to_str()?.starts_with('-') { "./".into() } else { String::new() }, path.to_str()?)
+            }
+            Self::Text(typed) | Self::Hex(typed) | Self::Escaped(typed) | Self::Base64(typed) => {
+                (self.name() + " ", typed)
+            }
+        };
+        let is_plain = !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+./,:@".contains(c));
+        let quoted = if is_plain { value.into() } else { format!("'{}'", value.replace('\'', r"'\''")) };
+        (safe(value) == value).then(|| flag + &quoted)
     }
 
     /// The `path` field in JSON, whose own escapes keep it exact.

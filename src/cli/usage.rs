@@ -35,7 +35,7 @@ fn made_safe(error: clap::Error) -> clap::Error {
 }
 
 /// A mistyped command is taken for the input, so the parser blames the argument after it.
-fn mistyped_command() -> Option<Failure> {
+pub(super) fn mistyped_command() -> Option<Failure> {
     let typed = std::env::args_os().nth(1).filter(|typed| !std::path::Path::new(typed).exists())?.into_string().ok()?;
     let distance = |command: &&clap::Command| strsim::damerau_levenshtein(command.get_name(), &typed);
     let cli = Cli::command();

@@ -100,7 +100,7 @@ impl Layer {
         self.written.decode(&bytes).ok()
     }
 
-    fn replay(self, before: &str) -> Stage {
+    pub(super) fn replay(self, before: &str) -> Stage {
         let (mut bytes, mut after) = (Vec::new(), String::new());
         let lost = |c: char| c == HOLE && (self.lossy || !self.written.is_unicode());
         for (index, part) in before.split(lost).enumerate() {

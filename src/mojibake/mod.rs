@@ -15,6 +15,8 @@
 //! ranks the drafts by their `price`: plausibility (`judge`, `limits`) and the `rarity` of the chain. `spans` turns the
 //! best ones into [`Damage`]. `deep` and `forced` need no search. The numbers are in `tuning`.
 //!
+//! Where the right text is `known`, no statistics are needed: a chain fits if [`retrace`] gets the garbled text from it.
+//!
 //! Give U+FFFD for malformed bytes. Text that an earlier program destroyed comes back as U+FFFD too, and is never
 //! guessed. Readings may hold control characters: make them safe before showing them.
 
@@ -25,6 +27,7 @@ mod draft;
 mod evidence;
 mod forced;
 mod judge;
+mod known;
 mod limits;
 mod misreader;
 mod pattern;
@@ -32,6 +35,7 @@ mod price;
 mod proof;
 mod propose;
 mod rarity;
+mod retrace;
 mod sample;
 mod search;
 mod shortlist;
@@ -47,6 +51,8 @@ use std::ops::Range;
 
 pub(crate) use chain::{Chain, Layer};
 pub(crate) use evidence::Evidence;
+pub(crate) use known::{Depth, chains_between};
+pub(crate) use retrace::{Trace, ends_word, retrace};
 pub(crate) use survey::Survey;
 pub(crate) use windows::has_bare_jis;
 

@@ -49,6 +49,13 @@ impl Position {
         self.line += (memchr::memchr_iter(b'\n', bytes).count() + lone_returns(bytes)) as u64;
     }
 
+    /// Moves past whole lines, in an encoding that keeps ASCII, without decoding them.
+    pub(crate) fn pass_lines(&mut self, bytes: &[u8]) {
+        let ends_crlf = matches!(self.previous, Previous::CarriageReturn(_)) && bytes.starts_with(b"\n");
+        let count = memchr::memchr_iter(b'\n', bytes).count() + lone_returns(bytes) - usize::from(ends_crlf);
+        *self = Self { line: self.line + count as u64, column: 1, previous: Previous::Other };
+    }
+
     /// The line and column of `next`, the character that follows. The LF of a CRLF is on the line that it ends.
     pub(crate) fn of(self, next: Option<char>) -> (u64, u64) {
         match (self.previous, next) {

@@ -44,6 +44,17 @@ impl Screen {
         }
     }
 
+    /// Makes a click on a byte in `area` mean that of the other input.
+    pub(super) fn aim_at_other(&mut self, area: Area) {
+        for (x, y) in (area.y..area.y + area.height).flat_map(|y| (area.x..area.x + area.width).map(move |x| (x, y))) {
+            if let Some(index) = self.index(x, y)
+                && let Some(Target::Byte(offset) | Target::Map(offset)) = self.targets[index]
+            {
+                self.targets[index] = Some(Target::OtherByte(offset));
+            }
+        }
+    }
+
     /// Draws `line` on row `row` of `area`, cut to its width.
     pub(super) fn put(&mut self, area: Area, row: usize, line: Line) {
         self.put_aimed(area, row, line, Target::Byte);

@@ -103,12 +103,16 @@ fn hints(app: &Inspector) -> Vec<Hint> {
     }
     let (document, is_edited) = (&app.document, app.document.has_unsaved_edits());
     let has_problems = document.diagnosis().is_some_and(|diagnosis| diagnosis.found().summary.tally.total() > 0);
+    let has_differences = app.pair.as_ref().and_then(|pair| pair.compared()).is_some_and(|it| !it.kept.is_empty());
     let hints = [
+        (has_differences, Action::NextFinding, "difference"),
+        (app.pair.is_some(), Action::OtherSide, "other side"),
+        (app.pair.as_ref().is_some_and(|pair| pair.is_derived()), Action::Back, "close B"),
         (app.search.is_some(), Action::NextMatch, "next match"),
         (is_edited, Action::Save, "save"),
         (is_edited, Action::Undo, "undo"),
         (true, Action::PickEncoding, if document.is_binary() { "read as text" } else { "encoding" }),
-        (has_problems, Action::NextFinding, "problem"),
+        (has_problems && app.pair.is_none(), Action::NextFinding, "problem"),
         (document.encoding().byte_order().is_some(), Action::FlipByteOrder, "byte order"),
         (has_problems, Action::Repair, "repair"),
         (true, Action::NextView, "view"),

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 use icu_properties::props::GeneralCategory;
+use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Look, Marks, Role};
@@ -248,6 +249,19 @@ impl std::fmt::Display for Line {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.spans.iter().try_for_each(|span| out.write_str(&span.text))
     }
+}
+
+/// The last whole clusters of safe `text` that fit `room`, after an ellipsis if there are more.
+pub(crate) fn last_columns(text: &str, room: usize) -> String {
+    if width_of(text) <= room {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let kept = text.grapheme_indices(true).rev().take_while(|(_, cluster)| {
+        used += width_of(cluster);
+        used <= room
+    });
+    format!("…{}", &text[kept.last().map_or(text.len(), |(index, _)| index)..])
 }
 
 /// At most `width` columns of the end of safe `text`, which in a path or a question tells more than its start.

@@ -3,6 +3,7 @@
 pub(crate) mod chain;
 pub(crate) mod characters;
 pub(crate) mod diagram;
+pub(crate) mod difference;
 pub(crate) mod flow;
 pub(crate) mod grid;
 pub(crate) mod handout;
@@ -16,7 +17,7 @@ mod stand_ins;
 pub(crate) mod tracks;
 
 pub(crate) use layout::{Layout, View};
-pub(crate) use line::{Canvas, Line, cluster_width, shortened, width_of};
+pub(crate) use line::{Canvas, Line, cluster_width, last_columns, shortened, width_of};
 pub(crate) use look::{Look, Marks, Role};
 pub(crate) use row::{Format, Highlights, MALFORMED, NoHighlights, Radix, Row, SHIFT, glyph_role};
 pub(crate) use stand_ins::{asciified, without_control_pictures};

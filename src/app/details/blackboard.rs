@@ -64,6 +64,6 @@ impl Inspector {
             rows = rows_around(self.focus(), before, 0);
         }
         let shown = rows.first().map_or(0, |row| row.start)..rows.last().map_or(0, |row| row.end);
-        layout.lines(text, &rows, self.known_line(), &self.highlights(shown)).unwrap_or_default()
+        layout.lines(text, &rows, self.side().known_line(), &self.highlights(shown)).unwrap_or_default()
     }
 }

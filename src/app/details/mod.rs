@@ -2,6 +2,7 @@
 
 mod blackboard;
 mod numbers;
+mod pair;
 
 use super::{Action, Inspector};
 use crate::encoding::MAX_UNIT_LEN;
@@ -16,6 +17,9 @@ const LEAST_WORDS: usize = 2;
 const LEAST_LANES: usize = 6;
 
 pub(crate) fn lines(app: &Inspector, (width, height): (usize, usize)) -> Vec<Line> {
+    if let Some(sides) = app.both_sides().filter(|_| height > 0 && !app.has_toggled_numbers) {
+        return pair::lines(app, sides, (width, height));
+    }
     if app.document.len() == 0 || height == 0 {
         return Vec::new();
     }

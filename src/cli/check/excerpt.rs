@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use crate::findings::{Batch, Finding};
 use crate::unicode::safe;
-use crate::view::{Line, Role, width_of};
+use crate::view::{Line, Role, last_columns, width_of};
 
 /// How many bytes on either side of a finding, and of the finding itself, could ever be shown.
 const REACH: usize = 400;
@@ -120,17 +118,4 @@ impl<'a> Excerpt<'a> {
         let carets = self.carets(role);
         if carets.width() + note.len() < self.width { carets.then(format!(" {note}"), Role::Faint) } else { carets }
     }
-}
-
-/// The end of safe `text` that fits `room`.
-fn last_columns(text: &str, room: usize) -> String {
-    if width_of(text) <= room {
-        return text.to_owned();
-    }
-    let mut used = 1;
-    let kept = text.grapheme_indices(true).rev().take_while(|(_, cluster)| {
-        used += width_of(cluster);
-        used <= room
-    });
-    format!("…{}", &text[kept.last().map_or(text.len(), |(index, _)| index)..])
 }

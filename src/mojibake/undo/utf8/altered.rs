@@ -5,6 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Parser, Sequence, Value};
+use crate::encoding::Encoding;
 use crate::mojibake::HOLE;
 use crate::mojibake::draft::{LOST, SIMPLIFIED};
 use crate::mojibake::tuning::assume;
@@ -33,6 +34,12 @@ const STAND_INS: [(&str, &[u8]); 20] = [
     ("\"", b"\x84\x93\x94"),
     ("'", b"\x82\x91\x92"),
 ];
+
+/// The ASCII that may take the place of the sign `c`.
+pub(in crate::mojibake) fn plain_forms(c: char) -> impl Iterator<Item = &'static str> {
+    let byte = Encoding::WINDOWS_1252.code_page().and_then(|page| page.byte(c));
+    STAND_INS.iter().filter(move |(_, bytes)| byte.is_some_and(|byte| bytes.contains(&byte))).map(|(ascii, _)| *ascii)
+}
 
 /// The bytes that the ASCII at the start of `text` may stand for, and its length.
 fn stand_in(text: impl Iterator<Item = char> + Clone) -> Option<(&'static [u8], usize)> {

@@ -1,6 +1,6 @@
 //! UTF-8 that was read in a legacy encoding.
 
-mod altered;
+pub(in crate::mojibake) mod altered;
 mod remnants;
 pub(crate) mod signs;
 

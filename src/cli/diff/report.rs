@@ -1,0 +1,135 @@
+//! The report for people: the verdict, and then each group of differences with what would mend it.
+
+use crate::cli::args::Origin;
+use crate::cli::check::WIDTH;
+use crate::detect::{Basis, Detection};
+use crate::diff::{Cause, Garbling, Group, NAMES, Remedy, Summary};
+use crate::text::notation::{counted, grouped, size};
+use crate::view::difference::{place_lines, role_of};
+use crate::view::{Line, Role};
+
+const INDENT: usize = 4;
+
+pub(super) fn lines(summary: &Summary, origins: [Origin<'_>; 2], detections: [Option<&Detection>; 2]) -> Vec<Line> {
+    let role = if summary.total() == 0 { Role::Good } else { Role::Strong };
+    let mut lines = vec![Line::of(summary.verdict(), role)];
+    if summary.outcome.is_same_bytes {
+        return lines;
+    }
+    for (which, origin) in origins.into_iter().enumerate() {
+        let is_guess = detections[which].is_some_and(|it| it.basis == Basis::Statistics);
+        let reading = match summary.outcome.encodings[which] {
+            Some(encoding) if !summary.is_binary() => format!("{encoding}{}", if is_guess { ", a guess" } else { "" }),
+            _ => "compared as bytes".into(),
+        };
+        let facts = format!(" · {} · {reading}", size(summary.outcome.lens[which]));
+        lines.push(
+            Line::of(format!("  {} ", NAMES[which]), Role::Strong)
+                .then(origin.name(), Role::Plain)
+                .then(facts, Role::Faint),
+        );
+    }
+    let (stored, others): (Vec<_>, Vec<_>) = summary.groups.iter().partition(|group| group.first.cause.is_storage());
+    lines.extend((!stored.is_empty()).then(Line::new));
+    lines.extend(stored.into_iter().flat_map(|group| storage(summary, group)));
+    lines.extend(summary.storage_remedy().map(|remedy| command(&remedy, origins)));
+    for group in others {
+        lines.push(Line::new());
+        lines.extend(entry(group, origins));
+    }
+    let hidden = Vec::from_iter(
+        summary
+            .counts
+            .iter()
+            .filter(|(.., hidden)| *hidden > 0)
+            .map(|(code, _, hidden)| format!("{} {code}", grouped(*hidden))),
+    );
+    if !hidden.is_empty() {
+        lines.extend([
+            Line::new(),
+            Line::of(format!("Not shown: {}. --json lists all.", hidden.join(", ")), Role::Faint),
+        ]);
+    }
+    lines
+}
+
+fn headline(group: &Group, remark: &str) -> Vec<Line> {
+    let cause = &group.first.cause;
+    Line::of(cause.code(), role_of(cause))
+        .then(format!(": {}", group.first.message()), Role::Plain)
+        .then(remark, Role::Faint)
+        .wrapped(WIDTH, 2)
+}
+
+fn storage(summary: &Summary, group: &Group) -> Vec<Line> {
+    let (cause, place) = (&group.first.cause, &group.first.places[0]);
+    let count =
+        summary.outcome.storage.iter().filter(|(known, _)| known.code() == cause.code()).map(|(_, count)| count).sum();
+    let remark = match cause {
+        Cause::LineEnds(_) | Cause::StrayBytes(..) if count > 1 => {
+            format!(" · {}, from line {}", counted(count, "place"), place.line)
+        }
+        Cause::LineEnds(_) | Cause::StrayBytes(..) => format!(" · line {}", place.line),
+        Cause::Encoding { is_same: true } => format!(" · from byte {}", grouped(place.span.start)),
+        _ => String::new(),
+    };
+    headline(group, &remark)
+}
+
+fn entry(group: &Group, origins: [Origin<'_>; 2]) -> Vec<Line> {
+    let mut lines = headline(group, "");
+    lines.extend(place_lines(&group.first, WIDTH - 2).into_iter().map(|line| Line::plain("  ").followed_by(line)));
+    let remark = |words: String| Line::of("  = ", Role::Faint).then(words, Role::Plain).wrapped(WIDTH, INDENT);
+    if group.count > 1 {
+        let shown = |place: &u64| if group.first.is_binary() { format!("0x{place:X}") } else { place.to_string() };
+        let places = Vec::from_iter(group.others.iter().map(shown)).join(", ");
+        let noun = match group.others.len() {
+            0 => "this line",
+            _ if group.first.is_binary() => "",
+            1 => "line ",
+            _ => "lines ",
+        };
+        let (more, rest) = (grouped(group.count - 1), if group.has_more_places { ", …" } else { "" });
+        lines.extend(remark(format!(
+            "{more} more like it, {} {noun}{places}{rest}",
+            if noun.is_empty() { "at" } else { "on" }
+        )));
+    }
+    lines.extend(group.first.remedy().map(|remedy| command(&remedy, origins)));
+    if let Cause::Mojibake { fits, .. } = &group.first.cause {
+        lines.extend(
+            (!fits[0].chain.is_exact())
+                .then(|| remark("Not all of it can be undone without the other input.".into()))
+                .into_iter()
+                .flatten(),
+        );
+        lines.extend(rivals(fits).into_iter().flat_map(remark));
+    }
+    lines
+}
+
+/// The other chains that fit. Those that differ only in how the text was first written share a line.
+fn rivals(fits: &[Garbling]) -> Vec<String> {
+    let mut lines: Vec<(Garbling, Vec<&str>)> = Vec::new();
+    for fit in &fits[1..] {
+        let written = fit.chain.layers()[0].written;
+        let is_kin = |(first, _): &&mut (Garbling, _)| {
+            first.garbled == fit.garbled && first.chain.with_original(written) == fit.chain.plain()
+        };
+        match lines.iter_mut().find(is_kin) {
+            Some((_, writers)) => writers.push(written.name()),
+            None => lines.push((*fit, Vec::new())),
+        }
+    }
+    let line = |(fit, writers): (Garbling, Vec<&str>)| {
+        let others = if writers.is_empty() { String::new() } else { format!("; or written in {}", writers.join(", ")) };
+        format!("or {} is garbled: {}{others}", NAMES[fit.garbled], fit.chain)
+    };
+    lines.into_iter().map(line).collect()
+}
+
+/// It is never wrapped, so that it can be copied.
+fn command(remedy: &Remedy, origins: [Origin<'_>; 2]) -> Line {
+    let input = origins[remedy.input].argument().unwrap_or_else(|| NAMES[remedy.input].into());
+    Line::of("  $ ", Role::Faint).then(format!("mojiscope {} {input} {}", remedy.command, remedy.options), Role::Key)
+}

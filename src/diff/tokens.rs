@@ -1,0 +1,127 @@
+//! Texts cut into tokens, and the runs of tokens that two of them share.
+
+use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+use unicode_normalization::UnicodeNormalization;
+
+use super::cause::{Garbling, LineEnd, Which};
+use super::rules::is_unseen;
+
+/// A longer line is cut where its content says, so that an insertion moves no other cut.
+const LONGEST_LINE: usize = 2 << 10;
+/// A text of short lines gives no more, which bounds the time and memory of a diff.
+const MAX_TOKENS: usize = 64 << 10;
+
+/// What a token is, and what of it is compared.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Grain {
+    /// Without their ends.
+    Lines,
+    /// Lines with this chain undone, in NFKC, and without what cannot be seen.
+    FoldedLines(Option<Garbling>),
+    /// The ASCII of lines, which mojibake and most other causes spare.
+    Skeletons,
+    Words,
+    /// Of binary data.
+    Chunks,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    pub end: usize,
+    pub hash: u64,
+}
+
+pub(super) fn hash_of(value: impl Hash) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(value)
+}
+
+/// The length of the first chunk of `text`, of about 2 to the power of `bits` bytes.
+fn chunk_len(text: &str, bits: u32) -> usize {
+    let mut rolling = 0_u16;
+    let is_cut = |byte: &u8| {
+        rolling = (rolling << 2).wrapping_add(u16::from(*byte).wrapping_mul(0x9E37) >> 3);
+        rolling.wrapping_add(1).wrapping_mul(0x6A09) >> (16 - bits) == 0
+    };
+    let most = text.len().min(8 << bits);
+    text.ceil_char_boundary(text.as_bytes()[..most].iter().position(is_cut).map_or(most, |last| last + 1))
+}
+
+/// Ideographs and the like are words by themselves, as their texts have no spaces.
+fn word_len(text: &str) -> usize {
+    let is_in_word =
+        |c: char| c.is_ascii_alphanumeric() || c == '?' || !c.is_ascii() && !matches!(c, '\u{2E80}'..='\u{A4CF}');
+    text.find(|c| !is_in_word(c)).unwrap_or(text.len()).max(text.ceil_char_boundary(1))
+}
+
+impl Grain {
+    pub(super) fn tokens(self, text: &str, which: Which) -> Vec<Token> {
+        let (mut tokens, mut done) = (Vec::new(), 0);
+        // Where the line ends, and whether it is cut into chunks.
+        let mut line = (0, false);
+        while done < text.len() && tokens.len() < MAX_TOKENS {
+            let rest = &text[done..];
+            let len = match self {
+                Self::Chunks => chunk_len(rest, 5),
+                Self::Words if rest.starts_with(['\n', '\r']) => 0,
+                Self::Words => word_len(rest),
+                _ => {
+                    if done >= line.0 {
+                        let len = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+                        line = (done + len, len > LONGEST_LINE);
+                    }
+                    if line.1 { chunk_len(&text[done..line.0], 6) } else { line.0 - done }
+                }
+            };
+            let takes_end = self != Self::Chunks && (self != Self::Words || len == 0);
+            done += len + LineEnd::at(&rest.as_bytes()[len..]).filter(|_| takes_end).map_or(0, |(_, len)| len);
+            tokens.push(Token { end: done, hash: self.hash(&rest[..len], which) });
+        }
+        tokens
+    }
+
+    fn hash(self, token: &str, which: Which) -> u64 {
+        let is_kept = |c: &char| !is_unseen(*c) && !c.is_whitespace();
+        match self {
+            Self::FoldedLines(garbling) => {
+                let undone = garbling.filter(|it| it.garbled == which).and_then(|it| it.chain.undo_exactly(token));
+                hash_of(String::from_iter(undone.as_deref().unwrap_or(token).nfkc().filter(is_kept)))
+            }
+            Self::Skeletons => {
+                hash_of(Vec::from_iter(token.bytes().filter(|byte| matches!(byte, b' '..=b'~') && *byte != b'?')))
+            }
+            _ => hash_of(token),
+        }
+    }
+}
+
+/// A stretch of both texts.
+#[derive(Clone, Debug)]
+pub(super) struct Segment {
+    pub spans: [Range<usize>; 2],
+    /// Whether its tokens are the same on both sides.
+    pub is_shared: bool,
+}
+
+/// Segments that tile as much of the texts as the tokens do, by turns shared and not.
+pub(super) fn segments(tokens: [&[Token]; 2]) -> Vec<Segment> {
+    let mut input = InternedInput::default();
+    input.update_before(tokens[0].iter().map(|token| token.hash));
+    input.update_after(tokens[1].iter().map(|token| token.hash));
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    let (mut segments, mut done) = (Vec::new(), [0, 0]);
+    let mut reach = |counts: [u32; 2], is_shared: bool| {
+        let ends = [0, 1].map(|which| tokens[which][..counts[which] as usize].last().map_or(0, |token| token.end));
+        segments.extend((ends != done).then(|| Segment { spans: [done[0]..ends[0], done[1]..ends[1]], is_shared }));
+        done = ends;
+    };
+    for hunk in diff.hunks() {
+        reach([hunk.before.start, hunk.after.start], true);
+        reach([hunk.before.end, hunk.after.end], false);
+    }
+    reach(tokens.map(|tokens| tokens.len() as u32), true);
+    segments
+}

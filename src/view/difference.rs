@@ -1,0 +1,72 @@
+//! A difference as two rows, one for each input.
+
+use super::{Line, Marks, Role, last_columns, width_of};
+use crate::diff::{Cause, Difference, NAMES, Place, shown};
+use crate::text::notation::{grouped, hex};
+use crate::unicode::safe;
+
+/// Red is damage, and amber what may mislead.
+pub(crate) fn role_of(cause: &Cause) -> Role {
+    match cause {
+        Cause::Mojibake { .. } | Cause::Lost(_) => Role::Error,
+        cause if cause.is_look_alike() => Role::Warning,
+        _ => Role::Strong,
+    }
+}
+
+/// Each row has the input's letter, the line and column, and the text. Under it stand carets, the offset and the bytes.
+pub(crate) fn place_lines(difference: &Difference, width: usize) -> Vec<Line> {
+    let label = |place: &Place| match difference.is_binary() {
+        true => format!("0x{:08X}", place.span.start),
+        false => format!("{}:{}", place.line, place.column),
+    };
+    let labels = difference.places.each_ref().map(label);
+    let label_width = labels.iter().map(String::len).max().unwrap_or_default();
+    let (role, room) = (role_of(&difference.cause), width.saturating_sub(label_width + 5));
+    let mut lines = Vec::new();
+    for (which, place) in difference.places.iter().enumerate() {
+        let gutter = |name: &str, label: &str| {
+            Line::of(format!("{name:1} "), Role::Strong).then(format!("{label:label_width$} │ "), Role::Faint)
+        };
+        let rows = match difference.is_binary() {
+            true => vec![bytes_row(place, room)],
+            false => text_rows(place, role, room),
+        };
+        let gutters = [gutter(NAMES[which], &labels[which]), gutter("", "")];
+        lines.extend(gutters.into_iter().zip(rows).map(|(gutter, row)| gutter.followed_by(row)));
+    }
+    lines
+}
+
+fn bytes_row(place: &Place, room: usize) -> Line {
+    let mut line = Line::of(if place.bytes.is_empty() { "nothing".into() } else { hex(&place.bytes) }, Role::Plain);
+    line.push(if place.len() > place.bytes.len() as u64 { " …" } else { "" }, Role::Faint);
+    line.cut(room)
+}
+
+fn text_rows(place: &Place, role: Role, room: usize) -> Vec<Line> {
+    let own = shown(&place.text);
+    let first_line = own.split_inclusive('\n').next().unwrap_or_default();
+    let after = if first_line.len() < own.len() || place.is_cut { "…".into() } else { shown(&place.after) };
+    let own_width = width_of(&safe(first_line));
+    let before_room = room.saturating_sub(own_width + width_of(&safe(&after)).min(room / 4)).max(room / 4);
+    let before = Line::plain(last_columns(&safe(&shown(&place.before)), before_room));
+    let mut carets = Line::new();
+    carets.pad_to(before.width());
+    carets.push("^".repeat(own_width.min(room.saturating_sub(before.width())).max(1)), role);
+    let mut note = format!("byte {}", grouped(place.span.start));
+    if !place.bytes.is_empty() {
+        let count = place.bytes.len().min(6);
+        note += &format!(": {}{}", hex(&place.bytes[..count]), if place.len() > count as u64 { " …" } else { "" });
+    }
+    let note_width = width_of(&note) + 1;
+    let carets = if carets.width() + note_width <= room {
+        carets.then(format!(" {note}"), Role::Faint)
+    } else if note_width <= before.width() {
+        let marks = carets.to_string().trim_start().to_owned();
+        Line::of(format!("{note:>0$} ", before.width() - 1), Role::Faint).then(marks, role)
+    } else {
+        carets.cut(room.saturating_sub(note_width)).then(format!(" {note}"), Role::Faint)
+    };
+    vec![before.then(first_line, role.with(Marks::STRESS)).then(after, Role::Plain).cut(room), carets]
+}
