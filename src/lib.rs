@@ -20,6 +20,7 @@ mod mojibake;
 mod plausibility;
 mod search;
 mod source;
+mod strings;
 mod syntax;
 mod terminal;
 mod text;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Waker;
 use super::panes::review::Answers;
-use super::scans::{Diagnosis, Method, Scans, Turns, Wants};
+use super::scans::{Diagnosis, Method, Scans, Strings, Turns, Wants};
 use super::watch::Watch;
 use crate::detect::{Basis, Detection, detect_source, format_name};
 use crate::diff::Reading;
@@ -13,6 +13,7 @@ use crate::encoding::Encoding;
 use crate::findings::{Kind, Kinds, Scope};
 use crate::plausibility::Languages;
 use crate::source::Source;
+use crate::strings;
 use crate::syntax::Syntax;
 use crate::text::Text;
 
@@ -35,6 +36,8 @@ pub(crate) enum Grounds {
     Matched,
     /// It is shown beside the same bytes in their own encoding.
     Contrasted,
+    /// That of the string which was chosen from the list.
+    OfString,
     Reencoded,
     Repaired,
     Detected(Box<Detection>),
@@ -50,6 +53,7 @@ impl Grounds {
             Self::Chosen => "by your choice",
             Self::Matched => "to suit the other",
             Self::Contrasted => "for contrast",
+            Self::OfString => "for this string",
             Self::Reencoded => "re-encoded",
             Self::Repaired => "after the repair",
             Self::Detected(detection) if detection.is_binary => "not text",
@@ -91,6 +95,9 @@ pub(crate) struct Document {
     /// What its first bytes say that it is, should it be binary data.
     pub format: Option<String>,
     pub scans: Scans,
+    pub strings: Strings,
+    /// How it was read, and from which origin, before it was read as one of its strings.
+    before_string: Option<(Encoding, Grounds, u64)>,
     /// What the user has decided in a review, until that is applied.
     pub(super) answers: Answers,
     /// For a regular file.
@@ -133,6 +140,8 @@ impl Document {
             languages,
             format: format_name(&start),
             scans: Scans::default(),
+            strings: Strings::default(),
+            before_string: None,
             answers: Answers::default(),
             watch: None,
             stored: source.clone(),
@@ -210,6 +219,37 @@ impl Document {
             turns: Arc::clone(&self.turns),
         });
         self.scans.refresh(&self.text, method, wants, waker);
+        if self.is_binary() {
+            self.strings.refresh(self.text.source(), &self.string_options(wants.table), wants.visible.clone(), waker);
+        }
+    }
+
+    fn string_options(&self, table: Option<Encoding>) -> strings::Options {
+        strings::Options { encodings: Vec::from_iter(table), languages: self.languages, ..Default::default() }
+    }
+
+    pub(super) fn list_strings(&mut self, table: Option<Encoding>, waker: &Waker) {
+        self.strings.list(self.text.source(), &self.string_options(table), waker);
+    }
+
+    /// Reads all in the encoding of `found`, in step with it.
+    pub(super) fn read_as_string(&mut self, found: &strings::Found) {
+        self.before_string = self.before_string.take().or(Some(self.reading()));
+        self.set_text(self.source().clone(), found.encoding, found.span.start % found.encoding.code_unit_len() as u64);
+        self.grounds = Grounds::OfString;
+    }
+
+    pub(crate) fn is_read_as_string(&self) -> bool {
+        self.before_string.is_some() && self.grounds == Grounds::OfString
+    }
+
+    /// Returns whether it was read as one.
+    pub(super) fn leave_string(&mut self) -> bool {
+        let is_so = self.is_read_as_string();
+        let Some((encoding, grounds, origin)) = self.before_string.take().filter(|_| is_so) else { return false };
+        self.set_text(self.source().clone(), encoding, origin);
+        self.grounds = grounds;
+        true
     }
 
     pub(crate) fn generation(&self) -> u64 {
@@ -278,7 +318,7 @@ impl Document {
             Grounds::Detected(_) | Grounds::Reencoded | Grounds::Repaired => detected(&source, self.languages),
             _ => (self.encoding(), self.grounds.clone()),
         };
-        self.stored = source.clone();
+        (self.stored, self.strings) = (source.clone(), Strings::default());
         self.set_text(source, encoding, self.text.origin());
         (self.grounds, self.undo, self.redo, self.revision, self.saved_revision) =
             (grounds, Vec::new(), Vec::new(), 0, 0);
@@ -296,7 +336,7 @@ impl Document {
     fn restore(&mut self, revision: Revision) -> u64 {
         let (encoding, grounds, origin) = revision.reading.unwrap_or_else(|| self.reading());
         self.set_text(revision.source.caught_up_with(&self.stored).unwrap_or(revision.source), encoding, origin);
-        (self.grounds, self.revision) = (grounds, revision.id);
+        (self.grounds, self.revision, self.strings) = (grounds, revision.id, Strings::default());
         revision.cursor
     }
 

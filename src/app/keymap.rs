@@ -39,6 +39,8 @@ actions! {
         OriginBack "origin-back" "<" "start a byte earlier";
         Compare "compare" "c" "compare encodings" opens panes::compare::open;
         Chart "chart" "m" "code page chart" opens panes::chart::open;
+        Strings "strings" "S" "list the strings" opens panes::strings::open;
+        LookInside "look-inside" "I" "look inside base64, %XX…";
     }
     "Diagnose" {
         NextFinding "next-finding" "]" "next problem or difference";

@@ -11,6 +11,7 @@ mod edit;
 mod geometry;
 mod goto;
 mod highlights;
+mod inside;
 mod jobs;
 mod key;
 mod keymap;
@@ -125,6 +126,8 @@ pub(crate) struct Inspector {
     pub viewport: Viewport,
     /// The second input, if there is one.
     pub pair: Option<pair::Pair>,
+    /// The inputs that were left to look inside them, outermost first.
+    outer: Vec<inside::Outer>,
     pub geometry: Geometry,
     /// As the user has changed them since the start.
     pub settings: Settings,
@@ -142,6 +145,8 @@ pub(crate) struct Inspector {
     pub is_welcoming: bool,
     /// Whether the numbers at the cursor are the other way than is usual: hidden for binary data, or shown for text.
     has_toggled_numbers: bool,
+    /// What `n` looks for after a search was closed.
+    last_query: Option<crate::search::Query>,
     histories: prompt::Histories,
     requests: Vec<Request>,
     waker: Waker,
@@ -153,6 +158,7 @@ impl Inspector {
             document,
             viewport: Viewport::default(),
             pair: None,
+            outer: Vec::new(),
             geometry: Geometry::default(),
             settings,
             table,
@@ -166,6 +172,7 @@ impl Inspector {
             course: course::Course::default(),
             is_welcoming: false,
             has_toggled_numbers: false,
+            last_query: None,
             histories: prompt::Histories::default(),
             requests: Vec::new(),
             waker,
@@ -200,6 +207,7 @@ impl Inspector {
             focus: self.focus(),
             selection: self.selection(),
             statistics: self.pane.as_ref().is_some_and(|open| open.pane.needs_statistics()),
+            table: self.table,
         };
         self.document.refresh_scans(&wants, &self.waker);
         self.bring_other_side_along();
@@ -265,12 +273,10 @@ impl Inspector {
     #[cfg(any(test, fuzzing))]
     pub(crate) fn is_busy(&self) -> bool {
         self.task.is_some()
-            || self.document.scans.are_busy()
-            || self.pair.as_ref().is_some_and(|pair| {
-                pair.document.scans.are_busy() || pair.compared().is_some_and(|it| it.outcome.is_none())
-            })
+            || self.sides().any(|side| side.document.scans.are_busy() || side.document.strings.are_busy())
+            || self.pair.as_ref().and_then(|pair| pair.compared()).is_some_and(|it| it.outcome.is_none())
             || self.search.as_ref().is_some_and(search::Search::is_counting)
-            || self.pane.as_ref().is_some_and(|open| open.pane.is_waiting())
+            || self.pane.as_ref().is_some_and(|open| open.pane.is_waiting(self))
     }
 
     pub(crate) fn say(&mut self, text: impl Into<String>) {

@@ -15,6 +15,8 @@ const MAX_NAME_WIDTH: usize = 58;
 pub(crate) enum Question {
     GoTo,
     Search,
+    /// A search for a regular expression.
+    Expression,
     Character,
     SaveAs(Export),
     Overwrite(Export, PathBuf),
@@ -38,6 +40,7 @@ impl Question {
         match self {
             Self::GoTo => "Go to: ".into(),
             Self::Search => "Search: ".into(),
+            Self::Expression => "Regex: ".into(),
             Self::Character => "Insert character: ".into(),
             Self::SaveAs(export) => format!("{}: ", export.label),
             Self::Overwrite(Export { caution, .. }, path) => {
@@ -46,6 +49,15 @@ impl Question {
             }
             Self::GoInstead(_) => "Go there? (y/n) ".into(),
             Self::Quit => "Quit and lose the unsaved edits? (y/n) ".into(),
+        }
+    }
+
+    /// What Tab switches to.
+    pub(crate) fn alternative(&self) -> Option<&'static str> {
+        match self {
+            Self::Search => Some("regex"),
+            Self::Expression => Some("plain search"),
+            _ => None,
         }
     }
 
@@ -58,6 +70,11 @@ impl Question {
         match self {
             Self::GoTo => &super::goto::SYNTAX,
             Self::Search => &crate::search::SYNTAX,
+            Self::Expression => &[
+                (r"ż\w+ \d{2}", "over the decoded text"),
+                ("(?i)colou?r", "in either case"),
+                (r"\p{Han}+$", "a script, at the end of a line"),
+            ],
             Self::Character => &[("U+1F4A9", "by number"), ("snowman", "by name"), ("ZWJ", "by abbreviation")],
             _ => &[],
         }
@@ -85,6 +102,8 @@ impl Inspector {
             (Question::GoInstead(offset), Key::Char('y' | 'Y') | Key::Enter) => self.viewport.jump(offset),
             (Question::Quit | Question::GoInstead(_), Key::Char('n' | 'N')) | (_, Key::Esc) => {}
             (question, _) if question.is_yes_or_no() => self.ask(question),
+            (Question::Search, Key::Tab) => self.prompt = Some(Prompt { question: Question::Expression, ..prompt }),
+            (Question::Expression, Key::Tab) => self.prompt = Some(Prompt { question: Question::Search, ..prompt }),
             (question, Key::Enter) => {
                 let answer = prompt.editor.text();
                 history.retain(|earlier| earlier != answer);
@@ -109,7 +128,8 @@ impl Inspector {
 
     fn answer(&mut self, question: Question, answer: &str) {
         match question {
-            Question::Search => self.search(answer),
+            Question::Search => self.search(answer, false),
+            Question::Expression => self.search(answer, true),
             _ if answer.trim().is_empty() => {}
             Question::GoTo => self.go_to(answer),
             Question::Character => self.insert_named(answer),

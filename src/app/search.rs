@@ -56,12 +56,12 @@ impl Search {
 
 impl Inspector {
     /// An empty answer repeats the last search.
-    pub(super) fn search(&mut self, typed: &str) {
+    pub(super) fn search(&mut self, typed: &str, is_expression: bool) {
         if typed.is_empty() {
             return self.find_match(true, true);
         }
-        match Query::parse(typed, self.table) {
-            Ok(query) => self.search = Some(Search::new(query)),
+        match if is_expression { Query::of_expression(typed) } else { Query::parse(typed, self.table) } {
+            Ok(query) => (self.last_query, self.search) = (Some(query.clone()), Some(Search::new(query))),
             Err(error) => return self.complain(error.to_string()),
         }
         self.find_match(true, false);
@@ -96,8 +96,7 @@ impl Inspector {
 
     /// Wraps around at either end. A new search may match at the cursor itself.
     pub(super) fn find_match(&mut self, forward: bool, skips_cursor: bool) {
-        let last = || Query::parse(self.histories.get("Search: ")?.last()?, self.table).ok().map(Search::new);
-        self.search = self.search.take().or_else(last);
+        self.search = self.search.take().or_else(|| self.last_query.clone().map(Search::new));
         let Some(query) = self.search.as_ref().map(|search| search.query.clone()) else {
             return self.say(format!("Nothing to look for yet: {} starts a search", self.key_for(Action::Search)));
         };

@@ -134,6 +134,7 @@ impl Inspector {
             Action::Bookmark => self.toggle_bookmark(),
             Action::NextBookmark => self.go_to_bookmark(),
 
+            Action::LookInside => self.look_inside(),
             Action::Twice => self.show_twice(),
             Action::BesideRepair => self.show_beside_repair(),
             Action::OtherSide => _ = self.switch_sides(),
@@ -185,7 +186,14 @@ impl Inspector {
                 task.label,
                 if self.document.answers.change_something() { &resume } else { "" }
             ));
-        } else if self.viewport.anchor.take().is_none() && self.search.take().is_none() && !self.close_derived() {
+            return;
+        }
+        let has_closed = self.viewport.anchor.take().is_some()
+            || self.search.take().is_some()
+            || self.document.leave_string()
+            || self.close_derived()
+            || self.leave_inside();
+        if !has_closed {
             (self.viewport.is_following, self.has_toggled_numbers, self.is_welcoming) = (false, false, false);
         }
     }
@@ -198,7 +206,7 @@ impl Inspector {
         }
         let is_asking = self.prompt.as_ref().is_some_and(|prompt| matches!(prompt.question, Question::Quit));
         let would_lose = |document: &Document| document.has_unsaved_edits() && !document.is_scratch;
-        if self.sides().any(|side| would_lose(side.document)) && !is_asking {
+        if self.documents().any(would_lose) && !is_asking {
             self.ask(Question::Quit);
         } else {
             self.requests.push(Request::Quit);

@@ -41,6 +41,8 @@ pub(super) enum Command {
     Diff(super::diff::DiffArgs),
     /// Find text, bytes or kinds of characters, in any encoding
     Search(super::search::SearchArgs),
+    /// List the text inside binary data, in any encoding
+    Strings(super::strings::StringsArgs),
     /// Work out the bytes of a character or a string, as a handout
     Explain(super::explain::ExplainArgs),
     /// Print bytes beside the characters that they decode to
@@ -67,7 +69,7 @@ pub(super) struct GlobalArgs {
     /// Draw with ASCII alone
     #[arg(long, global = true)]
     pub ascii: bool,
-    /// Load a single-byte character set (lines like `0xA3 0x0141`). It is the input's encoding unless another is
+    /// Load a character set (lines like `0xA3 0x0141`, or `80=あ`). It is the input's encoding unless another is
     /// named, and is itself named `table`
     #[arg(long, global = true, value_name = "FILE")]
     pub table: Option<PathBuf>,

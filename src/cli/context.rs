@@ -88,8 +88,16 @@ fn load_table(path: &Path) -> Result<Encoding, Failure> {
     if read.map_err(|error| Failure::io(&shown, &error))? as u64 > MAX_TABLE_LEN {
         return Err(Failure::new(format_args!("{shown}: a table may have at most 1 MiB")));
     }
-    // Comments may be in any encoding, and Notepad may have saved the whole as UTF-16.
-    let table = Encoding::from_bom(&bytes).map_or(Encoding::UTF_8, |(encoding, _)| encoding).decode_lossy(&bytes);
+    // A `.tbl` file's texts are in whatever encoding it was saved in, which is most often Shift_JIS if it is no Unicode.
+    let is_japanese =
+        || Encoding::SHIFT_JIS.decode(&bytes).is_ok_and(|text| text.contains(|c| matches!(c, 'ぁ'..='ヿ')));
+    let encoding = match Encoding::from_bom(&bytes) {
+        Some((encoding, _)) => encoding,
+        None if str::from_utf8(&bytes).is_ok() && !bytes.contains(&0) => Encoding::UTF_8,
+        None if is_japanese() => Encoding::SHIFT_JIS,
+        None => crate::detect::detect(&bytes).encoding(),
+    };
+    let table = encoding.decode_lossy(&bytes);
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    Encoding::from_table(&name, &table).map_err(|error| Failure::new(format_args!("{shown}: {error}")))
+    Encoding::from_table_file(&name, &table).map_err(|error| Failure::new(format_args!("{shown}: {error}")))
 }

@@ -20,6 +20,7 @@ mod progress;
 mod reading;
 mod scoping;
 mod search;
+mod strings;
 mod usage;
 mod writing;
 
@@ -61,6 +62,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Some(Command::Convert(args)) => convert::run(&args, &context),
         Some(Command::Diff(args)) => diff::run(&args, &context),
         Some(Command::Search(args)) => search::run(&args, &context),
+        Some(Command::Strings(args)) => strings::run(&args, &context),
         Some(Command::Explain(args)) => explain::run(&args, &context),
         Some(Command::Dump(args)) => dump::run(&args, &context),
         Some(Command::Learn(args)) => learn::run(&args, &context),

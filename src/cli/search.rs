@@ -1,13 +1,13 @@
 //! `mojiscope search`.
 
 use std::io::{self, IsTerminal, Write};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::args::InputArgs;
 use super::json;
 use super::reading::Reading;
 use super::{Context, Failure, Outcome, Status, note};
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, MAX_UNIT_LEN};
 use crate::search::{Content, Event, Listener, Match, Query, SYNTAX};
 use crate::source::Input;
 use crate::text::Text;
@@ -26,6 +26,9 @@ pub(super) struct SearchArgs {
     /// The input's encoding [default: detected]
     #[arg(short, long, value_name = "ENC")]
     encoding: Option<String>,
+    /// Take the pattern as a regular expression over the decoded text
+    #[arg(short = 'E', long)]
+    regex: bool,
     /// Print only the number of matches
     #[arg(short, long)]
     count: bool,
@@ -40,25 +43,29 @@ fn syntax_help() -> String {
 }
 
 pub(super) fn run(args: &SearchArgs, context: &Context) -> Outcome {
-    let query = Query::parse(&args.pattern, context.table).map_err(Failure::new)?;
+    let query =
+        if args.regex { Query::of_expression(&args.pattern) } else { Query::parse(&args.pattern, context.table) };
+    let query = query.map_err(Failure::new)?;
     let reading =
         Reading::open(args.input.origin(), context.input_encoding(args.encoding.as_deref())?, Default::default())?;
     let (name, encoding) = (reading.name.clone(), reading.encoding);
     let printer = context.printer(&io::stdout());
     let mut out = io::BufWriter::new(io::stdout().lock());
-    let (mut count, mut written) = (0u64, Ok(()));
+    let (mut count, mut written, mut run) = (0u64, Ok(()), Run::default());
     let scanned = scan(&query, reading, |event: Event<'_>| {
         count += u64::from(matches!(event, Event::Found(..)));
         written = match event {
             _ if args.count => return ControlFlow::Continue(()),
             Event::Found(found, content) if args.json => write_record(&mut out, &found, content),
+            Event::Found(found, Content::Text(text)) if query.is_class() => run.push(&mut out, printer, found, text),
             Event::Found(found, content) => write_line(&mut out, printer, &found, content),
             // So that matches in a slow pipe show as they come.
-            Event::Reached(_) => out.flush(),
+            Event::Reached(offset) if run.span.end + MAX_UNIT_LEN as u64 > offset => out.flush(),
+            Event::Reached(_) => run.finish(&mut out, printer).and_then(|()| out.flush()),
         };
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    written?;
+    written.and_then(|()| run.finish(&mut out, printer))?;
     scanned.map_err(|error| Failure::io(&name, &error))?;
     match (args.count, args.json) {
         (true, true) => writeln!(out, "{{\"count\":{count}}}")?,
@@ -74,6 +81,33 @@ pub(super) fn run(args: &SearchArgs, context: &Context) -> Outcome {
         note(format_args!("{name}: found no match for {query}{advice}"));
     }
     Ok(Status::DataErrors)
+}
+
+/// Matches of a class in a row, which people get as one line.
+#[derive(Default)]
+struct Run {
+    span: Range<u64>,
+    text: String,
+}
+
+impl Run {
+    /// In bytes. A longer run takes several lines.
+    const LONGEST: usize = 4 << 10;
+
+    fn push(&mut self, out: &mut impl Write, printer: Printer, found: Match, text: &str) -> io::Result<()> {
+        if found.span.start != self.span.end || self.text.is_empty() || self.text.len() > Self::LONGEST {
+            self.finish(out, printer)?;
+            self.span.start = found.span.start;
+        }
+        self.span.end = found.span.end;
+        self.text += text;
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut impl Write, printer: Printer) -> io::Result<()> {
+        let (found, text) = (Match { span: self.span.clone(), encoding: None }, std::mem::take(&mut self.text));
+        if text.is_empty() { Ok(()) } else { write_line(out, printer, &found, Content::Text(&text)) }
+    }
 }
 
 fn scan(query: &Query, reading: Reading, listener: impl Listener) -> io::Result<()> {

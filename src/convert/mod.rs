@@ -1,5 +1,6 @@
 //! Text from one encoding to another, in bounded memory, with no substitution that is not reported.
 
+mod phrases;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -88,6 +89,8 @@ pub(crate) fn convert(
         converter.bytes.clear();
         on_chunk(&chunk);
     }
+    let held = std::mem::take(&mut converter.held);
+    let outcome = outcome.and_then(|()| converter.encode_held(&held, chunks.position().offset).map_err(Error::Stopped));
     recounter.push(b"", b"", true, &mut write).map_err(Error::Write)?;
     let report = converter.finish(out)?;
     outcome.map(|()| Report { recounted: recounter.corrected, has_false_length: recounter.has_failed, ..report })
@@ -98,6 +101,8 @@ struct Converter {
     encoder: Encoder,
     /// Not yet written.
     bytes: Vec<u8>,
+    /// The last characters, while they may start a phrase of the target.
+    held: String,
     has_bom: bool,
     has_seen_text: bool,
     /// Whether the last character was a CR, so that an LF ends no further line.
@@ -126,6 +131,7 @@ impl Converter {
             options,
             encoder,
             bytes,
+            held: String::new(),
             has_bom,
             has_seen_text: false,
             follows_return: false,
@@ -146,13 +152,15 @@ impl Converter {
             return Ok(&chunk.text.as_bytes()[done..]);
         }
         let mut places = Places { chunk: *chunk, offsets: chunk.offsets(), position: self.position, index: 0 };
+        done += self.finish_phrase(chunk.holes.first().map_or(chunk.text.len(), |hole| hole.index), &mut places)?;
         for hole in chunk.holes {
             self.encode_lines(done..hole.index, &mut places)?;
             self.pass_hole(hole, &mut places)?;
             self.follows_return = false;
             done = hole.index + char::REPLACEMENT_CHARACTER.len_utf8();
         }
-        self.encode_lines(done..chunk.text.len(), &mut places)?;
+        let end = done + self.hold_back(&chunk.text[done..]);
+        self.encode_lines(done..end, &mut places)?;
         self.position.advance(chunk.text);
         Ok(&self.bytes)
     }

@@ -95,3 +95,17 @@ fn a_cell_of_jis_stays_that_cell_between_japanese_encodings() {
         assert_eq!(converted(bytes, source, to(target, OnError::Replace), 3).0, expected, "{source} to {target}");
     }
 }
+
+#[test]
+fn a_phrase_is_written_whole_wherever_a_chunk_ends() {
+    let target = Encoding::from_table_file("game", "01=t\n02=h\n03=the\n04=then \n05=[end]\n06=n").unwrap();
+    let options = Options { target, bom: Bom::Auto, on_error: OnError::Fail, line_end: None };
+    let written = |text: &str, page| {
+        let (mut chunks, mut out) = (Chunks::new(Paged(text.as_bytes(), page), Encoding::UTF_8), Vec::new());
+        convert(&mut chunks, options, &mut out, |_| {}).ok().map(|_| out)
+    };
+    for page in 1..12 {
+        assert_eq!(written("thethen thenth[end]th", page).unwrap(), [3, 4, 3, 6, 1, 2, 5, 1, 2]);
+        assert_eq!(written("the[en", page), None);
+    }
+}

@@ -242,9 +242,8 @@ pub(super) fn overwritten(fork: Fork<'_>) -> Option<Found> {
     let pairs = Vec::from_iter(pairs);
     // Filling agrees at any shift.
     type Placed = (usize, char);
-    let agrees = |run: &&[(Placed, Placed)]| {
-        run.iter().all(|(a, b)| a.1 == b.1) && run.iter().any(|(a, _)| a.1 != run[0].0.1)
-    };
+    let agrees =
+        |run: &&[(Placed, Placed)]| run.iter().all(|(a, b)| a.1 == b.1) && run.iter().any(|(a, _)| a.1 != run[0].0.1);
     let (a, b) = pairs.windows(AGREEMENT).find(agrees)?[0];
     fork.found(Cause::Content, [a.0, b.0])
 }

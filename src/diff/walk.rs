@@ -103,12 +103,23 @@ impl Walker {
         }
         // Controls are what misreading often makes.
         let has_control = (0..2).any(|which| fork.next(which).is_some_and(|c| c.is_control() && !c.is_whitespace()));
-        rules::line_ends(fork)
+        let known = rules::line_ends(fork)
             .or_else(|| rules::final_line_end(fork).filter(|_| reaches_ends))
-            .or_else(|| self.chains.known(fork))
-            .or_else(|| has_control.then(|| self.chains.search(fork))?)
-            .or_else(|| rules::simple_cause(fork))
-            .or_else(|| (!has_control).then(|| self.chains.search(fork))?)
+            .or_else(|| self.chains.known(fork));
+        if known.is_some() {
+            return known;
+        }
+        // The first letter of a garbled word may happen to look like the right one, or be a space.
+        let is_doubtful = |found: &Found| {
+            let [a, b] = [0, 1].map(|which| fork.texts[which][found.spans[which].end..].chars().next());
+            let is_chance = matches!(found.cause, Cause::Confusable | Cause::Space | Cause::Invisible)
+                || found.cause == Cause::Normalization { is_canonical: false };
+            is_chance && a != b
+        };
+        match rules::simple_cause(fork) {
+            Some(found) if !has_control && !is_doubtful(&found) => Some(found),
+            simple => self.chains.search(fork).or(simple),
+        }
     }
 }
 

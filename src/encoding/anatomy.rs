@@ -66,6 +66,7 @@ impl Encoding {
     pub(crate) fn byte_role(self, unit: &Unit, index: usize) -> ByteRole {
         let char = match unit.kind {
             UnitKind::Char(char) | UnitKind::TwoChars(char, _) => char,
+            UnitKind::Phrase(phrase) => phrase.text().chars().next().unwrap_or_default(),
             UnitKind::Surrogate(half) if is_high_surrogate(half.into()) => return ByteRole::HighSurrogate,
             UnitKind::Surrogate(_) => return ByteRole::LowSurrogate,
             UnitKind::Shift => return ByteRole::Shift,

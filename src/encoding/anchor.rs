@@ -41,6 +41,10 @@ impl Encoding {
             }),
             Codec::Utf7 => within.rev().find(|&index| before(index, 1).and_then(utf7::sextet).is_none()),
             Codec::Table => within.rev().find(|&index| before(index, 1).is_none_or(|byte| !self.table().is_lead(byte))),
+            Codec::Phrases => {
+                let phrases = self.phrases()?;
+                within.rev().find(|&index| before(index, 1).is_none_or(|byte| !phrases.is_lead(byte)))
+            }
             Codec::Shifting(scheme) => scheme.last_anchor(bytes, first, last),
         }
     }

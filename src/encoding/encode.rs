@@ -22,6 +22,8 @@ pub struct Encoder {
     state: State,
     /// A character that is written only once it is known that it starts no pair.
     held: Option<char>,
+    /// For a `.tbl` file: the last bytes, while they may start a longer key.
+    open: Vec<(Vec<u8>, usize)>,
     /// Whether the output has begun.
     is_started: bool,
 }
@@ -52,6 +54,7 @@ impl Encoder {
             Codec::SingleByte => self.encoding.code_page().map_or(0, |page| page.encode(text, out)),
             Codec::Cjk(cjk) => cjk.encode(text, out),
             Codec::Table => self.encoding.table().encode(&mut self.held, text, out),
+            Codec::Phrases => self.encoding.phrases().map_or(0, |phrases| phrases.encode(&mut self.open, text, out)),
             Codec::Shifting(scheme) => {
                 let plain = text.find(|char: char| !char.is_ascii()).filter(|_| !self.is_started).unwrap_or(whole);
                 let done = scheme.encode(&mut self.state, &text[..plain], out);
@@ -85,7 +88,7 @@ impl Encoder {
 impl Encoding {
     /// An encoder at the start of a text.
     pub fn encoder(self) -> Encoder {
-        Encoder { encoding: self, state: State::Initial, held: None, is_started: false }
+        Encoder { encoding: self, state: State::Initial, held: None, open: Vec::new(), is_started: false }
     }
 
     /// The bytes of `text`, or the first character that does not fit.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::ByteOrder::{self, Big, Little};
 use super::list::REGISTRY;
-use super::{Cjk, CodePage, Dialect, Scheme, Table, TableError, Usage};
+use super::{Cjk, CodePage, Dialect, Phrases, Scheme, Table, TableError, Usage};
 
 /// A character encoding: a small handle that can be copied and compared. Parse a name to get one.
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ pub(super) struct Spec {
     table: &'static str,
     page: OnceLock<Box<CodePage>>,
     multi_byte: OnceLock<Box<Table>>,
+    phrases: Option<&'static Phrases>,
 }
 
 impl Spec {
@@ -31,7 +32,22 @@ impl Spec {
         table: &'static str,
         usage: Usage,
     ) -> Self {
-        Self { name, title, group, codec, usage, table, page: OnceLock::new(), multi_byte: OnceLock::new() }
+        Self {
+            name,
+            title,
+            group,
+            codec,
+            usage,
+            table,
+            page: OnceLock::new(),
+            multi_byte: OnceLock::new(),
+            phrases: None,
+        }
+    }
+
+    fn of_user(name: &str, codec: Codec) -> Self {
+        let name = crate::unicode::safe(name).into_owned().leak();
+        Self::new((name, "your table", Group::User), codec, "", Usage::ONLY_IF_NAMED)
     }
 }
 
@@ -39,12 +55,19 @@ impl Spec {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Codec {
     Utf8(Dialect),
-    Utf16 { order: ByteOrder, pairs: bool },
-    Utf32 { order: ByteOrder },
+    Utf16 {
+        order: ByteOrder,
+        pairs: bool,
+    },
+    Utf32 {
+        order: ByteOrder,
+    },
     Utf7,
     SingleByte,
     Cjk(Cjk),
     Table,
+    /// From a `.tbl` file.
+    Phrases,
     Shifting(Scheme),
 }
 
@@ -129,9 +152,17 @@ impl Encoding {
     /// ```
     pub fn from_table(name: &str, table: &str) -> Result<Self, TableError> {
         let page = Box::new(CodePage::parse(&table.replace("\r\n", "\n").replace('\r', "\n"))?).into();
-        let name = crate::unicode::safe(name).into_owned().leak();
-        let spec = Spec::new((name, "your table", Group::User), Codec::SingleByte, "", Usage::ONLY_IF_NAMED);
-        Ok(Self(Box::leak(Box::new(Spec { page, ..spec }))))
+        Ok(Self(Box::leak(Box::new(Spec { page, ..Spec::of_user(name, Codec::SingleByte) }))))
+    }
+
+    /// The same, or from a `.tbl` file.
+    pub(crate) fn from_table_file(name: &str, table: &str) -> Result<Self, TableError> {
+        let lines = table.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
+        if !super::phrases::is_in_format(&lines) {
+            return Self::from_table(name, table);
+        }
+        let phrases = Some(&*Box::leak(Box::new(Phrases::parse(&lines)?)));
+        Ok(Self(Box::leak(Box::new(Spec { phrases, ..Spec::of_user(name, Codec::Phrases) }))))
     }
 
     /// The encoding whose byte order mark starts `bytes`, and the length of that mark.
@@ -240,6 +271,11 @@ impl Encoding {
     pub(crate) fn code_page(self) -> Option<&'static CodePage> {
         let parse = || Box::new(CodePage::parse(self.0.table).expect("the tests read every built-in table"));
         (self.codec() == Codec::SingleByte).then(|| &**self.0.page.get_or_init(parse))
+    }
+
+    /// For [`Codec::Phrases`].
+    pub(crate) fn phrases(self) -> Option<&'static Phrases> {
+        self.0.phrases
     }
 
     /// For [`Codec::Table`].

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::phrases::Phrase;
 use super::{Charset, Fault};
 
 /// No unit is longer than this, and no step looks further ahead.
@@ -37,6 +38,9 @@ pub enum UnitKind {
     Malformed(Fault),
     /// A byte before the place where decoding was told to start.
     Skipped,
+    /// Only from a `.tbl` file, which the library does not load.
+    #[doc(hidden)]
+    Phrase(Phrase),
 }
 
 impl Unit {
@@ -57,7 +61,8 @@ impl Unit {
             UnitKind::TwoChars(first, second) => (Some(first), Some(second)),
             _ => (None, None),
         };
-        first.into_iter().chain(second)
+        let phrase = if let UnitKind::Phrase(phrase) = self.kind { phrase.text() } else { "" };
+        first.into_iter().chain(second).chain(phrase.chars())
     }
 
     /// Its characters as numbers, or the lone surrogate that WTF-8 allows.

@@ -53,6 +53,11 @@ pub(crate) struct Score {
     pub language: Option<&'static str>,
 }
 
+/// Roughly what `c` costs in a language that uses it, whatever stands beside it, in bits.
+pub(crate) fn rough_bits(c: char) -> f32 {
+    f32::from(tables::Character::of(c).rough_cost()) / f32::from(BIT)
+}
+
 /// Scores a whole text.
 pub(crate) fn score(text: &str) -> Score {
     let mut scorer = Scorer::default();

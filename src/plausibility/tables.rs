@@ -65,6 +65,22 @@ impl Character {
             cost: (entry >> 24) as u8,
         }
     }
+
+    pub(super) fn rough_cost(self) -> i16 {
+        let own = i16::from(self.cost) + if self.shape == UPPER { 2 * super::BIT } else { 0 };
+        own + match SCRIPTS.get(usize::from(self.script)) {
+            Some(script) if self.shape != MARK => {
+                let costs =
+                    &COSTS[script.unigrams + usize::from(self.symbol - script.edge) * 2 * script.languages.len()..];
+                let in_each = costs.iter().zip(script.priors).map(|(cost, prior)| i16::from(*cost) + prior / 8);
+                in_each.min().unwrap_or_default()
+            }
+            _ if self.script == NO_SCRIPT => {
+                transition(LOWER, self.shape).min(transition(IDEOGRAPH, self.shape)).into()
+            }
+            _ => 4 * super::BIT,
+        }
+    }
 }
 
 /// The cost of one shape after another.

@@ -80,7 +80,7 @@ impl Spellings {
         match encoding.codec() {
             Codec::SingleByte | Codec::Utf8(_) => true,
             Codec::Utf16 { .. } | Codec::Utf32 { .. } => !self.is_echo(text, encoding, block, index, origin),
-            Codec::Cjk(_) | Codec::Table | Codec::Shifting(_) | Codec::Utf7 => {
+            Codec::Cjk(_) | Codec::Table | Codec::Phrases | Codec::Shifting(_) | Codec::Utf7 => {
                 Self::decodes_at(text, encoding, block.bytes, index)
             }
         }

@@ -1,70 +1,114 @@
-//! Searching decoded text, so that a match starts on a character in every encoding.
+//! Searching decoded text, so that a match starts on a character in every encoding. One engine serves every pattern.
 
 use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
 
-use memchr::memmem::Finder;
+use regex_automata::Input;
+use regex_automata::meta::Regex;
+use regex_syntax::hir::{self, Hir, HirKind};
 
 use super::class::Class;
+use super::recent::Recent;
 use super::{Content, Event, Listener, Match};
-use crate::encoding::Unit;
-use crate::text::{Chunk, Chunks};
+use crate::text::Chunks;
+use crate::text::notation::NotationError;
+use crate::unicode::safe_excerpt;
 
-/// A row of characters, each from a class.
+/// A match of a regular expression is found whole up to this length, in bytes of UTF-8.
+pub(super) const MAX_MATCH_LEN: usize = 4 << 10;
+
 #[derive(Clone, Debug)]
 pub(super) struct CharPattern {
-    classes: Vec<Class>,
-    skip: Skip,
+    regex: Regex,
+    form: Form,
+    /// How much text after the start of a match may decide on it, in bytes.
+    reach: usize,
+    /// Whether a line end decides on all before it, so that a slow pipe need not be waited for.
+    stays_on_line: bool,
 }
 
-/// How to get to the next place where a match may start.
-#[derive(Clone, Debug)]
-enum Skip {
-    /// Every class is one character.
-    ToLiteral(String, Box<Finder<'static>>),
-    /// The first character ends with one of these bytes in UTF-8.
-    ToLastByte([u8; 3]),
-    OverAscii,
-    ToHole,
-    Nothing,
+#[derive(Clone, Debug, PartialEq)]
+enum Form {
+    Literal(String),
+    /// The engine finds whole runs, which is much faster where there are many.
+    OneOfClass,
+    /// So many characters, each from a class.
+    Row(usize),
+    /// Its matches do not overlap, and may hold malformed bytes, as U+FFFD.
+    Expression,
 }
 
-/// A match that the end of a chunk has cut.
-struct Begun {
-    start: u64,
-    text: String,
-}
-
-enum Fit {
-    /// It ends at this index.
-    Whole(usize),
-    Cut,
-    No,
+fn may_match_line_feed(hir: &Hir) -> bool {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.contains(&b'\n'),
+        HirKind::Class(hir::Class::Unicode(class)) => class.iter().any(|it| (it.start()..=it.end()).contains(&'\n')),
+        HirKind::Class(hir::Class::Bytes(class)) => class.iter().any(|it| (it.start()..=it.end()).contains(&b'\n')),
+        kind => kind.subs().iter().any(may_match_line_feed),
+    }
 }
 
 impl CharPattern {
-    /// `classes` is not empty.
-    pub(super) fn new(classes: Vec<Class>) -> Self {
-        let literal: Option<String> = classes.iter().map(Class::only_char).collect();
-        let last_byte = |char: char| char.encode_utf8(&mut [0; 4]).as_bytes()[char.len_utf8() - 1];
-        let skip = match (literal, &classes[0]) {
-            (Some(literal), _) => Skip::ToLiteral(literal.clone(), Box::new(Finder::new(&literal).into_owned())),
-            (_, Class::OneOf(chars)) if chars.len() <= 3 => {
-                Skip::ToLastByte([0, 1, 2].map(|index| last_byte(chars[index % chars.len()])))
-            }
-            (_, Class::Malformed) => Skip::ToHole,
-            (_, first) if ('\0'..='\x7F').any(|char| first.contains(char)) => Skip::Nothing,
-            _ => Skip::OverAscii,
-        };
-        Self { classes, skip }
+    fn new(hir: &Hir, form: Form, reach: usize) -> Result<Self, NotationError> {
+        let config = Regex::config().which_captures(regex_automata::nfa::thompson::WhichCaptures::Implicit);
+        let regex = Regex::builder().configure(config).build_from_hir(hir);
+        let regex = regex.map_err(|_| NotationError("the pattern is too large; use smaller counts".into()))?;
+        Ok(Self { regex, form, reach, stays_on_line: !may_match_line_feed(hir) })
     }
 
+    /// `classes` is not empty.
+    pub(super) fn of_classes(classes: &[Class]) -> Result<Self, NotationError> {
+        let row = Hir::concat(classes.iter().map(|class| Hir::class(hir::Class::Unicode(class.ranges()))).collect());
+        match classes.iter().map(Class::only_char).collect::<Option<String>>() {
+            Some(literal) => Self::new(&row, Form::Literal(literal.clone()), literal.len() - 1),
+            None if classes.len() == 1 => {
+                let run = Hir::repetition(hir::Repetition { min: 1, max: None, greedy: true, sub: Box::new(row) });
+                Self::new(&run, Form::OneOfClass, 0)
+            }
+            None => Self::new(&row, Form::Row(classes.len()), 4 * classes.len()),
+        }
+    }
+
+    /// `^` and `$` stand for the ends of lines.
+    pub(super) fn of_expression(typed: &str) -> Result<Self, NotationError> {
+        let hir =
+            regex_syntax::ParserBuilder::new().multi_line(true).crlf(true).build().parse(typed).map_err(|error| {
+                let (span, cause) = match &error {
+                    regex_syntax::Error::Parse(error) => (*error.span(), error.kind().to_string()),
+                    regex_syntax::Error::Translate(error) => (*error.span(), error.kind().to_string()),
+                    _ => return NotationError("no regular expression".into()),
+                };
+                let (before, rest) = typed.split_at(span.start.offset);
+                NotationError(format!(
+                    "at column {}, `{}`: {cause}",
+                    before.chars().count() + 1,
+                    safe_excerpt(rest, 12)
+                ))
+            })?;
+        // What follows a match may decide on it too.
+        let reach = hir.properties().maximum_len().unwrap_or(usize::MAX).min(MAX_MATCH_LEN) + 4;
+        Self::new(&hir, Form::Expression, reach)
+    }
+
+    /// The most characters that a match has.
     pub(super) fn len(&self) -> usize {
-        self.classes.len()
+        match &self.form {
+            Form::Literal(literal) => literal.chars().count(),
+            Form::OneOfClass => 1,
+            Form::Row(len) => *len,
+            Form::Expression => self.reach,
+        }
     }
 
     pub(super) fn literal(&self) -> Option<&str> {
-        if let Skip::ToLiteral(literal, _) = &self.skip { Some(literal) } else { None }
+        if let Form::Literal(literal) = &self.form { Some(literal) } else { None }
+    }
+
+    pub(super) fn is_one_of_class(&self) -> bool {
+        self.form == Form::OneOfClass
+    }
+
+    pub(super) fn is_expression(&self) -> bool {
+        self.form == Form::Expression
     }
 
     /// Reports the matches that start in `starts`.
@@ -74,136 +118,84 @@ impl CharPattern {
         starts: Range<u64>,
         mut listener: impl Listener,
     ) -> io::Result<()> {
-        let mut begun = Vec::new();
-        while let Some(chunk) = chunks.next_chunk()? {
-            let is_stopped = self.go_on_with(&mut begun, &chunk, &mut listener).is_break()
-                || self.find(&chunk, &starts, &mut begun, &mut listener).is_break()
-                || listener(Event::Reached(chunk.end())).is_break();
-            if is_stopped || begun.is_empty() && chunk.end() >= starts.end {
+        let (mut recent, mut from) = (Recent::default(), 0);
+        loop {
+            let chunk = chunks.next_chunk()?;
+            let reached = chunk.as_ref().map(|chunk| chunk.end());
+            chunk.inspect(|chunk| recent.push(chunk));
+            let text = recent.text();
+            let mut decided = text.floor_char_boundary(text.len().saturating_sub(reached.map_or(0, |_| self.reach)));
+            if self.stays_on_line {
+                decided += memchr::memrchr(b'\n', &text.as_bytes()[decided..]).map_or(0, |end| end + 1);
+            }
+            let ControlFlow::Continue(next) = self.find(&recent, from..decided, &starts, &mut listener) else { break };
+            let Some(reached) = reached else { break };
+            from = next - recent.forget_before(next);
+            if listener(Event::Reached(reached)).is_break() || recent.start() >= starts.end {
                 break;
             }
         }
         Ok(())
     }
 
-    fn go_on_with(&self, begun: &mut Vec<Begun>, chunk: &Chunk<'_>, listener: &mut impl Listener) -> ControlFlow<()> {
-        let mut ends = Walk::new(chunk);
-        for Begun { start, text } in std::mem::take(begun) {
-            match self.fit(chunk, 0, text.chars().count()) {
-                Fit::Whole(end) => {
-                    let found = Match { span: start..ends.end_of_text_before(end), encoding: None };
-                    listener(Event::Found(found, Content::Text(&(text + &chunk.text[..end]))))?;
-                }
-                Fit::Cut => begun.push(Begun { start, text: text + chunk.text }),
-                Fit::No => {}
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
+    /// Reports the matches that start at these `indexes` of the text. Returns where the next may start.
     fn find(
         &self,
-        chunk: &Chunk<'_>,
+        recent: &Recent,
+        indexes: Range<usize>,
         starts: &Range<u64>,
-        begun: &mut Vec<Begun>,
         listener: &mut impl Listener,
-    ) -> ControlFlow<()> {
-        if let Skip::ToHole = self.skip {
-            let mut units = chunk.holes.iter().map(|hole| hole.unit).filter(|unit| starts.contains(&unit.offset));
-            return units.try_for_each(|unit| {
-                listener(Event::Found(
-                    Match { span: unit.span(), encoding: None },
-                    Content::Bytes(chunk.bytes_of(&unit)),
-                ))
-            });
-        }
-        let (mut firsts, mut ends) = (Walk::new(chunk), Walk::new(chunk));
-        let mut from = 0;
-        while let Some(index) = self.candidate(chunk.text, from) {
-            from = chunk.text.ceil_char_boundary(index + 1);
-            let fit = self.fit(chunk, index, 0);
-            if matches!(fit, Fit::No) {
-                continue;
+    ) -> ControlFlow<(), usize> {
+        let (text, mut from) = (recent.text(), indexes.start);
+        let (mut firsts, mut lasts, mut last_start) = (recent.walk(), recent.walk(), None);
+        let mut report = |found: Range<usize>| {
+            if !self.is_expression() && recent.has_hole(found.clone()) {
+                return ControlFlow::Continue(());
             }
-            let Some(start) = firsts.start_of_text_at(index).filter(|start| *start >= starts.start) else { continue };
-            match fit {
-                _ if start >= starts.end => break,
-                Fit::Whole(end) => {
-                    let found = Match { span: start..ends.end_of_text_before(end), encoding: None };
-                    listener(Event::Found(found, Content::Text(&chunk.text[index..end])))?;
+            // An accent that shares its bytes with its letter starts no match, and a phrase starts one at most.
+            let start = firsts.start_of(found.start).filter(|start| last_start.replace(*start) != Some(*start));
+            match start.filter(|start| *start >= starts.start) {
+                Some(start) if start >= starts.end => ControlFlow::Break(()),
+                Some(start) => {
+                    let span = start..lasts.end_of(found.end - 1);
+                    listener(Event::Found(Match { span, encoding: None }, Content::Text(&text[found])))
                 }
-                _ => begun.push(Begun { start, text: chunk.text[index..].into() }),
+                None => ControlFlow::Continue(()),
             }
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// The first index from `from` on at which a whole or a cut match may start.
-    fn candidate(&self, text: &str, from: usize) -> Option<usize> {
-        let rest = &text.as_bytes()[from..];
-        let skipped = match &self.skip {
-            Skip::ToLiteral(literal, finder) => {
-                finder.find(rest).unwrap_or(rest.len().saturating_sub(literal.len() - 1))
-            }
-            Skip::ToLastByte([one, two, three]) => memchr::memchr3(*one, *two, *three, rest)?,
-            Skip::OverAscii if rest.first()?.is_ascii() => encoding_rs::Encoding::ascii_valid_up_to(rest),
-            _ => 0,
         };
-        Some(text.floor_char_boundary(from + skipped)).filter(|index| *index < text.len())
-    }
-
-    /// Whether the text from `index` on fits the classes after the first `done`.
-    fn fit(&self, chunk: &Chunk<'_>, mut index: usize, done: usize) -> Fit {
-        let is_hole = |index| chunk.holes.binary_search_by_key(&index, |hole| hole.index).is_ok();
-        for class in &self.classes[done..] {
-            let Some(char) = chunk.text[index..].chars().next() else { return Fit::Cut };
-            if !class.contains(char) || char == char::REPLACEMENT_CHARACTER && is_hole(index) {
-                return Fit::No;
-            }
-            index += char.len_utf8();
-        }
-        Fit::Whole(index)
-    }
-}
-
-/// Steps through a chunk's units as far as it is asked, in rising order.
-struct Walk<I> {
-    /// The chunk's offset, if its text is its bytes.
-    verbatim_from: Option<u64>,
-    units: I,
-    /// The offsets of the last unit taken, and the indexes of its text.
-    span: Range<u64>,
-    indexes: Range<usize>,
-}
-
-impl Walk<()> {
-    fn new<'a>(chunk: &Chunk<'a>) -> Walk<impl Iterator<Item = Unit> + use<'a>> {
-        let verbatim_from = std::ptr::eq(chunk.text.as_bytes(), chunk.bytes).then_some(chunk.start.offset);
-        Walk { verbatim_from, units: chunk.units(), span: 0..0, indexes: 0..0 }
-    }
-}
-
-impl<I: Iterator<Item = Unit>> Walk<I> {
-    fn go_to(&mut self, index: usize) {
-        if let Some(offset) = self.verbatim_from.map(|start| start + index as u64) {
-            (self.span, self.indexes) = (offset..offset + 1, index..index + 1);
-        }
-        while self.indexes.end <= index
-            && let Some(unit) = self.units.next()
+        while from < indexes.end
+            && let Some(found) =
+                self.regex.search(&Input::new(text).range(from..)).filter(|it| it.start() < indexes.end)
         {
-            let len: usize = unit.lossy_chars().map(char::len_utf8).sum();
-            (self.span, self.indexes) = (unit.span(), self.indexes.end..self.indexes.end + len);
+            from = match self.form {
+                Form::OneOfClass => {
+                    let mut chars = text[found.range()].char_indices().map(|(index, c)| (found.start() + index, c));
+                    chars.try_for_each(|(index, c)| report(index..index + c.len_utf8()))?;
+                    found.end()
+                }
+                _ if found.is_empty() => text.ceil_char_boundary(found.start() + 1),
+                Form::Expression => report(found.range()).map_continue(|()| found.end())?,
+                _ => report(found.range()).map_continue(|()| text.ceil_char_boundary(found.start() + 1))?,
+            };
+        }
+        ControlFlow::Continue(from.max(indexes.end))
+    }
+}
+
+/// Reports the malformed units that start in `starts`.
+pub(super) fn scan_for_holes(
+    mut chunks: Chunks<impl Read>,
+    starts: Range<u64>,
+    mut listener: impl Listener,
+) -> io::Result<()> {
+    while let Some(chunk) = chunks.next_chunk()? {
+        let mut units = chunk.holes.iter().map(|hole| hole.unit).filter(|unit| starts.contains(&unit.offset));
+        let found = units.try_for_each(|unit| {
+            listener(Event::Found(Match { span: unit.span(), encoding: None }, Content::Bytes(chunk.bytes_of(&unit))))
+        });
+        if found.is_break() || listener(Event::Reached(chunk.end())).is_break() || chunk.end() >= starts.end {
+            break;
         }
     }
-
-    /// `None` for the second of two characters that share a unit.
-    fn start_of_text_at(&mut self, index: usize) -> Option<u64> {
-        self.go_to(index);
-        (self.indexes.start == index).then_some(self.span.start)
-    }
-
-    fn end_of_text_before(&mut self, index: usize) -> u64 {
-        self.go_to(index - 1);
-        self.span.end
-    }
+    Ok(())
 }

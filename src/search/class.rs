@@ -2,10 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use icu_properties::props::{Block, ChangesWhenCasemapped, Emoji, GeneralCategoryGroup, Script, WhiteSpace};
-use icu_properties::{CodePointSetData, PropertyParser};
+use icu_properties::props::{
+    BinaryProperty, Block, ChangesWhenCasemapped, DefaultIgnorableCodePoint, Emoji, GeneralCategory,
+    GeneralCategoryGroup, Script, WhiteSpace,
+};
+use icu_properties::{CodePointMapData, CodePointSetData, PropertyParser};
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
-use crate::unicode::{self, BlockRange, Facts, is_invisible};
+use crate::unicode::{self, BlockRange};
 
 #[derive(Clone, Debug)]
 pub(super) enum Class {
@@ -15,7 +19,7 @@ pub(super) enum Class {
     Script(Script),
     Category(GeneralCategoryGroup),
     Block(Block),
-    Passing(fn(char) -> bool),
+    Having(fn() -> Vec<RangeInclusive<u32>>),
     /// No character, but bytes that decode to none.
     Malformed,
 }
@@ -26,13 +30,13 @@ const NAMED: [(&[&str], &str, Class); 7] = [
     (&["ascii"], "an ASCII character", Class::Range(0..=0x7F)),
     (&["four-byte", "4-byte", "astral"], "a character of four bytes in UTF-8", Class::Range(0x10000..=0x10FFFF)),
     (&["malformed", "invalid"], "malformed bytes", Class::Malformed),
-    (&["invisible"], "an invisible character", Class::Passing(is_invisible)),
-    (&["space"], "white space", Class::Passing(|char| CodePointSetData::new::<WhiteSpace>().contains(char))),
+    (&["invisible"], "an invisible character", Class::Having(having::<DefaultIgnorableCodePoint>)),
+    (&["space"], "white space", Class::Having(having::<WhiteSpace>)),
     // Digits, # and * have the property too, for the sake of keycaps.
     (
         &["emoji"],
         "an emoji",
-        Class::Passing(|char| !char.is_ascii() && CodePointSetData::new::<Emoji>().contains(char)),
+        Class::Having(|| having::<Emoji>().into_iter().filter(|range| *range.start() > 0x7F).collect()),
     ),
 ];
 
@@ -70,8 +74,8 @@ impl Class {
             Self::Script(script) => format!("a character of the {} script", unicode::long_name(script)),
             Self::Category(group) => format!("a character of the category {}", category_name(group, name)),
             _ => {
-                let is_it =
-                    |block: &&BlockRange| char::from_u32(block.first).is_some_and(|first| class.contains(first));
+                let first = class.ranges().iter().next()?.start();
+                let is_it = |block: &&BlockRange| block.first == u32::from(first);
                 format!("a character of the block {}", BlockRange::all().iter().find(is_it)?.name())
             }
         };
@@ -94,19 +98,29 @@ impl Class {
         }
     }
 
-    #[inline]
-    pub(super) fn contains(&self, char: char) -> bool {
-        let facts = Facts(char.into());
-        match self {
-            Self::OneOf(chars) => chars.binary_search(&char).is_ok(),
-            Self::Range(range) => range.contains(&facts.0),
-            Self::Script(script) => facts.script() == *script,
-            Self::Category(group) => group.contains(facts.category()),
-            Self::Block(block) => facts.block() == *block,
-            Self::Passing(test) => test(char),
-            Self::Malformed => false,
-        }
+    /// None for malformed bytes.
+    pub(super) fn ranges(&self) -> ClassUnicode {
+        let ranges: Vec<RangeInclusive<u32>> = match self {
+            Self::OneOf(chars) => chars.iter().map(|char| u32::from(*char)..=u32::from(*char)).collect(),
+            Self::Range(range) => vec![range.clone()],
+            Self::Script(script) => CodePointMapData::<Script>::new().iter_ranges_for_value(*script).collect(),
+            Self::Category(group) => CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(*group).collect(),
+            Self::Block(block) => CodePointMapData::<Block>::new().iter_ranges_for_value(*block).collect(),
+            Self::Having(property) => property(),
+            Self::Malformed => Vec::new(),
+        };
+        // Surrogates are no characters.
+        let halves =
+            ranges.iter().flat_map(|it| [*it.start()..=0xD7FF.min(*it.end()), 0xE000.max(*it.start())..=*it.end()]);
+        let of_chars = |it: RangeInclusive<u32>| {
+            Some(ClassUnicodeRange::new(char::from_u32(*it.start())?, char::from_u32(*it.end())?))
+        };
+        ClassUnicode::new(halves.filter(|half| !half.is_empty()).filter_map(of_chars))
     }
+}
+
+fn having<Property: BinaryProperty>() -> Vec<RangeInclusive<u32>> {
+    CodePointSetData::new::<Property>().iter_ranges().collect()
 }
 
 /// The library has names for single categories, but not for their groups.
@@ -122,7 +136,7 @@ fn category_name(group: GeneralCategoryGroup, typed: &str) -> String {
         (Group::Separator, "Separator"),
         (Group::Other, "Other"),
     ];
-    let single = || PropertyParser::<icu_properties::props::GeneralCategory>::new().get_loose(typed);
+    let single = || PropertyParser::<GeneralCategory>::new().get_loose(typed);
     let of_group = groups.iter().find(|(known, _)| *known == group).map(|(_, name)| (*name).to_owned());
     of_group.or_else(|| single().map(unicode::long_name)).unwrap_or_else(|| typed.into())
 }

@@ -1,13 +1,14 @@
 //! Finding text, bytes and kinds of characters.
 //!
 //! There is a match at every offset where the query fits, so matches may overlap, and searching forwards, searching
-//! backwards and highlighting all see the same ones.
+//! backwards and highlighting all see the same ones. Only a regular expression goes on after the end of its last match.
 
 mod any_encoding;
 mod bytes;
 mod chars;
 mod class;
 mod query;
+mod recent;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
 
 use bytes::Needle;
+use chars::MAX_MATCH_LEN;
 use query::Target;
 pub(crate) use query::{Query, SYNTAX};
 
@@ -77,7 +79,7 @@ impl Query {
     /// The matches that overlap `range`, in a time that depends on its length alone. Where the screen assumes an
     /// alignment, so does this.
     pub(crate) fn within(&self, text: &Text, range: Range<u64>) -> io::Result<Vec<Match>> {
-        let reach = (self.max_steps() * MAX_UNIT_LEN) as u64;
+        let reach = (self.max_steps() * MAX_UNIT_LEN).min(2 * MAX_MATCH_LEN) as u64;
         let starts = range.start.saturating_sub(reach)..range.end;
         let mut matches = Vec::new();
         let listener = |event: Event<'_>| {
@@ -101,7 +103,7 @@ impl Query {
 
     /// Whether it looks at bytes, whatever they decode to. That decides between the two ways to scan a stream.
     pub(crate) fn ignores_encoding(&self) -> bool {
-        !matches!(self.target, Target::Chars(_))
+        !matches!(self.target, Target::Chars(_) | Target::Malformed)
     }
 
     /// Every match in a stream, for a query that [ignores the encoding](Self::ignores_encoding).
@@ -111,8 +113,14 @@ impl Query {
 
     /// Every match in a stream, for any other query.
     pub(crate) fn scan_chunks(&self, chunks: Chunks<impl Read>, listener: impl Listener) -> io::Result<()> {
-        let Target::Chars(pattern) = &self.target else { return Ok(()) };
-        pattern.scan(chunks, 0..u64::MAX, listener)
+        self.scan_decoded(chunks, 0..u64::MAX, listener)
+    }
+
+    fn scan_decoded(&self, chunks: Chunks<impl Read>, starts: Range<u64>, listener: impl Listener) -> io::Result<()> {
+        match &self.target {
+            Target::Chars(pattern) => pattern.scan(chunks, starts, listener),
+            _ => chars::scan_for_holes(chunks, starts, listener),
+        }
     }
 
     /// The match at which the scan stops, or else the last one.
@@ -163,9 +171,16 @@ impl Query {
             let reader = text.source().reader(first..starts.end + after as u64);
             return bytes::scan(&needle, reader, first, starts, listener);
         }
-        let (Target::Chars(pattern), Some(start)) = (&self.target, boundary(starts.start)?) else { return Ok(()) };
+        // Where an expression matches depends on what came before, so it starts with the line.
+        let first = match &self.target {
+            Target::Chars(pattern) if pattern.is_expression() => {
+                text.line_at(starts.start, MAX_MATCH_LEN as u64)?.start
+            }
+            _ => starts.start,
+        };
+        let Some(start) = boundary(first.max(floor))? else { return Ok(()) };
         let chunks = Chunks::new(text.source().reader(start.offset..limit), text.encoding());
-        pattern.scan(chunks.starting_at(start), starts, listener)
+        self.scan_decoded(chunks.starting_at(start), starts, listener)
     }
 
     /// The query as bytes, where that finds the same as decoding would.
@@ -174,6 +189,7 @@ impl Query {
             Target::Hex(pattern) => Some(Needle::Hex(pattern)),
             Target::AnyEncoding(spellings) => Some(Needle::AnyEncoding { spellings, current: encoding, origin }),
             Target::Chars(pattern) => Needle::of_text(pattern.literal()?, encoding, origin),
+            Target::Malformed => None,
         }
     }
 
@@ -183,6 +199,7 @@ impl Query {
             Target::Hex(pattern) => pattern.len(),
             Target::AnyEncoding(spellings) => spellings.max_len(),
             Target::Chars(pattern) => pattern.len(),
+            Target::Malformed => 1,
         }
     }
 }

@@ -25,7 +25,8 @@ pub(crate) const SYNTAX: [(&str, &str); 8] = [
 
 #[derive(Clone, Debug)]
 pub(super) enum Target {
-    Chars(CharPattern),
+    Chars(Box<CharPattern>),
+    Malformed,
     Hex(Box<HexPattern>),
     AnyEncoding(Spellings),
 }
@@ -47,29 +48,44 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", safe_excerpt(text, 40))
 }
 
+fn check_length(typed: &str) -> Result<(), NotationError> {
+    match typed.chars().count() {
+        0 => mistake("nothing to search for"),
+        1..=MAX_QUERY_LEN => Ok(()),
+        _ => mistake(format!("a search may have at most {}", counted(MAX_QUERY_LEN as u64, "character"))),
+    }
+}
+
 impl Query {
+    /// In the syntax of the `regex` crate.
+    pub(crate) fn of_expression(typed: &str) -> Parsed {
+        check_length(typed)?;
+        let target = Target::Chars(CharPattern::of_expression(typed)?.into());
+        Ok(Self { target, description: format!("the regular expression {}", quoted(typed)) })
+    }
+
+    /// Whether it finds single characters of many, which often come in runs.
+    pub(crate) fn is_class(&self) -> bool {
+        matches!(&self.target, Target::Chars(pattern) if pattern.is_one_of_class())
+    }
+
     /// `table` is the user's own encoding, which `any:` tries too.
     pub(crate) fn parse(typed: &str, table: Option<Encoding>) -> Parsed {
-        if typed.is_empty() {
-            return mistake("nothing to search for");
-        }
-        if typed.chars().count() > MAX_QUERY_LEN {
-            return mistake(format!("a search may have at most {}", counted(MAX_QUERY_LEN as u64, "character")));
-        }
+        check_length(typed)?;
         let (prefix, rest) = typed.split_once(':').unwrap_or_default();
         let needing = |what: &str, given: &str| {
             if given.is_empty() { mistake(format!("{prefix}: needs {what} after it")) } else { Ok(rest) }
         };
         match prefix {
-            "text" => needing("text", rest).map(Self::of_text),
-            "i" => needing("text", rest).map(Self::of_text_in_any_case),
+            "text" => needing("text", rest).and_then(Self::of_text),
+            "i" => needing("text", rest).and_then(Self::of_text_in_any_case),
             "any" => needing("text", rest).map(|text| Self::of_text_in_any_encoding(text, table)),
             // Spaces in place of the prefix keep the columns in messages true.
             "hex" => Self::of_hex(&format!("    {rest}")),
             "name" => Self::of_name(needing("a name such as em dash", rest.trim())?.trim()),
             "is" => Self::of_class(needing("a class such as non-ascii", rest.trim())?.trim()),
             _ if typed.starts_with("U+") || typed.starts_with("u+") => Self::of_code_points(typed),
-            _ => Ok(Self::of_text(typed)),
+            _ => Self::of_text(typed),
         }
     }
 
@@ -90,15 +106,19 @@ impl Query {
         }
     }
 
-    fn of_classes(classes: impl IntoIterator<Item = Class>, description: String) -> Self {
-        Self { target: Target::Chars(CharPattern::new(classes.into_iter().collect())), description }
+    fn of_classes(classes: impl IntoIterator<Item = Class>, description: String) -> Parsed {
+        let target = match &Vec::from_iter(classes)[..] {
+            [Class::Malformed] => Target::Malformed,
+            classes => Target::Chars(CharPattern::of_classes(classes)?.into()),
+        };
+        Ok(Self { target, description })
     }
 
-    fn of_text(text: &str) -> Self {
+    fn of_text(text: &str) -> Parsed {
         Self::of_classes(text.chars().map(Class::exactly), format!("the text {}", quoted(text)))
     }
 
-    fn of_text_in_any_case(text: &str) -> Self {
+    fn of_text_in_any_case(text: &str) -> Parsed {
         Self::of_classes(text.chars().map(Class::in_any_case), format!("the text {} in either case", quoted(text)))
     }
 
@@ -107,7 +127,7 @@ impl Query {
         Self { target, description: format!("the text {} in any encoding", quoted(text)) }
     }
 
-    fn of_char(char: char) -> Self {
+    fn of_char(char: char) -> Parsed {
         Self::of_classes([Class::exactly(char)], format!("{} ({})", mention(char), label(char.into())))
     }
 
@@ -126,7 +146,7 @@ impl Query {
 
     fn of_name(name: &str) -> Parsed {
         if let Some(char) = by_name(name) {
-            return Ok(Self::of_char(char));
+            return Self::of_char(char);
         }
         let near = search_names(name);
         let nearest = near.chars.first().map(|char| format!("; the nearest is {}", label(u32::from(*char))));
@@ -134,7 +154,7 @@ impl Query {
             return mistake(format!("no character has {} in its name{}", quoted(name), nearest.unwrap_or_default()));
         };
         let description = format!("a character with {} in its name", quoted(name));
-        Ok(class.only_char().map_or_else(|| Self::of_classes([class], description), Self::of_char))
+        class.only_char().map_or_else(|| Self::of_classes([class], description), Self::of_char)
     }
 
     fn of_class(name: &str) -> Parsed {
@@ -142,7 +162,7 @@ impl Query {
             let own = Vec::from_iter(Class::own_names()).join(", ");
             return mistake(format!("{} is no script, category or block, nor one of {own}", quoted(name)));
         };
-        Ok(Self::of_classes([class], description))
+        Self::of_classes([class], description)
     }
 
     fn of_code_points(typed: &str) -> Parsed {
@@ -152,7 +172,7 @@ impl Query {
                 return mistake(format!("the range ends at U+{last:04X}, before its start"));
             }
             let description = format!("a character from U+{first:04X} to U+{last:04X}");
-            return Ok(Self::of_classes([Class::Range(first..=last)], description));
+            return Self::of_classes([Class::Range(first..=last)], description);
         }
         let scalar = |word| {
             let value = code_point(word)?;
@@ -160,13 +180,13 @@ impl Query {
             char::from_u32(value).ok_or_else(|| NotationError(format!("U+{value:04X} {advice}")))
         };
         let words = typed.split([' ', ',']).filter(|word| !word.is_empty());
-        Ok(match words.map(scalar).collect::<Result<Vec<_>, _>>()?[..] {
+        match words.map(scalar).collect::<Result<Vec<_>, _>>()?[..] {
             [only] => Self::of_char(only),
             ref chars => {
                 let spelled = Vec::from_iter(chars.iter().map(|char| format!("U+{:04X}", u32::from(*char)))).join(" ");
                 Self::of_classes(chars.iter().copied().map(Class::exactly), safe_excerpt(&spelled, 48))
             }
-        })
+        }
     }
 }
 

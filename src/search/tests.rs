@@ -213,3 +213,32 @@ fn a_long_search_crosses_blocks_reports_progress_and_can_be_cancelled() {
         assert_eq!(needle.last(&text, 0..u64::MAX, |_| false).unwrap(), Outcome::Cancelled);
     }
 }
+
+#[test]
+fn an_expression_matches_across_reads_in_any_encoding() {
+    let text = format!("a żółw 42\r\n{}żuk 07 żółw\n\nend", "x".repeat(5000));
+    for (typed, expected) in
+        [(r"ż\w+ \d{2}", &["żółw 42", "żuk 07"][..]), (r"\w$", &["2", "w", "d"]), (r"w\s+e|q*", &["w\n\ne"])]
+    {
+        let query = Query::of_expression(typed).unwrap();
+        for encoding in [Encoding::UTF_8, Encoding::UTF_16BE, Encoding::WINDOWS_1250, Encoding::GB18030] {
+            let bytes = encoding.encode(&text).unwrap();
+            let spans = consistent_spans(&query, &bytes, encoding).into_iter();
+            let found = spans.map(|span| encoding.decode_lossy(&bytes[span.start as usize..span.end as usize]));
+            assert_eq!(Vec::from_iter(found), expected, "{typed} in {encoding}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_expression_gets_its_place_and_cause() {
+    let message = |typed| Query::of_expression(typed).unwrap_err().0;
+    assert_eq!(message("żó(w"), "at column 3, `(w`: unclosed group");
+    assert_eq!(message(r"(\w{999}){999}"), "the pattern is too large; use smaller counts");
+}
+
+#[test]
+fn text_is_found_inside_a_phrase() {
+    let game = Encoding::from_table_file("game", "01=the \n02=end").unwrap();
+    assert_eq!(all(&query("e e"), &text_of(&[2, 1, 2], game)), [Match { span: 1..3, encoding: None }]);
+}

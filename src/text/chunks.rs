@@ -25,8 +25,8 @@ pub(crate) struct Chunk<'a> {
     /// With U+FFFD for each hole. A BOM is kept.
     pub text: &'a str,
     pub holes: &'a [Hole],
-    /// The bytes that were read after `bytes`, which the last units may have looked at.
-    ahead: &'a [u8],
+    /// `bytes`, and those that were read after them, which the last units may have looked at.
+    pub ahead: &'a [u8],
     at_eof: bool,
 }
 

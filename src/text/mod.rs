@@ -12,6 +12,7 @@ mod random_access;
 mod statistics;
 pub(crate) mod unescape;
 mod window;
+pub(crate) mod wrapping;
 
 #[cfg(test)]
 mod tests;

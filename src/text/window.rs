@@ -56,7 +56,10 @@ pub(crate) fn clusters_of(units: &[Unit]) -> Vec<Range<usize>> {
 impl Unit {
     /// Whether it is a line feed or a carriage return.
     pub(crate) fn is_line_break(&self) -> bool {
-        matches!(self.kind, UnitKind::Char('\n' | '\r'))
+        match self.kind {
+            UnitKind::Phrase(phrase) => phrase.text().ends_with('\n'),
+            kind => matches!(kind, UnitKind::Char('\n' | '\r')),
+        }
     }
 
     /// Whether a cluster starts here. Whatever is no character stands alone.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Screen;
-use crate::app::{Action, Area, Inspector, Panel, Side, Target};
+use crate::app::{Action, Area, Inspector, Panel, Side, Target, Terrain};
 use crate::findings::Severity;
 use crate::source::{SpoolStatus, describe_io_error};
 use crate::view::{Highlights, Line, Marks, Role, View};
@@ -116,6 +116,7 @@ fn draw_map(screen: &mut Screen, app: &Inspector, side: Side<'_>, area: Area) {
             _ if has_difference(app, side, part.clone()) => Line::of("≠", Role::Strong),
             _ if viewport.bookmarks.range(part.clone()).next().is_some() => Line::of("◆", Role::Strong),
             (Some(worst), _) => Line::of(if worst == Severity::Error { "●" } else { "○" }, Role::from(worst)),
+            (_, Some(_)) if document.strings.listed().fill(part.clone()) => Terrain::Text.symbol(),
             (_, Some(terrain)) => terrain.symbol(),
             _ => Line::of("│", Role::Faint),
         };

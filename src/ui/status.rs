@@ -108,6 +108,8 @@ fn hints(app: &Inspector) -> Vec<Hint> {
         (has_differences, Action::NextFinding, "difference"),
         (app.pair.is_some(), Action::OtherSide, "other side"),
         (app.pair.as_ref().is_some_and(|pair| pair.is_derived()), Action::Back, "close B"),
+        (app.is_inside() || document.is_read_as_string(), Action::Back, "back"),
+        (document.is_binary() || document.is_read_as_string(), Action::Strings, "strings"),
         (app.search.is_some(), Action::NextMatch, "next match"),
         (is_edited, Action::Save, "save"),
         (is_edited, Action::Undo, "undo"),
@@ -133,7 +135,10 @@ fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Area
         if prompt.question.is_yes_or_no() { inside.width.saturating_sub(1) } else { inside.width * 2 / 3 };
     let label = Line::of(shortened(&prompt.question.label(), label_width), Role::Key);
     let room = inside.width.saturating_sub(label.width());
-    screen.put(inside, 0, label.followed_by(prompt.editor.line(room)));
+    let typed = label.followed_by(prompt.editor.line(room));
+    let hints = Vec::from_iter(prompt.question.alternative().map(|words| ("Tab".into(), words.into())));
+    let hint = hint_line(hints, inside.width.saturating_sub(typed.width() + 2));
+    screen.put(inside, 0, typed.fitted(inside.width - hint.width()).followed_by(hint));
 
     let examples = prompt.question.examples();
     let column = examples.iter().map(|(example, _)| width_of(example) + 2).max().unwrap_or_default();

@@ -29,7 +29,7 @@ impl Columns {
     pub(crate) fn fitting(encoding: Encoding, format: Format, width: usize) -> Self {
         let hex = match encoding.codec() {
             Codec::SingleByte => 1,
-            Codec::Cjk(_) | Codec::Table | Codec::Shifting(_)
+            Codec::Cjk(_) | Codec::Table | Codec::Phrases | Codec::Shifting(_)
                 if ![Encoding::GB18030, Encoding::ISO_2022_KR].contains(&encoding) =>
             {
                 3
@@ -129,6 +129,12 @@ pub(crate) fn paint(
         _ if unit.is_bom() => ("BYTE ORDER MARK".into(), Role::Plain),
         _ => (unit.code_points().map(label).collect::<Vec<_>>().join(" + "), Role::Plain),
     };
+    if let UnitKind::Phrase(phrase) = unit.kind {
+        return phrase
+            .text()
+            .chars()
+            .for_each(|c| canvas.glyph(Glyph::of(c, format.repertoire), Role::Plain.into(), at));
+    }
     let room = columns.name.saturating_sub(unit.len.saturating_sub(columns.bits) * 9);
     let tail = telling_end(&name, room).filter(|_| role == Role::Plain);
     let look = (if is_current && role == Role::Plain { Role::Strong } else { role }).into();

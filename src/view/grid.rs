@@ -1,6 +1,6 @@
 //! The Grid view: an offset, bytes in hex, and the text that they make.
 
-use super::{Canvas, Format, Highlights, Line, Look, Marks, Radix, Role, Row, glyph_role, prose};
+use super::{Canvas, Format, Highlights, Line, Look, Marks, NoHighlights, Radix, Role, Row, glyph_role, prose};
 use crate::encoding::{Encoding, Unit};
 use crate::unicode::Glyph;
 
@@ -39,13 +39,50 @@ pub(super) fn line(row: &Row, columns: usize, is_spaced: bool, format: Format, h
     line.spaces(1);
     paint_hex(&mut line, row, highlights);
     line.pad_to(text_column(format, columns));
-    if is_spaced {
+    if row.encoding == Encoding::BYTES {
+        return with_found_text(line, row, format, highlights);
+    }
+    if is_spaced && row.encoding.phrases().is_none() {
         paint_spaced_text(&mut line, row, format, highlights);
         return line;
     }
     // A character stands in the row of its first byte.
     let starting = &row.units[row.units.partition_point(|unit| unit.offset < row.start)..];
     line.followed_by(prose::run(row.encoding, starting, format, highlights))
+}
+
+/// Binary data has a cell for each byte, but a string that was found in it runs on as text.
+fn with_found_text(mut line: Line, row: &Row, format: Format, highlights: &impl Highlights) -> Line {
+    let (start, found_in) =
+        (line.width(), |unit: &Unit| highlights.found_unit(unit.offset).map(|(encoding, _)| encoding));
+    for bytes in row.units.chunk_by(|a, b| found_in(a) == found_in(b)) {
+        line.pad_to(start + (bytes[0].offset - row.start) as usize);
+        let starting = |byte: &Unit| Some(highlights.found_unit(byte.offset)?.1).filter(|it| it.offset == byte.offset);
+        line.append(match found_in(&bytes[0]) {
+            Some(encoding) => {
+                prose::run(encoding, &Vec::from_iter(bytes.iter().filter_map(starting)), format, highlights)
+            }
+            None => prose::run(row.encoding, bytes, format, highlights),
+        });
+    }
+    line
+}
+
+/// A row as `dump` prints it for a `.tbl` file, whose text has no cell for each byte.
+pub(crate) fn paint_running(canvas: &mut impl Canvas, row: &Row, columns: usize, format: Format) {
+    format.paint_offset(canvas, row.start, Role::Faint);
+    canvas.spaces(1);
+    for (unit, offset) in row.units.iter().flat_map(|unit| row.part(unit).map(move |offset| (unit, offset))) {
+        canvas.spaces(1);
+        row.paint_hex(canvas, offset, row.look(unit, offset, &NoHighlights));
+    }
+    canvas.spaces(3 * (columns - row.bytes.len()) + 2);
+    for unit in row.units.iter().filter(|unit| unit.offset >= row.start) {
+        let first = format.glyph(row.encoding, unit);
+        let look = if first.stands_in { glyph_role(row.encoding, unit, first) } else { Role::Plain }.into();
+        let rest = unit.chars().skip(1).map(|c| Glyph::of(c, format.repertoire));
+        std::iter::once(first).chain(rest).for_each(|glyph| canvas.glyph(glyph, look, None));
+    }
 }
 
 /// Brackets enclose the character at the cursor, so that it shows without any style.

@@ -30,7 +30,7 @@ pub(crate) const MARKS: [(&str, Marks, &str); 6] = [
     ("●C3", Marks::ERROR, "error"),
     ("○C2", Marks::WARNING, "warning"),
     ("+62", Marks::EDITED, "edited"),
-    ("61", Marks::MATCH, "match"),
+    ("61", Marks::MATCH, "match or difference"),
     ("63", Marks::SELECTED, "selected"),
 ];
 

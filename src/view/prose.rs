@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Canvas, Format, Highlights, Line, Role, glyph_role, width_of};
 use crate::encoding::{Encoding, Unit, UnitKind};
 use crate::text::{Window, clusters_of};
-use crate::unicode::{Repertoire, safe};
+use crate::unicode::{Glyph, Repertoire, safe};
 
 /// A line that is longer is also broken at multiples of this, so that a row never depends on bytes far away.
 const BLOCK: u64 = 2048;
@@ -30,6 +30,11 @@ fn cells(encoding: Encoding, all: &[Unit], format: Format) -> Vec<Cell> {
     let mut cells = Vec::with_capacity(all.len());
     for cluster in clusters_of(all) {
         let units = &all[cluster.clone()];
+        if let [Unit { kind: UnitKind::Phrase(phrase), .. }] = units {
+            let shown = String::from_iter(phrase.text().chars().map(|c| Glyph::of(c, format.repertoire).to_string()));
+            cells.push(Cell { units: cluster, width: width_of(&shown), joined: Some(shown) });
+            continue;
+        }
         if units.len() > 1 && format.repertoire == Repertoire::Unicode {
             let text: String = units.iter().flat_map(Unit::chars).collect();
             let shown = safe(&text);
@@ -74,7 +79,7 @@ pub(crate) fn rows(window: &Window, format: Format, width: usize) -> Vec<Range<u
             let next = window.units.get(cell.units.start + index + 1).map(|next| next.kind);
             match unit.kind {
                 UnitKind::Char('\r') if next == Some(UnitKind::Char('\n')) => {}
-                UnitKind::Char('\n' | '\r') => {
+                _ if unit.is_line_break() => {
                     rows.push(row_start..unit.end());
                     (row_start, line_start, column, word_start) = (unit.end(), unit.end(), 0, None);
                 }

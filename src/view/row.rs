@@ -15,6 +15,11 @@ pub(crate) const SHIFT: char = '⇧';
 pub(crate) trait Highlights {
     fn at(&self, offset: u64) -> Marks;
 
+    /// In binary data, the character of a string that was found at `offset`.
+    fn found_unit(&self, _offset: u64) -> Option<(Encoding, Unit)> {
+        None
+    }
+
     /// Those of any byte in `span`, for a glyph that stands for all of them.
     fn within(&self, span: Range<u64>) -> Marks {
         span.fold(Marks::NONE, |marks, offset| marks | self.at(offset))
@@ -112,6 +117,7 @@ impl Format {
             UnitKind::TwoChars(base, mark) => {
                 Glyph { mark: self.repertoire.pick(Some(mark), None), ..Glyph::of(base, self.repertoire) }
             }
+            UnitKind::Phrase(phrase) => Glyph::of(phrase.text().chars().next().unwrap_or_default(), self.repertoire),
             UnitKind::Surrogate(_) => symbol(Glyph::NO_GLYPH, '?'),
             UnitKind::Shift => symbol(SHIFT, '^'),
             UnitKind::Malformed(_) => symbol(MALFORMED, '!'),

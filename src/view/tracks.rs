@@ -81,6 +81,17 @@ fn paint_char(
     let (glyph, offset) = (format.glyph(row.encoding, unit), Some(unit.offset));
     let role = glyph_role(row.encoding, unit, glyph);
     let marks = highlights.within(unit.span()).shared_with(Marks::CURRENT | Marks::SELECTED | Marks::MATCH);
+    if let UnitKind::Phrase(phrase) = unit.kind {
+        let mut used = 0;
+        for glyph in phrase.text().chars().map(|c| Glyph::of(c, format.repertoire)) {
+            if used + glyph.width > room {
+                break;
+            }
+            canvas.glyph(glyph, Role::Plain.into(), offset);
+            used += glyph.width;
+        }
+        return used;
+    }
     let label = char_label(row.encoding, unit, room, highlights);
     canvas.ascii(label.as_bytes(), role.with(marks), offset);
     let Some(code_point) = unit.code_points().next() else { return label.len() };
@@ -103,6 +114,7 @@ pub(super) fn char_label(encoding: Encoding, unit: &Unit, room: usize, highlight
     match unit.kind {
         UnitKind::Char(byte) if class_of(encoding, unit).is_some() => u32::from(byte).to_string(),
         _ if highlights.at(unit.offset).has(Marks::HIDES_CODE_POINT) => "U+????".into(),
+        UnitKind::Phrase(_) => "phrase".into(),
         UnitKind::Shift => "shift".into(),
         UnitKind::Skipped => "skipped".into(),
         UnitKind::Malformed(fault) if fault.reason().code().len() <= room => fault.reason().code().replace('-', " "),

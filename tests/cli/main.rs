@@ -3,6 +3,7 @@
 mod check;
 mod convert;
 mod detect;
+mod diff;
 mod dump;
 mod encodings;
 mod explain;
@@ -13,6 +14,7 @@ mod fix_flags;
 mod json;
 mod learn;
 mod search;
+mod strings;
 mod support;
 #[cfg(unix)]
 mod terminal;

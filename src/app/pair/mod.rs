@@ -237,6 +237,7 @@ impl Inspector {
             focus: viewport.focus(document.text()),
             selection: None,
             statistics: false,
+            table: self.table,
         };
         document.refresh_scans(&wants, &self.waker);
     }

@@ -12,6 +12,7 @@ mod ranking;
 mod reencode;
 pub(super) mod review;
 pub(super) mod statistics;
+pub(super) mod strings;
 pub(super) mod unicode_map;
 
 use super::geometry::Room;
@@ -51,7 +52,7 @@ pub(crate) trait Pane {
 
     /// Whether a job of its own has yet to change it.
     #[cfg(any(test, fuzzing))]
-    fn is_waiting(&self) -> bool {
+    fn is_waiting(&self, _: &Inspector) -> bool {
         false
     }
 }

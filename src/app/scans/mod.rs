@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod statistics;
+mod strings;
 mod terrain;
 
 use std::io;
@@ -9,9 +10,11 @@ use std::ops::Range;
 
 pub(crate) use diagnosis::{Diagnosis, Method, Turns, find_start};
 pub(crate) use statistics::Survey;
+pub(crate) use strings::Strings;
 pub(crate) use terrain::{Terrain, TerrainMap};
 
 use super::jobs::{Job, Progress, Waker};
+use crate::encoding::Encoding;
 use crate::text::{Index, Text};
 
 /// Lines are counted within a frame if a checkpoint is at most this far back.
@@ -34,6 +37,8 @@ pub(super) struct Wants {
     pub selection: Option<Range<u64>>,
     /// Of the whole text.
     pub statistics: bool,
+    /// The user's own encoding, in which strings are then looked for.
+    pub table: Option<Encoding>,
 }
 
 /// All of it holds for one reading of the bytes. Dropping it cancels the work.

@@ -9,6 +9,7 @@ use crate::view::difference::{place_lines, role_of};
 use crate::view::{Line, Role};
 
 const INDENT: usize = 4;
+const MAX_RIVALS: usize = 8;
 
 pub(super) fn lines(summary: &Summary, origins: [Origin<'_>; 2], detections: [Option<&Detection>; 2]) -> Vec<Line> {
     let role = if summary.total() == 0 { Role::Good } else { Role::Strong };
@@ -108,24 +109,36 @@ fn entry(group: &Group, origins: [Origin<'_>; 2]) -> Vec<Line> {
     lines
 }
 
-/// The other chains that fit. Those that differ only in how the text was first written share a line.
+/// The other chains that fit. Those of one layer share a line if they are any of some writers with any of some readers.
 fn rivals(fits: &[Garbling]) -> Vec<String> {
-    let mut lines: Vec<(Garbling, Vec<&str>)> = Vec::new();
+    let single =
+        |fit: &Garbling| Some(fit.chain.layers()[0]).filter(|_| fit.chain.layers().len() == 1 && fit.chain.is_exact());
+    let mut families: Vec<(Garbling, Vec<&str>, Vec<&str>)> = Vec::new();
     for fit in &fits[1..] {
-        let written = fit.chain.layers()[0].written;
-        let is_kin = |(first, _): &&mut (Garbling, _)| {
-            first.garbled == fit.garbled && first.chain.with_original(written) == fit.chain.plain()
+        let Some(layer) = single(fit) else {
+            families.push((*fit, Vec::new(), Vec::new()));
+            continue;
         };
-        match lines.iter_mut().find(is_kin) {
-            Some((_, writers)) => writers.push(written.name()),
-            None => lines.push((*fit, Vec::new())),
+        let kin = fits.iter().filter(|other| other.garbled == fit.garbled).filter_map(single);
+        let writers = Vec::from_iter(kin.filter(|other| other.read == layer.read).map(|other| other.written.name()));
+        let is_same = |known: &[&str]| known.len() == writers.len() && known.iter().all(|name| writers.contains(name));
+        match families.iter_mut().find(|(first, known, _)| first.garbled == fit.garbled && is_same(known)) {
+            Some((.., readers)) if readers.contains(&layer.read.name()) => {}
+            Some((.., readers)) => readers.push(layer.read.name()),
+            None => families.push((*fit, writers, vec![layer.read.name()])),
         }
     }
-    let line = |(fit, writers): (Garbling, Vec<&str>)| {
-        let others = if writers.is_empty() { String::new() } else { format!("; or written in {}", writers.join(", ")) };
-        format!("or {} is garbled: {}{others}", NAMES[fit.garbled], fit.chain)
+    let any_of =
+        |names: &[&str]| if let [only] = names { (*only).into() } else { format!("any of {}", names.join(", ")) };
+    let line = |(fit, writers, readers): (Garbling, Vec<&str>, Vec<&str>)| match (writers.len(), readers.len()) {
+        (0 | 1, 0 | 1) => format!("or {} is garbled: {}", NAMES[fit.garbled], fit.chain),
+        _ => format!("or {} is garbled: {} read as {}", NAMES[fit.garbled], any_of(&writers), any_of(&readers)),
     };
-    lines.into_iter().map(line).collect()
+    let mut lines = Vec::from_iter(families.into_iter().map(line));
+    if lines.len() > MAX_RIVALS {
+        lines.splice(MAX_RIVALS.., ["and rarer chains, which --json lists".into()]);
+    }
+    lines
 }
 
 /// It is never wrapped, so that it can be copied.

@@ -71,7 +71,7 @@ pub(super) fn run(args: &DumpArgs, context: &Context) -> Outcome {
     let length = args.length.as_deref().map(|typed| size_argument("length", typed)).transpose()?;
     let reading =
         Reading::open(args.input.origin(), context.input_encoding(args.place.encoding.as_deref())?, args.languages)?;
-    let name = reading.name.clone();
+    let (name, has_cells) = (reading.name.clone(), reading.encoding.phrases().is_none());
     let format = Format::new(args.offsets, reading.input.len().unwrap_or_default(), 8, context.repertoire);
     let (chunks, start) = seek::seek(reading, origin, start)?;
     let mut chunks = chunks.without_byte_wise_text();
@@ -79,7 +79,8 @@ pub(super) fn run(args: &DumpArgs, context: &Context) -> Outcome {
 
     let (printer, mut out) = (context.printer(&io::stdout()), Output::stdout());
     let columns = args.columns.map_or(if args.view == DumpView::Bits { 6 } else { 16 }, usize::from);
-    let mut grid = (args.view == DumpView::Grid && !args.json).then(|| Grid::new(columns, format, printer));
+    let mut grid =
+        (args.view == DumpView::Grid && !args.json && has_cells).then(|| Grid::new(columns, format, printer));
     let (mut ink, mut rows) = (Ink::new(printer), Rows::new(args.view, columns, format));
     while chunks.position().offset < end
         && let Some(chunk) = chunks.next_chunk().map_err(|error| Failure::io(&name, &error))?

@@ -1,11 +1,11 @@
-//! Gathering a stream of units into the rows of the Bits and Characters views.
+//! Gathering a stream of units into the rows of the Bits and Characters views, and of the Grid for a `.tbl` file.
 
 use super::DumpView;
 use super::ink::Ink;
 use crate::encoding::{Encoding, Unit};
 use crate::unicode::ClusterBreaker;
 use crate::view::characters::{self, Columns, Joins};
-use crate::view::{Format, NoHighlights, Row, tracks};
+use crate::view::{Format, NoHighlights, Row, grid, tracks};
 
 /// Holds what is not yet printed: an unfinished row, or a character that may be joined by the next.
 pub(super) struct Rows {
@@ -67,7 +67,11 @@ impl Rows {
 
     fn print_row(&mut self, ink: &mut Ink, len: usize) {
         let row = self.row(len);
-        for track in tracks::BITS_VIEW {
+        if self.view == DumpView::Grid {
+            grid::paint_running(ink, &row, self.columns, self.format);
+            ink.end_line();
+        }
+        for track in tracks::BITS_VIEW.into_iter().filter(|_| self.view == DumpView::Bits) {
             tracks::paint_bits_view(ink, &row, track, self.format, &NoHighlights);
             ink.end_line();
         }

@@ -24,6 +24,7 @@ pub(super) fn lanes(encoding: Encoding, unit: &Unit, bytes: &[Byte], repertoire:
         (Codec::Utf16 { .. } | Codec::Utf32 { .. }, _) => whole_unit(&mut lanes, encoding, unit),
         (Codec::Utf7, _) => utf7(&mut lanes, encoding, unit, bytes),
         (Codec::Shifting(scheme), _) => shifted(&mut lanes, scheme, unit, bytes),
+        (Codec::Phrases, _) => lanes.push(brace(bytes.len()).noted(format!("one entry of {encoding}"))),
         (Codec::Cjk(_) | Codec::Table, _) if bytes.len() > 1 => lead_and_trail(&mut lanes, encoding, bytes),
         (Codec::Cjk(_) | Codec::Table | Codec::SingleByte, _) => look_up(&mut lanes, encoding, bytes[0], repertoire),
     }

@@ -15,7 +15,7 @@ pub(crate) use numbers::{Number, numbers};
 use crate::encoding::{Encoding, MAX_UNIT_LEN, Unit, UnitKind};
 use crate::text::notation::{counted, hex};
 use crate::text::{Cluster, Text};
-use crate::unicode::{Facts, Glyph, Repertoire, label};
+use crate::unicode::{Facts, Glyph, Repertoire, label, safe};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Explanation {
@@ -47,14 +47,16 @@ pub(crate) fn explain(text: &Text, offset: u64, repertoire: Repertoire) -> io::R
     let names = unit.code_points().map(|code_point| format!("U+{code_point:04X} {}", label(code_point)));
     let title = match unit.kind {
         UnitKind::Shift => "Shift sequence".into(),
+        UnitKind::Phrase(phrase) => format!("The phrase “{}”", safe(phrase.text())),
         UnitKind::Skipped => "Before the origin".into(),
         _ if unit.is_bom() => "U+FEFF BOM".into(),
         _ => Vec::from_iter(names).join(" + "),
     };
+    let glyph = unit.chars().next().map(|char| Glyph::of(char, repertoire));
     let remarks = remark(text, &unit).into_iter().chain(text.cluster_at(offset)?.as_ref().and_then(cluster_remark));
     Ok(Some(Explanation {
         span: unit.span(),
-        glyph: unit.chars().next().map(|char| Glyph::of(char, repertoire)).filter(|it| !it.stands_in && it.base != ' '),
+        glyph: glyph.filter(|it| !it.stands_in && it.base != ' ' && !matches!(unit.kind, UnitKind::Phrase(_))),
         title,
         gist,
         is_fault: false,

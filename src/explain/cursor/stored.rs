@@ -97,6 +97,9 @@ pub(super) fn lanes(encoding: Encoding, bytes: &[Byte]) -> Vec<Lane> {
 pub(super) fn value(lane: Lane, unit: &Unit, repertoire: Repertoire) -> Lane {
     let word = match unit.kind {
         UnitKind::Malformed(_) => return lane.then("✗", Tone::Fault),
+        UnitKind::Phrase(phrase) => {
+            return phrase.text().chars().fold(lane, |lane, c| lane.glyph(Glyph::of(c, repertoire), Tone::Result));
+        }
         UnitKind::Shift => "a shift",
         UnitKind::Skipped => "skipped",
         _ => &Vec::from_iter(unit.code_points().map(|code_point| format!("U+{code_point:04X}"))).join(" "),

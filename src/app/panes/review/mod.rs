@@ -65,7 +65,7 @@ impl Pane for Review {
     }
 
     #[cfg(any(test, fuzzing))]
-    fn is_waiting(&self) -> bool {
+    fn is_waiting(&self, _: &Inspector) -> bool {
         matches!(self.page, Page::Seeking(..))
     }
 

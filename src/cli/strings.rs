@@ -1,0 +1,93 @@
+//! `mojiscope strings`.
+
+use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+
+use super::args::InputArgs;
+use super::progress::Progress;
+use super::scoping::LanguageArgs;
+use super::{Context, Failure, Outcome, Status, json};
+use crate::encoding::Encoding;
+use crate::strings::{Finder, Found, Options};
+use crate::theme::Printer;
+use crate::view::{Line, Role};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  mojiscope strings setup.exe              the text in a program, in any encoding
+  mojiscope strings -e sjis -n 2 game.rom
+  mojiscope strings --all firmware.bin     also every printable run, as GNU strings lists")]
+pub(super) struct StringsArgs {
+    #[command(flatten)]
+    input: InputArgs,
+    /// Look only for these encodings [default: UTF-8, UTF-16 and the common legacy ones]
+    #[arg(short, long, value_name = "ENC,…", value_delimiter = ',')]
+    encoding: Vec<String>,
+    /// The fewest characters in a string
+    #[arg(short = 'n', long, value_name = "MIN", default_value = "4", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    min: u16,
+    /// Also list printable runs that do not read as language
+    #[arg(short, long)]
+    all: bool,
+    #[command(flatten)]
+    language: LanguageArgs,
+    /// Print JSON Lines, one string a line
+    #[arg(long)]
+    json: bool,
+}
+
+fn encodings(args: &StringsArgs, context: &Context) -> Result<Vec<Encoding>, Failure> {
+    let mut all = Vec::from_iter(context.table.filter(|_| args.encoding.is_empty()));
+    for name in &args.encoding {
+        let named = context.encoding(name.trim())?;
+        if named.has_shift_state() {
+            return Err(Failure::new(format_args!(
+                "strings cannot look for {named}, which shifts; `search any:` finds words in it"
+            )));
+        }
+        // There is no BOM to tell the byte order.
+        let (plain, flipped) = (named.resolve(&[]), named.flipped().filter(|_| named.writes_bom()));
+        all.extend(Vec::from_iter([plain].into_iter().chain(flipped).filter(|it| !all.contains(it))));
+    }
+    Ok(all)
+}
+
+pub(super) fn run(args: &StringsArgs, context: &Context) -> Outcome {
+    let (encodings, languages, origin) = (encodings(args, context)?, args.language.resolve()?, args.input.origin());
+    let input = origin.open(encodings.first().copied())?;
+    let finder = Finder::new(Options { encodings, least_len: args.min.into(), lists_all: args.all, languages });
+    let mut progress = Progress::new(input.len(), io::stdout().is_terminal(), context);
+    let (printer, mut out, mut written) =
+        (context.printer(&io::stdout()), io::BufWriter::new(io::stdout().lock()), Ok(()));
+    let scanned = finder.scan(input.into_reader(), rayon::current_num_threads(), |all, reached| {
+        progress.reach(reached);
+        let mut write =
+            |found| if args.json { write_record(&mut out, found) } else { write_line(&mut out, printer, found) };
+        written = all.iter().try_for_each(&mut write).and_then(|()| out.flush());
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    written?;
+    scanned.map_err(|error| Failure::io(origin.name(), &error))?;
+    Ok(Status::Fine)
+}
+
+fn write_record(out: &mut impl Write, Found { span, encoding, text }: &Found) -> io::Result<()> {
+    #[derive(serde::Serialize)]
+    struct Record<'a> {
+        offset: u64,
+        length: u64,
+        encoding: &'a str,
+        text: &'a str,
+    }
+    json::write_record(
+        out,
+        &Record { offset: span.start, length: span.end - span.start, encoding: encoding.name(), text },
+    )
+}
+
+fn write_line(out: &mut impl Write, printer: Printer, found: &Found) -> io::Result<()> {
+    let role = if found.encoding == Encoding::ASCII { Role::Faint } else { Role::Key };
+    let line =
+        Line::of(format!("0x{:08X}  ", found.span.start), Role::Faint).then(format!("{:12}  ", found.encoding), role);
+    printer.print(out, &line.then(&found.text, Role::Plain))
+}

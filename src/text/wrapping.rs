@@ -1,0 +1,235 @@
+//! Bytes that are wrapped as text: base64, quoted-printable, percent escapes and hex.
+
+use std::ops::Range;
+
+use super::notation::{NotationError, parse_base64, parse_hex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wrapping {
+    Base64,
+    QuotedPrintable,
+    /// The same inside a mail header's `=?…?Q?…?=`, where `_` is a space.
+    HeaderWord,
+    Percent,
+    Hex,
+}
+
+/// A shorter run of digits is more likely a word or a number.
+const LEAST_RUN: usize = 8;
+/// A line of digits that is at least this long may go on in the next.
+const LEAST_FULL_LINE: usize = 32;
+
+fn is_base64(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_')
+}
+
+fn byte_at(digits: &[u8]) -> Option<u8> {
+    let [high, low] = digits.first_chunk()?.map(|digit| char::from(digit).to_digit(16));
+    Some((high? << 4 | low?) as u8)
+}
+
+/// The bytes that follow each `sign` in `text`.
+fn escapes(text: &str, sign: char) -> impl Iterator<Item = u8> {
+    text.split(sign).skip(1).filter_map(|after| byte_at(after.as_bytes()))
+}
+
+/// The characters around `at` that pass `is_in`.
+fn run_at(text: &str, at: usize, is_in: impl Fn(char) -> bool + Copy) -> Range<usize> {
+    text[..at].trim_end_matches(is_in).len()..text.len() - text[at..].trim_start_matches(is_in).len()
+}
+
+fn line_at(text: &str, at: usize) -> Range<usize> {
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    start..start + text[start..].lines().next().unwrap_or_default().len()
+}
+
+/// `line`, with the lines before and after it for as long as each pair of neighbours `belongs` together.
+fn lines_around(text: &str, line: Range<usize>, belongs: impl Fn(&str, &str) -> bool) -> Range<usize> {
+    let (mut first, mut last) = (line.clone(), line);
+    while let Some(before) = first.start.checked_sub(1).map(|end| line_at(text, end))
+        && belongs(&text[before.clone()], &text[first.clone()])
+    {
+        first = before;
+    }
+    while let Some(after) = text[last.end..].find('\n').map(|end| line_at(text, last.end + end + 1))
+        && belongs(&text[last.clone()], &text[after.clone()])
+    {
+        last = after;
+    }
+    first.start..last.end
+}
+
+fn header_word_at(text: &str, at: usize) -> Option<(Range<usize>, Wrapping)> {
+    let word = run_at(text, at, |c| c.is_ascii_graphic());
+    let start = word.start + text[word.start..word.end.min(text.ceil_char_boundary(at + 2))].rfind("=?")?;
+    let [_, charset, letter, digits, rest] = *Vec::from_iter(text[start..word.end].splitn(5, '?')) else { return None };
+    let wrapping = match letter {
+        "B" | "b" => Wrapping::Base64,
+        "Q" | "q" => Wrapping::HeaderWord,
+        _ => return None,
+    };
+    let first = start + charset.len() + 5;
+    rest.starts_with('=').then_some((first..first + digits.len(), wrapping))
+}
+
+fn quoted_printable_at(text: &str, at: usize) -> Option<Range<usize>> {
+    let is_quoted =
+        |line: &str| line.ends_with('=') && line.contains(' ') || escapes(line, '=').any(|byte| byte >= 0x80);
+    let paragraph = lines_around(text, line_at(text, at), |first, _| first.ends_with('='));
+    // A body goes on over empty lines, up to the next part of its mail. Its headers end in an empty line.
+    let is_body =
+        |line: &str| !line.starts_with("--") && !line.to_ascii_lowercase().starts_with("content-") && line.len() <= 78;
+    let body = || lines_around(text, paragraph.clone(), |first, second| is_body(first) && is_body(second));
+    let body = text[paragraph.clone()].lines().any(is_quoted).then(body)?;
+    let headers = ["\n\n", "\r\n\r\n"]
+        .iter()
+        .filter_map(|gap| Some(text.get(body.start.saturating_sub(2)..paragraph.start)?.find(gap)? + gap.len()))
+        .min();
+    let follows_header = text[..body.start].lines().next_back().is_some_and(|line| !line.starts_with("--"));
+    Some(headers.filter(|_| follows_header).map_or(paragraph.start, |len| body.start.saturating_sub(2) + len)..body.end)
+}
+
+fn digits_at(text: &str, at: usize) -> Range<usize> {
+    // The cursor may be on the padding.
+    let run = run_at(
+        text,
+        text[..at].trim_end_matches('=').len().max(if text[at..].starts_with(is_base64) { at } else { 0 }),
+        is_base64,
+    );
+    let run = run.start..text.len() - text[run.end..].trim_start_matches('=').len();
+    let is_digits = |line: &str| {
+        !line.is_empty() && line.trim().trim_end_matches('=').chars().all(is_base64) && !line.starts_with("--")
+    };
+    let goes_on = |first: &str, second: &str| {
+        is_digits(first)
+            && is_digits(second)
+            && first.len() >= second.len().max(LEAST_FULL_LINE)
+            && !first.ends_with('=')
+    };
+    let line = line_at(text, at);
+    if is_digits(&text[line.clone()]) { lines_around(text, line, goes_on) } else { run }
+}
+
+impl Wrapping {
+    pub(crate) fn name(self) -> &'static str {
+        ["base64", "quoted-printable", "quoted-printable", "percent escapes", "hex"][self as usize]
+    }
+
+    /// What all of `text` is, which the user has chosen.
+    pub(crate) fn of(text: &str) -> Option<(Range<usize>, Self)> {
+        let whole = |wrapping| Some((0..text.len(), wrapping));
+        let word =
+            Some(text.trim()).filter(|word| word.starts_with("=?")).and_then(|_| header_word_at(text, text.find('=')?));
+        match () {
+            () if word.is_some() => word,
+            () if escapes(text, '%').next().is_some() => whole(Self::Percent),
+            () if escapes(text, '=').next().is_some() => whole(Self::QuotedPrintable),
+            () if parse_hex(text).is_ok_and(|bytes| !bytes.is_empty()) => whole(Self::Hex),
+            () if !text.trim().contains(' ') && parse_base64(text).is_ok_and(|bytes| !bytes.is_empty()) => {
+                whole(Self::Base64)
+            }
+            () => text.lines().any(|line| line.ends_with('=')).then(|| whole(Self::QuotedPrintable))?,
+        }
+    }
+
+    /// The run of `text` that holds the index `at`.
+    pub(crate) fn around(text: &str, at: usize) -> Option<(Range<usize>, Self)> {
+        let percent = || {
+            let word = run_at(text, at, |c| !c.is_whitespace() && !matches!(c, '"' | '\'' | '<' | '>'));
+            escapes(&text[word.clone()], '%').next().map(|_| (word, Self::Percent))
+        };
+        let spaced_hex = || {
+            let run = run_at(text, at, |c| c.is_ascii_alphanumeric() || matches!(c, ' ' | ':' | ',' | '\\'));
+            let is_byte = |word: &str| word.len() == 2 && byte_at(word.as_bytes()).is_some();
+            let mut bytes = text[run.clone()]
+                .split([' ', ':', ',', '\\'])
+                .map(|word| (word, word.as_ptr().addr() - text.as_ptr().addr()));
+            let words = Vec::from_iter(bytes.by_ref().filter(|(word, _)| !word.is_empty()));
+            let mut rows = words.split(|(word, _)| !is_byte(word.trim_start_matches("0x").trim_start_matches('x')));
+            let span = |row: &[(&str, usize)]| row[0].1..row[row.len() - 1].1 + row[row.len() - 1].0.len();
+            rows.find(|row| row.len() >= 2 && span(row).contains(&at)).map(|row| (span(row), Self::Hex))
+        };
+        let digits = || {
+            let run = digits_at(text, at);
+            let digits = text[run.clone()].trim();
+            let is_word = digits.chars().skip(1).all(|c| c.is_ascii_lowercase() || matches!(c, '-' | '_' | '/'));
+            let is_hex = digits.trim_start_matches("0x").chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace());
+            let is_long = digits.len() >= LEAST_RUN || digits.ends_with('=') && digits.len().is_multiple_of(4);
+            (is_long && (is_hex || !is_word)).then_some((run, if is_hex { Self::Hex } else { Self::Base64 }))
+        };
+        header_word_at(text, at)
+            .or_else(|| Some((quoted_printable_at(text, at)?, Self::QuotedPrintable)))
+            .or_else(percent)
+            .or_else(spaced_hex)
+            .or_else(digits)
+    }
+
+    /// The bytes that `text` stands for. What only looks like an escape stands for itself.
+    pub(crate) fn unwrap(self, text: &str) -> Result<Vec<u8>, NotationError> {
+        let sign = match self {
+            Self::Base64 => return parse_base64(text),
+            Self::Hex => return parse_hex(text),
+            Self::Percent => b'%',
+            Self::QuotedPrintable | Self::HeaderWord => b'=',
+        };
+        let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text.as_bytes());
+        while let [first, after @ ..] = rest {
+            let (byte, len) = match (*first, after) {
+                (first, _)
+                    if first == sign
+                        && let Some(byte) = byte_at(after) =>
+                {
+                    (Some(byte), 3)
+                }
+                (b'=', [b'\r', b'\n', ..]) if sign == b'=' => (None, 3),
+                (b'=', [b'\n', ..]) if sign == b'=' => (None, 2),
+                (b'_', _) if self == Self::HeaderWord => (Some(b' '), 1),
+                (first, _) => (Some(first), 1),
+            };
+            bytes.extend(byte);
+            rest = &rest[len..];
+        }
+        Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With the cursor after the `^`.
+    fn inside(marked: &str) -> Option<String> {
+        let text = marked.replace('^', "");
+        let (span, wrapping) = Wrapping::around(&text, marked.find('^').unwrap())?;
+        Some(String::from_utf8(wrapping.unwrap(&text[span]).unwrap()).unwrap())
+    }
+
+    #[test]
+    fn finds_the_run_at_the_cursor() {
+        let (line, head) = ("YWJj".repeat(10), "Content-Transfer-Encoding: x\r\n\r\n");
+        for (marked, expected) in [
+            (&*format!("{head}{line}\r\n{line}\r\nw6^k=\r\n--next--"), &*format!("{}é", "abc".repeat(20))),
+            (&format!("{head}^{line}\r\nw6k=\r\n\r\nYWJj"), &format!("{}é", "abc".repeat(10))),
+            (&format!("{head}Hello,\r\n\r\nca^f=C3=A9 a=\r\nu lait\r\n--next"), "Hello,\r\n\r\ncafé au lait"),
+            ("token=\"Y2Fmw6k^=\" next", "café"),
+            ("Subject: =?UT^F-8?Q?caf=C3=A9_noir?= x", "café noir"),
+            ("Subject: =?utf-8?b?Y2^Fmw6k=?=", "café"),
+            ("<a href=\"/^caf%C3%A9?a=100%\">", "/café?a=100%"),
+            ("bytes 63 61 ^66 c3 a9 seen", "café"),
+            (r"b'\x63\xc3^\xa9'", "cé"),
+            ("id: 0x636^166C3A9;", "café"),
+        ] {
+            assert_eq!(inside(marked).as_deref(), Some(expected), "{marked}");
+        }
+        for marked in ["an ord^inary sentence", "x=41 ^and y", "^", "ż^ółw", "a\n^\n"] {
+            assert_eq!(inside(marked), None, "{marked}");
+        }
+    }
+
+    #[test]
+    fn a_selection_is_taken_as_a_whole() {
+        let kind = |text| Wrapping::of(text).map(|(_, wrapping)| wrapping.name());
+        let kinds = ["YWJj", "61 62", "a=3Db", "a%20b", "two words"].map(kind);
+        assert_eq!(kinds, [Some("base64"), Some("hex"), Some("quoted-printable"), Some("percent escapes"), None]);
+    }
+}
