@@ -25,6 +25,7 @@ mod syntax;
 mod terminal;
 mod text;
 mod theme;
+mod tree;
 mod ui;
 mod unicode;
 mod view;

@@ -1,5 +1,6 @@
-"""Real multilingual text, repeated to the size that a measurement needs."""
+"""Real multilingual text. It is repeated to a size only for work that cannot gain from having seen a line before."""
 
+import random
 import re
 import sys
 from functools import cache
@@ -33,10 +34,35 @@ def fitting(encoding: str, *codes: str) -> str:
 
 
 @cache
+def prose() -> str:
+    """All of the corpus, with no line twice."""
+    lines = dict.fromkeys(line for language in corpus.LANGUAGES for line in _lines(language.code))
+    return "".join(line for line in lines if not re.search("Ã[\x80-\xbf]", line))
+
+
+@cache
 def worth_garbling() -> str:
-    """Lines that are not plain ASCII, and that survive being misread as windows-1252."""
+    """The lines of the prose that are not plain ASCII, and that survive being misread as windows-1252."""
     lost = set(b"\x81\x8d\x8f\x90\x9d")
-    return "".join(line + "\n" for line in mixed().split("\n") if not line.isascii() and lost.isdisjoint(line.encode()))
+    return "".join(line + "\n" for line in prose().split("\n") if not line.isascii() and lost.isdisjoint(line.encode()))
+
+
+def many_chains(size: int) -> bytes:
+    """Lines in which each word went through another of a dozen chains."""
+    chains = [("utf-8", read) for read in ("latin-1", "cp437", "cp850", "mac-roman", "koi8-r", "cp866", "iso8859-2")]
+    chains += [("cp1251", "latin-1"), ("koi8-r", "cp866"), ("cp866", "koi8-r"), ("cp1251", "koi8-r"), ("cp1251", "cp437")]
+    words = [word for word in fitting("koi8-r", "ru").split() if not word.isascii() and word.isalpha()]
+    chance, lines = random.Random(0), []
+    while size > 0:
+        line = " ".join(chance.choice(words).encode(written).decode(read) for written, read in chains) + "\n"
+        lines.append(line.encode())
+        size -= len(lines[-1])
+    return b"".join(lines)
+
+
+def random_escapes(size: int) -> bytes:
+    chance = random.Random(0)
+    return b"".join(b"".join(b"%%%02X" % it for it in chance.randbytes(20)) + b"\n" for _ in range(size // 61))
 
 
 def write_repeated(path: Path, piece: bytes, size: int, head: bytes = b"") -> int:

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use super::pair::Pair;
-use super::{Action, Document, Inspector, Viewport};
+use super::{Action, Document, Inspector, Side, Viewport};
 use crate::source::Source;
 use crate::text::notation::{counted, size};
 use crate::text::wrapping::Wrapping;
@@ -74,14 +74,18 @@ impl Inspector {
         let (name, len) =
             (format!("{} › {}", self.document.name, wrapping.name()), counted(bytes.len() as u64, "byte"));
         let inner = Document::in_languages(self.document.languages, name, Source::from_bytes(bytes), None, 0);
-        let document = std::mem::replace(&mut self.document, inner.into_scratch());
-        self.outer.push(Outer { document, viewport: std::mem::take(&mut self.viewport), pair: self.pair.take() });
-        (self.pane, self.editing, self.is_welcoming) = (None, None, false);
+        self.go_inside(inner.into_scratch());
         self.say(format!(
             "The {len} that this {} stands for. {} goes back",
             wrapping.name(),
             self.key_for(Action::Back)
         ));
+    }
+
+    pub(super) fn go_inside(&mut self, inner: Document) {
+        let document = std::mem::replace(&mut self.document, inner);
+        self.outer.push(Outer { document, viewport: std::mem::take(&mut self.viewport), pair: self.pair.take() });
+        (self.pane, self.editing, self.is_welcoming) = (None, None, false);
     }
 
     pub(crate) fn is_inside(&self) -> bool {
@@ -90,11 +94,20 @@ impl Inspector {
 
     /// Returns whether there was an input to go back to.
     pub(super) fn leave_inside(&mut self) -> bool {
+        let would_lose = |side: Side<'_>| side.document.has_unsaved_edits() && !side.document.is_scratch;
+        if self.is_inside() && self.sides().any(would_lose) {
+            let (save, undo) = (self.key_for(Action::Save), self.key_for(Action::Undo));
+            self.warn(format!("This file has edits. {save} saves them and {undo} undoes them; then you can go back"));
+            return true;
+        }
         let Some(Outer { document, viewport, pair }) = self.outer.pop() else { return false };
         if self.document.has_unsaved_edits() {
             self.warn("The edits inside are dropped: they were to a copy");
         }
         (self.document, self.viewport, self.pair) = (document, viewport, pair);
+        if !self.is_inside() {
+            self.recheck_chosen_file();
+        }
         true
     }
 

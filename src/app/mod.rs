@@ -8,6 +8,7 @@ mod course;
 pub(crate) mod details;
 mod document;
 mod edit;
+mod folder;
 mod geometry;
 mod goto;
 mod highlights;
@@ -35,6 +36,7 @@ use std::ops::Range;
 pub(crate) use course::Sitting;
 pub(crate) use document::{Document, Grounds};
 pub(crate) use edit::{Editing, Typing};
+pub(crate) use folder::Folder;
 pub(crate) use geometry::{Area, Geometry, Panel};
 pub(crate) use jobs::{Waker, percent};
 pub(crate) use key::Key;
@@ -128,6 +130,8 @@ pub(crate) struct Inspector {
     pub pair: Option<pair::Pair>,
     /// The inputs that were left to look inside them, outermost first.
     outer: Vec<inside::Outer>,
+    /// If the input is one. Its files are opened inside it.
+    folder: Option<folder::Folder>,
     pub geometry: Geometry,
     /// As the user has changed them since the start.
     pub settings: Settings,
@@ -159,6 +163,7 @@ impl Inspector {
             viewport: Viewport::default(),
             pair: None,
             outer: Vec::new(),
+            folder: None,
             geometry: Geometry::default(),
             settings,
             table,
@@ -184,6 +189,7 @@ impl Inspector {
         self.on_each_side(Self::take_in_pipe);
         self.finish_task();
         self.refresh_alignment();
+        self.refresh_folder();
         let mut screen = Area { x: 0, y: 0, width, height };
         self.prepare_lesson(&mut screen);
         self.arrange(screen);

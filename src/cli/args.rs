@@ -10,9 +10,9 @@ use clap::{Args, ColorChoice, Parser, Subcommand};
 #[command(override_usage = "mojiscope [OPTIONS] [INPUT] [SECOND]\n       mojiscope <COMMAND> [OPTIONS]")]
 #[command(after_help = "Examples:
   mojiscope                            explore a built-in sample; ? shows the keys
-  mojiscope notes.txt                  inspect a file, of any size
+  mojiscope notes.txt                  inspect a file of any size, or a folder
   mojiscope --hex 'C4 86 6D 61'        inspect pasted bytes
-  mojiscope check data.csv             what is wrong, where and why
+  mojiscope check data.csv src/        what is wrong, where and why
   mojiscope fix data.csv -o good.csv   undo mojibake, and write UTF-8
   mojiscope diff a.txt b.txt           why they differ; without `diff`, side by side
   mojiscope explain U+1F4A9            how a character is encoded, step by step
@@ -106,7 +106,7 @@ pub(super) struct InputArgs {
 /// Any number of inputs.
 #[derive(Debug, Args)]
 pub(super) struct InputsArgs {
-    /// Files, or - for standard input
+    /// Files, folders, or - for standard input
     #[arg(value_name = "INPUT", conflicts_with = "typed")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]

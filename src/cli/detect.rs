@@ -1,17 +1,21 @@
 //! `mojiscope detect`.
 
-use std::io::{self, Write};
+use std::io;
 
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::args::{InputsArgs, Origin};
+use super::census::{Census, Counted};
+use super::console::{self, Console};
+use super::items::{Item, Items, WalkArgs};
 use super::json::write_record;
 use super::scoping::LanguageArgs;
-use super::{Context, Failure, Outcome, Status, note};
+use super::{Context, Failure, Outcome, Status};
 use crate::detect::{Basis, Candidate, Declaration, Detection, detect_source, drain_stream};
 use crate::plausibility::Languages;
 use crate::source::Input;
+use crate::tree::LineEnds;
 use crate::view::{Line, Marks, Role};
 
 const WIDTH: usize = 80;
@@ -35,32 +39,54 @@ pub(super) struct DetectArgs {
     /// Print JSON Lines, one input a line
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    walk: WalkArgs,
+}
+
+enum Told {
+    /// A report of several lines is about to be printed.
+    Report,
+    File(Counted),
 }
 
 pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let printer = context.printer(&io::stdout());
-    let (mut status, mut needs_gap) = (Status::Fine, false);
-    let languages = args.language.resolve()?;
-    for origin in args.inputs.origins() {
-        let detection = match examine(origin, languages) {
-            Ok(detection) => detection,
-            Err(Failure::CannotRun(message)) => {
-                note(message);
-                status = Status::Incomplete;
-                continue;
+    let (printer, languages) = (context.printer(&io::stdout()), args.language.resolve()?);
+    let items = Items::new(&args.inputs, &args.walk, languages);
+    let work = |item: &Item<'_>, mut console: &Console<'_, Told>| {
+        let (origin, cannot_read) = (item.origin(), |error| Failure::io(item.origin().name(), &error));
+        let (detection, ends) = match item {
+            Item::Named(origin, _) => (examine(*origin, languages)?, None),
+            Item::Found(entry)
+                if !entry.is_folder
+                    && let Some(file) = entry.open(None).map_err(cannot_read)? =>
+            {
+                let ends = LineEnds::of(&file).map_err(cannot_read)?;
+                console.tell(Told::File(Counted::new(origin.name(), &file, entry.rules.encoding.is_some(), ends)));
+                (file.detection, Some(ends))
             }
-            Err(failure) => return Err(failure),
+            Item::Found(_) => return Ok(Status::Fine),
         };
         if args.json {
-            write_record(&mut out, &Record::of(origin, &detection))?;
-        } else if args.brief {
-            printer.print(&mut out, &heading(&origin.name()).followed_by(verdict(&detection)))?;
+            let line_endings = ends.map(|ends| ends.name().to_ascii_lowercase());
+            write_record(&mut console, &Record { line_endings, ..Record::of(origin, &detection) })?;
+        } else if args.brief || items.has_folder() {
+            printer.print(&mut console, &heading(&origin.name()).followed_by(verdict(&detection)))?;
         } else {
-            out.write_all(if std::mem::replace(&mut needs_gap, true) { b"\n" } else { b"" })?;
-            report(&origin.name(), &detection).iter().try_for_each(|line| printer.print(&mut out, line))?;
+            console.tell(Told::Report);
+            report(&origin.name(), &detection).iter().try_for_each(|line| printer.print(&mut console, line))?;
         }
-        out.flush()?;
+        Ok(Status::Fine)
+    };
+    let (mut census, mut needs_gap) = (Census::default(), false);
+    let status = console::each(&items, context, work, |told, out| {
+        match told {
+            Told::Report => out.extend(std::mem::replace(&mut needs_gap, true).then_some(b'\n')),
+            Told::File(file) => census.add(file),
+        }
+        Ok(())
+    })?;
+    if !args.json && !args.brief {
+        census.lines().iter().try_for_each(|line| printer.print(&mut io::stdout(), line))?;
     }
     Ok(status)
 }
@@ -88,6 +114,7 @@ fn verdict(detection: &Detection) -> Line {
         Basis::Bom => "from its BOM".into(),
         Basis::Structure => "from its structure".into(),
         Basis::Declaration => "as declared".into(),
+        Basis::Statistics if detection.follows_neighbours => "a guess, as the files near it".into(),
         Basis::Statistics => format!("a guess, {} sure{language}", percentage(best.confidence)),
     };
     let look = if best.confidence < DOUBTFUL { Role::Warning } else { Role::Faint };
@@ -197,6 +224,8 @@ struct Record<'a> {
     evidence: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     declaration: Option<DeclarationRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line_endings: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -247,6 +276,7 @@ impl<'a> Record<'a> {
             sampled: detection.is_sampled,
             evidence: &detection.evidence,
             declaration: detection.declaration.as_ref().map(declaration),
+            line_endings: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -18,6 +18,7 @@ use crate::plausibility::Languages;
 use crate::source::{Input, SPOOL_CAP, Source};
 use crate::terminal::EventLoop;
 use crate::theme::Theme;
+use crate::tree::{self, Tree};
 use crate::unicode::{Repertoire, safe_path};
 
 const SAMPLE: &str = include_str!("../../assets/sample.txt");
@@ -54,6 +55,11 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
     if let Some(second) = args.second.as_deref() {
         return run_on_two(&args, [args.input.origin(), Origin::of_path(second)], languages, context);
     }
+    if let Origin::Path(folder) = args.input.origin()
+        && folder.is_dir()
+    {
+        return run_on_folder(&args, folder, languages, context);
+    }
     if !io::stdout().is_terminal() {
         return dump::run(
             &DumpArgs { input: args.input, place: args.place, languages, ..DumpArgs::default() },
@@ -84,6 +90,23 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
             app.is_welcoming = is_sample;
         },
     )
+}
+
+fn run_on_folder(args: &InspectArgs, folder: &Path, languages: Languages, context: &Context) -> Outcome {
+    const INSTEAD: &str = "`mojiscope detect FOLDER` and `mojiscope check FOLDER` print what it holds";
+    if !io::stdout().is_terminal() {
+        return Err(Failure::new(format_args!("{}: is a directory; {INSTEAD}", safe_path(folder))));
+    } else if args.place.start.is_some() || args.place.origin.is_some() {
+        return Err(Failure::new("--start and --origin are for a file"));
+    }
+    let named = context.input_encoding(args.place.encoding.as_deref())?;
+    let stand_in = |settings: &mut Settings, _: &Waker| {
+        settings.mouse &= !args.no_mouse;
+        Ok(Document::in_languages(languages, safe_path(folder), Source::from_bytes([]), None, 0))
+    };
+    open(context, INSTEAD, stand_in, |app| {
+        app.list_folder(Tree::new(folder, tree::Options { languages, ..Default::default() }), named)
+    })
 }
 
 fn run_on_two(args: &InspectArgs, inputs: [Origin<'_>; 2], languages: Languages, context: &Context) -> Outcome {

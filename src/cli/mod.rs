@@ -1,7 +1,9 @@
 //! Arguments in; text or JSON and an exit code out. Each command has a file, with its own arguments.
 
 mod args;
+mod census;
 mod check;
+mod console;
 mod context;
 mod convert;
 mod detect;
@@ -13,6 +15,7 @@ mod failure;
 mod fix;
 mod generated;
 mod inspect;
+mod items;
 mod json;
 mod learn;
 mod place;
@@ -72,5 +75,9 @@ fn dispatch(cli: Cli) -> Outcome {
 
 /// One line on standard error. Unlike `eprintln!`, it does not panic when that is closed.
 fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "mojiscope: {}", crate::unicode::safe(&message.to_string()));
+    let _ = std::io::stderr().write_all(note_line(message).as_bytes());
+}
+
+fn note_line(message: impl std::fmt::Display) -> String {
+    format!("mojiscope: {}\n", crate::unicode::safe(&message.to_string()))
 }

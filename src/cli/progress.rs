@@ -16,6 +16,7 @@ pub(super) struct Progress {
     /// `None` if it must never show.
     due: Option<Instant>,
     len: Option<u64>,
+    counts_files: bool,
     repertoire: Repertoire,
     bar: Option<ProgressBar>,
 }
@@ -24,7 +25,29 @@ impl Progress {
     /// `len` is in bytes, if known. A bar would garble output that goes to the terminal too.
     pub(super) fn new(len: Option<u64>, output_is_terminal: bool, context: &Context) -> Self {
         let due = (io::stderr().is_terminal() && !output_is_terminal).then(|| Instant::now() + DELAY);
-        Self { due, len, repertoire: context.repertoire, bar: None }
+        Self { due, len, counts_files: false, repertoire: context.repertoire, bar: None }
+    }
+
+    pub(super) fn of_files(context: &Context) -> Self {
+        Self { counts_files: true, ..Self::new(None, false, context) }
+    }
+
+    /// For the next input.
+    pub(super) fn restart(&mut self) {
+        (self.bar, self.due) = (None, self.due.map(|_| Instant::now() + DELAY));
+    }
+
+    /// Takes the bar off the screen while something else is printed.
+    pub(super) fn out_of_sight<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+
+    pub(super) fn reach_of(&mut self, offset: u64, len: Option<u64>) {
+        self.len = len;
+        self.reach(offset);
     }
 
     pub(super) fn reach(&mut self, offset: u64) {
@@ -38,6 +61,7 @@ impl Progress {
     fn bar_at(&self, offset: u64) -> ProgressBar {
         let (bar, template) = match self.len {
             Some(len) => (ProgressBar::new(len), "{percent:>3}% {wide_bar} {bytes} of {total_bytes}, {eta} left "),
+            None if self.counts_files => (ProgressBar::no_length(), "{human_pos} files so far"),
             None => (ProgressBar::no_length(), "{bytes} read, {binary_bytes_per_sec}"),
         };
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());

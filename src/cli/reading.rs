@@ -90,6 +90,16 @@ impl Reading {
         let named = named.or(matches!(origin, Origin::Text(_)).then_some(Encoding::UTF_8));
         let (input, encoding, detection) =
             settle(input, named, languages).map_err(|error| Failure::io(&name, &error))?;
+        Ok(Self::new(name, input, encoding, detection, languages))
+    }
+
+    pub(super) fn new(
+        name: String,
+        input: Input,
+        encoding: Encoding,
+        detection: Option<Detection>,
+        languages: Languages,
+    ) -> Self {
         let hindsight = Hindsight::expecting(languages);
         let is_early = |found: &Detection| found.is_sampled && (found.is_ascii || found.basis == Basis::Statistics);
         let input = match input {
@@ -98,7 +108,7 @@ impl Reading {
             }
             _ => input,
         };
-        Ok(Self { name, input, encoding, detection, late: Late::expecting(languages), hindsight })
+        Self { name, input, encoding, detection, late: Late::expecting(languages), hindsight }
     }
 
     /// The whole input. Take the encoding from each chunk: after plain ASCII it may change, once.

@@ -22,6 +22,7 @@ mod excerpt;
 mod hindsight;
 mod labels;
 mod naming;
+mod neighbours;
 mod sample;
 mod stages;
 mod stream;
@@ -39,6 +40,7 @@ use declaration::find_declaration;
 pub(crate) use declaration::{DECLARATION_REACH, find_labels, find_later_labels};
 pub(crate) use excerpt::{FEW_LETTERS, telling_letters};
 pub(crate) use hindsight::Hindsight;
+pub(crate) use neighbours::Neighbours;
 use sample::Sample;
 pub(crate) use stream::{Late, detect_stream, drain_stream};
 pub(crate) use utf8::{is_cut_latin_letter, may_be_utf8_by_chance};
@@ -117,6 +119,8 @@ pub struct Detection {
     pub(crate) is_thin: bool,
     /// Whether the evidence compares the best reading with its nearest rival.
     pub(crate) names_rival: bool,
+    /// Whether it is a guess that the files near it bear out.
+    pub(crate) follows_neighbours: bool,
 }
 
 impl Detection {
@@ -151,6 +155,11 @@ pub fn detect(bytes: &[u8]) -> Detection {
 /// [`detect`] for a file.
 pub(crate) fn detect_source(source: &Source, languages: Languages) -> io::Result<Detection> {
     Ok(stages::decide(&Sample::of_source(source)?.expecting(languages)))
+}
+
+/// [`detect_source`], with the evidence of other files.
+pub(crate) fn detect_among(source: &Source, languages: Languages, neighbours: Neighbours) -> io::Result<Detection> {
+    Ok(stages::decide(&Sample::of_source(source)?.expecting(languages).among(neighbours)))
 }
 
 /// The input again, with its encoding, and the detection unless the encoding was `named`.

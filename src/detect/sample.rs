@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::io::{self, Read};
 
+use super::Neighbours;
 use super::binary::is_odd_control;
 use super::escapes::first_shift;
 use crate::plausibility::Languages;
@@ -44,6 +45,7 @@ pub(super) struct Sample {
     pub is_whole: bool,
     /// What the user says that it is in.
     pub languages: Languages,
+    pub neighbours: Neighbours,
     counts: OnceCell<[usize; 256]>,
 }
 
@@ -122,6 +124,7 @@ impl Sample {
             seen,
             is_whole: seen == len,
             languages: Languages::default(),
+            neighbours: Neighbours::default(),
             counts: OnceCell::new(),
         })
     }
@@ -130,11 +133,15 @@ impl Sample {
         Self { languages, ..self }
     }
 
+    pub(super) fn among(self, neighbours: Neighbours) -> Self {
+        Self { neighbours, ..self }
+    }
+
     /// The same places with other bytes.
     pub(super) fn edited(&self, edit: impl FnMut(&mut Piece)) -> Self {
         let mut pieces = self.pieces.clone();
         pieces.iter_mut().for_each(edit);
-        Self { pieces, counts: OnceCell::new(), ..*self }
+        Self { pieces, counts: OnceCell::new(), neighbours: self.neighbours.clone(), ..*self }
     }
 
     pub(super) fn head(&self) -> &[u8] {

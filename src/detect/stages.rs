@@ -155,6 +155,7 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
         is_mixed: false,
         is_thin: false,
         names_rival: false,
+        follows_neighbours: false,
         is_sampled: !sample.is_whole,
         candidates: vec![candidate(sample, &Standing::certain(encoding), 1.0, shown)],
         evidence,
@@ -261,6 +262,7 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
         distrust_rare(&mut standings, unknown);
         doubt_letters(&mut standings, &excerpt);
     }
+    let follows_neighbours = sample.neighbours.count > 0 && sample.neighbours.tilt(&mut standings, &excerpt);
     let mut declaration = find_declaration(sample.head(), standings[0].encoding);
     if let Some(declaration) = &mut declaration {
         weigh(declaration, &mut standings, &excerpt, has_one_sign(sample));
@@ -282,6 +284,9 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
             let Declaration { form, name, span, .. } = declared;
             (Basis::Declaration, format!("the {form} says {name} at byte {}, and the bytes agree", span.start))
         }
+        _ if follows_neighbours => {
+            (Basis::Statistics, format!("its own bytes leave a doubt, but the files near it are {best}"))
+        }
         _ if is_unknown => (Basis::Statistics, "no encoding that mojiscope knows makes it look like language".into()),
         _ => (Basis::Statistics, parting.map_or_else(|| "no other reading differs".into(), |it| it.sentence)),
     };
@@ -291,7 +296,11 @@ fn by_statistics(sample: &Sample, utf8: Option<&Census>) -> Detection {
         declaration,
         is_mixed,
         names_rival: basis == Basis::Statistics && lead.is_some_and(|lead| lead < NEAR_BITS) && !is_unknown,
-        is_thin: basis == Basis::Statistics && !sample.languages.are_named() && excerpt.letters() < FEW_LETTERS,
+        follows_neighbours,
+        is_thin: basis == Basis::Statistics
+            && !follows_neighbours
+            && !sample.languages.are_named()
+            && excerpt.letters() < FEW_LETTERS,
         ..ranked(sample, &standings, &chances(&standings, unknown), shown, evidence)
     }
 }

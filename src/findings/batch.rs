@@ -28,6 +28,8 @@ pub(crate) struct Batch<'a> {
     pub is_before_pause: bool,
     /// Where `text` only stands in for the bytes of a BLOB, one for one, and where those start in `bytes`.
     pub blobs: Vec<(Range<usize>, usize)>,
+    /// The faults on marked lines that reading has mended in `text`, and the `bytes` that are to stay.
+    pub spared: Vec<(Range<usize>, Range<usize>)>,
     /// As it was before the piece.
     pub(super) splitter: Option<Splitter>,
 }
@@ -45,6 +47,7 @@ impl Batch<'_> {
             is_input_ascii: false,
             is_before_pause: false,
             blobs: Vec::new(),
+            spared: Vec::new(),
             splitter: None,
         }
     }

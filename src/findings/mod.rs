@@ -28,6 +28,7 @@ mod guard;
 mod guess;
 mod kind;
 mod legacy;
+mod marked;
 mod merge;
 mod reader;
 mod rules;

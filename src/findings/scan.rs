@@ -7,6 +7,7 @@ use super::bytes::{Buffer, Feed, Window};
 use super::cause::Cause;
 use super::declaration::{Witness, distant_spot, open_claim};
 use super::guess::Guess;
+use super::marked::Marked;
 use super::merge::merged;
 use super::reader::{Piece, Reader};
 use super::rules::{Rules, mojibake};
@@ -303,12 +304,22 @@ impl Scan {
         {
             spots.extend(distant_spot(text, &label));
         }
-        let told = (!self.has_told_encoding && encoding != Encoding::UTF_8).then(|| not_utf8(text, encoding)).flatten();
+        let marked = Marked::of(text);
+        let told = (!self.has_told_encoding && encoding != Encoding::UTF_8)
+            .then(|| not_utf8(text, encoding, &marked))
+            .flatten();
         self.has_told_encoding |= told.is_some();
         spots.extend(told);
         spots.extend((self.has_turned && piece.is_first).then(|| byte_order::spot(text, encoding)).flatten());
         let mut spots = merged(read, spots, text, encoding);
         spots.retain(|spot| kinds.has(spot.kind()));
+        // What a conversion cannot keep must be told, mark or no mark.
+        let is_spared = |spot: &mut Spot| {
+            marked.holds(&spot.range) && (encoding == Encoding::UTF_8 || !spot.is_mended_in_reading())
+        };
+        let mut locator = piece.passage.locator();
+        let spared = spots.extract_if(.., is_spared).filter(Spot::is_mended_in_reading);
+        let spared = spared.map(|spot| (spot.range.clone(), locator.bytes_of(spot.range))).collect();
         if !self.scope.fields.is_empty() {
             guard::keep_picked(&mut spots, &self.values);
         }
@@ -341,6 +352,7 @@ impl Scan {
             is_input_ascii: overview.telling_bytes.is_empty(),
             is_before_pause: !window.is_settled(),
             blobs,
+            spared,
             splitter: Some(splitter),
             ..Batch::empty(self.offset, self.offset.midpoint(surveyed.unwrap_or(self.offset)), encoding)
         })
@@ -355,10 +367,11 @@ fn watched(reader: Box<dyn io::Read + Send>, late: Option<&Late>) -> Box<dyn io:
 }
 
 /// The first line that shows that the text is not UTF-8.
-fn not_utf8(text: &str, encoding: Encoding) -> Option<Spot> {
+fn not_utf8(text: &str, encoding: Encoding, marked: &Marked) -> Option<Spot> {
     const SHOWN: usize = 80;
     let differs_at_once = encoding.code_unit_len() > 1 || encoding.group() == Group::Ebcdic;
-    let first = text.find(|char: char| differs_at_once || !char.is_ascii())?;
+    let mut telling = text.match_indices(|char: char| differs_at_once || !char.is_ascii());
+    let (first, _) = telling.find(|(at, _)| !marked.holds(&(*at..at + 1)))?;
     let start = text[..first].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     let start = if first - start > SHOWN { first } else { start };
     let line = text[first..text.floor_char_boundary(first + SHOWN)].split(['\n', '\r']).next().unwrap_or_default();

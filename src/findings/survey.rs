@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::bytes::Window;
+use super::marked::Marked;
 use super::reader::Reader;
 use super::rules::{line_endings, mojibake};
 use super::{Kind, Kinds, Scope};
@@ -92,6 +93,7 @@ impl Surveyor {
             }));
         }
         if let Some(survey) = &mut self.mojibake {
+            Marked::of(text).cut_from(&mut self.values);
             mojibake::survey(survey, text, &self.values);
         }
         Step::Took(bytes.len())

@@ -12,8 +12,12 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub(crate) fn add(&mut self, finding: &Finding) {
-        self.by_kind[finding.kind() as usize] += 1;
-        match finding.severity() {
+        self.add_one(finding.kind(), finding.severity());
+    }
+
+    pub(crate) fn add_one(&mut self, kind: Kind, severity: Severity) {
+        self.by_kind[kind as usize] += 1;
+        match severity {
             Severity::Error => self.errors += 1,
             Severity::Warning => self.warnings += 1,
         }

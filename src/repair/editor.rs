@@ -51,7 +51,8 @@ impl Editor {
             batch.findings.iter().filter(is_kept).map(|finding| Edit::new(finding.range(), batch.bytes_of(finding)));
         let blobs =
             batch.blobs.iter().map(|(range, start)| Edit::new(range.clone(), &batch.bytes[*start..][..range.len()]));
-        let mut edits = Vec::from_iter(kept.chain(blobs));
+        let spared = batch.spared.iter().map(|(range, bytes)| Edit::new(range.clone(), &batch.bytes[bytes.clone()]));
+        let mut edits = Vec::from_iter(kept.chain(blobs).chain(spared));
         let is_text = edits.is_empty();
         for finding in &batch.findings {
             match plan.decide(finding) {

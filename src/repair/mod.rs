@@ -32,7 +32,7 @@ use editor::Editor;
 pub(crate) use editor::written_in;
 pub(crate) use plan::Plan;
 pub use report::Report;
-pub(crate) use splice::splices;
+pub(crate) use splice::{Splice, splices};
 
 use crate::detect::settle;
 use crate::encoding::Encoding;

@@ -5,6 +5,7 @@
 mod edits;
 mod input;
 mod output;
+mod replacement;
 mod rewrite;
 mod snapshot;
 mod spool;
@@ -12,6 +13,7 @@ mod stamp;
 
 pub(crate) use input::{Input, describe_io_error, read_once};
 pub(crate) use output::{Output, is_same_file};
+pub(crate) use replacement::Replacement;
 pub(crate) use rewrite::Rewrite;
 pub(crate) use snapshot::{Source, SourceReader};
 pub(crate) use spool::{SPOOL_CAP, SpoolStatus};

@@ -72,11 +72,19 @@ impl Lane {
             Some(step) => gain_of(step).filter(|_| step.len == bytes.len()).map_or(NEVER, |gain| gain as i8),
             None => LONGER,
         };
-        let singles: [i8; 256] = std::array::from_fn(|byte| entry(&[byte as u8]));
+        let mut singles: [i8; 256] = std::array::from_fn(|byte| entry(&[byte as u8]));
         let pair =
             |code: u16| if singles[usize::from(code >> 8)] == LONGER { entry(&code.to_be_bytes()) } else { NEVER };
-        let pairs =
+        let mut pairs: Option<Box<[i8; 1 << 16]>> =
             singles.contains(&LONGER).then(|| Vec::from_iter((0..=u16::MAX).map(pair)).try_into().ok()).flatten();
+        // Each letter is priced by the language that uses it most, so that noise would gain too. That is taken off again.
+        let odds = |gains: &[i8]| {
+            gains.iter().map(|gain| (f32::from(*gain) / BIT as f32).exp2()).sum::<f32>() / gains.len() as f32
+        };
+        let excess = ((odds(&singles) + pairs.as_ref().map_or(0.0, |pairs| odds(&pairs[..]))).log2().max(0.0)
+            * BIT as f32) as i8;
+        let gains = singles.iter_mut().chain(pairs.iter_mut().flat_map(|pairs| pairs.iter_mut()));
+        gains.filter(|gain| **gain > LONGER).for_each(|gain| *gain -= excess);
         let ends = ['\n', '\r'].into_iter().chain((encoding.group() == Group::Ebcdic).then_some('\u{85}'));
         let ends = ends.chain((encoding.code_unit_len() > 1).then_some('\u{FEFF}'));
         let mut closers = Vec::from_iter(ends.filter_map(|end| encoding.encode_char(end).ok()));

@@ -1,7 +1,7 @@
 //! The header: the input, its reading, and the verdict of the check. Two inputs have one each, under their comparison.
 
 use super::Screen;
-use crate::app::{Area, Document, Inspector, Side, percent};
+use crate::app::{Area, Document, Folder, Inspector, Side, percent};
 use crate::diff::NAMES;
 use crate::findings::Severity;
 use crate::source::{SPOOL_CAP, SpoolStatus};
@@ -12,6 +12,9 @@ use crate::view::{Line, Marks, Role, shortened, width_of};
 const LEAST_NAME_WIDTH: usize = 10;
 
 pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
+    if let Some(folder) = app.folder_in_sight() {
+        return screen.put(area, 0, folder_line(&app.document.name, folder, area.width));
+    }
     let Some(other) = app.other_side() else {
         return screen.put(area, 0, input_line(app.side(), Line::plain(" "), area.width));
     };
@@ -20,6 +23,29 @@ pub(super) fn draw(screen: &mut Screen, app: &Inspector, area: Area) {
         let look = if side.is_active { Role::Key.with(Marks::CURRENT) } else { Role::Strong.into() };
         let letter = Line::of(format!("{}{} ", if side.is_active { "▸" } else { " " }, NAMES[side.which]), look);
         screen.put(area, 0, input_line(side, letter.then(" ", Role::Plain), area.width));
+    }
+}
+
+fn folder_line(name: &str, folder: &Folder, width: usize) -> Line {
+    let role = folder.tally.worst().map_or(Role::Good, Role::from);
+    let verdict = match (folder.tally.worst(), folder.is_busy()) {
+        (None, true) => Line::of(" checking… ", Role::Plain.with(Marks::BAR)),
+        (worst, is_busy) => {
+            let words = format!(" {} {}{} ", sign(worst), folder.tally.verdict(), if is_busy { " so far" } else { "" });
+            Line::of(words, role.with(Marks::CURRENT))
+        }
+    };
+    let count = Line::of(" · ", Role::Faint).then(counted(folder.files.len() as u64, "text file"), Role::Plain);
+    let room = width.saturating_sub(verdict.width());
+    let name = Line::of(format!(" {}", shortened(name, room.saturating_sub(count.width() + 2))), Role::Strong);
+    name.followed_by(count).fitted(room).marked(Marks::BAR).followed_by(verdict)
+}
+
+fn sign(worst: Option<Severity>) -> &'static str {
+    match worst {
+        None => "✓",
+        Some(Severity::Error) => "●",
+        Some(_) => "○",
     }
 }
 
@@ -81,12 +107,12 @@ fn verdict(document: &Document, screen_width: usize) -> Line {
     let is_roomy = screen_width >= 100 || tally.errors.min(tally.warnings) == 0;
     let count = if is_roomy { tally.verdict() } else { counted(tally.total(), "problem") };
     let scanned = percent(found.reached, document.len());
-    let sign = |worst| if worst == Severity::Error { "●" } else { "○" };
+    let sign = sign(tally.worst());
     let (words, role) = match (tally.worst(), found.is_done) {
-        (None, true) => (format!("✓ {count}"), Role::Good),
+        (None, true) => (format!("{sign} {count}"), Role::Good),
         (None, false) => return Line::of(format!(" checking {scanned}% "), Role::Plain.with(Marks::BAR)),
-        (Some(worst), true) => (format!("{} {count}", sign(worst)), worst.into()),
-        (Some(worst), false) => (format!("{} {count}, checking {scanned}%", sign(worst)), worst.into()),
+        (Some(worst), true) => (format!("{sign} {count}"), worst.into()),
+        (Some(worst), false) => (format!("{sign} {count}, checking {scanned}%"), worst.into()),
     };
     Line::of(format!(" {words} "), role.with(Marks::CURRENT))
 }

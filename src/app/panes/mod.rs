@@ -4,6 +4,7 @@ pub(super) mod chart;
 pub(super) mod compare;
 pub(super) mod copy;
 pub(super) mod details;
+pub(super) mod files;
 pub(super) mod findings;
 pub(super) mod help;
 pub(super) mod lessons;

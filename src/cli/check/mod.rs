@@ -1,23 +1,27 @@
 //! `mojiscope check`.
 
 mod excerpt;
+mod machines;
+mod overview;
 mod repeats;
 mod report;
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use serde::Serialize;
-
-use super::args::{InputsArgs, Origin};
-use super::json;
-use super::progress::Progress;
+use super::args::InputsArgs;
+use super::console::{self, Console};
+use super::items::{Item, Items, WalkArgs};
 use super::reading::Reading;
 use super::scoping::{ScopeArgs, kind_parser};
-use super::{Context, Failure, Outcome, Status, note};
+use super::{Context, Failure, Outcome, Status};
 use crate::encoding::Encoding;
-use crate::findings::{Batch, Kind, Kinds, Scan, Scope, Tally, Target};
+use crate::findings::{Kind, Kinds, Scan, Scope, Severity, Target};
 use crate::repair::splices;
 pub(super) use excerpt::Excerpt;
+use machines::{Format, Record};
+use overview::{Overview, Sighting, Verdict};
 pub(super) use repeats::Repeats;
 use report::Report;
 pub(super) use report::{WIDTH, location};
@@ -25,7 +29,7 @@ pub(super) use report::{WIDTH, location};
 const EXAMPLES: &str = "\
 Examples:
   mojiscope check notes.txt data.csv
-  git ls-files -z | xargs -0 mojiscope check --quiet --strict --ignore escaped
+  mojiscope check . --deny not-utf8                     a whole project, for CI
   mojiscope check -e utf-8 --only malformed dump.sql    is it valid UTF-8?
   mojiscope check --fits utf8mb3 comments.tsv
 
@@ -43,6 +47,10 @@ pub(super) struct CheckArgs {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Fail on these warnings too
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL))]
+    #[arg(hide_possible_values = true)]
+    deny: Vec<Kind>,
     /// Look only for these kinds
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL))]
     only: Vec<Kind>,
@@ -61,18 +69,22 @@ pub(super) struct CheckArgs {
     /// Print JSON Lines, one finding a line
     #[arg(long)]
     json: bool,
+    /// Print the findings for a CI service
+    #[arg(long, value_name = "FORMAT", conflicts_with = "json")]
+    report: Option<Format>,
+    #[command(flatten)]
+    walk: WalkArgs,
 }
 
-/// After trouble with one input the next may be fine. Trouble with the output ends the run.
-enum Trouble {
-    Input(Failure),
-    Output(io::Error),
-}
-
-impl From<io::Error> for Trouble {
-    fn from(error: io::Error) -> Self {
-        Self::Output(error)
-    }
+/// What the check of one input tells the whole.
+enum Told {
+    /// A finding is about to be shown to people.
+    Entry,
+    /// Rows that are printed only for the first finding of this kind and topic.
+    Advice((Kind, Cow<'static, str>), Vec<u8>),
+    /// One of SARIF's, which needs a comma unless it is the first.
+    Result(Vec<u8>),
+    Verdict(Box<Verdict>),
 }
 
 /// The arguments, resolved.
@@ -81,9 +93,30 @@ struct Job<'a> {
     context: &'a Context,
     encoding: Option<Encoding>,
     scope: Scope,
+    /// `None` for people.
+    format: Option<Format>,
+    report: report::Style,
+    /// Whether a finding so far calls for exit status 1. It stays true though nobody reads on.
+    has_failed: AtomicBool,
+}
+
+/// What is done with the findings of one input.
+#[derive(Clone, Copy)]
+struct Policy {
     ignored: Kinds,
-    /// Whether a finding so far calls for exit status 1.
-    has_failed: bool,
+    /// The warnings that fail the check, and those that people see one by one.
+    denied: Kinds,
+    shown: Kinds,
+}
+
+impl Policy {
+    fn fails(self, kind: Kind, severity: Severity) -> bool {
+        severity == Severity::Error || self.denied.has(kind)
+    }
+
+    fn shows(self, kind: Kind, severity: Severity) -> bool {
+        self.fails(kind, severity) || self.shown.has(kind)
+    }
 }
 
 impl<'a> Job<'a> {
@@ -97,135 +130,184 @@ impl<'a> Job<'a> {
         // A table that is named as the target is not the inputs' encoding as well.
         let is_target = |encoding: &Encoding| args.encoding.is_none() && fits == Some(Target(*encoding));
         let encoding = context.input_encoding(args.encoding.as_deref())?.filter(|encoding| !is_target(encoding));
-        Ok(Self { args, context, encoding, scope, ignored: args.ignore.iter().copied().collect(), has_failed: false })
+        let report =
+            report::Style { printer: context.printer(&io::stdout()), wraps_headlines: io::stdout().is_terminal() };
+        let format = args.report.or(args.json.then_some(Format::Json));
+        Ok(Self { args, context, encoding, scope, format, report, has_failed: AtomicBool::new(false) })
     }
 
-    /// `None` for binary input.
-    fn check(
-        &mut self,
-        origin: Origin<'_>,
-        report: &mut Report,
-        out: &mut impl Write,
-    ) -> Result<Option<Tally>, Trouble> {
-        let Reading { name, input, encoding, detection, hindsight, .. } =
-            Reading::open(origin, self.encoding, self.scope.languages).map_err(Trouble::Input)?;
-        let cannot_read = |error| Trouble::Input(Failure::io(&name, &error));
-        if let Some(binary) = detection.as_ref().filter(|detection| detection.is_binary) {
-            if !self.args.quiet {
-                note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
-            }
-            return Ok(None);
+    /// The command line goes before the project's settings.
+    fn policy(&self, item: &Item<'_>) -> Policy {
+        let [only, ignore, deny] =
+            [&self.args.only, &self.args.ignore, &self.args.deny].map(|it| Kinds::from_iter(it.iter().copied()));
+        Policy {
+            ignored: item.rules().ignored.without(only.union(deny)).union(ignore),
+            denied: if self.args.strict { Kinds::ALL } else { deny.union(item.rules().denied) },
+            shown: if item.is_found() { only } else { Kinds::ALL },
         }
-        let mut progress = Some(Progress::new(input.len(), false, self.context));
-        let mut scan =
-            Scan::of_input(input, encoding, detection.as_ref(), origin.narrowed(&self.scope)).map_err(cannot_read)?;
-        let (path, mut tally) = (origin.json_path(), Tally::default());
-        report.begin(&name);
-        while let Some(mut batch) = scan.next_batch().map_err(cannot_read)? {
-            progress.iter_mut().for_each(|progress| progress.reach(batch.progress));
-            batch.findings.retain(|finding| !self.ignored.has(finding.kind()));
-            if batch.findings.is_empty() {
+    }
+
+    fn check(&self, item: &Item<'_>, console: &Console<'_, Told>) -> Outcome {
+        let (policy, mut verdict) = (self.policy(item), Box::<Verdict>::default());
+        let mut report = Report::new(self.report, item.origin().name(), item.is_found(), console);
+        let outcome = self.check_name(item, policy, &mut report, &mut verdict, console).map_err(Failure::from);
+        let outcome = outcome.and_then(|()| self.check_contents(item, policy, &mut report, &mut verdict, console));
+        if !item.is_folder() || verdict.tally.total() > 0 {
+            console.tell(Told::Verdict(verdict));
+        }
+        outcome.map(|()| Status::Fine)
+    }
+
+    fn count(&self, sighting: Sighting<'_>, verdict: &mut Verdict) {
+        if sighting.fails {
+            self.has_failed.store(true, Ordering::Relaxed);
+        }
+        verdict.add(sighting);
+    }
+
+    fn check_name(
+        &self,
+        item: &Item<'_>,
+        policy: Policy,
+        report: &mut Report<'_>,
+        verdict: &mut Verdict,
+        console: &Console<'_, Told>,
+    ) -> io::Result<()> {
+        let Item::Found(entry) = item else { return Ok(()) };
+        for fault in entry.name_faults(&self.scope, self.encoding) {
+            let (kind, severity) = (fault.kind, fault.severity);
+            if policy.ignored.has(kind) || !self.scope.kinds.has(kind) {
                 continue;
             }
-            // The bar would garble what follows.
-            progress.take_if(|_| io::stdout().is_terminal());
-            batch.findings.iter().for_each(|finding| tally.add(finding));
-            self.has_failed |= tally.errors > 0 || self.args.strict;
-            if self.args.json {
-                write_records(out, &path, &batch)?;
-            } else {
-                report.add(&batch, out)?;
+            let (fails, is_shown) = (policy.fails(kind, severity), policy.shows(kind, severity));
+            let sighting =
+                Sighting { name: report.name(), line: None, kind, severity, fails, is_shown, is_sure: fault.is_sure };
+            self.count(sighting, verdict);
+            match self.format {
+                Some(format) => format.write(&Record::of_name(item.origin(), &fault, fails), console)?,
+                None if is_shown => report.add_name(entry.path.file_name().unwrap_or_default(), &fault)?,
+                None => {}
             }
-            out.flush()?;
         }
-        drop(progress);
-        if let Some(unparsed) = scan.unparsed().filter(|_| !self.args.json && tally.errors > 0) {
-            note(format_args!("{name}: treated as plain text, since {unparsed}"));
+        Ok(())
+    }
+
+    fn check_contents(
+        &self,
+        item: &Item<'_>,
+        policy: Policy,
+        report: &mut Report<'_>,
+        verdict: &mut Verdict,
+        mut console: &Console<'_, Told>,
+    ) -> Result<(), Failure> {
+        let Some(Reading { name, input, encoding, detection, hindsight, .. }) =
+            item.open(self.encoding, self.scope.languages)?
+        else {
+            return Ok(());
+        };
+        let (len, cannot_read) = (input.len(), |error| Failure::io(&name, &error));
+        if let Some(binary) = detection.as_ref().filter(|detection| detection.is_binary) {
+            if !self.args.quiet {
+                console.note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
+            }
+            return Ok(());
         }
-        super::writing::tell_of_hindsight(&hindsight, scan.late_detection().or(detection.as_ref()), "-e", true);
+        let mut scan = Scan::of_input(input, encoding, detection.as_ref(), item.origin().narrowed(&self.scope))
+            .map_err(cannot_read)?;
+        while let Some(mut batch) = scan.next_batch().map_err(cannot_read)? {
+            console.reach(batch.progress, len);
+            batch.findings.retain(|finding| !policy.ignored.has(finding.kind()));
+            for finding in &batch.findings {
+                let (kind, severity, line, is_sure) =
+                    (finding.kind(), finding.severity(), Some(finding.line()), finding.is_sure());
+                let (fails, is_shown) = (policy.fails(kind, severity), policy.shows(kind, severity));
+                self.count(Sighting { name: &name, line, kind, severity, fails, is_shown, is_sure }, verdict);
+            }
+            if let Some(format) = self.format.filter(|_| !batch.findings.is_empty()) {
+                for splice in splices(&batch) {
+                    let fails = policy.fails(splice.finding.kind(), splice.finding.severity());
+                    format.write(&Record::of(item.origin(), &splice, fails), console)?;
+                }
+            } else {
+                batch.findings.retain(|finding| policy.shows(finding.kind(), finding.severity()));
+                report.add(&batch)?;
+            }
+            console.flush()?;
+        }
+        verdict.is_checked = true;
+        if let Some(unparsed) = scan.unparsed().filter(|_| self.format.is_none() && verdict.tally.errors > 0) {
+            console.note(format_args!("{name}: treated as plain text, since {unparsed}"));
+        }
+        let detection = scan.late_detection().or(detection.as_ref());
+        super::writing::tell_of_hindsight(&hindsight, detection, "-e", true);
         if scan.is_overtaken() {
-            note(format_args!(
+            console.note(format_args!(
                 "{name}: later text showed damage in earlier lines of the pipe; give it as a file to see all"
             ));
         }
-        if !self.args.json && (tally.total() > 0 || !self.args.quiet) {
-            report.end(&tally, scan.encoding(), scan.late_detection().or(detection.as_ref()), out)?;
+        if self.format.is_none() {
+            report.add_repeats()?;
+            verdict.is_printed = !item.is_found() && (verdict.tally.total() > 0 || !self.args.quiet);
+            if verdict.is_printed {
+                report.add_verdict(&verdict.tally, scan.encoding(), detection)?;
+            }
         }
-        Ok(Some(tally))
+        Ok(())
     }
 }
 
 pub(super) fn run(args: &CheckArgs, context: &Context) -> Outcome {
-    let mut job = Job::new(args, context)?;
-    let status = match check_all(&mut job) {
-        // What was found stays true though nobody reads on.
+    let job = Job::new(args, context)?;
+    let status = match check_all(&job) {
         Err(Failure::ClosedPipe) => Status::Fine,
         outcome => outcome?,
     };
-    Ok(status.max(if job.has_failed { Status::DataErrors } else { Status::Fine }))
+    Ok(status.max(if job.has_failed.into_inner() { Status::DataErrors } else { Status::Fine }))
 }
 
 /// The status says only whether every input could be read.
-fn check_all(job: &mut Job<'_>) -> Outcome {
-    let (args, context) = (job.args, job.context);
-    let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    let mut report = Report::new(context.printer(&io::stdout()), io::stdout().is_terminal());
-    let (mut status, mut total, mut checked, mut with_findings) = (Status::Fine, Tally::default(), 0, 0);
-    for origin in args.inputs.origins() {
-        match job.check(origin, &mut report, &mut out) {
-            Ok(None) => {}
-            Ok(Some(tally)) => {
-                (checked, with_findings) = (checked + 1, with_findings + u64::from(tally.total() > 0));
-                total.merge(&tally);
+fn check_all(job: &Job<'_>) -> Outcome {
+    let (items, is_sarif) =
+        (Items::new(&job.args.inputs, &job.args.walk, job.scope.languages), job.format == Some(Format::Sarif));
+    let (mut overview, mut advised, mut needs_separator) =
+        (Overview::default(), std::collections::HashSet::new(), false);
+    if is_sarif {
+        machines::begin_sarif(&mut io::stdout())?;
+    }
+    let hear = |told, out: &mut Vec<u8>| {
+        match told {
+            Told::Entry => out.extend(std::mem::take(&mut needs_separator).then_some(b'\n')),
+            Told::Advice(topic, rows) => out.extend(advised.insert(topic).then_some(rows).into_iter().flatten()),
+            Told::Result(result) => {
+                out.extend(std::mem::replace(&mut needs_separator, true).then_some(b',').into_iter().chain(result))
             }
-            Err(Trouble::Input(Failure::CannotRun(message))) => {
-                note(message);
-                status = Status::Incomplete;
+            Told::Verdict(verdict) => {
+                needs_separator |= verdict.is_printed;
+                overview.add(*verdict);
             }
-            Err(Trouble::Input(failure)) => return Err(failure),
-            Err(Trouble::Output(error)) => return Err(error.into()),
         }
-        out.flush()?;
-    }
-    if !args.json && checked > 1 && (with_findings > 0 || !args.quiet) {
-        report.sum_up(&total, with_findings, checked, &mut out)?;
-        out.flush()?;
-    }
+        Ok(())
+    };
+    let status = console::each(&items, job.context, |item, console| job.check(item, console), hear)?;
+    let lines = match job.format {
+        Some(Format::Sarif) => {
+            return machines::end_sarif(&mut io::stdout(), status == Status::Fine)
+                .map(|()| status)
+                .map_err(Failure::from);
+        }
+        None if job.args.quiet && overview.is_clean() => Vec::new(),
+        None if items.has_folder() => overview.of_folders(&job.args.repeated(&items), needs_separator),
+        None => overview.of_inputs(),
+        Some(_) => Vec::new(),
+    };
+    lines.iter().try_for_each(|line| job.report.printer.print(&mut io::stdout(), line))?;
     Ok(status)
 }
 
-#[derive(Serialize)]
-struct Record<'a> {
-    path: &'a str,
-    offset: u64,
-    length: u64,
-    line: u64,
-    column: u64,
-    kind: &'static str,
-    severity: &'static str,
-    message: String,
-    text: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    remedy: Option<&'a str>,
-    sure: bool,
-}
-
-fn write_records(out: &mut impl Write, path: &str, batch: &Batch<'_>) -> io::Result<()> {
-    splices(batch).try_for_each(|splice| {
-        let finding = splice.finding;
-        let record = Record {
-            path,
-            offset: splice.span.start,
-            length: splice.span.end - splice.span.start,
-            line: finding.line(),
-            column: finding.column(),
-            kind: finding.kind().name(),
-            severity: finding.severity().name(),
-            message: finding.message(),
-            text: splice.text,
-            remedy: splice.remedy.as_deref(),
-            sure: finding.is_sure(),
-        };
-        json::write_record(out, &record)
-    })
+impl CheckArgs {
+    /// The arguments that make another command read the same files in the same way.
+    fn repeated(&self, items: &Items<'_>) -> String {
+        let encoding = self.encoding.as_deref().and_then(|name| name.parse::<Encoding>().ok());
+        items.arguments() + &encoding.map(|it| format!(" -e {it}")).unwrap_or_default()
+    }
 }

@@ -1,7 +1,5 @@
 //! What `fix` tells of single places on standard error: where it could not help, and with `--explain` each chain.
 
-use std::io::{self, Write};
-
 use crate::cli::check::{Excerpt, Repeats, WIDTH, location};
 use crate::findings::{Batch, Finding, Kind, Mending, Severity};
 use crate::mojibake::{Chain, Reading};
@@ -99,15 +97,16 @@ impl<'a> Account<'a> {
     }
 
     /// `breaks_line` first ends the line that the text left open.
-    pub(super) fn print_entries(&self, printer: Printer, breaks_line: bool) {
+    pub(super) fn printed(&self, printer: Printer, breaks_line: bool) -> Vec<u8> {
         let mut lines = breaks_line
             .then(Line::new)
             .into_iter()
             .chain((0..self.lines.len()).filter_map(|row| self.line(row)))
             .chain(self.repeats.hidden());
-        let mut out = io::BufWriter::new(io::stderr().lock());
-        // Nothing is to be done about a closed standard error.
-        let _ = lines.try_for_each(|line| printer.print(&mut out, &line)).and_then(|()| out.flush());
+        let mut bytes = Vec::new();
+        // Memory cannot fail to be written.
+        let _ = lines.try_for_each(|line| printer.print(&mut bytes, &line));
+        bytes
     }
 }
 

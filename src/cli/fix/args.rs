@@ -1,6 +1,7 @@
 //! The arguments of `fix`, and the plan and the scope that they make.
 
 use crate::cli::args::InputsArgs;
+use crate::cli::items::WalkArgs;
 use crate::cli::scoping::{ScopeArgs, kind_parser};
 use crate::cli::writing::OutputArgs;
 use crate::cli::{Context, Failure};
@@ -14,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   mojiscope fix export.csv --diff                 what would change?
   mojiscope fix -w *.csv                          in place, each file all or nothing
+  mojiscope fix -w --names project/               a whole folder, and its file names
   mojiscope fix --text 'cafÃƒÂ©' --explain        what happened to it?
   mojiscope fix --also bom,invisible,odd-space pasted.yaml > clean.yaml
   mojiscope fix --field name --undo windows-1250:windows-1252 people.csv
@@ -43,6 +45,9 @@ pub(in crate::cli) struct FixArgs {
     /// Write nothing, and print what would change as a unified diff
     #[arg(long, conflicts_with = "output")]
     pub(super) diff: bool,
+    /// Mend the names of files and folders too
+    #[arg(long, conflicts_with_all = ["output", "typed"])]
+    pub(super) names: bool,
     /// Mend these kinds too
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::mended(Mending::OnRequest)))]
     also: Vec<Kind>,
@@ -66,6 +71,8 @@ pub(in crate::cli) struct FixArgs {
     /// Tell on standard error what happened to the text, with before and after
     #[arg(long)]
     pub(super) explain: bool,
+    #[command(flatten)]
+    pub(super) walk: WalkArgs,
 }
 
 impl FixArgs {
@@ -75,6 +82,12 @@ impl FixArgs {
         let mut plan = Plan::mending(first.union(set(&self.also)).without(set(&self.ignore)));
         plan.takes_unsure = self.unsure;
         plan
+    }
+
+    /// Of the kinds that a project ignores, those that the command line does not ask for.
+    pub(super) fn unasked(&self, ignored: Kinds) -> Kinds {
+        let forced = (!self.undo.is_empty()).then_some(Kind::Mojibake);
+        ignored.without(self.only.iter().chain(&self.also).copied().chain(forced).collect())
     }
 
     /// It also looks for the optional kinds that the plan leaves, to say which flag would mend them.

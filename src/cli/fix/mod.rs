@@ -4,19 +4,27 @@ mod account;
 mod args;
 mod diff;
 mod marked;
+mod names;
 mod summary;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::args::Origin;
-use super::progress::Progress;
+use super::console::{self, Console};
+use super::items::{Item, Items};
 use super::reading::Reading;
 use super::writing::{self, OutputArgs};
 use super::{Context, Failure, Outcome, Status, note};
-use crate::detect::{Detection, FEW_LETTERS};
+use crate::detect::{Basis, Detection, FEW_LETTERS, detect_source};
 use crate::encoding::{Encoding, State};
 use crate::findings::{Scan, Scope};
 use crate::repair::{self, Error, Part, Plan, Report};
+use crate::source::{Input, Replacement};
+use crate::text::notation::{counted, grouped};
+use crate::tree::names::Siblings;
+use crate::tree::renames::Rename;
 use account::Account;
 pub(super) use args::FixArgs;
 use diff::Diff;
@@ -29,6 +37,25 @@ struct Job<'a> {
     plan: Plan,
     scope: Scope,
     has_many_inputs: bool,
+    /// The folder of the last file that was named, and its names.
+    last_siblings: Mutex<Option<(PathBuf, Siblings)>>,
+}
+
+/// The work on one input, under what its project says.
+struct Task<'a> {
+    job: &'a Job<'a>,
+    plan: Plan,
+    scope: Scope,
+    /// Whether a walk found it, so that it is mentioned only if there is something to say.
+    is_found: bool,
+    console: &'a Console<'a, Told>,
+}
+
+/// What the work on one input tells the whole.
+enum Told {
+    Text { has_changes: bool },
+    Refusal,
+    Rename(Rename),
 }
 
 /// What came of one input.
@@ -40,37 +67,111 @@ struct Repaired<'a> {
 }
 
 pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
-    let (origins, plan) = (args.inputs.origins(), args.plan());
-    if origins.len() > 1 && !args.write && !args.diff {
-        return Err(Failure::new("several inputs need -w to replace them, or --diff to show what would change"));
-    } else if args.write && origins.iter().any(|origin| !matches!(origin, Origin::Path(_))) {
+    let plan = args.plan();
+    let (encoding, scope) = (context.input_encoding(args.encoding.as_deref())?, args.scope(&plan, context)?);
+    let mut items = Items::new(&args.inputs, &args.walk, scope.languages);
+    let needs_files = [
+        (items.has_folder(), "a folder needs"),
+        (items.are_many(), "several inputs need"),
+        (args.names, "--names needs"),
+    ];
+    if let Some((_, subject)) = needs_files.iter().find(|(is_so, _)| *is_so && !args.write && !args.diff) {
+        return Err(Failure::new(format_args!(
+            "{subject} -w to replace the files, or --diff to show what would change"
+        )));
+    } else if args.write && args.inputs.origins().iter().any(|origin| !matches!(origin, Origin::Path(_))) {
         return Err(Failure::new("-w replaces files, so it cannot take standard input"));
     }
-    let (encoding, scope) = (context.input_encoding(args.encoding.as_deref())?, args.scope(&plan, context)?);
-    let job = Job { args, context, encoding, plan, scope, has_many_inputs: origins.len() > 1 };
-    origins.into_iter().try_fold(Status::Fine, |status, origin| match job.fix(origin) {
-        Err(Failure::CannotRun(message)) => {
-            note(message);
-            Ok(Status::Incomplete)
+    let job = Job {
+        args,
+        context,
+        encoding,
+        plan,
+        scope,
+        has_many_inputs: items.are_many(),
+        last_siblings: Mutex::default(),
+    };
+    if args.write {
+        items.drop_repeats();
+        // Once they are converted, files no longer tell their neighbours anything.
+        items.trees().for_each(|tree| _ = tree.hear_all());
+    }
+    let (mut texts, mut changed, mut refused, mut renames) = (0, 0, 0, Vec::new());
+    let hear = |told, _: &mut Vec<u8>| {
+        match told {
+            Told::Text { has_changes } => (texts, changed) = (texts + 1, changed + u64::from(has_changes)),
+            Told::Refusal => (texts, refused) = (texts + 1, refused + 1),
+            Told::Rename(rename) => renames.push(rename),
         }
+        Ok(())
+    };
+    let outcome =
+        console::each(&items, context, |item, console| job.task(item, console).fix(item), hear).and_then(|status| {
+            if items.has_folder() {
+                let refused = if refused > 0 {
+                    format!(", and {} left for the reasons above", grouped(refused))
+                } else {
+                    String::new()
+                };
+                note(format_args!(
+                    "{} of {} {}{refused}",
+                    grouped(changed),
+                    counted(texts, "text file"),
+                    if args.diff { "would change" } else { "changed" }
+                ));
+            }
+            let roots = Vec::from_iter(items.trees().map(|tree| &*tree.root));
+            Ok(status.max(if args.names { job.rename_all(renames, &roots)? } else { Status::Fine }))
+        });
+    match outcome {
         // What was shown stays true though nobody reads on.
-        Err(Failure::ClosedPipe) if args.diff => Ok(status.max(Status::DataErrors)),
-        outcome => Ok(status.max(outcome?)),
-    })
+        Err(Failure::ClosedPipe) if args.diff => Ok(Status::DataErrors),
+        outcome => outcome,
+    }
 }
 
 impl Job<'_> {
-    fn fix(&self, origin: Origin<'_>) -> Outcome {
-        let reading = Reading::open(origin, self.encoding, self.scope.languages)?;
+    fn task<'a>(&'a self, item: &Item<'_>, console: &'a Console<'a, Told>) -> Task<'a> {
+        let (ignored, mut plan) = (self.args.unasked(item.rules().ignored), self.plan.clone());
+        plan.kinds = plan.kinds.without(ignored);
+        // In a folder, `check` is the way to learn of the warnings.
+        let hinted = if item.is_found() { Default::default() } else { self.scope.kinds.without(ignored) };
+        let scope = Scope { kinds: plan.scope().kinds.union(hinted), ..self.scope.clone() };
+        Task { job: self, plan, scope, is_found: item.is_found(), console }
+    }
+}
+
+impl Task<'_> {
+    fn fix(&self, item: &Item<'_>) -> Outcome {
+        if self.job.args.names {
+            self.propose_name(item)?;
+        }
+        let outcome = self.fix_text(item);
+        if matches!(outcome, Err(Failure::CannotRun(_))) {
+            self.console.tell(Told::Refusal);
+        }
+        outcome
+    }
+
+    fn fix_text(&self, item: &Item<'_>) -> Outcome {
+        let (origin, args) = (item.origin(), self.job.args);
+        let Some(mut reading) = item.open(self.job.encoding, self.scope.languages)? else { return Ok(Status::Fine) };
         let name = reading.name.clone();
-        if let Some(binary) = reading.detection.as_ref().filter(|found| found.is_binary && self.has_many_inputs) {
-            note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
+        if let Some(binary) =
+            reading.detection.as_ref().filter(|found| found.is_binary && (self.job.has_many_inputs || args.names))
+        {
+            if !args.names {
+                self.console.note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
+            }
             return Ok(Status::Fine);
         }
+        if self.is_found || self.job.encoding.is_none() {
+            spare_unicode(&mut reading).map_err(|error| Failure::io(&name, &error))?;
+        }
         match origin {
-            _ if self.args.diff => self.show(origin, reading, &name),
-            Origin::Path(path) if self.args.write => self.write(origin, reading, &name, &OutputArgs::to(path)),
-            _ => self.write(origin, reading, &name, &self.args.output),
+            _ if args.diff => self.show(origin, reading, &name),
+            Origin::Path(path) if args.write => self.write(origin, reading, &name, &OutputArgs::to(path)),
+            _ => self.write(origin, reading, &name, &args.output),
         }
     }
 
@@ -83,12 +184,15 @@ impl Job<'_> {
         out: &mut dyn FnMut(Part<'_>) -> io::Result<()>,
     ) -> Result<Repaired<'a>, Failure> {
         let Reading { input, encoding, detection, .. } = reading;
-        let mut progress = Progress::new(input.len(), is_terminal, self.context);
+        let len = input.len();
         let scan = Scan::of_input(input, encoding, detection.as_ref(), origin.narrowed(&self.scope));
         let (mut scan, mut account) =
-            (scan.map_err(|error| Failure::io(name, &error))?, Account::new(name, self.args.explain));
+            (scan.map_err(|error| Failure::io(name, &error))?, Account::new(name, self.job.args.explain));
         let repaired = repair::repair(&mut scan, &self.plan, out, |batch| {
-            progress.reach(batch.progress);
+            // A bar would garble the text.
+            if !is_terminal {
+                self.console.reach(batch.progress, len);
+            }
             account.add(batch, &self.plan);
             true
         });
@@ -104,19 +208,30 @@ impl Job<'_> {
         let is_in_place = target.replaces(origin);
         let vet = |found: &Detection| writing::vet(found, is_in_place && self.plan.converts(), "-e", name);
         reading.detection.iter().try_for_each(vet)?;
-        let (mut output, hindsight) = (target.create(origin, &reading.input)?, reading.hindsight.clone());
-        let is_terminal = output.is_terminal();
-        let done =
-            self.repair(origin, reading, name, (&target.name(), is_terminal), &mut |part| output.write_all(part.new))?;
+        let hindsight = reading.hindsight.clone();
+        let mut output = match (origin, &reading.input) {
+            (Origin::Path(path), Input::Seekable(source))
+                if is_in_place && let Some(lazy) = Replacement::of(path, source) =>
+            {
+                lazy
+            }
+            _ => Replacement::through(target.create(origin, &reading.input)?),
+        };
+        let is_terminal = output.begun().is_some_and(|it| it.is_terminal());
+        let done = self.repair(origin, reading, name, (&target.name(), is_terminal), &mut |part| {
+            output.push(part.old, part.new)
+        })?;
         done.detection.iter().filter(|late| !late.is_binary).try_for_each(vet)?;
 
-        let (breaks_line, refusal) =
-            (is_terminal && output.is_mid_line(), self.refusal(&done.report).filter(|_| is_in_place));
+        let (breaks_line, refusal) = (
+            is_terminal && output.begun().is_some_and(|it| it.is_mid_line()),
+            self.refusal(&done.report).filter(|_| is_in_place),
+        );
         // An input that would not change keeps its time stamp and its hard links.
         if refusal.is_none() && (!is_in_place || done.report.has_changes) {
             output.commit().map_err(|error| Failure::io(target.name(), &error))?;
         }
-        done.account.print_entries(self.context.printer(&io::stderr()), breaks_line);
+        self.console.remark(done.account.printed(self.job.context.printer(&io::stderr()), breaks_line));
         if let Some(refusal) = refusal {
             return Err(Failure::new(format_args!("{name}: not replaced, since {refusal}")));
         }
@@ -129,7 +244,7 @@ impl Job<'_> {
     fn refusal(&self, report: &Report) -> Option<String> {
         let is_vouched_for = self.plan.takes_unsure || self.scope.languages.are_named();
         let thin = report.guesses.iter().find(|(_, letters)| *letters < FEW_LETTERS && !is_vouched_for);
-        if report.is_lossy() && !self.args.lossy {
+        if report.is_lossy() && !self.job.args.lossy {
             Some(format!("{}; accept that with --lossy", summary::losses(report, "would become").join(", and ")))
         } else {
             thin.map(|(encoding, _)| {
@@ -143,11 +258,11 @@ impl Job<'_> {
     fn show(&self, origin: Origin<'_>, reading: Reading, name: &str) -> Outcome {
         reading.detection.iter().try_for_each(|found| writing::vet(found, false, "-e", name))?;
         let (stdout, is_terminal) = (io::stdout(), io::stdout().is_terminal());
-        let printer = (is_terminal || self.context.colors(&stdout)).then(|| self.context.printer(&stdout));
+        let printer = (is_terminal || self.job.context.colors(&stdout)).then(|| self.job.context.printer(&stdout));
         let path = if let Origin::Path(path) = origin { path.as_os_str().as_encoded_bytes() } else { b"-" };
-        let mut diff = Diff::new(&diff::header_name(path), printer, io::BufWriter::new(stdout.lock()));
+        let mut diff = Diff::new(&diff::header_name(path), printer, self.console);
         let (mut decoders, mut has_told) = ([Decoder::default(), Decoder::default()], false);
-        let done = self.repair(origin, reading, name, ("standard output", is_terminal), &mut |part| {
+        let done = self.repair(origin, reading, name, ("standard output", false), &mut |part| {
             if part.encoding == Encoding::UTF_8 {
                 return diff.push(part.old, part.new);
             }
@@ -160,18 +275,36 @@ impl Job<'_> {
             diff.push(old.text(part.old, part.encoding).as_bytes(), new.text(part.new, target).as_bytes())
         })?;
         diff.finish()?;
-        done.account.print_entries(self.context.printer(&io::stderr()), false);
+        self.console.remark(done.account.printed(self.job.context.printer(&io::stderr()), false));
         self.sum_up(&done, name);
         Ok(if done.report.has_changes { Status::DataErrors } else { Status::Fine })
     }
 
     fn sum_up(&self, done: &Repaired<'_>, name: &str) {
-        let mut lines = summary::lines(done, self.args);
-        if lines.is_empty() && !self.has_many_inputs {
+        let Report { has_changes, unsure, beyond_repair, unwritable, lost, .. } = done.report;
+        self.console.tell(Told::Text { has_changes });
+        if self.is_found && !has_changes && unsure + beyond_repair + unwritable + lost == 0 {
+            return;
+        }
+        let mut lines = summary::lines(done, self.job.args);
+        if lines.is_empty() && !self.job.has_many_inputs && !self.job.args.names {
             lines.push("nothing to mend".into());
         }
-        lines.iter().for_each(|line| note(format_args!("{name}: {line}")));
+        lines.iter().for_each(|line| self.console.note(format_args!("{name}: {line}")));
     }
+}
+
+/// An encoding that is named for many files does not hold for one that is plainly in Unicode, or a second run would garble
+/// what the first has converted.
+fn spare_unicode(reading: &mut Reading) -> io::Result<()> {
+    let (Input::Seekable(source), None) = (&reading.input, &reading.detection) else { return Ok(()) };
+    let found = detect_source(source, Default::default())?;
+    let is_utf8 = found.encoding() == Encoding::UTF_8 && !found.is_binary && !found.is_mixed;
+    let is_plain = found.basis == Basis::Bom || is_utf8 && (!found.is_ascii || !reading.encoding.keeps_plain_ascii());
+    if is_plain && found.encoding() != reading.encoding {
+        (reading.encoding, reading.detection) = (found.encoding(), Some(found));
+    }
+    Ok(())
 }
 
 /// Decodes one side of a diff, a part at a time, without its BOM.

@@ -1,0 +1,110 @@
+//! What `detect` says of a folder as a whole.
+
+use super::writing::doubt;
+use crate::detect::Basis;
+use crate::text::notation::{counted, grouped};
+use crate::tree::{LineEnds, TextFile};
+use crate::view::{Line, Role};
+
+const WIDTH: usize = 80;
+const MOST_NAMED: usize = 20;
+
+/// One text file.
+pub(super) struct Counted {
+    name: String,
+    encoding: &'static str,
+    ends: LineEnds,
+    has_bom: bool,
+    /// Why `fix` would not go by its detection alone.
+    doubt: Option<String>,
+}
+
+impl Counted {
+    /// `is_named` says that the project names its encoding.
+    pub(super) fn new(
+        name: String,
+        TextFile { encoding, detection, .. }: &TextFile,
+        is_named: bool,
+        ends: LineEnds,
+    ) -> Self {
+        let is_unicode = detection.encoding().is_unicode();
+        // What is UTF-8 already counts as that, whatever the project says.
+        let encoding = if is_unicode { detection.encoding() } else { *encoding };
+        let mixed = || detection.is_mixed.then(|| format!("not all of it is {encoding}"));
+        Self {
+            name,
+            encoding: if detection.is_ascii { "plain ASCII" } else { encoding.name() },
+            ends,
+            has_bom: detection.basis == Basis::Bom,
+            doubt: doubt(detection).filter(|_| !is_named).or_else(mixed),
+        }
+    }
+}
+
+/// How many files there are: in all, with each kind of line end, with a BOM, and in doubt.
+type Row = [u64; LineEnds::ALL.len() + 3];
+
+#[derive(Default)]
+pub(super) struct Census {
+    rows: Vec<(&'static str, Row)>,
+    total: Row,
+    doubtful: Vec<(String, String)>,
+}
+
+impl Census {
+    pub(super) fn add(&mut self, file: Counted) {
+        let index = self.rows.iter().position(|(name, _)| *name == file.encoding).unwrap_or_else(|| {
+            self.rows.push((file.encoding, Row::default()));
+            self.rows.len() - 1
+        });
+        for row in [&mut self.rows[index].1, &mut self.total] {
+            let [all, ends @ .., boms, doubts] = row;
+            (*all, *boms, *doubts) =
+                (*all + 1, *boms + u64::from(file.has_bom), *doubts + u64::from(file.doubt.is_some()));
+            ends[file.ends as usize] += 1;
+        }
+        self.doubtful.extend(file.doubt.filter(|_| self.doubtful.len() < MOST_NAMED).map(|why| (file.name, why)));
+    }
+
+    pub(super) fn lines(mut self) -> Vec<Line> {
+        let [files, .., doubts] = self.total;
+        if files == 0 {
+            return Vec::new();
+        }
+        self.rows.sort_by_key(|(name, row)| (std::cmp::Reverse(row[0]), *name));
+        let titles =
+            Vec::from_iter(["files"].into_iter().chain(LineEnds::ALL.map(LineEnds::name)).chain(["BOM", "doubtful"]));
+        let columns = Vec::from_iter((0..titles.len()).filter(|column| self.total[*column] > 0));
+        let row = |name: &str, role: Role, cell: &dyn Fn(usize) -> (String, Role)| {
+            columns.iter().fold(Line::of(name, role).fitted(16), |line, &column| {
+                let (text, role) = cell(column);
+                line.then(format!("{text:>0$}", titles[column].len().max(grouped(files).len()) + 2), role)
+            })
+        };
+        let counts = |name: &str, role: Role, counts: &Row| {
+            row(name, role, &|column| match counts[column] {
+                0 => ("·".into(), Role::Faint),
+                count => (
+                    grouped(count),
+                    if ["mixed", "doubtful"].contains(&titles[column]) { Role::Warning } else { Role::Plain },
+                ),
+            })
+        };
+        let mut lines = vec![Line::new(), row("Encoding", Role::Faint, &|column| (titles[column].into(), Role::Faint))];
+        lines.extend(self.rows.iter().map(|(name, row)| counts(name, Role::Key, row)));
+        lines.extend((self.rows.len() > 1).then(|| counts("All text files", Role::Strong, &self.total)));
+        if doubts > 0 {
+            let advice = ": `mojiscope detect FILE` shows the readings";
+            lines.extend([
+                Line::new(),
+                Line::of(format!("{} in doubt", counted(doubts, "file")), Role::Warning).then(advice, Role::Faint),
+            ]);
+            for (name, why) in &self.doubtful {
+                lines.extend(Line::of(format!("  {name}: "), Role::Strong).then(why, Role::Plain).wrapped(WIDTH, 4));
+            }
+            let more = doubts - self.doubtful.len() as u64;
+            lines.extend((more > 0).then(|| Line::of(format!("  … and {} more", grouped(more)), Role::Faint)));
+        }
+        lines
+    }
+}

@@ -1,0 +1,171 @@
+//! Findings for programs: JSON Lines, GitHub's workflow commands, and SARIF 2.1.0.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::Told;
+use crate::cli::args::Origin;
+use crate::cli::console::Console;
+use crate::cli::json::write_record;
+use crate::findings::Kind;
+use crate::repair::Splice;
+use crate::tree::names::Fault;
+use crate::unicode::safe;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    #[value(skip)]
+    Json,
+    Github,
+    Sarif,
+}
+
+#[derive(Serialize)]
+pub(super) struct Record<'a> {
+    path: String,
+    #[serde(rename = "in", skip_serializing_if = "Option::is_none")]
+    part: Option<&'static str>,
+    offset: u64,
+    length: u64,
+    line: u64,
+    column: u64,
+    kind: &'static str,
+    severity: &'static str,
+    message: String,
+    text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<&'a str>,
+    sure: bool,
+    #[serde(skip)]
+    origin: Origin<'a>,
+    #[serde(skip)]
+    fails: bool,
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn of(origin: Origin<'a>, splice: &'a Splice<'_>, fails: bool) -> Self {
+        let finding = splice.finding;
+        Self {
+            path: origin.json_path(),
+            part: None,
+            offset: splice.span.start,
+            length: splice.span.end - splice.span.start,
+            line: finding.line(),
+            column: finding.column(),
+            kind: finding.kind().name(),
+            severity: finding.severity().name(),
+            message: finding.message(),
+            text: splice.text,
+            remedy: splice.remedy.as_deref(),
+            sure: finding.is_sure(),
+            origin,
+            fails,
+        }
+    }
+
+    pub(super) fn of_name(origin: Origin<'a>, fault: &'a Fault, fails: bool) -> Self {
+        Self {
+            path: origin.json_path(),
+            part: Some("name"),
+            offset: fault.span.start as u64,
+            length: fault.span.len() as u64,
+            line: 1,
+            column: fault.column,
+            kind: fault.kind.name(),
+            severity: fault.severity.name(),
+            message: format!("{}. {}", fault.headline, fault.advice()),
+            text: &fault.text,
+            remedy: fault.remedy.as_deref(),
+            sure: fault.is_sure,
+            origin,
+            fails,
+        }
+    }
+
+    /// A denied warning is an error to a CI service, since it is what fails the run.
+    fn level(&self) -> &'static str {
+        if self.fails { "error" } else { "warning" }
+    }
+
+    /// With `/` between its parts on every system.
+    fn path_bytes(&self) -> Vec<u8> {
+        let Origin::Path(path) = self.origin else { return b"-".into() };
+        let bytes = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes().iter();
+        bytes.map(|byte| if std::path::is_separator((*byte).into()) { b'/' } else { *byte }).collect()
+    }
+}
+
+impl Format {
+    pub(super) fn write(self, record: &Record<'_>, mut console: &Console<'_, Told>) -> io::Result<()> {
+        match self {
+            Self::Json => write_record(&mut console, record),
+            Self::Github => console.write_all(workflow_command(record).as_bytes()),
+            Self::Sarif => {
+                let mut result = Vec::new();
+                write_record(&mut result, &sarif_result(record)).map(|()| console.tell(Told::Result(result)))
+            }
+        }
+    }
+}
+
+/// With `%XX` for bytes that are not UTF-8, and for the characters that `is_plain` refuses.
+fn percent_escaped(bytes: &[u8], is_plain: impl Fn(char) -> bool) -> String {
+    let mut out = String::new();
+    let escape = |out: &mut String, bytes: &[u8]| bytes.iter().for_each(|byte| _ = write!(out, "%{byte:02X}"));
+    for chunk in bytes.utf8_chunks() {
+        for char in chunk.valid().chars() {
+            if is_plain(char) { out.push(char) } else { escape(&mut out, char.encode_utf8(&mut [0; 4]).as_bytes()) }
+        }
+        escape(&mut out, chunk.invalid());
+    }
+    out
+}
+
+fn workflow_command(record: &Record<'_>) -> String {
+    let file = percent_escaped(&record.path_bytes(), |char| !"%\r\n:,".contains(char));
+    let message = percent_escaped(record.message.as_bytes(), |char| !"%\r\n".contains(char));
+    let place =
+        if record.part.is_none() { format!(",line={},col={}", record.line, record.column) } else { String::new() };
+    format!("::{} file={}{place},title={}::{message}\n", record.level(), safe(&file), record.kind)
+}
+
+fn sarif_result(record: &Record<'_>) -> serde_json::Value {
+    let path = percent_escaped(&record.path_bytes(), |char| char.is_ascii_alphanumeric() || "/-._~".contains(char));
+    let uri = match record.origin {
+        Origin::Path(own) if own.is_absolute() => format!("file:///{}", path.trim_start_matches('/')),
+        _ => path,
+    };
+    let region = match record.part {
+        None => {
+            json!({"startLine": record.line, "startColumn": record.column, "byteOffset": record.offset, "byteLength": record.length})
+        }
+        Some(_) => json!({"startLine": 1}),
+    };
+    // Braces would be placeholders, and `[a](b)` a link.
+    let text = record.message.replace('{', "{{").replace('}', "}}").replace("](", "\\](");
+    json!({
+        "ruleId": record.kind,
+        "level": record.level(),
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+    })
+}
+
+pub(super) fn begin_sarif(out: &mut impl Write) -> io::Result<()> {
+    let rules =
+        Vec::from_iter(Kind::all().map(|kind| json!({"id": kind.name(), "shortDescription": {"text": kind.about()}})));
+    let tool = json!({"driver": {"name": "mojiscope", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+    let schema = "https://json.schemastore.org/sarif-2.1.0.json";
+    writeln!(
+        out,
+        r#"{{"$schema":"{schema}","version":"2.1.0","runs":[{{"tool":{tool},"columnKind":"unicodeCodePoints","results":["#
+    )
+}
+
+/// `is_whole` says that every input could be read.
+pub(super) fn end_sarif(out: &mut impl Write, is_whole: bool) -> io::Result<()> {
+    writeln!(out, r#"],"invocations":[{{"executionSuccessful":{is_whole}}}]}}]}}"#)
+}

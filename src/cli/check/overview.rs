@@ -1,0 +1,157 @@
+//! The end of a report on many inputs: the warnings summed up by kind, the verdict, and what to run next.
+
+use std::collections::BTreeMap;
+
+use super::WIDTH;
+use super::report::role;
+use crate::findings::{Kind, Kinds, Mending, Severity, Tally};
+use crate::text::notation::{counted, grouped};
+use crate::view::{Line, Role, shortened};
+
+/// One finding, as far as the overview cares.
+#[derive(Clone, Copy)]
+pub(super) struct Sighting<'a> {
+    pub name: &'a str,
+    /// `None` if it is in the name.
+    pub line: Option<u64>,
+    pub kind: Kind,
+    pub severity: Severity,
+    pub fails: bool,
+    pub is_shown: bool,
+    pub is_sure: bool,
+}
+
+/// The warnings of one kind that are not shown one by one.
+struct Unshown {
+    count: u64,
+    files: u64,
+    /// The file that has most, and the line of its first.
+    most: (u64, String),
+}
+
+/// Of one input, or of all.
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub tally: Tally,
+    /// Whether its text was read to the end, and whether a line has said so.
+    pub is_checked: bool,
+    pub is_printed: bool,
+    unshown: BTreeMap<Kind, Unshown>,
+    /// The kinds of the warnings that fail the check.
+    denied: Kinds,
+    /// The kinds that `fix` would mend, in texts and in names.
+    mendable: Kinds,
+    renamable: Kinds,
+}
+
+impl Verdict {
+    pub(super) fn add(&mut self, Sighting { name, line, kind, severity, fails, is_shown, is_sure }: Sighting<'_>) {
+        let own = Kinds::of(&[kind]);
+        self.tally.add_one(kind, severity);
+        if fails && severity == Severity::Warning {
+            self.denied = self.denied.union(own);
+        }
+        if is_sure && (kind.mending() == Mending::Unasked || fails && kind.mending() == Mending::OnRequest) {
+            let kinds = if line.is_some() { &mut self.mendable } else { &mut self.renamable };
+            *kinds = kinds.union(own);
+        }
+        if !is_shown {
+            let place = || line.map_or_else(|| name.into(), |line| format!("{name}:{line}"));
+            let unshown =
+                self.unshown.entry(kind).or_insert_with(|| Unshown { count: 0, files: 1, most: (0, place()) });
+            (unshown.count, unshown.most.0) = (unshown.count + 1, unshown.count + 1);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Overview {
+    all: Verdict,
+    checked: u64,
+    with_findings: u64,
+}
+
+impl Overview {
+    pub(super) fn add(&mut self, one: Verdict) {
+        let (all, has_findings) = (&mut self.all, one.tally.total() > 0);
+        self.checked += u64::from(one.is_checked || has_findings);
+        self.with_findings += u64::from(has_findings);
+        all.tally.merge(&one.tally);
+        (all.denied, all.mendable) = (all.denied.union(one.denied), all.mendable.union(one.mendable));
+        all.renamable = all.renamable.union(one.renamable);
+        for (kind, own) in one.unshown {
+            let sum = all.unshown.entry(kind).or_insert(Unshown { count: 0, files: 0, most: Default::default() });
+            (sum.count, sum.files) = (sum.count + own.count, sum.files + 1);
+            if own.most.0 > sum.most.0 {
+                sum.most = own.most;
+            }
+        }
+    }
+
+    pub(super) fn is_clean(&self) -> bool {
+        self.with_findings == 0
+    }
+
+    fn verdict(&self, noun: &str) -> Line {
+        let share = if self.is_clean() { String::new() } else { format!("{} of ", grouped(self.with_findings)) };
+        Line::of(self.all.tally.verdict(), role(self.all.tally.worst()))
+            .then(format!(" in {share}{}", counted(self.checked, noun)), Role::Plain)
+    }
+
+    pub(super) fn of_inputs(&self) -> Vec<Line> {
+        if self.checked > 1 { vec![Line::new(), self.verdict("input")] } else { Vec::new() }
+    }
+
+    /// `arguments` name the same files to another command.
+    pub(super) fn of_folders(&self, arguments: &str, needs_gap: bool) -> Vec<Line> {
+        let mut unshown = Vec::from_iter(&self.all.unshown);
+        unshown.sort_by_key(|(_, it)| std::cmp::Reverse(it.count));
+        let mut lines = Vec::from_iter(needs_gap.then(Line::new));
+        if !unshown.is_empty() {
+            lines.push(Line::of(format!("{:16}{:>9}{:>8}  most are in", "Warnings", "count", "files"), Role::Faint));
+            lines.extend(unshown.iter().map(|(kind, it)| {
+                let counts = format!("{:>9}{:>8}  ", grouped(it.count), grouped(it.files));
+                Line::of(format!("  {kind:14}"), Role::Warning)
+                    .then(counts, Role::Plain)
+                    .then(shortened(&it.most.1, WIDTH - 35), Role::Faint)
+            }));
+            lines.push(Line::new());
+        }
+        let names = |kinds: Kinds| Vec::from_iter(kinds.iter().map(Kind::name)).join(",");
+        let denied =
+            (!self.all.denied.is_empty()).then(|| format!(" · denied: {}", names(self.all.denied).replace(',', ", ")));
+        lines.extend(self.verdict("file").then(denied.unwrap_or_default(), Role::Error).wrapped(WIDTH, 2));
+
+        let mendable = self.all.mendable.union(self.all.renamable);
+        let optional = mendable.within(Kinds::mended(Mending::OnRequest));
+        let also = if optional.is_empty() { String::new() } else { format!(" --also {}", names(optional)) };
+        let renames = if self.all.renamable.is_empty() { "" } else { " --names" };
+        let steps = [
+            (self.all.tally.count(Kind::NotUtf8) > 0).then(|| {
+                (
+                    format!("detect {}", arguments.split(" -e ").next().unwrap_or_default()),
+                    "which encodings, and how sure",
+                )
+            }),
+            (!mendable.is_empty())
+                .then(|| (format!("fix {arguments}{also}{renames} --diff"), "what would change; -w does it")),
+            unshown.first().map(|(kind, _)| (format!("check {arguments} --only {kind}"), "these warnings, one by one")),
+        ];
+        let steps = Vec::from_iter(
+            steps
+                .into_iter()
+                .flatten()
+                .map(|(command, why)| (Line::of(format!("  mojiscope {command}"), Role::Key), why)),
+        );
+        let column = steps.iter().map(|(command, _)| command.width() + 2).max().unwrap_or_default();
+        lines.extend((!steps.is_empty()).then(|| [Line::new(), Line::of("Next", Role::Faint)]).into_iter().flatten());
+        for (command, why) in steps {
+            // A command is not wrapped, so that it can be copied.
+            match column + why.len() + 2 {
+                ..=WIDTH => lines.push(command.fitted(column).then(format!("# {why}"), Role::Faint)),
+                _ => lines.extend([Line::of(format!("  # {why}"), Role::Faint), command]),
+            }
+        }
+        lines
+    }
+}

@@ -1,0 +1,55 @@
+//! A new version of a file, which is not begun before its first change. So a sound file costs no write, and may be read-only.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::{Output, Source, Stamp};
+
+pub(crate) enum Replacement {
+    /// So far the new version is the first `len` bytes of the `old` one.
+    Same {
+        path: PathBuf,
+        stamp: Stamp,
+        old: Source,
+        len: u64,
+    },
+    Begun(Output),
+}
+
+impl Replacement {
+    /// `None` unless `path` is a regular file, whose bytes `old` has.
+    pub(crate) fn of(path: &std::path::Path, old: &Source) -> Option<Self> {
+        let stamp = Stamp { len: old.len(), ..Stamp::of(path)? };
+        Some(Self::Same { path: path.into(), stamp, old: old.clone(), len: 0 })
+    }
+
+    /// One that writes every part as it comes.
+    pub(crate) fn through(output: Output) -> Self {
+        Self::Begun(output)
+    }
+
+    pub(crate) fn begun(&self) -> Option<&Output> {
+        if let Self::Begun(output) = self { Some(output) } else { None }
+    }
+
+    /// Writes `new` for the next `old` bytes.
+    pub(crate) fn push(&mut self, old: &[u8], new: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Begun(output) => output.write_all(new),
+            Self::Same { len, .. } if old == new => {
+                *len += old.len() as u64;
+                Ok(())
+            }
+            Self::Same { path, stamp, old, len } => {
+                let mut output = Output::create(path)?.expecting(*stamp);
+                io::copy(&mut io::BufReader::with_capacity(256 << 10, old.reader(0..*len)), &mut output)?;
+                *self = Self::Begun(output);
+                self.push(b"", new)
+            }
+        }
+    }
+
+    pub(crate) fn commit(self) -> io::Result<()> {
+        if let Self::Begun(output) = self { output.commit() } else { Ok(()) }
+    }
+}
