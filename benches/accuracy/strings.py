@@ -6,7 +6,6 @@ are the system's message catalogues, and whatever Windows programs and libraries
 """
 
 import argparse
-import gettext
 import io
 import json
 import random
@@ -34,7 +33,7 @@ CATALOGUES = {
 
 @dataclass(frozen=True)
 class Sample:
-    """A file, the texts that are known to be in it, and the encoding that stringsext is told."""
+    """A file, the texts that are known to be in it, and the encoding that the peers are told."""
 
     data: bytes
     texts: list[str]
@@ -44,8 +43,9 @@ class Sample:
 Lister = Callable[[Path, str], list[str]]
 
 
-def output(*command: str | Path) -> list[str]:
-    return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace").split("\n")[:-1]
+def output(*command: str | Path, encoding: str = "utf-8") -> list[str]:
+    lines = subprocess.run(command, capture_output=True, check=True).stdout.split(b"\n")[:-1]
+    return [line.decode(encoding, "replace") for line in lines]
 
 
 def listers(program: str) -> dict[str, Lister]:
@@ -53,7 +53,9 @@ def listers(program: str) -> dict[str, Lister]:
         return [json.loads(line)["text"] for line in output(program, "strings", "--json", path)]
 
     def gnu(path: Path, encoding: str) -> list[str]:
-        return output("strings", "-e", {"utf-16le": "l", "utf-16be": "b"}.get(encoding, "S"), path)
+        """It prints 8-bit text as it is, so that is decoded for it."""
+        width = {"utf-16le": "l", "utf-16be": "b"}.get(encoding, "S")
+        return output("strings", "-e", width, path, encoding=encoding if width == "S" and encoding else "utf-8")
 
     def stringsext(path: Path, encoding: str) -> list[str]:
         labels = {"cp874": "windows-874", "cp932": "shift_jis", "cp950": "big5", "cp949": "euc-kr", "mac-roman": "mac"}
@@ -94,8 +96,10 @@ def catalogues() -> Iterator[Sample]:
         for path in sorted((LOCALES / locale / "LC_MESSAGES").glob("[a-h]*.mo"))[:6]:
             script = f'msgunfmt "$0" | msgconv -t {encoding} | msgfmt -o - -'
             if data := subprocess.run(["sh", "-c", script, path], capture_output=True, check=False).stdout:
-                messages = vars(gettext.GNUTranslations(io.BytesIO(data)))["_catalog"]
-                texts = lines_of(text for key, text in messages.items() if key)
+                count, _, table = struct.unpack_from("<3I", data, 8)
+                places = (struct.unpack_from("<2I", data, table + 8 * at) for at in range(1, count))
+                messages = (data[start : start + size].decode(encoding, "replace") for size, start in places)
+                texts = lines_of(form for message in messages for form in message.split("\0"))
                 yield Sample(data, [text for text in texts if not text.isascii()], encoding.lower())
 
 

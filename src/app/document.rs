@@ -14,7 +14,6 @@ use crate::findings::{Kind, Kinds, Scope};
 use crate::plausibility::Languages;
 use crate::source::Source;
 use crate::strings;
-use crate::syntax::Syntax;
 use crate::text::Text;
 
 const MAX_UNDO: usize = 1000;
@@ -212,9 +211,9 @@ impl Document {
     pub(super) fn refresh_scans(&mut self, wants: &Wants, waker: &Waker) {
         // That a sound text is not UTF-8 is no problem here: the header already names its encoding.
         let scope = Scope::of(Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])));
-        let syntax = self.path.as_deref().and_then(Syntax::of_path);
+        let scope = self.path.as_deref().map_or(scope.clone(), |path| scope.for_file(path));
         let method = (!self.is_binary()).then(|| Method {
-            scope: Scope { syntax, languages: self.languages, reach: REACH, ..scope },
+            scope: Scope { languages: self.languages, reach: REACH, ..scope },
             is_named: !matches!(self.grounds, Grounds::Detected(_)),
             turns: Arc::clone(&self.turns),
         });

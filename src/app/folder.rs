@@ -8,7 +8,6 @@ use super::{Action, Document, Grounds, Inspector};
 use crate::encoding::Encoding;
 use crate::findings::{Kind, Kinds, Scan, Scope, Tally};
 use crate::source::{Input, describe_io_error};
-use crate::syntax::Syntax;
 use crate::tree::{self, Entry, Outbox, TextFile, Tree, in_order};
 use crate::unicode::safe_path;
 
@@ -85,7 +84,7 @@ impl Examiner {
         let is_guessed = self.named.or(entry.rules.encoding).is_none();
         file.encoding = if detection.is_ascii { "plain ASCII" } else { encoding.name() };
         file.is_doubtful = is_guessed && (detection.is_tie || detection.is_thin || detection.is_poor_guess());
-        let scope = Scope { syntax: Syntax::of_path(&entry.path), ..self.scope.clone() };
+        let scope = self.scope.for_file(&entry.path);
         let mut scan = Scan::of_input(Input::Seekable(source), encoding, is_guessed.then_some(&detection), scope)?;
         while let Some(batch) = scan.next_batch()?.filter(|_| progress.go_on(0)) {
             batch.findings.iter().filter(|it| !entry.rules.ignored.has(it.kind())).for_each(|it| file.tally.add(it));

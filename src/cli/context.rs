@@ -34,13 +34,15 @@ impl Context {
 
     /// Whether to write colours to `stream`.
     pub(super) fn colors(&self, stream: &impl IsTerminal) -> bool {
+        // The console of Windows prints escape sequences as text until it is asked not to.
+        let obeys_escapes = stream.is_terminal() && anstyle_query::windows::enable_ansi_colors() != Some(false);
         match self.color {
             ColorChoice::Always => true,
             ColorChoice::Never => false,
             ColorChoice::Auto if anstyle_query::no_color() => false,
             ColorChoice::Auto => {
                 anstyle_query::clicolor_force()
-                    || stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+                    || obeys_escapes && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
             }
         }
     }

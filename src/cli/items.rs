@@ -42,6 +42,9 @@ impl WalkArgs {
     }
 }
 
+/// A larger file gets every core, since the others would soon be waiting for it.
+const LARGE: u64 = 2 << 20;
+
 enum Named<'a> {
     One(Origin<'a>),
     Folder(Arc<Tree>),
@@ -164,6 +167,7 @@ impl Item<'_> {
         };
         let name = self.origin().name();
         let file = entry.open(named).map_err(|error| Failure::io(&name, &error))?;
+        crate::cores::set_taken(file.as_ref().is_some_and(|file| file.source.len() <= LARGE));
         Ok(file.map(|TextFile { source, encoding, detection }| {
             Reading::new(name, Input::Seekable(source), encoding, named.is_none().then_some(detection), languages)
         }))

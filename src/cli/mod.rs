@@ -41,7 +41,7 @@ pub fn run() -> ExitCode {
     // With a handler, a write past `ulimit -f` is an error that can be told, and no core dump.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
-    match Cli::try_parse().map_or_else(usage::tell, dispatch) {
+    match Cli::try_parse_from(arguments()).map_or_else(usage::tell, dispatch) {
         Ok(Status::Fine) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Ok(Status::DataErrors) => ExitCode::from(1),
         Ok(Status::Incomplete) => ExitCode::from(2),
@@ -50,6 +50,14 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// The shells of Windows leave `*.csv` to the program.
+fn arguments() -> impl Iterator<Item = std::ffi::OsString> {
+    #[cfg(windows)]
+    return wild::args_os();
+    #[cfg(not(windows))]
+    std::env::args_os()
 }
 
 fn dispatch(cli: Cli) -> Outcome {

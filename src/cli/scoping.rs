@@ -45,10 +45,9 @@ impl ScopeArgs {
 }
 
 impl Origin<'_> {
-    /// `scope`, with what this input's name says of its syntax.
+    /// `scope`, with what this input's name says of it.
     pub(super) fn narrowed(self, scope: &Scope) -> Scope {
-        let by_name = if let Self::Path(path) = self { Syntax::of_path(path) } else { None };
-        Scope { syntax: scope.syntax.or(by_name), ..scope.clone() }
+        if let Self::Path(path) = self { scope.for_file(path) } else { scope.clone() }
     }
 }
 

@@ -28,7 +28,7 @@ fn made_safe(error: clap::Error) -> clap::Error {
     if error.kind() == ErrorKind::InvalidUtf8 {
         return error;
     }
-    Cli::try_parse_from(std::env::args_os().map(|argument| safe_path(argument.as_ref())))
+    Cli::try_parse_from(super::arguments().map(|argument| safe_path(argument.as_ref())))
         .err()
         .filter(clap::Error::use_stderr)
         .unwrap_or_else(|| clap::Error::new(error.kind()))

@@ -11,9 +11,9 @@ use crate::syntax::{Splitter, Syntax};
 pub(super) fn without_blobs(sample: &Sample) -> Option<Sample> {
     let head = sample.head();
     let has_columns =
-        ["blob", "BLOB", "binary", "BINARY"].iter().any(|word| memmem::find(head, word.as_bytes()).is_some());
+        || ["blob", "BLOB", "binary", "BINARY"].iter().any(|word| memmem::find(head, word.as_bytes()).is_some());
     let is_marked = || sample.pieces.iter().any(|piece| memmem::find(&piece.bytes, b"_binary").is_some());
-    (Syntax::of_start(head) == Syntax::Sql && (has_columns || is_marked())).then_some(())?;
+    (Syntax::Sql.starts(head) && (has_columns() || is_marked())).then_some(())?;
     let (splitter, mut has_blobs) = (Splitter::new(Syntax::Sql, head, &Arc::default()), false);
     let blanked = sample.edited(|piece| {
         // A window in mid-file may start inside a BLOB. No BLOB has a line end or this word.

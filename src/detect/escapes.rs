@@ -62,7 +62,10 @@ pub(super) fn hz(sample: &Sample) -> Option<u64> {
 /// The offset of the first base64 run, if this ASCII is UTF-7.
 pub(super) fn utf7(sample: &Sample) -> Option<u64> {
     let head = sample.head();
-    memchr::memchr(b'+', head)?;
+    // A character outside ASCII takes three digits of base64.
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    let opens_run = |plus: &usize| head.get(plus + 1..plus + 4).is_some_and(|digits| digits.iter().all(is_digit));
+    memchr::memchr_iter(b'+', &head[..head.len().min(REACH)]).find(opens_run)?;
     let (mut text, mut runs, mut shifted, mut weighed) = (String::new(), Vec::new(), 0, 0);
     let mut plus = 0;
     for unit in Encoding::UTF_7.units_from(0, State::Initial, head, sample.pieces[0].at_eof) {

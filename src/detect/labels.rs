@@ -236,15 +236,17 @@ fn gettext(head: &Head<'_>) -> Option<Range<usize>> {
 
 /// In the preamble, since after it the line can only be an example.
 fn inputenc(head: &Head<'_>) -> Option<Range<usize>> {
+    matches!(head.text.get(head.start), Some(b'%' | b'\\')).then_some(())?;
     let line_of = |line: &Range<usize>| head.text[line.clone()].trim_ascii_start();
-    let preamble = head.lines().take_while(|line| !line_of(line).starts_with(b"\\begin{"));
-    preamble.filter(|_| matches!(head.text.get(head.start), Some(b'%' | b'\\'))).find_map(|line| {
+    let mut preamble = head.lines().take_while(|line| !line_of(line).starts_with(b"\\begin{"));
+    preamble.find_map(|line| {
         let options = line.end - line_of(&line).strip_prefix(b"\\usepackage[")?.len();
         name_at(head.text, options).filter(|name| head.text[name.end..].starts_with(b"]{inputenc}"))
     })
 }
 
 fn hunspell(head: &Head<'_>) -> Option<Range<usize>> {
+    memmem::find(head.text, b"SET ")?;
     head.lines().find_map(|line| {
         let name = head.text[line.clone()].starts_with(b"SET ").then(|| name_at(head.text, line.start + 4))??;
         let is_all = head.text[name.end..line.end].trim_ascii().is_empty();

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::utf16::{BATCH, encode_through_units, push_units};
-use super::vector::{self, HighHalf, Utf8Pairs, Utf8Planes};
+use super::vector::{self, HighHalf, Utf8Pairs};
 use super::{Reason, Step};
 
 /// A lone surrogate, at which decoding the code units stops.
@@ -31,7 +31,7 @@ pub(crate) struct CodePage {
     /// Each character in UTF-16, if it takes one code unit.
     units: [u16; 256],
     /// The same for vector code, if the low half is ASCII.
-    high_half: Option<(HighHalf, Utf8Planes, Utf8Pairs)>,
+    high_half: Option<(HighHalf, Utf8Pairs)>,
     /// Indexed by code point. Holds 0 where no byte fits, so a hit is confirmed in `chars`.
     bytes: OnceLock<Box<[u8]>>,
 }
@@ -60,7 +60,7 @@ impl CodePage {
         }
         let units = chars.map(|char| char.and_then(|char: char| u16::try_from(char).ok()).unwrap_or(NO_UNIT));
         let row = |row: usize| [0, 1].map(|side| from_fn(|column| units[0x80 + 16 * row + column].to_le_bytes()[side]));
-        let tables = || (from_fn(row), Utf8Planes::new(&chars[0x80..]), Utf8Pairs::new(&chars[0x80..]));
+        let tables = || (from_fn(row), Utf8Pairs::new(&chars[0x80..]));
         let high_half = (0..0x80).eq(units[..0x80].iter().copied()).then(tables);
         Ok(Self { chars, units, high_half, bytes: OnceLock::new() })
     }
@@ -103,21 +103,16 @@ impl CodePage {
         Some(char.map_or_else(|| Step::malformed(1, Reason::Unassigned), |char| Step::char(1, char)))
     }
 
-    pub(super) fn decode_run(&self, bytes: &[u8], out: &mut String) -> usize {
-        let done = self.high_half.as_ref().map_or(0, |(_, planes, _)| planes.decode(bytes, out));
-        done + self.decode_in_batches(&bytes[done..], out)
-    }
-
     /// Characters of one or two bytes go straight to UTF-8 where the processor allows, and the rest through UTF-16.
-    fn decode_in_batches(&self, bytes: &[u8], out: &mut String) -> usize {
+    pub(super) fn decode_run(&self, bytes: &[u8], out: &mut String) -> usize {
         let mut units = [[0; 2]; BATCH];
         let (mut done, mut batch_len) = (0, 16);
         while done < bytes.len() {
-            let quick = self.high_half.as_ref().map_or(0, |(.., pairs)| pairs.decode(&bytes[done..], out));
+            let quick = self.high_half.as_ref().map_or(0, |(_, pairs)| pairs.decode(&bytes[done..], out));
             // Batches start short, so that little is wasted when a fault comes soon or the quick way is open again.
             (done, batch_len) = (done + quick, if quick > 32 { 32 } else { BATCH.min(2 * batch_len) });
             let batch = &bytes[done..bytes.len().min(done + batch_len)];
-            let looked_up = self.high_half.as_ref().map_or(0, |(half, ..)| vector::look_up(half, batch, &mut units));
+            let looked_up = self.high_half.as_ref().map_or(0, |(half, _)| vector::look_up(half, batch, &mut units));
             for (unit, byte) in units[looked_up..].iter_mut().zip(&batch[looked_up..]) {
                 *unit = self.units[usize::from(*byte)].to_le_bytes();
             }
@@ -228,15 +223,13 @@ mod tests {
     }
 
     #[test]
-    fn both_bulk_paths_read_every_byte_of_every_code_page() {
+    fn the_bulk_path_reads_every_byte_of_every_code_page() {
         for page in super::super::Encoding::all().filter_map(|encoding| encoding.code_page()) {
             let (sound, text): (Vec<u8>, String) = (0..=255).filter_map(|byte| Some((byte, page.char(byte)?))).unzip();
             let mut bytes = sound.repeat(2);
             bytes.extend((0..=255).filter(|byte| page.char(*byte).is_none()).cycle().take(100));
-            for decode in [CodePage::decode_run, CodePage::decode_in_batches] {
-                let mut out = String::new();
-                assert_eq!((decode(page, &bytes, &mut out), out), (2 * sound.len(), text.repeat(2)));
-            }
+            let mut out = String::new();
+            assert_eq!((page.decode_run(&bytes, &mut out), out), (2 * sound.len(), text.repeat(2)));
         }
     }
 
@@ -250,7 +243,7 @@ mod tests {
                 bytes.retain(|byte| page.char(*byte).is_some());
                 let (mut out, text) =
                     (String::new(), String::from_iter(bytes.iter().filter_map(|byte| page.char(*byte))));
-                assert_eq!((page.decode_in_batches(&bytes, &mut out), out), (bytes.len(), text));
+                assert_eq!((page.decode_run(&bytes, &mut out), out), (bytes.len(), text));
             }
         }
     }

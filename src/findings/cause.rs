@@ -5,10 +5,12 @@ use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
+use super::scope::Genre;
 use super::{Advice, Finding, Kind};
 use crate::encoding::{Encoding, Fault};
 use crate::mojibake::Damage;
 use crate::syntax::Quoting;
+use crate::syntax::Syntax;
 
 /// What a rule found, which the rule's own file puts in words.
 pub(super) trait Explanation: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
@@ -22,6 +24,11 @@ pub(super) trait Explanation: Debug + Send + Sync + UnwindSafe + RefUnwindSafe +
     /// Findings of one kind with the same topic are repeats of each other.
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         "".into()
+    }
+
+    /// Whether it is how such a file is written, and so not worth a warning.
+    fn is_usual_in(&self, _: Genre, _: Syntax) -> bool {
+        false
     }
 
     /// Whether it may well be meant, and so is only a warning whatever its kind.

@@ -54,13 +54,13 @@ pub(crate) use scope::Scope;
 pub(crate) use tally::Tally;
 pub(crate) use wording::Advice;
 
-use crate::detect::settle;
+use crate::Options;
 use crate::encoding::Encoding;
 use crate::source::{Input, Source};
 
 /// Every finding in `bytes`, in order. Without an `encoding` it is detected, and binary data is read as UTF-8.
 pub fn check(bytes: &[u8], encoding: Option<Encoding>) -> Vec<Finding> {
-    let findings = Findings::of(Input::Seekable(Source::from_bytes(bytes)), encoding);
+    let findings = Options::reading(encoding).check_input(Input::Seekable(Source::from_bytes(bytes)));
     // Memory cannot fail to be read.
     findings.into_iter().flatten().map_while(Result::ok).collect()
 }
@@ -75,20 +75,19 @@ pub fn check(bytes: &[u8], encoding: Option<Encoding>) -> Vec<Finding> {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn check_reader(reader: impl Read + Send + 'static, encoding: Option<Encoding>) -> io::Result<Findings> {
-    Findings::of(Input::stream(reader), encoding)
+    Options::reading(encoding).check_input(Input::stream(reader))
 }
 
 /// The findings of a reader, from [`check_reader`]. An error in reading is the last item.
 pub struct Findings {
     scan: Option<Scan>,
+    ignored: Kinds,
     ready: std::vec::IntoIter<Finding>,
 }
 
 impl Findings {
-    fn of(input: Input, encoding: Option<Encoding>) -> io::Result<Self> {
-        let (input, encoding, detection) = settle(input, encoding, Default::default())?;
-        let scan = Scan::of_input(input, encoding, detection.as_ref(), Scope::default())?;
-        Ok(Self { scan: Some(scan), ready: Default::default() })
+    pub(crate) fn of(scan: Scan, ignored: Kinds) -> Self {
+        Self { scan: Some(scan), ignored, ready: Default::default() }
     }
 }
 
@@ -98,7 +97,11 @@ impl Iterator for Findings {
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.len() == 0 {
             match self.scan.as_mut()?.next_batch() {
-                Ok(batch) => self.ready = batch?.findings.into_iter(),
+                Ok(batch) => {
+                    let mut findings = batch?.findings;
+                    findings.retain(|finding| !self.ignored.has(finding.kind()));
+                    self.ready = findings.into_iter();
+                }
                 Err(error) => {
                     self.scan = None;
                     return Some(Err(error));

@@ -312,7 +312,8 @@ impl Scan {
         spots.extend(told);
         spots.extend((self.has_turned && piece.is_first).then(|| byte_order::spot(text, encoding)).flatten());
         let mut spots = merged(read, spots, text, encoding);
-        spots.retain(|spot| kinds.has(spot.kind()));
+        let is_usual = |spot: &Spot| matches!(&spot.cause, Cause::Rule(it) if it.is_usual_in(self.scope.genre, piece.splitter.syntax()));
+        spots.retain(|spot| kinds.has(spot.kind()) && (self.scope.in_full.has(spot.kind()) || !is_usual(spot)));
         // What a conversion cannot keep must be told, mark or no mark.
         let is_spared = |spot: &mut Spot| {
             marked.holds(&spot.range) && (encoding == Encoding::UTF_8 || !spot.is_mended_in_reading())

@@ -1,5 +1,6 @@
 //! What a scan looks for, and what the user has said about the input.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Kinds, Target};
@@ -14,6 +15,9 @@ pub(crate) struct Scope {
     pub fits: Option<Target>,
     /// From the user or from the file's name. Otherwise the first records tell it.
     pub syntax: Option<Syntax>,
+    pub genre: Genre,
+    /// The kinds of which even what is usual in the genre is wanted, since the user asks to have them mended.
+    pub in_full: Kinds,
     /// If there are any, findings outside these columns or keys are left out.
     pub fields: Arc<[String]>,
     pub languages: Languages,
@@ -22,6 +26,19 @@ pub(crate) struct Scope {
     /// How many bytes of a file are surveyed at a time, before any of them is judged.
     pub reach: u64,
 }
+
+/// What a file's name says that it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Genre {
+    /// It has no name.
+    Unknown,
+    /// Prose, records or messages.
+    Data,
+    /// Anything else. Its escapes and its runs of signs were typed by someone.
+    Code,
+}
+
+const DATA_EXTENSIONS: [&str; 12] = ["txt", "text", "md", "rst", "log", "po", "srt", "vtt", "vcf", "ics", "dat", "out"];
 
 impl Default for Scope {
     fn default() -> Self {
@@ -32,6 +49,24 @@ impl Default for Scope {
 impl Scope {
     pub(crate) fn of(kinds: Kinds) -> Self {
         let (fields, languages) = (Arc::default(), Languages::default());
-        Self { kinds, fits: None, syntax: None, fields, languages, undo: None, reach: u64::MAX }
+        Self {
+            kinds,
+            fits: None,
+            syntax: None,
+            genre: Genre::Unknown,
+            in_full: Kinds::default(),
+            fields,
+            languages,
+            undo: None,
+            reach: u64::MAX,
+        }
+    }
+
+    /// With what the name of the input says of it.
+    pub(crate) fn for_file(&self, path: &Path) -> Self {
+        let by_name = Syntax::of_path(path);
+        let is_data = by_name.is_some()
+            || path.extension().is_none_or(|own| DATA_EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)));
+        Self { syntax: self.syntax.or(by_name), genre: if is_data { Genre::Data } else { Genre::Code }, ..self.clone() }
     }
 }

@@ -95,7 +95,7 @@ impl Layer {
     fn undo_exactly(self, text: &str) -> Option<String> {
         let bytes = self.bytes_read_as(text)?;
         if self.written == Encoding::UTF_8 {
-            return simdutf8::compat::from_utf8(&bytes).ok().map(str::to_owned);
+            return simdutf8::basic::from_utf8(&bytes).ok().map(str::to_owned);
         }
         self.written.decode(&bytes).ok()
     }
@@ -143,6 +143,22 @@ impl Chain {
     pub(crate) fn of(layers: &[(Encoding, Encoding)]) -> Option<Self> {
         let undone = layers.iter().rev().map(|&(written, read)| Layer::new(written, read));
         (1..=MAX_LAYERS).contains(&layers.len()).then(|| Self::undone_by(undone))
+    }
+
+    /// The same, from a user. The error says why it can do no good.
+    pub(crate) fn named(layers: &[(Encoding, Encoding)]) -> Result<Self, String> {
+        let layers = Vec::from_iter(layers.iter().map(|(written, read)| (written.resolve(b""), read.resolve(b""))));
+        for &(written, read) in &layers {
+            if written == read {
+                return Err(format!("'{written}:{read}' names one encoding twice, and so changes nothing"));
+            } else if read == Encoding::UTF_8 && written.keeps_ascii() && !written.is_unicode() {
+                // Any text can be "undone" that way, into mojibake.
+                return Err(format!(
+                    "'{written}:{read}' would make mojibake; the true encoding comes first, as in UTF-8:{written}"
+                ));
+            }
+        }
+        Self::of(&layers).ok_or_else(|| format!("a chain has at least one and at most {MAX_LAYERS} layers"))
     }
 
     /// The same misreadings, of a text that was first written in `original`.

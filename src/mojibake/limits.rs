@@ -36,7 +36,14 @@ pub(super) fn most_for_word(word: &[Cell]) -> f32 {
 
 /// Unicode counts the micro sign and the ordinal indicators as letters, but no word is spelt with them.
 pub(super) fn is_letter(c: char) -> bool {
-    c.is_alphabetic() && !matches!(c, 'µ' | 'ª' | 'º' | 'ˆ' | 'ˇ')
+    // The common ranges spare a slow search.
+    match c {
+        '\0'..'À' | '×' | '÷' | 'ˆ' | 'ˇ' | '\u{2000}'..'\u{2070}' | '\u{2500}'..'\u{2C00}' => {
+            c.is_ascii_alphabetic()
+        }
+        'À'..'\u{2C2}' | 'Ѐ'..'\u{482}' | '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' => true,
+        _ => c.is_alphabetic(),
+    }
 }
 
 /// The most that a layer between legacy encodings can gain. One odd character used ten times is one oddity, not ten.

@@ -1,7 +1,10 @@
 //! The encodings that text gets misread in, as real programs decode them, and the way back from text to bytes.
 
+use std::collections::HashMap;
 use std::hint::select_unpredictable;
 use std::sync::{LazyLock, OnceLock};
+
+use foldhash::fast::FixedState;
 
 use super::HOLE;
 use crate::encoding::{CodePage, Codec, Encoding, Group};
@@ -61,7 +64,9 @@ pub(super) fn is_western(read: Encoding) -> bool {
 
 impl Misreader {
     pub(super) fn of(encoding: Encoding) -> Option<&'static Self> {
-        MISREADERS.iter().find(|misreader| misreader.encoding == encoding)
+        static BY_ENCODING: LazyLock<HashMap<Encoding, &Misreader, FixedState>> =
+            LazyLock::new(|| MISREADERS.iter().map(|misreader| (misreader.encoding, misreader)).collect());
+        BY_ENCODING.get(&encoding).copied()
     }
 
     /// Some are here only for text that was written in them.
@@ -179,13 +184,21 @@ fn single_bytes_of(utf8: &[u8], codes: &[u16]) -> Option<Vec<u8>> {
         [0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x7F, 0x3F, 0x3F, 0x3F, 0x3F, 0x1F, 0x1F, 0x0F, 0x07];
     let mut bytes = vec![0; utf8.len()];
     let (mut last, mut code_point) = (usize::MAX, 0_usize);
-    for &byte in utf8 {
-        let continues = byte & 0xC0 == 0x80;
-        code_point =
-            select_unpredictable(continues, code_point << 6, 0) | usize::from(byte & PAYLOAD[usize::from(byte >> 4)]);
-        last = last.wrapping_add(usize::from(!continues));
-        // Each byte of a character overwrites what the one before it wrote.
-        bytes[last] = codes.get(code_point).map_or(0, |&code| code as u8);
+    for chunk in utf8.chunks(8) {
+        if let Some(ascii) = chunk.first_chunk::<8>().filter(|it| u64::from_le_bytes(**it) & 0x8080_8080_8080_8080 == 0)
+        {
+            bytes[last.wrapping_add(1)..][..8].copy_from_slice(ascii);
+            last = last.wrapping_add(8);
+            continue;
+        }
+        for &byte in chunk {
+            let continues = byte & 0xC0 == 0x80;
+            code_point = select_unpredictable(continues, code_point << 6, 0)
+                | usize::from(byte & PAYLOAD[usize::from(byte >> 4)]);
+            last = last.wrapping_add(usize::from(!continues));
+            // Each byte of a character overwrites what the one before it wrote.
+            bytes[last] = codes.get(code_point).map_or(0, |&code| code as u8);
+        }
     }
     bytes.truncate(last.wrapping_add(1));
     let zeros = |bytes: &[u8]| memchr::memchr_iter(0, bytes).count();

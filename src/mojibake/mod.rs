@@ -43,6 +43,7 @@ mod spans;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod triage;
 mod tuning;
 mod undo;
 mod windows;

@@ -7,9 +7,10 @@ use std::ops::Range;
 use super::draft::{Cell, Patch};
 use super::judge::{Judge, Verdict};
 use super::misreader::{MISREADERS, Misreader};
-use super::tuning::search::{SHORTLIST, TRIAL_SPREAD};
+use super::tuning::search::{SHORTLIST, TRIAL_SPREAD, TRIAL_WORSE};
 use super::undo::legacy::Bytes;
 use super::{Layer, rarity};
+use crate::encoding::Encoding;
 
 /// How many words, and how much of each, the trial uses.
 const TRIAL_WORDS: usize = 4;
@@ -26,9 +27,11 @@ pub(super) fn legacy_layers(cells: &[Cell], verdict: &Verdict, judge: &Judge) ->
     // The rest of the line will help to pay for the layer.
     let share =
         (words.iter().map(|word| outside_ascii(&cells[word.clone()])).sum::<f32>() / outside_ascii(cells)).max(0.3);
-    let trial = Trial { cells, words, judge: judge_of_ascii(cells, judge) };
-    let as_it_stands = trial.bits_as_it_stands();
+    let mut trial = Trial { cells, words, judge: judge_of_ascii(cells, judge), so_far: Vec::new() };
+    trial.so_far = trial.bits_as_it_stands();
+    let as_it_stands = trial.so_far[trial.so_far.len() - 1];
 
+    let mut scratch = Patch::new(Layer::new(Encoding::UTF_8, Encoding::UTF_8));
     let mut ranked: Vec<(f32, Layer)> = Vec::new();
     let mut limit = as_it_stands + TRIAL_SPREAD / 4.0;
     for (readers, bytes) in trial.distinct_bytes() {
@@ -40,7 +43,7 @@ pub(super) fn legacy_layers(cells: &[Cell], verdict: &Verdict, judge: &Judge) ->
                 )
             });
             let cheapest = priced.clone().map(|(bits, _)| bits).fold(f32::INFINITY, f32::min);
-            if let Some(bits) = trial.bits(&bytes, writer, limit - cheapest) {
+            if let Some(bits) = trial.bits(&bytes, writer, limit - cheapest, &mut scratch) {
                 limit = limit.min(bits + cheapest + TRIAL_SPREAD);
                 ranked.extend(priced.map(|(odds, layer)| (bits + odds, layer)));
             }
@@ -83,19 +86,22 @@ struct Trial<'a> {
     cells: &'a [Cell],
     words: Vec<Range<usize>>,
     judge: Judge,
+    /// What the words cost as they stand, up to each.
+    so_far: Vec<f32>,
 }
 
 /// For each trial word, the bytes of its longest part that a reader can have produced.
 type TrialBytes = Vec<Bytes>;
 
 impl Trial<'_> {
-    fn bits_as_it_stands(&self) -> f32 {
+    fn bits_as_it_stands(&self) -> Vec<f32> {
         let mut tab = self.judge.start();
-        for word in &self.words {
+        let so_far = |word: &Range<usize>| {
             tab.push(&self.cells[word.clone()]);
             tab.push_space();
-        }
-        tab.bits()
+            tab.bits()
+        };
+        self.words.iter().map(so_far).collect()
     }
 
     /// The readers that can have produced the oddest word, grouped by the bytes that they give for all.
@@ -133,17 +139,15 @@ impl Trial<'_> {
     }
 
     /// The cost of the words if `writer` wrote them, unless that is over `limit` or changes nothing.
-    fn bits(&self, bytes: &TrialBytes, writer: &Misreader, limit: f32) -> Option<f32> {
+    fn bits(&self, bytes: &TrialBytes, writer: &Misreader, limit: f32, patch: &mut Patch) -> Option<f32> {
         let (mut tab, mut assumed) = (self.judge.start(), 0.0);
-        let mut patch = Patch::new(Layer::new(writer.encoding, writer.encoding));
         let mut changed = false;
-        for (word, bytes) in self.words.iter().zip(bytes) {
-            if tab.bits() + assumed > limit {
-                return None;
-            }
+        for ((word, bytes), as_they_stand) in self.words.iter().zip(bytes).zip(&self.so_far) {
+            // The right layer does not make the oddest words much worse.
+            let limit = limit.min(as_they_stand + TRIAL_WORSE);
             patch.changes.clear();
             patch.cells.clear();
-            bytes.decode_into(&mut patch, self.cells, writer.encoding, 0);
+            bytes.decode_into(patch, self.cells, writer.encoding, 0);
             let old = patch.changes.first().map_or(word.start..word.start, |change| change.old.clone());
             changed |= !super::draft::same_text(&self.cells[old.clone()], &patch.cells);
             if patch.changes.is_empty() && !changed {
@@ -154,7 +158,10 @@ impl Trial<'_> {
                 tab.push(part);
             }
             tab.push_space();
+            if tab.bits() + assumed > limit {
+                return None;
+            }
         }
-        Some(tab.bits() + assumed).filter(|&bits| changed && bits <= limit)
+        changed.then(|| tab.bits() + assumed)
     }
 }

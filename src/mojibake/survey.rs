@@ -6,18 +6,19 @@
 
 use std::collections::HashMap;
 
-use super::contexts::Contexts;
 use super::evidence::{Evidence, Prior, Vote};
 use super::judge::Judge;
 use super::price::{Node, Pricer};
 use super::propose::{is_plain_to_see, only_exact_reading};
 use super::sample::Sample;
 use super::search::{self, Effort};
+use super::triage::{Memory, News, Oddness};
 use super::tuning::proof::{JOINED, MOST_FOR_OTHERS, MOST_FOR_UTF8, OFFERED, PROVED};
-use super::tuning::search::STILL_ODD;
-use super::undo::utf8::signs::has_whole_run;
-use super::windows::{cut, key, suspect_lines, word_around};
+use super::tuning::search::{ODD, ODDEST, STILL_ODD};
+use super::undo::utf8::signs::{WholeRuns, whole_runs};
+use super::windows::{cut, key, suspect_lines};
 use super::{Chain, HOLE, Layer, MAX_LAYERS, deep, proof, spans};
+use crate::cores;
 use crate::plausibility::Languages;
 use crate::syntax::Field;
 
@@ -26,12 +27,16 @@ const POOL: usize = 1024;
 /// This many full searches may prove nothing, and one more for each so many bytes of values.
 const FRUITLESS_SEARCHES: f32 = 12.0;
 const BYTES_PER_SEARCH: f32 = (4 << 20) as f32;
-/// A run that is whole UTF-8 in some code page is searched before any value that is only this odd.
-const WHOLE_RUN_BITS: f32 = 256.0;
-/// The pool is first searched when this many values had such a run.
+/// The pool is first searched when this many values had a telling run of whole UTF-8.
 const EARLY: usize = 32;
 /// After this many values in a row that show nothing new, the less odd ones are not searched.
 const PATIENCE: usize = 48;
+/// The same in mid-file, and while nothing speaks of damage.
+const SHORT_PATIENCE: usize = 4;
+/// So few values are searched however well they read.
+const FEW_VALUES: u64 = 4;
+/// How many values are looked at side by side.
+const BATCH: usize = 1024;
 const MAX_CHAINS: usize = 16;
 const MAX_FIELDS: usize = 64;
 /// How many fields have their values searched together.
@@ -41,7 +46,9 @@ const MAX_LEADS: usize = 8 << 10;
 const MAX_EARLIER: usize = 256;
 
 struct Suspect {
-    oddness: f32,
+    oddness: Oddness,
+    /// Whether it is odd although a proved chain plainly mends it.
+    is_mended: bool,
     field: Field,
     value: Box<str>,
 }
@@ -55,8 +62,7 @@ pub(crate) struct Survey {
     suspected: Vec<Chain>,
     file: Sample,
     fields: HashMap<Field, Sample>,
-    /// Of every value so far. A value with nothing new in it is represented by others.
-    seen: Contexts,
+    memory: Memory,
     pool: Vec<Suspect>,
     whole_runs: usize,
     /// How many searches led to a chain that is not proved.
@@ -77,7 +83,7 @@ impl Survey {
             suspected: Vec::new(),
             file: Sample::default(),
             fields: HashMap::new(),
-            seen: Contexts::default(),
+            memory: Memory::default(),
             pool: Vec::new(),
             whole_runs: 0,
             surprises: 0,
@@ -88,92 +94,107 @@ impl Survey {
         }
     }
 
-    /// Takes in a value of `field`, which may have many lines.
-    pub(crate) fn add(&mut self, field: Field, text: &str) {
-        for mut line in suspect_lines(text) {
-            while !line.is_empty() {
-                let end = line.start + cut(&text[line.clone()], self.proved.iter()).unwrap_or_else(|len| len);
-                self.add_window(field, &text[line.start..end]);
-                line.start = end;
+    /// Takes in values with their fields. Each may have many lines.
+    pub(crate) fn add<'a>(&mut self, values: impl Iterator<Item = (Field, &'a str)>) {
+        let mut windows = Vec::new();
+        for (field, text) in values {
+            for mut line in suspect_lines(text) {
+                while !line.is_empty() {
+                    let end = line.start + cut(&text[line.clone()], self.proved.iter()).unwrap_or_else(|len| len);
+                    windows.push((field, &text[line.start..end]));
+                    line.start = end;
+                    // What the first values prove spares the rest much work, so the batches start small.
+                    if windows.len() >= (self.file.count as usize).clamp(EARLY, BATCH) {
+                        self.add_batch(&std::mem::take(&mut windows));
+                    }
+                }
+            }
+        }
+        self.add_batch(&windows);
+    }
+
+    fn add_batch(&mut self, windows: &[(Field, &str)]) {
+        let (len, judge) = (windows.iter().map(|(_, value)| value.len()).sum::<usize>(), self.judge);
+        let is_among_first = self.file.count < POOL as u64;
+        let glances = cores::map(windows, len, &|(_, value)| self.memory.glance(value, &self.proved, is_among_first));
+        self.searches_left += len as f32 / BYTES_PER_SEARCH;
+        let mut news = Vec::new();
+        for (&(field, value), glance) in windows.iter().zip(glances) {
+            self.file.offer(glance.key, value);
+            if field != Field::default() && (self.fields.len() < MAX_FIELDS || self.fields.contains_key(&field)) {
+                self.fields.entry(field).or_default().offer(glance.key, value);
+            }
+            news.extend(self.memory.news(value, glance, is_among_first, judge).map(|news| (field, value, news)));
+        }
+        let weighed = cores::map(&news, news.len() << 10, &|(_, value, news)| {
+            let oddness = news.oddness(judge);
+            let is_suspect = !news.is_mended || oddness.runs == WholeRuns::Telling || oddness.bits > STILL_ODD;
+            is_suspect.then(|| (oddness, deep::first(value, 0..value.len(), false).is_some()))
+        });
+        for ((field, value, News { is_mended, .. }), weighed) in news.into_iter().zip(weighed) {
+            match weighed {
+                Some((_, true)) => self.evidence.has_deep_damage = true,
+                Some((oddness, false)) => self.add_suspect(Suspect { oddness, is_mended, field, value: value.into() }),
+                None => {}
             }
         }
     }
 
-    fn add_window(&mut self, field: Field, value: &str) {
-        let key = key(value);
-        self.file.offer(key, value);
-        if field != Field::default() && (self.fields.len() < MAX_FIELDS || self.fields.contains_key(&field)) {
-            self.fields.entry(field).or_default().offer(key, value);
-        }
-        self.searches_left += value.len() as f32 / BYTES_PER_SEARCH;
-        let Some(oddness) = self.triage(value) else { return };
-        if deep::first(value, 0..value.len(), false).is_some() {
-            self.evidence.has_deep_damage = true;
-            return;
-        }
-        self.pool.push(Suspect { oddness, field, value: value.into() });
-        let has_whole_run = oddness >= WHOLE_RUN_BITS;
-        self.whole_runs += usize::from(has_whole_run);
+    fn add_suspect(&mut self, suspect: Suspect) {
+        let is_telling = suspect.oddness.runs == WholeRuns::Telling;
+        self.whole_runs += usize::from(is_telling);
+        self.pool.push(suspect);
         // Plain damage is proved early, so that the values after it take the quick way.
-        if self.pool.len() == POOL || has_whole_run && self.whole_runs == EARLY {
+        if self.pool.len() == POOL || is_telling && self.whole_runs == EARLY {
             self.search_pool(POOL / 2);
         }
     }
 
-    /// How odd a value is, unless it has nothing new to say.
-    fn triage(&mut self, value: &str) -> Option<f32> {
-        let exact = only_exact_reading(self.proved.iter(), value);
-        let (text, known) = exact.as_ref().map_or((value, &self.seen), |(_, text)| (text, &self.evidence.mended));
-        let is_among_first = exact.is_none() && self.file.count <= POOL as u64;
-        let (mut news, mut from) = (String::new(), 0);
-        while let Some(at) = known.first_new(text, from).filter(|_| !is_among_first) {
-            let word = word_around(text, from..text.len(), at);
-            from = word.end;
-            news.extend([&text[word], " "]);
-        }
-        // Only ISO-2022-JP without its escapes gets here as plain ASCII.
-        if news.is_empty() && !is_among_first && (exact.is_some() || !text.is_ascii() || !self.proved.is_empty()) {
-            return None;
-        }
-        let news = if is_among_first { text } else { &news };
-        let pricer = Pricer { judge: self.judge, prior: Prior::default() };
-        let mut oddness = pricer.as_it_stands(news).verdict.suspicion();
-        if value.is_ascii() || has_whole_run(news) {
-            oddness += WHOLE_RUN_BITS;
-        }
-        match &exact {
-            Some((chain, text)) if is_plain_to_see(pricer, *chain, value, text) => {
-                self.evidence.mended.learn(text);
-                (oddness > STILL_ODD).then_some(oddness)
-            }
-            _ => {
-                let is_new = is_among_first || exact.is_none() || self.seen.first_new(value, 0).is_some();
-                self.seen.learn(value);
-                is_new.then_some(oddness)
-            }
-        }
+    /// Whether anything so far speaks of damage. Until then, only the oddest few values are searched.
+    fn has_cause(&self) -> bool {
+        !self.proved.is_empty() || !self.suspected.is_empty()
+    }
+
+    /// The pool in the order of its search: telling runs, the oddest few, and the rest. Also where the oddest are.
+    fn ranked_pool(&mut self) -> (Vec<Suspect>, std::ops::Range<usize>) {
+        let mut pool = std::mem::take(&mut self.pool);
+        let is_telling = |it: &Suspect| it.oddness.runs == WholeRuns::Telling;
+        pool.sort_unstable_by(|a, b| {
+            let by_oddness = is_telling(b).cmp(&is_telling(a)).then(b.oddness.bits.total_cmp(&a.oddness.bits));
+            by_oddness.then_with(|| (&a.value, a.field).cmp(&(&b.value, b.field)))
+        });
+        pool.dedup_by(|a, b| (&a.value, a.field) == (&b.value, b.field));
+        let telling = pool.partition_point(is_telling);
+        let oddest = telling..pool.len().min(telling + ODDEST);
+        pool[oddest.end..].sort_by_key(|it| std::cmp::Reverse(it.oddness.runs));
+        (pool, oddest)
     }
 
     /// Searches the oddest values, and keeps at most `kept` of the others.
     fn search_pool(&mut self, kept: usize) {
-        let mut pool = std::mem::take(&mut self.pool);
-        pool.sort_unstable_by(|a, b| {
-            b.oddness.total_cmp(&a.oddness).then_with(|| (&a.value, a.field).cmp(&(&b.value, b.field)))
-        });
-        pool.dedup_by(|a, b| (&a.value, a.field) == (&b.value, b.field));
-        // In mid-file, the searches are saved for what stands out.
-        let least = if kept > 0 { STILL_ODD } else { 0.0 };
-        let mut in_vain = 0;
+        let (pool, oddest) = self.ranked_pool();
+        let (is_last, mut in_vain) = (kept == 0, 0);
+        let is_short = self.file.count <= FEW_VALUES;
         for (rank, suspect) in pool.into_iter().enumerate() {
-            let known = (self.proved.len(), self.surprises);
-            let may_search_fully = self.searches_left >= 1.0 && (kept == 0 || rank < FRUITLESS_SEARCHES as usize);
-            let is_searched = may_search_fully && suspect.oddness >= least;
-            let is_hinted = suspect.oddness > least || kept == 0 && !self.suspected.is_empty();
-            let is_done = in_vain < PATIENCE
-                && (self.is_settled(&suspect.value)
-                    || (is_searched || is_hinted) && self.search(&suspect, is_searched));
-            in_vain = if known == (self.proved.len(), self.surprises) { in_vain + usize::from(!is_done) } else { 0 };
-            if kept == 0 && self.earlier.len() < MAX_EARLIER {
+            let (known, has_cause) = ((self.proved.len(), self.surprises), self.has_cause());
+            let Oddness { runs, bits } = suspect.oddness;
+            // In mid-file, the searches are saved for what stands out.
+            let stands_out = runs > WholeRuns::None || bits > if is_last { 0.0 } else { STILL_ODD };
+            let is_affordable =
+                self.searches_left >= 1.0 && (is_last || stands_out && rank < FRUITLESS_SEARCHES as usize);
+            let is_due = has_cause || oddest.contains(&rank) && bits >= ODD || is_short && rank < ODDEST;
+            let is_hinted = stands_out || is_last && !self.suspected.is_empty();
+            let patience = if has_cause && is_last || rank < oddest.end { PATIENCE } else { SHORT_PATIENCE };
+            let is_tried = in_vain < patience || oddest.contains(&rank);
+            let is_done = is_tried
+                && (!suspect.is_mended && self.is_settled(&suspect.value)
+                    || (is_affordable && is_due || is_hinted) && self.search(&suspect, is_affordable, is_due));
+            in_vain = if known == (self.proved.len(), self.surprises) {
+                in_vain + usize::from(!is_done || suspect.is_mended)
+            } else {
+                0
+            };
+            if is_last && self.earlier.len() < MAX_EARLIER {
                 self.earlier.push((suspect.field, suspect.value));
             } else if !is_done && self.pool.len() < kept {
                 self.pool.push(suspect);
@@ -185,16 +206,18 @@ impl Survey {
     fn is_settled(&mut self, value: &str) -> bool {
         let Some((chain, text)) = only_exact_reading(self.proved.iter(), value) else { return false };
         let pricer = Pricer { judge: self.judge, prior: Prior::default() };
-        let is_good = || !has_whole_run(&text) && pricer.as_it_stands(&text).verdict.suspicion() <= STILL_ODD;
+        let is_good =
+            || whole_runs(&text) == WholeRuns::None && pricer.as_it_stands(&text).verdict.suspicion() <= STILL_ODD;
         let is_settled = is_plain_to_see(pricer, chain, value, &text) && is_good();
         if is_settled {
-            self.evidence.mended.learn(&text);
+            self.memory.mended.learn(&text);
         }
         is_settled
     }
 
-    /// Returns whether there is no more to learn from it.
-    fn search(&mut self, suspect: &Suspect, may_search_fully: bool) -> bool {
+    /// An affordable full search is made if it is due, or if a light one finds something. Returns whether there is no more
+    /// to learn from the value.
+    fn search(&mut self, suspect: &Suspect, is_affordable: bool, is_due: bool) -> bool {
         let hints = [self.proved.as_slice(), &self.suspected].concat();
         let pricer = Pricer { judge: self.judge, prior: Prior { votes: &[], hints: &hints } };
         let root = pricer.as_it_stands(&suspect.value);
@@ -204,6 +227,7 @@ impl Survey {
             best.draft.lead > 0.0 && best.verdict.suspicion() <= STILL_ODD && self.proved.contains(&chain)
         };
         let is_known = nodes.first().is_some_and(is_known);
+        let may_search_fully = is_affordable && (is_due || nodes.first().is_some_and(|best| best.draft.lead > 0.0));
         if may_search_fully && !is_known {
             nodes = search::run(pricer, &root, Effort::Full);
         }
@@ -317,6 +341,7 @@ impl Survey {
             self.is_overtaken |= before.is_some_and(is_overtaken);
         }
         self.concluded.1 = self.proved.len();
+        self.evidence.mended.clone_from(&self.memory.mended);
         &self.evidence
     }
 

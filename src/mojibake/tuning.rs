@@ -189,6 +189,11 @@ pub(super) mod search {
     /// How far behind the best a legacy layer may be on the oddest words, and how many such layers are tried in full.
     pub(crate) const TRIAL_SPREAD: f32 = 12.0;
     pub(crate) const SHORTLIST: usize = 48;
+    /// How much worse it may make the oddest word, and each that follows it.
+    pub(crate) const TRIAL_WORSE: f32 = 4.0;
+    /// While nothing speaks of damage, this many of the oddest values get a full search, if they are this odd.
+    pub(crate) const ODDEST: usize = 2;
+    pub(crate) const ODD: f32 = 4.0;
     /// Mended text that is this odd may have more wrong with it.
     pub(crate) const STILL_ODD: f32 = 8.0;
 }

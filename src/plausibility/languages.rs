@@ -77,6 +77,16 @@ pub(crate) struct Languages {
 #[error("there are no statistics for the language '{0}'; choose from {codes}", codes = Languages::codes().join(", "))]
 pub(crate) struct UnknownLanguage(String);
 
+/// Each different set is kept once. There is one for each encoding, and for each choice of languages.
+fn kept(handicaps: [i16; LANES]) -> &'static [i16; LANES] {
+    static KNOWN: Mutex<Vec<&[i16; LANES]>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    known.iter().copied().find(|known| **known == handicaps).unwrap_or_else(|| {
+        known.push(Box::leak(Box::new(handicaps)));
+        known[known.len() - 1]
+    })
+}
+
 impl Default for Languages {
     fn default() -> Self {
         Self { behind: PRIORS, handicaps: &[0; LANES] }
@@ -85,10 +95,10 @@ impl Default for Languages {
 
 impl Languages {
     /// Expects these languages, by their ISO 639-1 codes, and English, which any text has some of. With none, it expects any.
-    pub(crate) fn named(codes: &[String]) -> Result<Self, UnknownLanguage> {
+    pub(crate) fn named(codes: &[impl AsRef<str>]) -> Result<Self, UnknownLanguage> {
         let Some(_) = codes.first() else { return Ok(Self::default()) };
         let mut handicaps = [NOT_NAMED; LANES];
-        for typed in codes.iter().map(|code| code.trim()).chain(["en"]) {
+        for typed in codes.iter().map(|code| code.as_ref().trim()).chain(["en"]) {
             // A region, as in `pt-BR` or `de_AT`, changes nothing.
             let code = typed.split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
             let known = CODES.iter().find(|(codes, _)| codes.split(' ').any(|known| known == code));
@@ -97,24 +107,19 @@ impl Languages {
             names.zip(&mut handicaps).filter(|(own, _)| own.contains(name)).for_each(|(_, handicap)| *handicap = 0);
         }
         let behind = std::array::from_fn(|lane| if handicaps[lane] == 0 { 0 } else { PRIORS[lane] });
-        // A run names its languages once.
-        Ok(Self { behind, handicaps: Box::leak(Box::new(handicaps)) })
+        Ok(Self { behind, handicaps: kept(handicaps) })
     }
 
     /// Expects the languages that an encoding can spell. What the user named goes before that.
     pub(crate) fn spellable(self, holds: impl Fn(&str) -> bool) -> Self {
-        // There are no more of these than there are encodings.
-        static KNOWN: Mutex<Vec<&[i16; LANES]>> = Mutex::new(Vec::new());
-        let Some(mut known) = KNOWN.lock().ok().filter(|_| !self.are_named()) else { return self };
+        if self.are_named() {
+            return self;
+        }
         let mut wanted = [0; LANES];
         for (name, handicap) in SCRIPTS.iter().flat_map(|script| script.languages).zip(&mut wanted) {
             *handicap = if can_spell(name, &holds) { 0 } else { UNSPELLABLE };
         }
-        let handicaps = known.iter().copied().find(|known| **known == wanted).unwrap_or_else(|| {
-            known.push(Box::leak(Box::new(wanted)));
-            known[known.len() - 1]
-        });
-        Self { handicaps, ..self }
+        Self { handicaps: kept(wanted), ..self }
     }
 
     fn codes() -> Vec<&'static str> {

@@ -21,6 +21,7 @@ const OFFSET_BITS: u32 = 22;
 
 /// The most languages that one script has.
 pub(super) const ROW: usize = 32;
+const FEW: usize = 8;
 /// Scripts with letter frequencies but no n-grams. A letter's symbol says which of them it belongs to.
 pub(super) const OTHER_SCRIPT: u8 = SCRIPTS.len() as u8;
 pub(super) const NO_SCRIPT: u8 = OTHER_SCRIPT + 1;
@@ -121,8 +122,14 @@ impl Script {
         let row = |offset: usize| COSTS[offset..].first_chunk::<ROW>().unwrap_or(&[0; ROW]);
         let (a, b, c) =
             (row(unless(trigram, leaving_bigram)), row(leaving_unigram), row(or(trigram, or(bigram, unigram(symbol)))));
-        for lane in 0..ROW {
-            costs[lane] = costs[lane].wrapping_add(i16::from(a[lane]) + i16::from(b[lane]) + i16::from(c[lane]));
+        let mut add = |lane: usize| {
+            costs[lane] = costs[lane].wrapping_add(i16::from(a[lane]) + i16::from(b[lane]) + i16::from(c[lane]))
+        };
+        // Only the Latin script has many languages.
+        if lanes <= FEW {
+            (0..FEW).for_each(&mut add)
+        } else {
+            (0..ROW).for_each(&mut add)
         }
         *context = Context { symbols: pair, bigram };
     }

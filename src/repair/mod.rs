@@ -34,9 +34,9 @@ pub(crate) use plan::Plan;
 pub use report::Report;
 pub(crate) use splice::{Splice, splices};
 
-use crate::detect::settle;
+use crate::Options;
 use crate::encoding::Encoding;
-use crate::findings::{Batch, Kind, Kinds, Mending, Scan};
+use crate::findings::{Batch, Kind, Scan};
 use crate::source::{Input, Source};
 use crate::syntax::php::Recounter;
 
@@ -131,10 +131,5 @@ pub fn fix_reader(
 }
 
 fn fix_input(input: Input, out: &mut impl Write, encoding: Option<Encoding>, also: &[Kind]) -> io::Result<Report> {
-    let (input, encoding, detection) = settle(input, encoding, Default::default())?;
-    let also = Kinds::from_iter(also.iter().copied()).within(Kinds::mended(Mending::OnRequest));
-    let plan = Plan::mending(Plan::default().kinds.union(also));
-    let mut scan = Scan::of_input(input, encoding, detection.as_ref(), plan.scope())?;
-    let report = repair(&mut scan, &plan, &mut |part| out.write_all(part.new), |_| true)?;
-    out.flush().map(|()| report)
+    Options::reading(encoding).also(also).fix_input(input, out, &mut |_, _| {})
 }

@@ -18,7 +18,7 @@ pub(crate) enum Input {
 impl Input {
     /// Opens read-only.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
-        Self::from_file(File::open(path)?)
+        Self::from_file(File::open(path).map_err(|error| or_folder(error, path))?)
     }
 
     pub(crate) fn stdin() -> io::Result<Self> {
@@ -33,7 +33,8 @@ impl Input {
     }
 
     fn from_file(mut file: File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
+        // The devices of Windows, such as NUL, have none.
+        let Ok(metadata) = file.metadata() else { return Ok(Self::stream(file)) };
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
@@ -86,6 +87,11 @@ impl Input {
             Self::Stream { peeked, rest } => Box::new(io::Cursor::new(peeked).chain(rest)),
         }
     }
+}
+
+/// Windows says only that access to a folder is denied.
+pub(super) fn or_folder(error: io::Error, path: &Path) -> io::Error {
+    if cfg!(windows) && path.is_dir() { io::ErrorKind::IsADirectory.into() } else { error }
 }
 
 /// One read, tried again if a signal interrupts it.

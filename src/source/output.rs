@@ -7,7 +7,7 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::Stamp;
 
@@ -45,8 +45,8 @@ impl Output {
             Destination::Path(target) => target,
         };
         // A rename would not ask whether the old file may be written, so opening it does.
-        match OpenOptions::new().write(true).open(&target) {
-            Ok(file) if !file.metadata()?.is_file() => return Ok(direct(file)),
+        match OpenOptions::new().write(true).open(&target).map_err(|error| super::input::or_folder(error, &target)) {
+            Ok(file) if !is_regular(&file) => return Ok(direct(file)),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             Err(error) if target.file_name().is_none() || ends_with_separator(&target) => return Err(error),
             _ => {}
@@ -113,7 +113,10 @@ impl Output {
             return Err(io::Error::other("not replaced, since it changed while it was being read"));
         }
         let named = link_into(&file, folder).or_else(|_| copy_into(file, folder, old.as_ref()))?;
-        named.into_temp_path().persist(&target).map_err(|failure| failure.error)
+        match named.into_temp_path().persist(&target) {
+            Err(refused) if cfg!(windows) && old.is_some() => replace_open_file(refused.path, &target),
+            outcome => outcome.map_err(|failure| failure.error),
+        }
     }
 }
 
@@ -139,6 +142,26 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     #[cfg(not(unix))]
     let identity = |path| fs::canonicalize(path).ok();
     identity(one).is_some_and(|one| Some(one) == identity(other))
+}
+
+/// The devices of Windows, such as NUL, have no metadata, or that of a file without a time.
+fn is_regular(file: &File) -> bool {
+    let has_time = |it: &Metadata| it.created().is_ok_and(|time| time > std::time::UNIX_EPOCH);
+    file.metadata().is_ok_and(|it| it.is_file() && (!cfg!(windows) || it.len() > 0 || has_time(&it)))
+}
+
+/// Older Windows, and some of its file systems, cannot rename over a file that is open, as our input is. But that can be
+/// moved aside, and is then removed when it is closed.
+fn replace_open_file(mut new: TempPath, target: &Path) -> io::Result<()> {
+    if fs::rename(&new, target).is_err() {
+        let mut aside = temporary_name(folder_of(target), |name| fs::rename(target, name))?.into_temp_path();
+        if let Err(error) = fs::rename(&new, target) {
+            aside.disable_cleanup(true);
+            return fs::rename(&aside, target).and(Err(error));
+        }
+    }
+    new.disable_cleanup(true);
+    Ok(())
 }
 
 fn stdout_file() -> Option<File> {

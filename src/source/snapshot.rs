@@ -56,6 +56,18 @@ impl Source {
         Ok(Self::stored(file_len(&file)?, Store::File(Arc::new(file))))
     }
 
+    /// All that `reader` gives. Much of it goes to an unlinked temporary file.
+    pub(crate) fn copy_of(mut reader: impl Read) -> io::Result<Self> {
+        const MOST_IN_MEMORY: usize = 4 << 20;
+        let mut head = Vec::new();
+        if reader.by_ref().take(MOST_IN_MEMORY as u64).read_to_end(&mut head)? < MOST_IN_MEMORY {
+            return Ok(Self::from_bytes(head));
+        }
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut head.as_slice().chain(reader), &mut file)?;
+        Self::from_file(file)
+    }
+
     /// A copy that needs no more reads.
     pub(crate) fn in_memory(&self) -> io::Result<Self> {
         let mut bytes: Arc<[u8]> = std::iter::repeat_n(0, self.len as usize).collect();
@@ -89,6 +101,11 @@ impl Source {
 
     pub(crate) fn len(&self) -> u64 {
         self.len
+    }
+
+    /// If they are in memory, in one piece.
+    pub(crate) fn as_bytes(&self) -> Option<&[u8]> {
+        if let (Store::Memory(bytes), None) = (&self.store, &self.edits) { Some(bytes) } else { None }
     }
 
     pub(crate) fn spool_status(&self) -> Option<SpoolStatus> {

@@ -13,6 +13,9 @@ const BETWEEN_NULS: i32 = 10 * BIT;
 const LONGEST_FALL: i32 = 24 * BIT;
 /// How far before the place where it gained enough a string may start.
 const LOOK_BACK: usize = 96;
+/// A certain string of this length, which gains this much a byte, is not tried in other encodings.
+const PLAIN_LEN: usize = 10;
+const PLAIN_GAIN: i32 = 2 * BIT;
 /// How many of the legacy readings of a run are looked at.
 const MOST_RIVALS: usize = 14;
 
@@ -83,9 +86,13 @@ pub(super) fn find(lanes: &Lanes, bytes: &[u8], least_len: usize) -> Vec<Candida
             }
         }
     }
+    let is_plain =
+        |it: &&Candidate| it.is_certain && it.span.len() >= PLAIN_LEN && it.gain >= PLAIN_GAIN * it.span.len() as i32;
+    let mut plain = Vec::from_iter(search.found.iter().filter(is_plain).map(|it| it.span.clone()));
+    plain.sort_by_key(|span| span.start);
     (0..lanes.all.len())
         .filter(|lane| !lanes.all[*lane].encoding.keeps_ascii())
-        .for_each(|lane| search.everywhere(lane));
+        .for_each(|lane| search.everywhere(lane, &plain));
     search.found
 }
 
@@ -123,7 +130,10 @@ impl Search<'_> {
             || bytes.windows(2).fold(false, |has, pair| has | (pair[0] >= 0xC2) & (pair[1] & 0xC0 == 0x80));
         if let Some(lane) = self.lanes.utf8.filter(|_| has_sequence()) {
             let is_sound = |text: &&str| {
-                text.chars().filter(|c| !c.is_ascii()).nth(3).is_some() && text.chars().all(super::lane::is_printable)
+                let is_line =
+                    edges == [Edge::Closed; 2] && text.bytes().filter(u8::is_ascii_lowercase).count() >= PLAIN_LEN;
+                (is_line || text.chars().filter(|c| !c.is_ascii()).nth(3).is_some())
+                    && text.chars().all(super::lane::is_printable)
             };
             if let Some(text) = str::from_utf8(bytes).ok().filter(is_sound) {
                 let (gain, is_certain) = (4 * BIT * text.len() as i32, text.len() > 12 || edges == [Edge::Closed; 2]);
@@ -143,8 +153,8 @@ impl Search<'_> {
         }
     }
 
-    /// For a lane in which any byte may be part of a character.
-    fn everywhere(&mut self, index: usize) {
+    /// For a lane in which any byte may be part of a character. It passes over the `plain` strings.
+    fn everywhere(&mut self, index: usize, plain: &[Range<usize>]) {
         let (lane, len) = (&self.lanes.all[index], self.bytes.len());
         if !lane.can_be_sifted() {
             self.follow(index, 0..len, len);
@@ -155,9 +165,19 @@ impl Search<'_> {
         } else {
             self.least_gain
         };
-        let mut done = 0;
-        while let Some(hot) = lane.sifted(&self.bytes[done..]).position(|gain| gain >= least).map(|hot| done + hot) {
-            done = self.follow(index, hot.saturating_sub(LOOK_BACK).max(done.saturating_sub(16))..len, hot + 1);
+        let (mut done, mut floor) = (0, 0);
+        for next in plain.iter().chain([&(len..len)]) {
+            while let Some(hot) =
+                lane.sifted(&self.bytes[done.min(next.start)..next.start]).position(|gain| gain >= least)
+            {
+                let hot = done + hot;
+                done = self.follow(
+                    index,
+                    hot.saturating_sub(LOOK_BACK).max(done.saturating_sub(16)).max(floor)..next.start,
+                    hot + 1,
+                );
+            }
+            (done, floor) = (done.max(next.end), floor.max(next.end));
         }
     }
 

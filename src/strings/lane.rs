@@ -62,7 +62,7 @@ fn gain_of(step: Step) -> Option<i32> {
     // A BOM is no part of the text.
     let first = unit.chars().next().filter(|c| *c != '\u{FEFF}' && unit.chars().all(is_printable))?;
     // Formats and paths are full of signs that prose has few of.
-    let bits = rough_bits(first).min(if first.is_ascii() { 8.5 } else { 26.0 });
+    let bits = rough_bits(first).clamp(2.5, if first.is_ascii() { 8.5 } else { 26.0 });
     Some((8 * step.len as i32 * BIT - (bits * BIT as f32) as i32).clamp(-10 * BIT, 30 * BIT))
 }
 

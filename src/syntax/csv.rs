@@ -7,7 +7,7 @@ pub(super) const SPEC: Spec = Spec {
     name: "csv",
     title: "CSV",
     extensions: &["csv", "tsv", "psv", "tab"],
-    is_start: |head| Table::best(head).is_plain_to_see(),
+    is_start: |head| DELIMITERS.iter().any(|it| may_be_table(head, *it)) && Table::best(head).is_plain_to_see(),
     lexer: |head| Box::new(Csv::new(head)),
 };
 
@@ -40,6 +40,26 @@ struct Table<'a> {
     records: Vec<Vec<&'a [u8]>>,
     /// The commonest number of cells.
     width: usize,
+}
+
+/// A quick look at the first lines, which most text and code fails: past any titles, its records must be equally wide.
+fn may_be_table(head: &[u8], delimiter: u8) -> bool {
+    const LINES: usize = 4 * MAX_TITLES;
+    let Some(end) = memchr::memchr_iter(b'\n', head).nth(LINES).filter(|_| !head.starts_with(b"sep=")) else {
+        return head.starts_with(b"sep=") || head.contains(&delimiter);
+    };
+    // The width of each record, and whether it has any text. The last may be cut.
+    let mut records = Vec::<(usize, bool)>::with_capacity(LINES + 1);
+    let _ = Csv::parted_by(delimiter).each_cell(&head[..end], |column, range, _| {
+        let is_filled = !head[range].trim_ascii().is_empty();
+        match records.last_mut() {
+            Some(record) if column > 0 => *record = (column + 1, record.1 || is_filled),
+            _ => records.push((1, is_filled)),
+        }
+    });
+    records.pop();
+    let mut widths = records.iter().filter(|(_, is_filled)| *is_filled).map(|(width, _)| *width).skip(MAX_TITLES);
+    widths.next().is_none_or(|first| first > 1 && widths.all(|width| width == first))
 }
 
 impl<'a> Table<'a> {

@@ -70,6 +70,11 @@ impl Syntax {
         SYNTAXES.iter().find(|spec| spec.extensions.contains(&extension.as_str())).map(|spec| spec.syntax)
     }
 
+    /// The same as `of_start(text) == self`, and quicker where it is not.
+    pub(crate) fn starts(self, text: &[u8]) -> bool {
+        self.spec().is_none_or(|spec| (spec.is_start)(head(text))) && Self::of_start(text) == self
+    }
+
     /// What a text's first records say.
     pub(crate) fn of_start(text: &[u8]) -> Self {
         SYNTAXES.iter().find(|spec| (spec.is_start)(head(text))).map_or(Self::Text, |spec| spec.syntax)

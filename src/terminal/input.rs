@@ -9,27 +9,33 @@ use crossterm::event::{
 };
 
 use super::Input;
+use super::console::Keyboard;
 use crate::app::{Event, Key, Target};
 use crate::ui::Screen;
 
 /// A terminal that is closed without a signal reads as endless silence, so its presence is checked this often.
 const PRESENCE_INTERVAL: Duration = Duration::from_secs(5);
 
+/// On Windows, events that follow each other this closely came at once.
+const BURST_GAP: Duration = Duration::from_millis(2);
+const LONGEST_BURST: usize = 1 << 16;
+
 pub(super) fn forward(sender: Sender<Input>) -> io::Result<()> {
     // The first poll installs the handler for resizes, which has to be there before the first frame.
     event::poll(Duration::ZERO)?;
-    let next = || match event::poll(PRESENCE_INTERVAL)? {
-        true => event::read().map(Some),
-        false => crossterm::terminal::window_size()
-            .map(|_| None)
-            .or_else(|error| if cfg!(unix) { Err(error) } else { Ok(None) }),
+    let mut keyboard = Keyboard::default();
+    let mut next = move || -> io::Result<Vec<TerminalEvent>> {
+        if !event::poll(PRESENCE_INTERVAL)? {
+            return if cfg!(unix) { crossterm::terminal::window_size().map(|_| Vec::new()) } else { Ok(Vec::new()) };
+        }
+        let mut burst = vec![event::read()?];
+        while cfg!(windows) && burst.len() < LONGEST_BURST && event::poll(BURST_GAP)? {
+            burst.push(event::read()?);
+        }
+        Ok(if cfg!(windows) { keyboard.translate(burst) } else { burst })
     };
     std::thread::Builder::new().spawn(move || {
-        while let Ok(event) = next() {
-            if event.is_some_and(|event| sender.send(Input::Terminal(event)).is_err()) {
-                return;
-            }
-        }
+        while next().is_ok_and(|events| events.into_iter().all(|event| sender.send(Input::Terminal(event)).is_ok())) {}
         let _ = sender.send(Input::Terminate(None));
     })?;
     Ok(())

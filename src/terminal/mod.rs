@@ -1,6 +1,7 @@
 //! The terminal itself: its modes, its signals, its input, and the loop that draws when something has happened.
 
 mod background;
+mod console;
 mod input;
 mod modes;
 mod painter;
@@ -69,6 +70,7 @@ impl EventLoop {
         let modes = Modes::enter(app.settings.mouse)?;
         input::forward(self.sender.clone())?;
         let inquiry = if app.settings.theme == Theme::Auto { Inquiry::start()? } else { Inquiry::default() };
+        #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has signals"))]
         let signal =
             Session { app, modes, inquiry, painter: Painter::default(), size: size()?, is_stale: true }.run(&self)?;
         #[cfg(unix)]

@@ -81,8 +81,9 @@ impl Tree {
         self.legacy.get_or_init(|| {
             let mut by_folder = HashMap::<PathBuf, Neighbours>::new();
             let hear = |entry: Entry, outbox: &Outbox<'_, (PathBuf, Neighbours)>| {
-                let detection = open(&entry.path).and_then(|source| detect_source(&source, self.options.languages));
-                if let Some(own) = detection.ok().and_then(|detection| Neighbours::of(&detection, 1)) {
+                let source = open(&entry.path).ok().filter(|source| source.as_bytes().is_none_or(may_be_legacy));
+                let detection = source.and_then(|source| detect_source(&source, self.options.languages).ok());
+                if let Some(own) = detection.and_then(|detection| Neighbours::of(&detection, 1)) {
                     outbox.send((entry.path, own), 0);
                 }
             };
@@ -109,6 +110,11 @@ impl Tree {
         let nearest = circles.next()?;
         Some(circles.map_while(|wider| nearest.backed_by(wider)).last().unwrap_or_else(|| nearest.clone()))
     }
+}
+
+/// It spares most files their detection.
+fn may_be_legacy(bytes: &[u8]) -> bool {
+    memchr::memchr(0, bytes).is_none() && simdutf8::basic::from_utf8(bytes).is_err()
 }
 
 /// A small file is read once, for all the passes over it.

@@ -5,9 +5,8 @@ use crate::cli::items::WalkArgs;
 use crate::cli::scoping::{ScopeArgs, kind_parser};
 use crate::cli::writing::OutputArgs;
 use crate::cli::{Context, Failure};
-use crate::encoding::Encoding;
 use crate::findings::{Kind, Kinds, Mending, Scope};
-use crate::mojibake::{Chain, MAX_LAYERS};
+use crate::mojibake::Chain;
 use crate::repair::Plan;
 use crate::unicode::safe_excerpt;
 
@@ -119,27 +118,15 @@ impl FixArgs {
         let wrong = |cause: String| Failure::new(format_args!("--undo: {cause}"));
         let encoding = |name: &str| match context.encoding(name.trim()) {
             Err(Failure::CannotRun(cause)) => Err(wrong(cause)),
-            found => found.map(|encoding| encoding.resolve(b"")),
+            found => found,
         };
         let layer = |typed: &String| {
             let shown = safe_excerpt(typed, 40);
             let (written, read) = typed.split_once(':').ok_or_else(|| {
                 wrong(format!("'{shown}' needs two encodings; write WRITTEN:READ, as in utf-8:windows-1252"))
             })?;
-            match (encoding(written)?, encoding(read)?) {
-                (written, read) if written == read => {
-                    Err(wrong(format!("'{shown}' names one encoding twice, and so changes nothing")))
-                }
-                // Any text can be "undone" that way, into mojibake.
-                (written, read) if read == Encoding::UTF_8 && written.keeps_ascii() && !written.is_unicode() => {
-                    Err(wrong(format!(
-                        "'{shown}' would make mojibake; the true encoding comes first, as in UTF-8:{written}"
-                    )))
-                }
-                layer => Ok(layer),
-            }
+            Ok((encoding(written)?, encoding(read)?))
         };
-        let layers = self.undo.iter().map(layer).collect::<Result<Vec<_>, _>>()?;
-        Chain::of(&layers).ok_or_else(|| wrong(format!("a chain has at most {MAX_LAYERS} layers")))
+        Chain::named(&self.undo.iter().map(layer).collect::<Result<Vec<_>, Failure>>()?).map_err(wrong)
     }
 }

@@ -136,7 +136,7 @@ impl Job<'_> {
         plan.kinds = plan.kinds.without(ignored);
         // In a folder, `check` is the way to learn of the warnings.
         let hinted = if item.is_found() { Default::default() } else { self.scope.kinds.without(ignored) };
-        let scope = Scope { kinds: plan.scope().kinds.union(hinted), ..self.scope.clone() };
+        let scope = Scope { kinds: plan.scope().kinds.union(hinted), in_full: plan.kinds, ..self.scope.clone() };
         Task { job: self, plan, scope, is_found: item.is_found(), console }
     }
 }

@@ -47,7 +47,12 @@ impl<'a> Appender<'a> {
 
     #[inline]
     pub(super) fn take_back(&mut self, count: usize) {
-        self.len -= count;
+        // What was there before must stay, since it may be part of a string.
+        self.len = self
+            .len
+            .checked_sub(count)
+            .filter(|len| *len >= self.out.len())
+            .expect("only what was pushed is taken back");
     }
 
     #[inline]

@@ -8,16 +8,12 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
-mod avx512;
-#[cfg(target_arch = "x86_64")]
 mod lanes;
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) use absent::{Utf8Pairs, Utf8Planes, look_up, utf8_to_utf16, utf16_to_utf8};
+pub(super) use absent::{Utf8Pairs, look_up, utf8_to_utf16, utf16_to_utf8};
 #[cfg(target_arch = "x86_64")]
 pub(super) use avx2::{Utf8Pairs, look_up, utf8_to_utf16, utf16_to_utf8};
-#[cfg(target_arch = "x86_64")]
-pub(super) use avx512::Utf8Planes;
 
 /// The code units of a code page's bytes 80 to FF: for each row of 16, their low bytes and their high bytes.
 pub(super) type HighHalf = [[[u8; 16]; 2]; 8];
@@ -27,11 +23,9 @@ mod absent {
     use crate::encoding::ByteOrder;
 
     #[derive(Debug)]
-    pub(crate) struct Utf8Planes;
+    pub(crate) struct Utf8Pairs;
 
-    pub(crate) type Utf8Pairs = Utf8Planes;
-
-    impl Utf8Planes {
+    impl Utf8Pairs {
         pub(crate) fn new(_: &[Option<char>]) -> Self {
             Self
         }

@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::lost::Loss;
 use super::{Cause, Spot};
+use crate::cores;
 use crate::encoding::{Encoding, Group};
 use crate::findings::finding::Remedy;
 use crate::findings::guard::quote_cell;
@@ -41,9 +42,24 @@ fn is_mostly_holes(text: &str) -> bool {
 }
 
 pub(in crate::findings) fn survey(survey: &mut Survey, text: &str, values: &[Value]) {
-    for (value, plain) in suspects(text, values) {
-        survey.add(value.field, plain.as_ref().map_or(&text[value.range.clone()], |plain| &plain.text));
+    let suspects = Vec::from_iter(suspects(text, values));
+    survey.add(
+        suspects.iter().map(|(value, plain)| {
+            (value.field, plain.as_ref().map_or(&text[value.range.clone()], |plain| &plain.text))
+        }),
+    );
+}
+
+/// Plain text in parts of whole lines, which can be judged side by side.
+fn parts(text: &str, value: &Value) -> Vec<Value> {
+    const PART: usize = 4 << 10;
+    let (mut parts, mut start, end) = (Vec::new(), value.range.start, value.range.end);
+    while start < end {
+        let least = end.min(start + PART);
+        let stop = memchr::memchr(b'\n', &text.as_bytes()[least..end]).map_or(end, |len| least + len + 1);
+        parts.push(Value { range: std::mem::replace(&mut start, stop)..stop, ..value.clone() });
     }
+    parts
 }
 
 /// The spots of mojibake and of the text lost in it, in order, and how much of `text` was dealt with. That is all of it if it is `finished`.
@@ -54,38 +70,58 @@ pub(in crate::findings) fn look(
     finished: bool,
     guess: Option<Guess>,
 ) -> (Vec<Spot>, usize) {
+    let values = match values {
+        _ if evidence.is_empty() => return (Vec::new(), text.len()),
+        [only] if only.quoting == Quoting::Unknown => &parts(text, only),
+        _ => values,
+    };
+    let found = cores::map(&Vec::from_iter(suspects(text, values)), text.len(), &|(value, plain)| {
+        in_value(evidence, text, value, plain.as_ref(), finished, guess)
+    });
+    let (settled, mut spots) = (
+        found.iter().map(|(_, settled)| *settled).min(),
+        Vec::with_capacity(found.iter().map(|(own, _)| own.len()).sum()),
+    );
+    found.into_iter().for_each(|(mut own, _)| spots.append(&mut own));
+    (spots, settled.unwrap_or(text.len()))
+}
+
+fn in_value(
+    evidence: &Evidence,
+    text: &str,
+    value: &Value,
+    plain: Option<&Unescaped>,
+    finished: bool,
+    guess: Option<Guess>,
+) -> (Vec<Spot>, usize) {
     let (mut spots, mut settled) = (Vec::new(), text.len());
-    for (value, plain) in suspects(text, if evidence.is_empty() { &[] } else { values }) {
-        let read = plain.as_ref().map_or(&text[value.range.clone()], |plain| &plain.text);
-        let source_of = |index| value.range.start + plain.as_ref().map_or(index, |plain| plain.source_of(index));
-        let (found, len) = evidence.propose(value.field, read, finished || value.range.end < text.len());
-        if len < read.len() && source_of(len) > 0 {
-            settled = source_of(len);
+    let read = plain.map_or(&text[value.range.clone()], |plain| &plain.text);
+    let source_of = |index| value.range.start + plain.map_or(index, |plain| plain.source_of(index));
+    let (found, len) = evidence.propose(value.field, read, finished || value.range.end < text.len());
+    if len < read.len() && source_of(len) > 0 {
+        settled = source_of(len);
+    }
+    let mut found = found.into_iter().filter(|it| is_credible(&read[it.span.clone()], &it.best().text)).peekable();
+    let (mut done, mut spans) = (0, Vec::new());
+    while let Some(mut damage) = found.next() {
+        if guess.is_some_and(|guess| guess.may_explain(damage.best().chain)) {
+            damage.doubt = damage.doubt.or(Some(Doubt::MaybeSound));
         }
-        let mut found = found.into_iter().filter(|it| is_credible(&read[it.span.clone()], &it.best().text)).peekable();
-        let (mut done, mut spans, first_spot) = (0, Vec::new(), spots.len());
-        while let Some(mut damage) = found.next() {
-            if guess.is_some_and(|guess| guess.may_explain(damage.best().chain)) {
-                damage.doubt = damage.doubt.or(Some(Doubt::MaybeSound));
-            }
-            let free = done..found.peek().map_or(len, |next| next.span.start);
-            done = damage.span.end;
-            spans.push(damage.span.clone());
-            let range = source_of(damage.span.start)..source_of(damage.span.end);
-            let loss = loss(&damage, read, free)
-                .map(|(span, loss)| Spot::new(source_of(span.start)..source_of(span.end), loss));
-            let spot = spot(range, damage, text, value);
-            spots.extend([spot].into_iter().chain(loss));
-        }
-        if evidence.is_misread_throughout(value.field) {
-            let known = Vec::from_iter(
-                spots[first_spot..].iter().filter(|it| it.kind() == Kind::Lost).map(|it| it.range.start),
-            );
-            let ranges = leftovers(&read[..len], &spans).map(|span| source_of(span.start)..source_of(span.end));
-            let new = ranges.filter(|range| known.binary_search(&range.start).is_err());
-            spots.extend(new.map(|range| Spot::new(range, Loss::Leftover)));
-            spots[first_spot..].sort_by_key(|spot| spot.range.start);
-        }
+        let free = done..found.peek().map_or(len, |next| next.span.start);
+        done = damage.span.end;
+        spans.push(damage.span.clone());
+        let range = source_of(damage.span.start)..source_of(damage.span.end);
+        let loss =
+            loss(&damage, read, free).map(|(span, loss)| Spot::new(source_of(span.start)..source_of(span.end), loss));
+        let spot = spot(range, damage, text, value);
+        spots.extend([spot].into_iter().chain(loss));
+    }
+    if evidence.is_misread_throughout(value.field) {
+        let known = Vec::from_iter(spots.iter().filter(|it| it.kind() == Kind::Lost).map(|it| it.range.start));
+        let ranges = leftovers(&read[..len], &spans).map(|span| source_of(span.start)..source_of(span.end));
+        let new = ranges.filter(|range| known.binary_search(&range.start).is_err());
+        spots.extend(new.map(|range| Spot::new(range, Loss::Leftover)));
+        spots.sort_by_key(|spot| spot.range.start);
     }
     (spots, settled)
 }

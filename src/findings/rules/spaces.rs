@@ -33,18 +33,43 @@ fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
     let spaces = &place.text[run.clone()];
     let (before, after) = (place.before(), place.moved_to(run.end).after());
     let count = spaces.chars().count();
-    let is_ordinary = if spaces.chars().all(|char| char == IDEOGRAPHIC_SPACE) {
-        let neighbours = before.trim_end_matches(' ').chars().next_back().into_iter().chain(after.chars().next());
-        neighbours.into_iter().any(is_east_asian)
-    } else {
-        // `tree` pads its branches with them.
-        before.ends_with('│') || count == 1 && is_typography(before, spaces.starts_with(NO_BREAK_SPACE), after, place)
-    };
+    let is_ordinary = is_shown_off(before, count, after)
+        || if spaces.chars().all(|char| char == IDEOGRAPHIC_SPACE) {
+            let neighbours = before.trim_end_matches(' ').chars().next_back().into_iter().chain(after.chars().next());
+            neighbours.into_iter().any(is_east_asian)
+        } else {
+            // `tree` pads its branches with them.
+            before.ends_with('│')
+                || count == 1 && is_typography(before, spaces.starts_with(NO_BREAK_SPACE), after, place)
+        };
     if !is_ordinary {
         let indents = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(is_line_end);
         work.spots.push(Spot::mended(run.clone(), OddSpace { indents }, " ".repeat(count)));
     }
     run.end
+}
+
+/// Whether the space itself is the point: a literal, the filling of an element, a part of a drawing or of a code chart.
+fn is_shown_off(before: &str, count: usize, after: &str) -> bool {
+    let (Some(previous), Some(next)) = (before.chars().next_back(), after.chars().next()) else { return false };
+    let is_sign = |char: char| {
+        !char.is_ascii() && !char.is_alphanumeric() && !"«»‹›“”„‘’–—…".contains(char) && !is_east_asian(char)
+    };
+    let is_literal = count == 1 && (previous == next && "\"'`".contains(next) || (previous, next) == ('[', ']'));
+    let is_listed = is_sign(previous) && (is_sign(next) || before.chars().rev().nth(1).is_some_and(is_sign));
+    is_literal
+        || is_listed
+        || (previous, next) == ('>', '<')
+        || matches!(previous, '\u{2500}'..'\u{2600}' | '\u{80}'..='\u{9F}')
+}
+
+/// Whether `before` ends with what a program will replace, most often by a number: `%d`, `%(size)s`, `{0}`.
+fn ends_with_placeholder(before: &str) -> bool {
+    let format = before
+        .strip_suffix(['d', 's', 'f', 'i', 'u'])
+        .map(|rest| rest.trim_end_matches(|char| matches!(char, '0'..='9' | '.' | '$' | 'l' | '\'')));
+    before.ends_with('}')
+        || format.is_some_and(|rest| rest.ends_with('%') || rest.ends_with(')') && rest.contains("%("))
 }
 
 fn is_east_asian(char: char) -> bool {
@@ -67,11 +92,14 @@ fn is_typography(before: &str, is_full_width: bool, after: &str, place: Place<'_
 
     // `!=` and `:=` are code, not French.
     let is_french = matches!(next, ':' | ';' | '!' | '?') && !after[1..].starts_with('=');
-    let is_quote_or_dash = matches!(next, '»' | '›' | '—' | '–' | '…') || matches!(previous, '«' | '‹' | '—' | '–');
+    // Khmer sets its punctuation off as French does, and the Indian scripts often their full stop.
+    let is_set_off = matches!(next, '។'..='៚' | '।' | '॥' | '؟' | '؛') || after.starts_with("...");
+    let is_quote_or_dash =
+        is_set_off || matches!(next, '»' | '›' | '—' | '–' | '…') || matches!(previous, '«' | '‹' | '—' | '–');
     // The narrow space that newer systems put before AM and PM is a well-known breaker of parsers and file names.
     let is_unit =
         (next.is_alphanumeric() || is_currency(next) || "%‰°℃℉×′″".contains(next)) && !matches!(next_word, "AM" | "PM");
-    let is_measure = previous.is_numeric() && is_unit;
+    let is_measure = (previous.is_numeric() || ends_with_placeholder(before)) && is_unit;
     let is_name = last_word.len() > 1
         && last_word
             .split_last()

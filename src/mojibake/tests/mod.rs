@@ -28,7 +28,7 @@ fn mended(text: &str, found: &[Damage]) -> String {
 
 fn surveyed(text: &str) -> Evidence {
     let mut survey = Survey::new(Default::default());
-    survey.add(Field::default(), text);
+    survey.add([(Field::default(), text)].into_iter());
     survey.conclude().clone()
 }
 

@@ -36,6 +36,17 @@ impl Bytes {
     /// Adds what the bytes mean in `written` to `patch` as a change, unless they mean nothing there.
     pub(crate) fn decode_into(&self, patch: &mut Patch, cells: &[Cell], written: Encoding, depth: usize) {
         let (Some(&first), Some(&last)) = (self.owners.first(), self.owners.last()) else { return };
+        // A code page needs no stepping.
+        if let Some(page) = written
+            .code_page()
+            .filter(|_| self.bytes.len() == last + 1 - first && cells[first..=last].iter().all(|it| it.c != HOLE))
+        {
+            for (cell, byte) in cells[first..=last].iter().zip(&self.bytes) {
+                let Some(c) = page.char(*byte) else { return patch.drop_change() };
+                patch.cells.push(cell.becomes(c, depth, 0));
+            }
+            return patch.close_change(first..last + 1, 0.0);
+        }
         let (mut end, mut bits) = (last + 1, 0.0);
         for unit in written.units(&self.bytes) {
             let span = unit.span();

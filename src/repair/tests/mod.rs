@@ -6,6 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::findings::check;
+use crate::findings::{Kinds, Mending};
 use crate::text::Text;
 
 fn text_of(bytes: &str) -> Text {

@@ -67,7 +67,9 @@ pub(super) fn encoded_words(place: Place<'_>, legacy: &mut Legacy) -> Option<Vec
     let needs_quotes = is_bare_name(place) && text.contains(|char| ",;:<>@()[]\"\\".contains(char));
     let text = if needs_quotes { format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")) } else { text };
     let content = if encoding.is_unicode() { Hidden::Text } else { Hidden::Legacy(encoding) };
-    let spot = |range, text: &str| Spot::mended(range, Escaped { style: EscapeStyle::EncodedWord, content }, text);
+    let spot = |range, text: &str| {
+        Spot::mended(range, Escaped { is_in_link: false, style: EscapeStyle::EncodedWord, content }, text)
+    };
     Some(match plain_lines.filter(|(_, len)| !needs_quotes && text.get(..*len).is_some_and(str::is_ascii)) {
         Some((at, len)) => vec![spot(place.at..at, &text[..len]), spot(at..end, &text[len..])],
         None => vec![spot(place.at..end, &text)],
@@ -89,7 +91,11 @@ pub(super) fn shifted_run(place: Place<'_>) -> Option<Spot> {
         .decode(&bytes)
         .ok()
         .filter(|text| !text.is_ascii() && !text.contains(char::is_control))?;
-    let cause = Escaped { style: EscapeStyle::QuotedPrintable, content: Hidden::Legacy(Encoding::ISO_2022_JP) };
+    let cause = Escaped {
+        is_in_link: false,
+        style: EscapeStyle::QuotedPrintable,
+        content: Hidden::Legacy(Encoding::ISO_2022_JP),
+    };
     Some(Spot::mended(place.at..place.text.len() - rest.len(), cause, text))
 }
 

@@ -48,7 +48,7 @@ impl<'a> Escapes<'a> {
             return place.at + 1;
         };
         self.floor = run.range.end;
-        let cause = |content| Escaped { style: run.style, content };
+        let cause = |content| Escaped { style: run.style, content, is_in_link: run::is_in_url(place) };
         if let Some(half) = run.lone_surrogate {
             spots.push(Spot::new(run.range.clone(), cause(Hidden::LoneSurrogate(half))));
         } else if let Some((content, text)) = self.reveal(&run, place.moved_to(run.range.start)) {

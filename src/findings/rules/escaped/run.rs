@@ -26,9 +26,9 @@ pub(super) struct Run {
     keeps_names: bool,
 }
 
-/// Whether the digits of an escape are letters that may as well start a word, as in `%Deque`.
+/// Whether the digits of an escape are letters that may as well start a word, as in `%Deque`, or end a format, as in `%dC`.
 pub(super) fn has_lettered_escape(text: &str) -> bool {
-    text.split('%').skip(1).any(|digits| matches!(digits.as_bytes(), [b'A'..=b'F' | b'a'..=b'f', b'a'..=b'f', ..]))
+    text.split('%').skip(1).any(|digits| matches!(digits.as_bytes(), [b'A'..=b'F' | b'a'..=b'f', b'a'..=b'f', ..] | [b'a'..=b'f', b'A'..=b'F', ..]))
 }
 
 /// The escape in `style` that starts `text`, and its length.
@@ -248,7 +248,7 @@ impl Run {
 }
 
 /// Whether the word that holds `place` is a URL, a path in a request, or a query, where a space would end it.
-fn is_in_url(place: Place<'_>) -> bool {
+pub(super) fn is_in_url(place: Place<'_>) -> bool {
     let word =
         place.before().rsplit(|char: char| char.is_whitespace() || "\"'<>(".contains(char)).next().unwrap_or_default();
     word.starts_with('/') || word.contains(['?', '&']) || word.contains("://") || word.contains("=/")

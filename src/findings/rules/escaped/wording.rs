@@ -4,13 +4,16 @@ use std::borrow::Cow;
 
 use crate::encoding::Encoding;
 use crate::findings::cause::Explanation;
+use crate::findings::scope::Genre;
 use crate::findings::wording::quoted;
 use crate::findings::{Advice, Finding, Kind};
+use crate::syntax::Syntax;
 
 #[derive(Debug)]
 pub(super) struct Escaped {
     pub style: EscapeStyle,
     pub content: Hidden,
+    pub is_in_link: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +50,20 @@ pub(super) enum Hidden {
 impl Explanation for Escaped {
     fn kind(&self) -> Kind {
         Kind::Escaped
+    }
+
+    fn is_usual_in(&self, genre: Genre, syntax: Syntax) -> bool {
+        let is_native = matches!(
+            (self.style, syntax),
+            (EscapeStyle::CodePoint, Syntax::Json)
+                | (EscapeStyle::Reference, Syntax::Xml | Syntax::Html)
+                | (EscapeStyle::QuotedPrintable | EscapeStyle::EncodedWord, Syntax::Mail)
+        );
+        match (genre, self.content) {
+            (Genre::Unknown, _) | (_, Hidden::Mojibake(_)) | (Genre::Data, Hidden::LoneSurrogate(_)) => false,
+            (Genre::Code, _) => true,
+            (Genre::Data, _) => is_native || self.is_in_link && self.style == EscapeStyle::Percent,
+        }
     }
 
     fn headline(&self, finding: &Finding) -> String {

@@ -11,7 +11,9 @@ use std::borrow::Cow;
 
 use super::{Explanation, Rule, Spot, Workspace};
 use crate::findings::kind::{Descriptor, Mending};
+use crate::findings::scope::Genre;
 use crate::findings::{Advice, Finding, Kind, Severity};
+use crate::syntax::Syntax;
 
 use crate::text::notation::counted;
 
@@ -35,7 +37,10 @@ pub(super) enum Loss {
     /// The same, where it looks written on purpose.
     Quoted,
     ReplacedTwice,
-    QuestionMarks,
+    QuestionMarks {
+        /// Whether it is one run of them, with no letter in it and no other beside it.
+        is_lone_run: bool,
+    },
     /// Mojibake that cannot be undone in full, with the number of holes.
     Holes(usize),
     /// The first byte of a character whose others are gone, beside mojibake.
@@ -133,7 +138,7 @@ impl Explanation for Loss {
                 format!("{} (U+FFFD) in the file", counted(finding.length as u64, "replacement character"))
             }
             Self::ReplacedTwice => "锟斤拷 is U+FFFD in UTF-8, read as GBK".into(),
-            Self::QuestionMarks => "question marks where letters should be".into(),
+            Self::QuestionMarks { .. } => "question marks where letters should be".into(),
             Self::Holes(count) => format!("the wrong decoding destroyed text in {}", counted(*count as u64, "place")),
             Self::Leftover => "all that the wrong decoding left of a character".into(),
         }
@@ -147,7 +152,7 @@ impl Explanation for Loss {
                 "",
             ),
             Self::Quoted => ("Here it looks written on purpose. If it is not, an earlier program threw text away.", ""),
-            Self::QuestionMarks => (
+            Self::QuestionMarks { .. } => (
                 "They are real 3F bytes, typical of an encoder or a database column that lacked the characters. They \
                  cannot be recovered.",
                 "",
@@ -163,7 +168,7 @@ impl Explanation for Loss {
 
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         match self {
-            Self::QuestionMarks => "question marks",
+            Self::QuestionMarks { .. } => "question marks",
             Self::Quoted => "perhaps meant",
             _ => "",
         }
@@ -171,6 +176,15 @@ impl Explanation for Loss {
     }
 
     fn is_suspicion(&self) -> bool {
-        matches!(self, Self::QuestionMarks | Self::Quoted)
+        matches!(self, Self::QuestionMarks { .. } | Self::Quoted)
+    }
+
+    /// A lone run stands for "unknown", or is a mask or a drawing, unless a record has it for a value.
+    fn is_usual_in(&self, genre: Genre, syntax: Syntax) -> bool {
+        match self {
+            Self::QuestionMarks { is_lone_run: true } => genre != Genre::Unknown && syntax == Syntax::Text,
+            Self::Quoted => genre == Genre::Code,
+            _ => false,
+        }
     }
 }

@@ -51,7 +51,9 @@ pub(super) fn look(place: Place<'_>, runs: &mut Runs, spots: &mut Vec<Spot>) -> 
         return end;
     } else if signs.contains(&Sign::Strong) || signs.len() > 1 && signs.contains(&Sign::Weak) {
         let floor = spots.last().map_or(0, |last| last.range.end);
-        spots.push(Spot::new(start_of_loss(place.moved_to(first.start), floor)..end, Loss::QuestionMarks));
+        let range = start_of_loss(place.moved_to(first.start), floor)..end;
+        let is_lone_run = place.text[range.clone()].bytes().all(|byte| byte == b'?');
+        spots.push(Spot::new(range, Loss::QuestionMarks { is_lone_run }));
     }
     end
 }

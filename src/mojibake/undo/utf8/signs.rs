@@ -86,14 +86,37 @@ pub(crate) fn may_be_misread(text: &str, read: Encoding) -> bool {
         || MISREADERS[bit].is_western() && may_be_altered(text)
 }
 
-/// Whether some code page makes nothing but whole UTF-8 of a run of characters outside ASCII.
-pub(crate) fn has_whole_run(text: &str) -> bool {
-    text.split(|c: char| c.is_ascii()).any(|run| {
+/// How much of a text is runs outside ASCII of which some code page makes nothing but whole UTF-8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum WholeRuns {
+    None,
+    /// As many a short word of Cyrillic or Greek is.
+    Few,
+    /// Most of it, a long run, or one in the Western code pages.
+    Telling,
+}
+
+pub(crate) fn whole_runs(text: &str) -> WholeRuns {
+    const LONG: usize = 6;
+    static WESTERN: LazyLock<Readers> =
+        LazyLock::new(|| MISREADERS.iter().enumerate().map(|(bit, it)| Readers::from(it.is_western()) << bit).sum());
+    let (mut whole, mut all) = (0, 0);
+    for run in text.split(|c: char| c.is_ascii()).filter(|run| !run.is_empty()) {
         // For each number of bytes that are still needed, the readers that need so many. Four-byte forms end early.
-        let needs = run.chars().map(parts_of).fold([Readers::MAX, 0, 0, 0], |[none, one, two, may_end], parts| {
+        let needs = run.chars().map(parts_of).try_fold([Readers::MAX, 0, 0, 0], |[none, one, two, may_end], parts| {
             let ended = (one | may_end) & parts.continuation;
-            [ended, none & parts.short_lead | two & parts.continuation, none & parts.long_lead, ended & one]
+            Some([ended, none & parts.short_lead | two & parts.continuation, none & parts.long_lead, ended & one])
+                .filter(|needs| *needs != [0; 4])
         });
-        !run.is_empty() && needs[0] != 0 && !run.contains(HOLE)
-    })
+        let (readers, len) = (needs.filter(|_| !run.contains(HOLE)).map_or(0, |needs| needs[0]), run.chars().count());
+        if readers & *WESTERN != 0 || readers != 0 && len >= LONG {
+            return WholeRuns::Telling;
+        }
+        (whole, all) = (whole + if readers != 0 { len } else { 0 }, all + len);
+    }
+    match whole {
+        0 => WholeRuns::None,
+        _ if whole * 2 > all => WholeRuns::Telling,
+        _ => WholeRuns::Few,
+    }
 }
