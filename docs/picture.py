@@ -31,6 +31,8 @@ class Picture:
     file: str
     content: bytes
     keys: list[str]
+    second: bytes = b""
+    """Of `copy.csv`, to be shown beside it."""
 
 
 def archive() -> bytes:
@@ -52,6 +54,7 @@ PICTURES = [
     ),
     Picture("review", "songs.csv", SONGS.encode().decode("cp1252").encode(), ["f"]),
     Picture("binary", "songs.zip", archive(), [":", "18", "Enter"]),
+    Picture("diff", "songs.csv", SONGS.encode(), ["]"], SONGS.encode().decode("cp1252").encode()),
 ]
 
 
@@ -85,6 +88,9 @@ def capture(picture: Picture) -> str:
         tmux = ["tmux", "-u", "-f", os.devnull, "-S", f"{folder}/socket"]
         environment = {**os.environ, "LC_ALL": "C.UTF-8", "MOJISCOPE_CONFIG": "", "NO_COLOR": ""}
         start = ["new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), PROGRAM, "--theme", "dark", picture.file]
+        if picture.second:
+            Path(folder, "copy.csv").write_bytes(picture.second)
+            start.append("copy.csv")
         for command in (start, ["send-keys", *picture.keys]):
             subprocess.run([*tmux, *command], cwd=folder, env=environment, check=True)
             time.sleep(0.5)

@@ -1,19 +1,22 @@
 //! The private parts that the targets in `tests/fuzz` drive, as plain values. Only `cargo fuzz` compiles this.
 
 use std::io::Read;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use crate::app::{Document, Event, Grounds, Inspector, Key, Question, Settings};
 use crate::encoding::{Encoding, Unit};
 use crate::explain::{self, handout::Handout};
 use crate::lesson::{Check, Lesson, worksheet_lines};
-use crate::search;
 use crate::source::Source;
+use crate::strings::{self, Finder};
 use crate::text::{Chunks, Text, notation, unescape::unescape};
+use crate::tree::{self, Project};
 use crate::ui::{Screen, draw};
 use crate::view::Line;
 use crate::view::handout::handout_lines;
+use crate::{diff, search};
 
 /// The text, the units and the faults of a stream, read a chunk at a time.
 pub fn read_in_chunks(reader: impl Read, encoding: Encoding) -> (String, Vec<Unit>, Vec<Unit>) {
@@ -36,7 +39,7 @@ pub fn random_access(bytes: &[u8], encoding: Encoding, origin: u64) -> impl Fn(u
 pub type Shown = Result<Vec<String>, String>;
 
 /// Each parser. It is given what was typed, and an encoding for those that need one.
-pub const PARSERS: [fn(&str, Encoding) -> Shown; 9] = [
+pub const PARSERS: [fn(&str, Encoding) -> Shown; 12] = [
     |typed, _| shown(notation::parse_hex(typed), |bytes| vec![notation::hex(&bytes)]),
     |typed, _| shown(notation::parse_size(typed), |size| vec![notation::size(size)]),
     |typed, encoding| shown(unescape(typed, encoding), |bytes| vec![notation::hex(&bytes)]),
@@ -46,6 +49,9 @@ pub const PARSERS: [fn(&str, Encoding) -> Shown; 9] = [
     |typed, encoding| shown(search::Query::parse(typed, None), |query| search_itself(&query, typed, encoding)),
     |typed, _| shown(Lesson::read("lesson", typed.as_bytes()), |lesson| worksheet(&lesson)),
     |typed, _| shown(explain::query::Query::guess(typed), |query| handouts(&query)),
+    |typed, _| shown(Encoding::from_table_file("table", typed), |table| use_table(table, typed.as_bytes())),
+    |typed, _| shown(Project::parse(typed).map_err(|cause| tree::Error { path: "x".into(), cause }), |_| Vec::new()),
+    |typed, encoding| shown(search::Query::of_expression(typed), |query| search_itself(&query, typed, encoding)),
 ];
 
 fn shown<T>(parsed: Result<T, impl ToString>, show: impl Fn(T) -> Vec<String>) -> Shown {
@@ -62,6 +68,43 @@ fn search_itself(query: &search::Query, typed: &str, encoding: Encoding) -> Vec<
     query.first(&text, 0..text.len(), |_| true).unwrap();
     query.last(&text, 0..text.len(), |_| true).unwrap();
     query.advice(encoding).into_iter().chain([query.to_string()]).collect()
+}
+
+/// Reads `bytes` with a table, in each way, and writes the text back.
+fn use_table(table: Encoding, bytes: &[u8]) -> Vec<String> {
+    let (text, units, _) = read_in_chunks(bytes, table);
+    assert!(text == table.decode_lossy(bytes) && units.iter().copied().eq(table.units(bytes)));
+    let unit_at = random_access(bytes, table, 0);
+    units.iter().step_by(7).for_each(|unit| assert_eq!(unit_at(unit.offset), Some(*unit)));
+    let _ = table.encode(&text);
+    vec![table.to_string()]
+}
+
+/// The spans of each difference in both inputs, and its message.
+pub fn differences(inputs: [(&[u8], Encoding); 2]) -> Vec<([Range<u64>; 2], String)> {
+    let mut all = Vec::new();
+    let mut listener = |event| {
+        if let diff::Event::Difference(it) = event {
+            all.push((it.places.each_ref().map(|place| place.span.clone()), it.message()));
+        }
+        true
+    };
+    diff::compare(inputs.map(|(bytes, encoding)| (Source::from_bytes(bytes), encoding)), false, &mut listener).unwrap();
+    all
+}
+
+/// The span, the encoding and the text of each string.
+pub fn strings(bytes: &[u8], lists_all: bool) -> Vec<(Range<u64>, Encoding, String)> {
+    static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| {
+        [false, true].map(|lists_all| Finder::new(strings::Options { lists_all, ..Default::default() }))
+    });
+    let mut all = Vec::new();
+    let listener = |found: Vec<strings::Found>, _| {
+        all.extend(found.into_iter().map(|it| (it.span, it.encoding, it.text)));
+        std::ops::ControlFlow::Continue(())
+    };
+    FINDERS[usize::from(lists_all)].scan(bytes, 1, listener).unwrap();
+    all
 }
 
 fn worksheet(lesson: &Lesson) -> Vec<String> {

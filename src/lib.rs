@@ -50,6 +50,10 @@ mod ui;
 #[cfg(feature = "program")]
 mod view;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+mod manual {}
+
 /// The program's entry point, which is no part of the library's interface.
 #[cfg(feature = "program")]
 #[doc(hidden)]

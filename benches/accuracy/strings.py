@@ -88,7 +88,9 @@ def short(text: str) -> str:
 
 
 def lines_of(texts: Iterator[str]) -> list[str]:
-    return list({line: 0 for text in texts for line in re.split("[\r\n]", text) if len(line) >= 4 and line.isprintable()})
+    return list(
+        {line: 0 for text in texts for line in re.split("[\r\n]", text) if len(line) >= 4 and line.isprintable()}
+    )
 
 
 def catalogues() -> Iterator[Sample]:
@@ -113,7 +115,11 @@ def string_tables(data: bytes) -> Iterator[str]:
         for at in range(sum(struct.unpack_from("<HH", data, root + directory + 12))):
             name, child = struct.unpack_from("<II", data, root + directory + 16 + 8 * at)
             if kind in (None, name):
-                yield from leaves(root, child ^ 1 << 31, None) if child >> 31 else [struct.unpack_from("<II", data, root + child)]
+                yield from (
+                    leaves(root, child ^ 1 << 31, None)
+                    if child >> 31
+                    else [struct.unpack_from("<II", data, root + child)]
+                )
 
     for _, address, root in (section for section in sections if section[0].startswith(b".rsrc")):
         for start, size in leaves(root, 0, 6):
@@ -183,7 +189,10 @@ def main() -> None:
             if title.startswith(args.misses or "") and (drawn := list(samples)):
                 print_row(title, drawn, tools, path, bool(args.misses))
         path.write_bytes(random.Random(seed).randbytes(8 * MIB))
-        counts = (f"{len(lister(path, 'utf-16le' if name == 'stringsext' else '')) / 8:,.1f}" for name, lister in tools.items())
+        counts = (
+            f"{len(lister(path, 'utf-16le' if name == 'stringsext' else '')) / 8:,.1f}"
+            for name, lister in tools.items()
+        )
         print(f"| Strings listed in 1 MiB of noise | 0 | {' | '.join(counts)} |")
 
 

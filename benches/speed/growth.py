@@ -3,7 +3,7 @@
 
     cargo build --release && benches/speed/growth.py [--size MIB] [--input NAME...] [--command NAME...]
 
-A cell has the ratio of the processor times, the speed on the large input, and the two peaks of memory in MiB. It is bold
+A cell has the ratio of the processor times, and the two peaks of memory in MiB. It is bold
 if time or memory grew too much, and the exit status is then 1. It needs GNU time. $MOJISCOPE names another binary.
 """
 
@@ -60,6 +60,9 @@ COMMANDS = {
     "detect": "detect {}",
     "check": "check -e ENC {}",
     "fix": "fix -e ENC {}",
+    "regex": "search -e ENC --count --regex a[^b]{0,9}c+ {}",
+    "strings": "strings {}",
+    "diff": "diff -e ENC,windows-1252 {} {}",
 }
 
 
@@ -76,8 +79,7 @@ def cell(command: str, small: Path, large: Path, timeout: float) -> tuple[str, b
         if ratio <= allowed:
             break
     small_peak, large_peak = (peak for _, peak in runs)
-    speed = large.stat().st_size / least[1] / 1e6
-    text = f"{ratio:.1f}×, {speed:,.0f} MB/s, {small_peak:.0f}→{large_peak:.0f}"
+    text = f"{ratio:.1f}×, {small_peak:.0f}→{large_peak:.0f}"
     holds = ratio <= allowed and large_peak <= small_peak + MEMORY_NOISE_MIB
     return text if holds else f"**{text}**", holds
 

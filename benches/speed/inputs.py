@@ -50,7 +50,13 @@ def worth_garbling() -> str:
 def many_chains(size: int) -> bytes:
     """Lines in which each word went through another of a dozen chains."""
     chains = [("utf-8", read) for read in ("latin-1", "cp437", "cp850", "mac-roman", "koi8-r", "cp866", "iso8859-2")]
-    chains += [("cp1251", "latin-1"), ("koi8-r", "cp866"), ("cp866", "koi8-r"), ("cp1251", "koi8-r"), ("cp1251", "cp437")]
+    chains += [
+        ("cp1251", "latin-1"),
+        ("koi8-r", "cp866"),
+        ("cp866", "koi8-r"),
+        ("cp1251", "koi8-r"),
+        ("cp1251", "cp437"),
+    ]
     words = [word for word in fitting("koi8-r", "ru").split() if not word.isascii() and word.isalpha()]
     chance, lines = random.Random(0), []
     while size > 0:

@@ -3,7 +3,7 @@
 
     cargo build --release && benches/speed/peers.py [ROW...]
 
-It needs GNU time, xxd, hexyl, isutf8, iconv, uconv, ftfy and grep. A row whose peer is missing is left out.
+It needs GNU time, xxd, hexyl, isutf8, iconv, uconv, grep, ripgrep, stringsext, and from PyPI ftfy and plsfix. A row whose peer is missing is left out.
 $MOJISCOPE names another binary. The exit status is 1 if an output is wrong.
 """
 
@@ -46,8 +46,8 @@ class Row:
     theirs: str
     piece: Callable[[], bytes]
     mebibytes: int
+    """With 0, the piece is taken once."""
     is_right: Callable[["Row", Trial], bool]
-    goal: float | None = None
 
 
 def mixed() -> bytes:
@@ -63,12 +63,12 @@ def dumps_every_byte(_: Row, trial: Trial) -> bool:
 
 
 def finds_a_planted_fault(row: Row, trial: Trial) -> bool:
-    """Both passed the sound text. A bad byte at its very end must not get past either."""
+    """A bad byte at the very end must not get past either."""
     with trial.path.open("ab") as file:
         file.write(b"\xff")
     ours = subprocess.run([*words(row.ours, trial.path), "--json"], capture_output=True, check=False)
     faults = [found for found in map(json.loads, ours.stdout.splitlines()) if found["severity"] == "error"]
-    is_found = [fault["offset"] for fault in faults] == [len(trial.piece) * trial.copies]
+    is_found = [it["offset"] for it in faults if it["kind"] == "malformed"] == [len(trial.piece) * trial.copies]
     return is_found and cost(words(row.theirs, trial.path)).status == 1
 
 
@@ -84,21 +84,46 @@ def finds_the_same_offsets(_: Row, trial: Trial) -> bool:
     return bool(ours) and ours == [int(line.split(b":")[0]) for line in trial.theirs.splitlines()]
 
 
-def conversion(name: str, source: str, target: str, text: Callable[[], str], goal: float | None = None) -> Row:
+def conversion(name: str, source: str, target: str, text: Callable[[], str]) -> Row:
     def is_right(_: Row, trial: Trial) -> bool:
         return trial.ours == trial.theirs == text().encode(target) * trial.copies
 
     ours, theirs = (f"{program} -f {source} -t {target} {{}}" for program in ("mojiscope convert", "uconv"))
     work = f"`convert` {source} to {target}"
-    return Row(name, work, ours, theirs, lambda: text().encode(source), 128, is_right, goal)
+    return Row(name, work, ours, theirs, lambda: text().encode(source), 128, is_right)
 
 
-def dump(name: str, work: str, colour: str, theirs: str, goal: float) -> Row:
-    return Row(name, work, f"mojiscope dump --color {colour} {{}}", theirs, mixed, 16, dumps_every_byte, goal)
+def dump(name: str, work: str, colour: str, theirs: str) -> Row:
+    return Row(name, work, f"mojiscope dump --color {colour} {{}}", theirs, mixed, 16, dumps_every_byte)
 
 
-def check(name: str, work: str, options: str, theirs: str, mebibytes: int, goal: float) -> Row:
-    return Row(name, work, f"mojiscope check {options} {{}}", theirs, mixed, mebibytes, finds_a_planted_fault, goal)
+def prose() -> bytes:
+    return inputs.prose().encode()
+
+
+def keeps_the_text(_: Row, trial: Trial) -> bool:
+    """But for the few lines that came damaged from their source."""
+    lines = trial.piece.split(b"\n")
+    return sum(map(bytes.__ne__, lines, trial.ours.split(b"\n"))) < len(lines) / 1000 and bool(trial.theirs)
+
+
+def counts_the_same(_: Row, trial: Trial) -> bool:
+    return int(trial.ours) == int(trial.theirs) > 0
+
+
+def lists_strings(_: Row, trial: Trial) -> bool:
+    return all(b"GLIBC_2" in output for output in (trial.ours, trial.theirs))
+
+
+def programs() -> bytes:
+    """Of this system, with their translations."""
+    paths = sorted(Path("/usr/bin").glob("[a-g]*")) + sorted(Path("/usr/share/locale").glob("*/*/[a-c]*.mo"))
+    return b"".join(path.read_bytes()[:MIB] for path in paths if path.is_file() and not path.is_symlink())
+
+
+def search(name: str, pattern: str, theirs: str) -> Row:
+    ours, theirs = f"mojiscope search --count {pattern} {{}}", f"rg --count-matches {theirs} {{}}"
+    return Row(name, f"`search {pattern}`", ours, theirs, mixed, 256, counts_the_same)
 
 
 def central_european() -> str:
@@ -119,14 +144,18 @@ def garbled() -> bytes:
 
 
 GREP = "grep --fixed-strings --only-matching --byte-offset godności {}"
+VALIDATE = "mojiscope check --only malformed {}"
+ICONV = "iconv -f utf-8 -t utf-8 {}"
+PLSFIX = f"{sys.executable} {Path(__file__).with_name('with_plsfix.py')} {{}}"
+STRINGSEXT = "stringsext -e utf-8 -e utf-16le -e utf-16be -e windows-1252 -- {}"
 ROWS = [
-    dump("dump", "`dump`, no colour", "never", "xxd {}", 3),
-    dump("dump-colour", "`dump`, colour", "always", "hexyl --color always --no-squeezing {}", 5),
-    check("malformed", "`check --only malformed`", "--only malformed", "isutf8 {}", 256, 5),
-    check("check", "`check`, every kind", "", "iconv -f utf-8 -t utf-8 {}", 64, 1),
-    conversion("from-utf16", "UTF-16LE", "UTF-8", inputs.mixed, 3),
-    conversion("from-1250", "windows-1250", "UTF-8", central_european, 4),
-    conversion("from-sjis", "Shift_JIS", "UTF-8", japanese, 1.25),
+    dump("dump", "`dump`, no colour", "never", "xxd {}"),
+    dump("dump-colour", "`dump`, colour", "always", "hexyl --color always --no-squeezing {}"),
+    Row("malformed", "`check --only malformed`", VALIDATE, "isutf8 {}", mixed, 256, finds_a_planted_fault),
+    Row("check", "`check`, every kind", "mojiscope check {}", ICONV, prose, 0, finds_a_planted_fault),
+    conversion("from-utf16", "UTF-16LE", "UTF-8", inputs.mixed),
+    conversion("from-1250", "windows-1250", "UTF-8", central_european),
+    conversion("from-sjis", "Shift_JIS", "UTF-8", japanese),
     conversion("from-1251", "windows-1251", "UTF-8", russian),
     conversion("from-utf32", "UTF-32LE", "UTF-8", inputs.mixed),
     conversion("to-utf8", "UTF-8", "UTF-8", inputs.mixed),
@@ -134,8 +163,13 @@ ROWS = [
     conversion("to-utf32", "UTF-8", "UTF-32LE", inputs.mixed),
     conversion("to-1250", "UTF-8", "windows-1250", central_european),
     conversion("to-sjis", "UTF-8", "Shift_JIS", japanese),
-    Row("fix", "`fix`, all mojibake", "mojiscope fix {}", "ftfy {}", garbled, 2, restores_the_text, 30),
-    Row("search", "`search`, literal", "mojiscope search godności {}", GREP, mixed, 256, finds_the_same_offsets, 1.5),
+    Row("fix-sound", "`fix`, sound prose", "mojiscope fix {}", PLSFIX, prose, 0, keeps_the_text),
+    Row("fix", "`fix`, all mojibake", "mojiscope fix {}", PLSFIX, garbled, 0, restores_the_text),
+    Row("fix-ftfy", "`fix`, all mojibake", "mojiscope fix {}", "ftfy {}", garbled, 0, restores_the_text),
+    Row("search", "`search`, literal", "mojiscope search godności {}", GREP, mixed, 256, finds_the_same_offsets),
+    search("search-case", "i:godności", "--ignore-case godności"),
+    search("search-class", "is:Greek", r"'\p{Greek}'"),
+    Row("strings", "`strings`, programs", "mojiscope strings {}", STRINGSEXT, programs, 0, lists_strings),
 ]
 
 
@@ -143,7 +177,7 @@ def run(row: Row, folder: Path) -> bool:
     piece, path, output = row.piece(), folder / "input", folder / "output"
     copies = inputs.write_repeated(path, piece, row.mebibytes * MIB)
     commands = [words(row.ours, path), words(row.theirs, path)]
-    peer = commands[1][0]
+    peer = "plsfix" if row.theirs == PLSFIX else commands[1][0]
 
     outputs, peaks, statuses = [], [], []
     for command in commands:
@@ -160,12 +194,11 @@ def run(row: Row, folder: Path) -> bool:
         rounds.append([cost(command, sink).seconds for command in commands])
     ours, theirs = map(min, zip(*rounds, strict=True))
 
-    is_right = statuses == [0, 0] and row.is_right(row, Trial(piece, copies, path, *outputs))
+    is_right = statuses[0] in (0, 1) and statuses[1] == 0 and row.is_right(row, Trial(piece, copies, path, *outputs))
     size = len(piece) * copies
     speeds = [f"{size / seconds / 1e6:,.{0 if size / seconds > 1e7 else 2}f}" for seconds in (ours, theirs)]
     ratio = f"**{theirs / ours:.1f}×**" + ("" if is_right else " WRONG OUTPUT")
-    goal = f"{row.goal:g}×" if row.goal else ""
-    print_row([row.work, f"{size / MIB:.0f}", peer, *speeds, ratio, goal, *(f"{peak:.1f}" for peak in peaks)])
+    print_row([row.work, f"{size / MIB:.0f}", peer, *speeds, ratio, *(f"{peak:.1f}" for peak in peaks)])
     return is_right
 
 
@@ -177,7 +210,7 @@ def main() -> int:
     if unknown := set(wanted) - set(names):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
 
-    print_header("Work", "Input MiB", "Peer", "Our MB/s", "Its MB/s", "Ratio", "Goal", "Our peak MiB", "Its peak MiB")
+    print_header("Work", "Input MiB", "Peer", "Our MB/s", "Its MB/s", "Ratio", "Our peak MiB", "Its peak MiB")
     all_right = True
     for row in (row for row in ROWS if row.name in wanted):
         if not shutil.which(peer := row.theirs.split()[0]):

@@ -80,12 +80,11 @@ impl Examiner {
 
     fn check(&self, entry: &Entry, file: &mut File, progress: &Progress) -> std::io::Result<()> {
         file.encoding = "binary";
-        let Some(TextFile { source, encoding, detection }) = entry.open(self.named)? else { return Ok(()) };
-        let is_guessed = self.named.or(entry.rules.encoding).is_none();
+        let Some(TextFile { source, encoding, detection, is_named }) = entry.open(self.named)? else { return Ok(()) };
         file.encoding = if detection.is_ascii { "plain ASCII" } else { encoding.name() };
-        file.is_doubtful = is_guessed && (detection.is_tie || detection.is_thin || detection.is_poor_guess());
+        file.is_doubtful = !is_named && detection.doubt().is_some();
         let scope = self.scope.for_file(&entry.path);
-        let mut scan = Scan::of_input(Input::Seekable(source), encoding, is_guessed.then_some(&detection), scope)?;
+        let mut scan = Scan::of_input(Input::Seekable(source), encoding, (!is_named).then_some(&detection), scope)?;
         while let Some(batch) = scan.next_batch()?.filter(|_| progress.go_on(0)) {
             batch.findings.iter().filter(|it| !entry.rules.ignored.has(it.kind())).for_each(|it| file.tally.add(it));
         }
@@ -175,10 +174,9 @@ impl Inspector {
             );
             return false;
         };
-        let (name, path, is_named) =
-            (name.clone(), entry.path.clone(), examiner.named.or(entry.rules.encoding).is_some());
+        let (name, path) = (name.clone(), entry.path.clone());
         let known = |file: TextFile| {
-            (file.encoding, if is_named { Grounds::Named } else { Grounds::Detected(file.detection.into()) })
+            (file.encoding, if file.is_named { Grounds::Named } else { Grounds::Detected(file.detection.into()) })
         };
         let opened = entry.open(examiner.named).and_then(|file| Ok((Input::open(&path)?, file.map(known))));
         let Some((Input::Seekable(source), known)) = self.or_complain(opened) else { return false };

@@ -60,36 +60,38 @@ pub(super) enum Command {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Options of every command")]
 pub(super) struct GlobalArgs {
-    /// When to use colours
+    /// auto, always or never
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", alias = "colour")]
+    #[arg(hide_possible_values = true, hide_default_value = true)]
     pub color: ColorChoice,
-    /// Which colours to use
-    #[arg(long, global = true)]
+    /// auto, terminal, dark, light, color-blind or mono
+    #[arg(long, global = true, hide_possible_values = true)]
     pub theme: Option<crate::theme::Theme>,
     /// Draw with ASCII alone
     #[arg(long, global = true)]
     pub ascii: bool,
-    /// Load a character set (lines like `0xA3 0x0141`, or `80=あ`). It is the input's encoding unless another is
-    /// named, and is itself named `table`
+    /// Read with this character set (`0xA3 0x0141` or `80=あ` lines), named `table`
     #[arg(long, global = true, value_name = "FILE")]
     pub table: Option<PathBuf>,
 }
+
+const TYPED: &str = "In place of a file";
 
 /// Input typed on the command line, in place of a path.
 #[derive(Debug, Default, Args)]
 #[group(id = "typed", multiple = false)]
 pub(super) struct TypedArgs {
-    /// Take this text as the input, written in the input's encoding or UTF-8
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    /// This text, written in the input's encoding or UTF-8
+    #[arg(long, help_heading = TYPED, value_name = "TEXT", allow_hyphen_values = true)]
     pub text: Option<String>,
-    /// Take these bytes as the input: 'C4 86', c486, '0xC4, 0x86'
-    #[arg(long, value_name = "HEX")]
+    /// These bytes: 'C4 86', c486, '0xC4, 0x86'
+    #[arg(long, help_heading = TYPED, value_name = "HEX")]
     pub hex: Option<String>,
-    /// Take an escaped string as the input: "b'\xc4\x86'", %C4%86, =C4=86, '\u0106', '&#262;'
-    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
+    /// An escaped string: "b'\xc4\x86'", %C4%86, =C4=86, '\u0106', '&#262;'
+    #[arg(long, help_heading = TYPED, value_name = "STRING", allow_hyphen_values = true)]
     pub escaped: Option<String>,
-    /// Take the bytes of this base64 as the input, in either alphabet, padded or not
-    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
+    /// The bytes of this base64, in either alphabet, padded or not
+    #[arg(long, help_heading = TYPED, value_name = "STRING", allow_hyphen_values = true)]
     pub base64: Option<String>,
 }
 

@@ -1,6 +1,5 @@
 //! What `detect` says of a folder as a whole.
 
-use super::writing::doubt;
 use crate::detect::Basis;
 use crate::text::notation::{counted, grouped};
 use crate::tree::{LineEnds, TextFile};
@@ -20,23 +19,14 @@ pub(super) struct Counted {
 }
 
 impl Counted {
-    /// `is_named` says that the project names its encoding.
-    pub(super) fn new(
-        name: String,
-        TextFile { encoding, detection, .. }: &TextFile,
-        is_named: bool,
-        ends: LineEnds,
-    ) -> Self {
-        let is_unicode = detection.encoding().is_unicode();
-        // What is UTF-8 already counts as that, whatever the project says.
-        let encoding = if is_unicode { detection.encoding() } else { *encoding };
+    pub(super) fn new(name: String, TextFile { encoding, detection, is_named, .. }: &TextFile, ends: LineEnds) -> Self {
         let mixed = || detection.is_mixed.then(|| format!("not all of it is {encoding}"));
         Self {
             name,
             encoding: if detection.is_ascii { "plain ASCII" } else { encoding.name() },
             ends,
             has_bom: detection.basis == Basis::Bom,
-            doubt: doubt(detection).filter(|_| !is_named).or_else(mixed),
+            doubt: detection.doubt().filter(|_| !is_named).or_else(mixed),
         }
     }
 }

@@ -256,7 +256,7 @@ fn tell_of_labels(head: &[u8], source: Encoding, target: Encoding) {
 fn tell_guess(detection: &Detection, name: &str) {
     let encoding = detection.encoding();
     match detection.basis {
-        _ if let Some(doubt) = writing::doubt(detection) => {
+        _ if let Some(doubt) = detection.doubt() => {
             note(format_args!("{name}: read as {encoding}, but {doubt}; choose with -f"));
         }
         Basis::Statistics => note(format_args!("{name}: read as {encoding}, which is a guess; -f names another")),

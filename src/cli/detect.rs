@@ -28,6 +28,9 @@ const BAR_WIDTH: usize = 5;
 const EQUIVALENTS_NAMED: usize = 3;
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  mojiscope detect old.txt     the likeliest readings, side by side
+  mojiscope detect project/    a line for each file, and a census")]
 pub(super) struct DetectArgs {
     #[command(flatten)]
     inputs: InputsArgs,
@@ -61,7 +64,7 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
                     && let Some(file) = entry.open(None).map_err(cannot_read)? =>
             {
                 let ends = LineEnds::of(&file).map_err(cannot_read)?;
-                console.tell(Told::File(Counted::new(origin.name(), &file, entry.rules.encoding.is_some(), ends)));
+                console.tell(Told::File(Counted::new(origin.name(), &file, ends)));
                 (file.detection, Some(ends))
             }
             Item::Found(_) => return Ok(Status::Fine),
@@ -114,10 +117,11 @@ fn verdict(detection: &Detection) -> Line {
         Basis::Bom => "from its BOM".into(),
         Basis::Structure => "from its structure".into(),
         Basis::Declaration => "as declared".into(),
+        Basis::Statistics if detection.lacks_backing => format!("a doubtful guess{language}"),
         Basis::Statistics if detection.follows_neighbours => "a guess, as the files near it".into(),
         Basis::Statistics => format!("a guess, {} sure{language}", percentage(best.confidence)),
     };
-    let look = if best.confidence < DOUBTFUL { Role::Warning } else { Role::Faint };
+    let look = if best.confidence < DOUBTFUL || detection.lacks_backing { Role::Warning } else { Role::Faint };
     let alias =
         if best.portable_name == best.encoding.name() { String::new() } else { format!(" ({})", best.portable_name) };
     Line::of(best.encoding.name(), Role::Key).then(alias, Role::Plain).then(format!("  {how}"), look)

@@ -20,7 +20,7 @@ pub(super) struct WalkArgs {
     /// Take the files that .gitignore and its kin leave out
     #[arg(long)]
     no_ignore: bool,
-    /// Do not read mojiscope.toml
+    /// Do not read mojiscope.toml (exclude, ignore, deny, encodings)
     #[arg(long)]
     isolated: bool,
     /// Leave out what mojiscope.toml excludes even if it is named
@@ -159,8 +159,13 @@ impl Item<'_> {
 
     /// `None` for what a walk passes over: a folder, or binary data.
     pub(super) fn open(&self, named: Option<Encoding>, languages: Languages) -> Result<Option<Reading>, Failure> {
-        let named = named.or(self.rules().encoding);
         let entry = match self {
+            Self::Named(origin, Rules { encoding: Some(of_project), .. }) if named.is_none() => {
+                let detected = Reading::open(*origin, None, languages)?;
+                let is_unicode = detected.detection.as_ref().is_some_and(|it| it.outranks(*of_project));
+                return if is_unicode { Ok(detected) } else { Reading::open(*origin, Some(*of_project), languages) }
+                    .map(Some);
+            }
             Self::Named(origin, _) => return Reading::open(*origin, named, languages).map(Some),
             Self::Found(entry) if entry.is_folder => return Ok(None),
             Self::Found(entry) => entry,
@@ -168,8 +173,8 @@ impl Item<'_> {
         let name = self.origin().name();
         let file = entry.open(named).map_err(|error| Failure::io(&name, &error))?;
         crate::cores::set_taken(file.as_ref().is_some_and(|file| file.source.len() <= LARGE));
-        Ok(file.map(|TextFile { source, encoding, detection }| {
-            Reading::new(name, Input::Seekable(source), encoding, named.is_none().then_some(detection), languages)
+        Ok(file.map(|TextFile { source, encoding, detection, is_named }| {
+            Reading::new(name, Input::Seekable(source), encoding, (!is_named).then_some(detection), languages)
         }))
     }
 }

@@ -1,6 +1,6 @@
 //! The options that say what an input is, which several commands share.
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Failure;
 use super::args::Origin;
@@ -51,8 +51,7 @@ impl Origin<'_> {
     }
 }
 
-/// Takes the names of `kinds`, and lists them in the help.
+/// Takes the names of `kinds`.
 pub(super) fn kind_parser(kinds: Kinds) -> impl TypedValueParser<Value = Kind> {
-    let values = kinds.iter().map(|kind| PossibleValue::new(kind.name()).help(kind.about()));
-    PossibleValuesParser::new(values).try_map(|name| name.parse::<Kind>())
+    PossibleValuesParser::new(kinds.iter().map(Kind::name)).try_map(|name| name.parse::<Kind>())
 }

@@ -59,8 +59,10 @@ pub(super) fn run(args: &StringsArgs, context: &Context) -> Outcome {
     let mut progress = Progress::new(input.len(), io::stdout().is_terminal(), context);
     let (printer, mut out, mut written) =
         (context.printer(&io::stdout()), io::BufWriter::new(io::stdout().lock()), Ok(()));
+    let mut is_empty = true;
     let scanned = finder.scan(input.into_reader(), rayon::current_num_threads(), |all, reached| {
         progress.reach(reached);
+        is_empty &= all.is_empty();
         let mut write =
             |found| if args.json { write_record(&mut out, found) } else { write_line(&mut out, printer, found) };
         written = all.iter().try_for_each(&mut write).and_then(|()| out.flush());
@@ -68,6 +70,9 @@ pub(super) fn run(args: &StringsArgs, context: &Context) -> Outcome {
     });
     written?;
     scanned.map_err(|error| Failure::io(origin.name(), &error))?;
+    if is_empty && !args.all && io::stderr().is_terminal() {
+        super::note(format_args!("{}: nothing reads as language; --all lists every printable run", origin.name()));
+    }
     Ok(Status::Fine)
 }
 

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::args::Origin;
 use super::{Failure, Status, note};
-use crate::detect::{Basis, Candidate, Declaration, Detection, Hindsight};
+use crate::detect::{Declaration, Detection, Hindsight};
 use crate::encoding::Encoding;
 use crate::source::{Input, Output, is_same_file};
-use crate::unicode::{safe_excerpt, safe_path};
+use crate::unicode::safe_path;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct OutputArgs {
@@ -57,27 +57,12 @@ impl OutputArgs {
 pub(super) fn vet(detection: &Detection, is_in_place: bool, flag: &str, name: &str) -> Result<(), Failure> {
     let cause = if detection.is_binary {
         format!("binary data ({}); name its encoding with {flag} to go on all the same", detection.evidence)
-    } else if is_in_place && let Some(doubt) = doubt(detection) {
+    } else if is_in_place && let Some(doubt) = detection.doubt() {
         format!("not replaced, since {doubt}; choose with {flag}")
     } else {
         return Ok(());
     };
     Err(Failure::new(format_args!("{name}: {cause}")))
-}
-
-/// Why the detected encoding may well be wrong.
-pub(super) fn doubt(detection: &Detection) -> Option<String> {
-    let poor = || format!("it hardly reads as language in {} or any other encoding", detection.encoding());
-    let unknown =
-        detection.declaration.as_ref().filter(|label| label.encoding.is_none() && detection.basis == Basis::Statistics);
-    let lacked = |label: &Declaration| format!("its {} says {}, which mojiscope does not know", label.form, label.name);
-    let thin = || format!("only a few letters say that it is {}", detection.encoding());
-    let tie = || detection.is_tie.then(|| format!("it may be {}", rivals(detection)));
-    unknown
-        .map(lacked)
-        .or_else(|| detection.is_poor_guess().then(poor))
-        .or_else(tie)
-        .or_else(|| detection.is_thin.then(thin))
 }
 
 /// Tells if the rest of a pipe showed that the guess from its start was wrong. `reads_utf8_lines` says that the command
@@ -104,10 +89,4 @@ pub(super) fn tell_of_hindsight(
 /// For a label in the output that does not name `target`.
 pub(super) fn still_says(label: &Declaration, target: Encoding) -> String {
     format!("the {} still says {}, but the output is {target}", label.form, label.name)
-}
-
-/// The candidates that tie: `windows-1250 ("ą") or ISO-8859-2 ("š")`.
-fn rivals(detection: &Detection) -> String {
-    let shown = |rival: &Candidate| format!("{} (\"{}\")", rival.encoding, safe_excerpt(&rival.preview, 40));
-    Vec::from_iter(detection.leaders().iter().take(3).map(shown)).join(" or ")
 }

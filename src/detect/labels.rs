@@ -42,7 +42,7 @@ impl Form {
     }
 }
 
-pub(super) static FORMS: [Form; 12] = {
+pub(super) static FORMS: [Form; 15] = {
     use Standing::{Anywhere, AtStart, ForAPart};
     [
         Form::new("XML declaration", AtStart, Some("UTF-8"), |head| Vec::from_iter(xml(head))),
@@ -56,6 +56,11 @@ pub(super) static FORMS: [Form; 12] = {
         Form::new("inputenc option", AtStart, Some("utf8"), |head| Vec::from_iter(inputenc(head))),
         // It speaks for the dictionary beside it too.
         Form::new("SET line", AtStart, None, |head| Vec::from_iter(hunspell(head))),
+        Form::new("first line", AtStart, None, |head| Vec::from_iter(hyphenation(head))),
+        Form::new("scriptencoding command", AtStart, Some("utf-8"), |head| {
+            after_keys(head.text, &["scriptencoding "], &[""])
+        }),
+        Form::new("=encoding command", Anywhere, Some("UTF-8"), |head| after_keys(head.text, &["=encoding "], &[""])),
         Form::new("client_encoding", Anywhere, Some("UTF8"), |head| {
             after_keys(head.text, &["SET client_encoding", "set client_encoding", "SET CLIENT_ENCODING"], &[""])
         }),
@@ -252,6 +257,12 @@ fn hunspell(head: &Head<'_>) -> Option<Range<usize>> {
         let is_all = head.text[name.end..line.end].trim_ascii().is_empty();
         (is_all && meaning(&String::from_utf8_lossy(&head.text[name.clone()])).is_some()).then_some(name)
     })
+}
+
+/// A file of hyphenation patterns has nothing but the name on its first line.
+fn hyphenation(head: &Head<'_>) -> Option<Range<usize>> {
+    let is_usual = ["ISO8859-", "KOI8-", "microsoft-cp"].iter().any(|start| head.text.starts_with(start.as_bytes()));
+    name_at(head.text, 0).filter(|name| is_usual && matches!(head.text.get(name.end), Some(b'\r' | b'\n')))
 }
 
 /// Where each of `keys` ends that starts a line, after one of `prefixes`.

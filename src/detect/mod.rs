@@ -16,6 +16,7 @@ mod binary;
 mod blobs;
 mod contest;
 mod declaration;
+mod doubt;
 mod escapes;
 mod evidence;
 mod excerpt;
@@ -121,6 +122,8 @@ pub struct Detection {
     pub(crate) names_rival: bool,
     /// Whether it is a guess that the files near it bear out.
     pub(crate) follows_neighbours: bool,
+    /// Whether it is too weak a guess for one file among many, at which nobody looks.
+    pub(crate) lacks_backing: bool,
 }
 
 impl Detection {

@@ -1,13 +1,11 @@
 //! What other files say of the encoding of one whose own bytes leave a doubt.
 
+use super::Detection;
 use super::contest::Standing;
 use super::evidence::differences;
 use super::excerpt::Excerpt;
-use super::{Basis, Detection};
 use crate::encoding::Encoding;
 
-/// A guess that is less sure than this listens to its neighbours, and does not speak to them.
-const SURE: f64 = 0.9;
 /// How far neighbours tilt the odds, in bits: one, each doubling, and at most. A few words of another language outweigh them.
 const FIRST_BITS: f64 = 8.0;
 const DOUBLING_BITS: f64 = 3.0;
@@ -19,13 +17,6 @@ pub(crate) struct Neighbours {
     pub count: u64,
     /// How many of the files each encoding reads rightly.
     votes: Vec<(Encoding, u64)>,
-}
-
-impl Detection {
-    /// Whether it is a guess that other evidence could change.
-    pub(crate) fn is_doubtful(&self) -> bool {
-        self.basis == Basis::Statistics && (self.is_tie || self.is_thin || self.candidates[0].confidence < SURE)
-    }
 }
 
 impl Neighbours {

@@ -32,7 +32,7 @@ const NEAR_BITS: f64 = 40.0;
 const UNKNOWN_LETTER_BITS: f64 = 1.5;
 const UNKNOWN_LETTERS: usize = 3;
 /// An encoding this rare, in no known language, must lead an unknown encoding by this much.
-const RARE_BITS: f64 = 6.5;
+pub(super) const RARE_BITS: f64 = 6.5;
 const RARE_LEAD: f64 = 200.0;
 /// For a tie: how many places of each pair are tried, and how much of a preview surely fits the screen.
 const PLACES_TRIED: usize = 3;
@@ -156,6 +156,7 @@ fn by_structure(sample: &Sample, encoding: Encoding, shown: u64, evidence: Strin
         is_thin: false,
         names_rival: false,
         follows_neighbours: false,
+        lacks_backing: false,
         is_sampled: !sample.is_whole,
         candidates: vec![candidate(sample, &Standing::certain(encoding), 1.0, shown)],
         evidence,

@@ -16,21 +16,24 @@ pub(crate) struct Remedy {
 }
 
 impl Summary {
-    /// What stores B as A is stored. There is none where A mixes line ends, or lacks the last.
+    /// What stores B as A is stored, or A as B if only that is in UTF-8. There is none where the model mixes line ends, or
+    /// lacks the last.
     pub(crate) fn storage_remedy(&self) -> Option<Remedy> {
-        let [to, from] = [self.outcome.encodings[0]?, self.outcome.encodings[1]?];
+        let encodings = [self.outcome.encodings[0]?, self.outcome.encodings[1]?];
+        let model = usize::from(!encodings[0].is_unicode() && encodings[1] == Encoding::UTF_8);
+        let [to, from] = [encodings[model], encodings[1 - model]];
         let (mut options, mut line_end) = (format!("-f {from} -t {to}"), None);
         for (cause, _) in &self.outcome.storage {
             match cause {
                 Cause::StrayBytes(which, _) => {
                     return Some(Remedy { command: "fix", input: *which, options: String::new() });
                 }
-                Cause::LineEnds([own, _]) if line_end.is_none_or(|end| end == *own) => line_end = Some(*own),
+                Cause::LineEnds(ends) if line_end.is_none_or(|end| end == ends[model]) => line_end = Some(ends[model]),
                 Cause::Encoding { is_same: false } | Cause::Bom(_) => {}
                 _ => return None,
             }
         }
-        options += match self.outcome.has_bom {
+        options += match [self.outcome.has_bom[model], self.outcome.has_bom[1 - model]] {
             [true, _] => " --bom add",
             [false, true] => " --bom strip",
             [false, false] => "",
@@ -41,7 +44,7 @@ impl Summary {
             Some(LineEnd::CrLf) => " --eol crlf",
             Some(_) => return None,
         };
-        (!self.outcome.storage.is_empty()).then_some(Remedy { command: "convert", input: 1, options })
+        (!self.outcome.storage.is_empty()).then_some(Remedy { command: "convert", input: 1 - model, options })
     }
 }
 

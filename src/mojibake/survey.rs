@@ -184,8 +184,9 @@ impl Survey {
                 self.searches_left >= 1.0 && (is_last || stands_out && rank < FRUITLESS_SEARCHES as usize);
             let is_due = has_cause || oddest.contains(&rank) && bits >= ODD || is_short && rank < ODDEST;
             let is_hinted = stands_out || is_last && !self.suspected.is_empty();
-            let patience = if has_cause && is_last || rank < oddest.end { PATIENCE } else { SHORT_PATIENCE };
-            let is_tried = in_vain < patience || oddest.contains(&rank);
+            // In mid-file, whatever is odd stays in the pool for the last search.
+            let patience = if is_last && (has_cause || rank < oddest.end) { PATIENCE } else { SHORT_PATIENCE };
+            let is_tried = in_vain < patience || is_last && oddest.contains(&rank);
             let is_done = is_tried
                 && (!suspect.is_mended && self.is_settled(&suspect.value)
                     || (is_affordable && is_due || is_hinted) && self.search(&suspect, is_affordable, is_due));

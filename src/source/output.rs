@@ -144,6 +144,15 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
+/// Whether it has hard links, where the system tells.
+pub(crate) fn has_other_names(path: &Path) -> bool {
+    #[cfg(unix)]
+    let count = std::os::unix::fs::MetadataExt::nlink;
+    #[cfg(not(unix))]
+    let count = |_: &Metadata| 1;
+    fs::metadata(path).is_ok_and(|metadata| count(&metadata) > 1)
+}
+
 /// The devices of Windows, such as NUL, have no metadata, or that of a file without a time.
 fn is_regular(file: &File) -> bool {
     let has_time = |it: &Metadata| it.created().is_ok_and(|time| time > std::time::UNIX_EPOCH);

@@ -68,13 +68,6 @@ impl Source {
         Self::from_file(file)
     }
 
-    /// A copy that needs no more reads.
-    pub(crate) fn in_memory(&self) -> io::Result<Self> {
-        let mut bytes: Arc<[u8]> = std::iter::repeat_n(0, self.len as usize).collect();
-        self.reader(0..self.len).read_exact(Arc::get_mut(&mut bytes).unwrap_or_default())?;
-        Ok(Self::from_bytes(bytes))
-    }
-
     /// What `write` writes, and what it returns. From about `expected_len` of 1 MiB on, an unlinked temporary file holds it.
     pub(crate) fn written<T, E>(
         expected_len: u64,

@@ -8,7 +8,7 @@ use crate::encoding::MAX_UNIT_LEN;
 /// What a stretch must gain to be looked at, and how much less between NULs.
 const LEAST_GAIN: i32 = 15 * BIT;
 const LEAST_WIDE_GAIN: i32 = 22 * BIT;
-const BETWEEN_NULS: i32 = 10 * BIT;
+const BETWEEN_NULS: i32 = 12 * BIT;
 /// A string ends where it has lost so much of its best.
 const LONGEST_FALL: i32 = 24 * BIT;
 /// How far before the place where it gained enough a string may start.
@@ -230,6 +230,10 @@ impl Search<'_> {
             && self.bytes[span.start + 1] == 0
         {
             span.start += 2;
+        }
+        // A word of ASCII is not cut, however unusual, as a file's extension is.
+        if lane.encoding.keeps_ascii() && self.bytes[span.end - 1].is_ascii_lowercase() {
+            span.end += self.bytes[span.end..].iter().take(8).take_while(|byte| byte.is_ascii_lowercase()).count();
         }
         let edges = self.edges(index, &span);
         let gain = stretch.best - edges[0].pull() - edges[1].pull();

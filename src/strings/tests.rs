@@ -60,7 +60,7 @@ fn noise_and_tables_of_numbers_have_hardly_any() {
 
 #[test]
 fn sure_strings_lend_their_encoding_to_short_ones() {
-    let menu = ["Открыть недавние документы", "Файл", "Сохранить все изменения в проекте", "Вид...", "Окно"];
+    let menu = ["Открыть недавние документы", "Поиск", "Сохранить все изменения в проекте", "Вид...", "Окно"];
     assert_eq!(texts(&USUAL, &closed(Encoding::WINDOWS_1251, &menu)), menu);
 }
 

@@ -10,6 +10,8 @@ mod tests;
 mod walk;
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
@@ -21,7 +23,7 @@ pub(crate) use project::Project;
 pub(crate) use project::{Place, Rules};
 pub(crate) use walk::Entry;
 
-use crate::detect::{Detection, Neighbours, detect_among, detect_source};
+use crate::detect::{Basis, Detection, Neighbours, detect_among, detect_source};
 use crate::encoding::Encoding;
 use crate::plausibility::Languages;
 use crate::source::{Input, Source, describe_io_error};
@@ -69,6 +71,7 @@ pub(crate) struct TextFile {
     pub encoding: Encoding,
     /// What its bytes and its neighbours say, even if its encoding is named.
     pub detection: Detection,
+    pub is_named: bool,
 }
 
 impl Tree {
@@ -120,8 +123,14 @@ fn may_be_legacy(bytes: &[u8]) -> bool {
 /// A small file is read once, for all the passes over it.
 fn open(path: &Path) -> io::Result<Source> {
     const SMALL: u64 = 1 << 20;
+    let file = File::open(path)?;
+    if let len @ ..=SMALL = file.metadata()?.len() {
+        let mut bytes = Vec::with_capacity(len as usize + 1);
+        if file.take(SMALL + 1).read_to_end(&mut bytes)? as u64 <= SMALL {
+            return Ok(Source::from_bytes(bytes));
+        }
+    }
     match Input::open(path)? {
-        Input::Seekable(source) if source.len() <= SMALL => source.in_memory(),
         Input::Seekable(source) => Ok(source),
         Input::Stream { .. } => Err(io::Error::other("its size is not what it says; name it to read it as a stream")),
     }
@@ -130,16 +139,30 @@ fn open(path: &Path) -> io::Result<Source> {
 impl Entry {
     /// `None` for binary data. A `named` encoding goes before that of the project, and that before detection.
     pub(crate) fn open(&self, named: Option<Encoding>) -> io::Result<Option<TextFile>> {
-        let (source, tree, named) = (open(&self.path)?, self.tree(), named.or(self.rules.encoding));
-        let mut detection = detect_source(&source, tree.options.languages)?;
-        if detection.is_binary {
+        let source = open(&self.path)?;
+        let own = detect_source(&source, self.tree().options.languages)?;
+        if own.is_binary {
             return Ok(None);
-        } else if let Some(neighbours) =
-            (named.is_none() && detection.is_doubtful()).then(|| tree.neighbours_of(&self.path)).flatten()
-        {
-            detection = detect_among(&source, tree.options.languages, neighbours)?;
         }
+        let named = named.or(self.rules.encoding).filter(|named| !own.outranks(*named));
+        let detection = if named.is_none() { self.among_neighbours(&source, own)? } else { own };
         let encoding = named.unwrap_or(detection.encoding()).resolve(&source.read(0..4)?);
-        Ok(Some(TextFile { source, encoding, detection }))
+        Ok(Some(TextFile { source, encoding, detection, is_named: named.is_some() }))
+    }
+
+    fn among_neighbours(&self, source: &Source, own: Detection) -> io::Result<Detection> {
+        /// The file itself may be one of them.
+        const ENOUGH_FOR_RARE: u64 = 3;
+        let (tree, is_weak) = (self.tree(), own.is_doubtful() || own.is_rare_guess());
+        let neighbours = is_weak.then(|| tree.neighbours_of(&self.path)).flatten();
+        let count = neighbours.as_ref().map_or(0, |it| it.count);
+        let heard =
+            neighbours.map_or(Ok(own), |neighbours| detect_among(source, tree.options.languages, neighbours))?;
+        let is_backed = heard.follows_neighbours && (count >= ENOUGH_FOR_RARE || !heard.is_rare_guess());
+        let defies_label = heard.declaration.as_ref().is_some_and(|label| label.is_contradicted);
+        Ok(Detection {
+            lacks_backing: heard.basis == Basis::Statistics && (is_weak && !is_backed || defies_label),
+            ..heard
+        })
     }
 }

@@ -21,6 +21,8 @@ const KINDS: Kinds = {
 };
 /// What a name that the user gives an encoding for weighs against the name's own letters.
 const NAMED_WEIGHT: u64 = 1 << 10;
+/// In bytes outside ASCII.
+const WHOLE_WORD: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
@@ -84,8 +86,11 @@ impl Siblings {
             encoding.decode(bytes).ok().filter(|text| encoding.keeps_ascii() && !text.contains(char::is_control))
         };
         let encoding = named.filter(|named| reading(*named).is_some()).unwrap_or(detection.encoding());
+        // A word of another script tells more than a few accents do.
+        let is_whole_word = bytes.iter().filter(|it| !it.is_ascii()).count() >= WHOLE_WORD
+            && detection.candidates[0].confidence >= 0.99;
         let (remedy, is_doubtful) =
-            (reading(encoding), detection.is_tie || detection.is_thin || detection.is_poor_guess());
+            (reading(encoding), detection.is_tie || detection.is_poor_guess() || detection.is_thin && !is_whole_word);
         // The user's encoding may be meant for the contents only.
         let is_sure =
             if Some(encoding) == named { is_doubtful || remedy == reading(detection.encoding()) } else { !is_doubtful };
@@ -173,7 +178,7 @@ impl Fault {
         match (&self.remedy, self.is_sure) {
             (None, _) => self.story.clone(),
             (_, true) => format!("{} `fix --names{also}` renames it.", self.story),
-            (_, false) => format!("{} `fix --names{also} --unsure` renames it.", self.story),
+            (_, false) => format!("{} `fix --names-only{also} --unsure` renames it.", self.story),
         }
     }
 

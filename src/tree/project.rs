@@ -28,7 +28,13 @@ struct Stored {
     exclude: Vec<Spanned<String>>,
     ignore: Vec<Spanned<String>>,
     deny: Vec<Spanned<String>>,
-    encodings: BTreeMap<Spanned<String>, String>,
+    encodings: BTreeMap<Spanned<String>, Named>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected \"PATTERN\" = \"ENCODING\", both in quotes; other keys go above [encodings]")]
+enum Named {
+    Encoding(String),
 }
 
 /// It is read first, since a later version may have other keys.
@@ -90,7 +96,7 @@ impl Project {
         let mut named = Vec::from_iter(stored.encodings);
         named.sort_by_key(|(pattern, _)| pattern.span().start);
         let mut encodings = Vec::new();
-        for (pattern, name) in named {
+        for (pattern, Named::Encoding(name)) in named {
             let encoding = name.parse::<Encoding>().map_err(|bad| at(pattern.span(), bad.to_string()))?;
             encodings.push((globs(&[pattern])?, encoding));
         }

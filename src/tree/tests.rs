@@ -41,6 +41,7 @@ fn a_mistake_in_the_settings_gets_its_line_and_cause() {
     for (text, start) in [
         ("\nexlude = []", "line 2: unknown field `exlude`"),
         ("ignore = [\n'bom',\n'escapd']", "line 3: unknown kind of finding 'escapd'; did you mean escaped?"),
+        ("[encodings]\nold.txt = 'cp1250'", "line 2: expected \"PATTERN\""),
         ("deny = 'bom'", "line 1: invalid type"),
         ("version = 2\nnovelty = 1", "line 1: this release reads version 1"),
         ("\n\nexclude = ['a[']", "line 3: error parsing glob 'a['"),

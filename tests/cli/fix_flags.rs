@@ -104,7 +104,7 @@ fn a_wrong_value_is_named_and_nothing_is_written() {
         ("--ignore", "everything"),
         ("--undo", "utf-8"),
         ("--undo", "utf-8:klingon"),
-        ("--undo", "windows-1252:utf-8"),
+        ("--undo", "windows-1252:UTF-8"),
         ("--field", "surname"),
         ("--field", "9"),
         ("--syntax", "yaml"),

@@ -11,10 +11,14 @@ mod explain;
 mod faults;
 mod fix;
 mod fix_flags;
+mod folders;
 mod json;
 mod learn;
+mod manual;
 mod search;
 mod strings;
 mod support;
 #[cfg(unix)]
 mod terminal;
+#[cfg(windows)]
+mod windows;

@@ -29,6 +29,9 @@ TYPED = [
         for step in steps
     ],
     ["U+D83D U+DCA9", "U+DC00", "snowman", "ZWJ", "é", *TEXTS],
+    ["80=あ\n8182=the \n20= \n/FF=<end>\n$FE=\\n\n41=A\n4142=AB\n"],
+    ['version = 1\nexclude = ["a/**", "*.{b,c}"]\nignore = ["bom"]\n[encodings]\n"old/[a-z]*" = "cp932"\n'],
+    [r"(?i)\bż[a-ł]+\p{Greek}?$", "a{2,9}|^b.*"],
     ["+16", "+0xFFFFFFFFFFFFFFFF", "$-1KiB", "50%", "L2:7", "c12", "u12", "a.rs:2:7", "line 3 column 5 (char 20)"],
 ]
 KEYS = [
@@ -57,6 +60,11 @@ def main() -> None:
     motley = [*texts, b"\xff\xff".join(texts[:3]), b"\xff\xff".join(texts[0].split(b",") * 3)]
     heads = [bytes([shape, pick, 0, 255, 0]) for shape in [*range(8), 0x21, 0x31] for pick in (1, 11, 156)]
     write("fix", [head + text for head in [*heads, bytes([3, 156, 2, 255, 0xF0])] for text in motley])
+    picks = [(shape, pick) for shape in range(4) for pick in (1, 11, 156)]
+    write("diff", [bytes([shape, 0, pick, 127]) + text * 2 for shape, pick in picks for text in texts])
+    write("strings", [bytes([shape, pick]) + b"\0" + text for shape, pick in picks for text in texts])
+    signs = 'ソフトの表示 "a", <b> & \\ it\'s %22%2C%C3%A9 &#233;'.encode()
+    write("syntaxes", [bytes([shape, 11]) + text + b"\xff" + signs for shape in range(32) for text in texts])
     scripts = [keys.encode() for keys in KEYS]
     write("inspector", [bytes([0, 0, 79, 23]) + keys + b"\xff" + texts[at % 6] for at, keys in enumerate(scripts)])
 

@@ -33,11 +33,18 @@ Examples:
   mojiscope check -e utf-8 --only malformed dump.sql    is it valid UTF-8?
   mojiscope check --fits utf8mb3 comments.tsv
 
+A line that holds `mojiscope:ignore` is left alone.
+
 Exit status: 0 if there is no error, 1 if there is (with --strict, a warning counts too), 2 if an input could not be \
 read.";
 
+fn after_help() -> String {
+    let kinds = String::from_iter(Kind::all().map(|kind| format!("  {kind:16}{}\n", kind.about())));
+    format!("Kinds:\n{kinds}\n{EXAMPLES}")
+}
+
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = after_help())]
 pub(super) struct CheckArgs {
     #[command(flatten)]
     inputs: InputsArgs,
@@ -53,6 +60,7 @@ pub(super) struct CheckArgs {
     deny: Vec<Kind>,
     /// Look only for these kinds
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL))]
+    #[arg(hide_possible_values = true)]
     only: Vec<Kind>,
     /// Say nothing of these kinds
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::ALL))]

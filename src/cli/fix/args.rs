@@ -46,7 +46,10 @@ pub(in crate::cli) struct FixArgs {
     pub(super) diff: bool,
     /// Mend the names of files and folders too
     #[arg(long, conflicts_with_all = ["output", "typed"])]
-    pub(super) names: bool,
+    names: bool,
+    /// Mend names and no contents, so that -e and --unsure are for the names alone
+    #[arg(long, conflicts_with_all = ["output", "typed"])]
+    pub(super) names_only: bool,
     /// Mend these kinds too
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = kind_parser(Kinds::mended(Mending::OnRequest)))]
     also: Vec<Kind>,
@@ -75,6 +78,10 @@ pub(in crate::cli) struct FixArgs {
 }
 
 impl FixArgs {
+    pub(super) fn mends_names(&self) -> bool {
+        self.names || self.names_only
+    }
+
     pub(super) fn plan(&self) -> Plan {
         let set = |kinds: &[Kind]| Kinds::from_iter(kinds.iter().copied());
         let first = if self.only.is_empty() { Plan::default().kinds } else { set(&self.only) };

@@ -17,14 +17,15 @@ use super::items::{Item, Items};
 use super::reading::Reading;
 use super::writing::{self, OutputArgs};
 use super::{Context, Failure, Outcome, Status, note};
-use crate::detect::{Basis, Detection, FEW_LETTERS, detect_source};
+use crate::detect::{Basis, Detection, FEW_LETTERS};
 use crate::encoding::{Encoding, State};
 use crate::findings::{Scan, Scope};
 use crate::repair::{self, Error, Part, Plan, Report};
-use crate::source::{Input, Replacement};
+use crate::source::{Input, Replacement, has_other_names};
 use crate::text::notation::{counted, grouped};
 use crate::tree::names::Siblings;
 use crate::tree::renames::Rename;
+use crate::unicode::safe_excerpt;
 use account::Account;
 pub(super) use args::FixArgs;
 use diff::Diff;
@@ -64,6 +65,7 @@ struct Repaired<'a> {
     scan: Scan,
     account: Account<'a>,
     detection: Option<Detection>,
+    has_nul: bool,
 }
 
 pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
@@ -73,7 +75,7 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     let needs_files = [
         (items.has_folder(), "a folder needs"),
         (items.are_many(), "several inputs need"),
-        (args.names, "--names needs"),
+        (args.mends_names(), "--names needs"),
     ];
     if let Some((_, subject)) = needs_files.iter().find(|(is_so, _)| *is_so && !args.write && !args.diff) {
         return Err(Failure::new(format_args!(
@@ -107,7 +109,7 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
     };
     let outcome =
         console::each(&items, context, |item, console| job.task(item, console).fix(item), hear).and_then(|status| {
-            if items.has_folder() {
+            if items.has_folder() && !args.names_only {
                 let refused = if refused > 0 {
                     format!(", and {} left for the reasons above", grouped(refused))
                 } else {
@@ -121,7 +123,7 @@ pub(super) fn run(args: &FixArgs, context: &Context) -> Outcome {
                 ));
             }
             let roots = Vec::from_iter(items.trees().map(|tree| &*tree.root));
-            Ok(status.max(if args.names { job.rename_all(renames, &roots)? } else { Status::Fine }))
+            Ok(status.max(if args.mends_names() { job.rename_all(renames, &roots)? } else { Status::Fine }))
         });
     match outcome {
         // What was shown stays true though nobody reads on.
@@ -143,10 +145,10 @@ impl Job<'_> {
 
 impl Task<'_> {
     fn fix(&self, item: &Item<'_>) -> Outcome {
-        if self.job.args.names {
+        if self.job.args.mends_names() {
             self.propose_name(item)?;
         }
-        let outcome = self.fix_text(item);
+        let outcome = if self.job.args.names_only { Ok(Status::Fine) } else { self.fix_text(item) };
         if matches!(outcome, Err(Failure::CannotRun(_))) {
             self.console.tell(Told::Refusal);
         }
@@ -155,18 +157,17 @@ impl Task<'_> {
 
     fn fix_text(&self, item: &Item<'_>) -> Outcome {
         let (origin, args) = (item.origin(), self.job.args);
-        let Some(mut reading) = item.open(self.job.encoding, self.scope.languages)? else { return Ok(Status::Fine) };
+        let Some(reading) = item.open(self.job.encoding, self.scope.languages)? else { return Ok(Status::Fine) };
         let name = reading.name.clone();
-        if let Some(binary) =
-            reading.detection.as_ref().filter(|found| found.is_binary && (self.job.has_many_inputs || args.names))
+        if let Some(binary) = reading
+            .detection
+            .as_ref()
+            .filter(|found| found.is_binary && (self.job.has_many_inputs || args.mends_names()))
         {
-            if !args.names {
+            if !args.mends_names() {
                 self.console.note(format_args!("{name}: skipped as binary, since {}", binary.evidence));
             }
             return Ok(Status::Fine);
-        }
-        if self.is_found || self.job.encoding.is_none() {
-            spare_unicode(&mut reading).map_err(|error| Failure::io(&name, &error))?;
         }
         match origin {
             _ if args.diff => self.show(origin, reading, &name),
@@ -184,7 +185,7 @@ impl Task<'_> {
         out: &mut dyn FnMut(Part<'_>) -> io::Result<()>,
     ) -> Result<Repaired<'a>, Failure> {
         let Reading { input, encoding, detection, .. } = reading;
-        let len = input.len();
+        let (len, mut has_nul) = (input.len(), false);
         let scan = Scan::of_input(input, encoding, detection.as_ref(), origin.narrowed(&self.scope));
         let (mut scan, mut account) =
             (scan.map_err(|error| Failure::io(name, &error))?, Account::new(name, self.job.args.explain));
@@ -193,12 +194,16 @@ impl Task<'_> {
             if !is_terminal {
                 self.console.reach(batch.progress, len);
             }
-            account.add(batch, &self.plan);
+            // In a folder, `check` is the way to see what is only offered.
+            if !self.is_found || self.job.args.explain {
+                account.add(batch, &self.plan);
+            }
+            has_nul = has_nul || batch.encoding.keeps_ascii() && batch.blobs.is_empty() && batch.text.contains('\0');
             true
         });
         let detection = scan.late_detection().cloned().or(detection);
         match repaired {
-            Ok(report) => Ok(Repaired { report, scan, account, detection }),
+            Ok(report) => Ok(Repaired { report, scan, account, detection, has_nul }),
             Err(Error::Write(error)) => Err(Failure::io(output_name, &error)),
             Err(error) => Err(Failure::io(name, &error.into())),
         }
@@ -225,11 +230,15 @@ impl Task<'_> {
 
         let (breaks_line, refusal) = (
             is_terminal && output.begun().is_some_and(|it| it.is_mid_line()),
-            self.refusal(&done.report).filter(|_| is_in_place),
+            self.refusal(&done).filter(|_| is_in_place),
         );
         // An input that would not change keeps its time stamp and its hard links.
         if refusal.is_none() && (!is_in_place || done.report.has_changes) {
+            let is_shared = matches!(origin, Origin::Path(path) if is_in_place && has_other_names(path));
             output.commit().map_err(|error| Failure::io(target.name(), &error))?;
+            if is_shared {
+                self.console.note(format_args!("{name}: warning: its other hard links keep the old bytes"));
+            }
         }
         self.console.remark(done.account.printed(self.job.context.printer(&io::stderr()), breaks_line));
         if let Some(refusal) = refusal {
@@ -241,10 +250,13 @@ impl Task<'_> {
     }
 
     /// Why the output must not take the input's place.
-    fn refusal(&self, report: &Report) -> Option<String> {
+    fn refusal(&self, Repaired { report, detection, has_nul, .. }: &Repaired<'_>) -> Option<String> {
         let is_vouched_for = self.plan.takes_unsure || self.scope.languages.are_named();
         let thin = report.guesses.iter().find(|(_, letters)| *letters < FEW_LETTERS && !is_vouched_for);
-        if report.is_lossy() && !self.job.args.lossy {
+        let is_converted = report.is_converted || !report.guesses.is_empty();
+        if *has_nul && is_converted && (detection.is_some() || self.is_found) {
+            Some("it has NULs, so a part of it may be no text; to go on all the same, name it alone with -e".into())
+        } else if report.is_lossy() && !self.job.args.lossy {
             Some(format!("{}; accept that with --lossy", summary::losses(report, "would become").join(", and ")))
         } else {
             thin.map(|(encoding, _)| {
@@ -261,6 +273,8 @@ impl Task<'_> {
         let printer = (is_terminal || self.job.context.colors(&stdout)).then(|| self.job.context.printer(&stdout));
         let path = if let Origin::Path(path) = origin { path.as_os_str().as_encoded_bytes() } else { b"-" };
         let mut diff = Diff::new(&diff::header_name(path), printer, self.console);
+        let guess = reading.detection.as_ref().filter(|it| it.basis == Basis::Statistics);
+        let sample = guess.map(|it| format!("As that, it reads: {}", safe_excerpt(&it.candidates[0].preview, 60)));
         let (mut decoders, mut has_told) = ([Decoder::default(), Decoder::default()], false);
         let done = self.repair(origin, reading, name, ("standard output", false), &mut |part| {
             if part.encoding == Encoding::UTF_8 {
@@ -270,41 +284,36 @@ impl Task<'_> {
             if (self.plan.converts() || part.old != part.new) && !std::mem::replace(&mut has_told, true) {
                 let change = if self.plan.converts() { "is converted to UTF-8" } else { "stays so" };
                 diff.remark(&format!("{name} is {} and {change}. Only changes to its text are shown.", part.encoding))?;
+                sample.iter().try_for_each(|sample| diff.remark(sample))?;
             }
             let [old, new] = &mut decoders;
             diff.push(old.text(part.old, part.encoding).as_bytes(), new.text(part.new, target).as_bytes())
         })?;
         diff.finish()?;
         self.console.remark(done.account.printed(self.job.context.printer(&io::stderr()), false));
-        self.sum_up(&done, name);
+        let doubt = done.detection.as_ref().and_then(Detection::doubt).filter(|_| done.report.is_converted);
+        match doubt.or_else(|| self.refusal(&done)).filter(|_| self.is_found) {
+            Some(why) => {
+                self.console.note(format_args!("{name}: -w would leave it, since {why}"));
+                self.console.tell(Told::Refusal);
+            }
+            None => self.sum_up(&done, name),
+        }
         Ok(if done.report.has_changes { Status::DataErrors } else { Status::Fine })
     }
 
     fn sum_up(&self, done: &Repaired<'_>, name: &str) {
-        let Report { has_changes, unsure, beyond_repair, unwritable, lost, .. } = done.report;
+        let Report { has_changes, beyond_repair, unwritable, lost, .. } = done.report;
         self.console.tell(Told::Text { has_changes });
-        if self.is_found && !has_changes && unsure + beyond_repair + unwritable + lost == 0 {
+        if self.is_found && !has_changes && beyond_repair + unwritable + lost == 0 {
             return;
         }
         let mut lines = summary::lines(done, self.job.args);
-        if lines.is_empty() && !self.job.has_many_inputs && !self.job.args.names {
+        if lines.is_empty() && !self.job.has_many_inputs && !self.job.args.mends_names() {
             lines.push("nothing to mend".into());
         }
         lines.iter().for_each(|line| self.console.note(format_args!("{name}: {line}")));
     }
-}
-
-/// An encoding that is named for many files does not hold for one that is plainly in Unicode, or a second run would garble
-/// what the first has converted.
-fn spare_unicode(reading: &mut Reading) -> io::Result<()> {
-    let (Input::Seekable(source), None) = (&reading.input, &reading.detection) else { return Ok(()) };
-    let found = detect_source(source, Default::default())?;
-    let is_utf8 = found.encoding() == Encoding::UTF_8 && !found.is_binary && !found.is_mixed;
-    let is_plain = found.basis == Basis::Bom || is_utf8 && (!found.is_ascii || !reading.encoding.keeps_plain_ascii());
-    if is_plain && found.encoding() != reading.encoding {
-        (reading.encoding, reading.detection) = (found.encoding(), Some(found));
-    }
-    Ok(())
 }
 
 /// Decodes one side of a diff, a part at a time, without its BOM.

@@ -49,8 +49,11 @@ impl Job<'_> {
         match mended(name, offered()) {
             // A name that is half mended may no longer show what happened to it.
             Some(offer) if taken.as_ref() != Some(&offer) => {
-                let way = if name.to_str().is_some() { "--unsure" } else { "--unsure, or name its encoding with -e" };
-                console.note(format_args!("{shown}: the name may be “{}”; take that with {way}", safe(&offer)));
+                let way = if name.to_str().is_some() { "--unsure" } else { "--unsure, or -e ENC" };
+                console.note(format_args!(
+                    "{shown}: the name may be “{}”; take that with --names-only {way}",
+                    safe(&offer)
+                ));
             }
             Some(new) => {
                 console.tell(Told::Rename(Rename::new(path, new).map_err(|error| Failure::io(&shown, &error))?))

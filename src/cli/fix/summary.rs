@@ -30,7 +30,7 @@ fn changes(Repaired { report, detection, .. }: &Repaired<'_>, is_preview: bool) 
     let mut lines = Vec::new();
     if report.is_converted {
         let doubt = match detection {
-            Some(found) if let Some(doubt) = writing::doubt(found) => format!(", but {doubt}; choose with -e"),
+            Some(found) if let Some(doubt) = found.doubt() => format!(", but {doubt}; choose with -e"),
             Some(found) if found.basis == Basis::Statistics => " (a guess)".into(),
             _ => String::new(),
         };

@@ -9,7 +9,7 @@ use mojiscope::encoding::Encoding;
 /// The encoding that a byte of the input picks. Half of all bytes pick a multi-byte one, which have more to go wrong.
 pub fn encoding_of(byte: u8) -> Encoding {
     let is_multi_byte = |encoding: &Encoding| {
-        ["UTF", "UCS", "CESU", "TF-8", "JIS", "JP", "GB", "Big5", "EUC"]
+        ["UTF", "UCS", "CESU", "TF-8", "JIS", "JP", "GB", "Big5", "EUC", "Johab", "2022"]
             .iter()
             .any(|part| encoding.name().contains(part))
     };

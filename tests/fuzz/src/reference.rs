@@ -51,6 +51,8 @@ pub fn assert_agrees(encoding: Encoding, bytes: &[u8]) {
             let code_points = is_sound.then(|| encoding.units(bytes).flat_map(|unit| unit.code_points()).collect());
             return assert_eq!(code_points, wtf8(bytes));
         }
+        // These have no independent decoder here. Our own paths must still agree with each other.
+        "Johab" | "Shift_JIS-2004" | "EUC-JIS-2004" | "HZ-GB-2312" | "ISO-2022-KR" => return,
         "EUC-JP" => as_jis_maps(byte_at_a_time(encoding_rs::EUC_JP, bytes), &ours),
         "ISO-2022-JP" => return assert_iso_2022_jp_agrees(ours, bytes),
         _ if let Some(table) = TABLES.get(name) => fixed_width(bytes, 1, |byte| table.get(&byte[0]).copied()),
