@@ -60,7 +60,8 @@ def listers(program: str) -> dict[str, Lister]:
     def stringsext(path: Path, encoding: str) -> list[str]:
         labels = {"cp874": "windows-874", "cp932": "shift_jis", "cp950": "big5", "cp949": "euc-kr", "mac-roman": "mac"}
         label = labels.get(encoding, encoding) if encoding not in ("cp850", "cp037") else "ascii"
-        return output("stringsext", "-c", "-q", "4000", "-u", "All", "-e", label, "--", path)
+        # Its own name for all scripts leaves out those of East Asia.
+        return output("stringsext", "-c", "-q", "4000", "-u", "0x" + "f" * 16, "-e", label, "--", path)
 
     peers: dict[str, Lister] = {"strings": gnu, "stringsext": stringsext}
     return {"mojiscope": ours} | {name: lister for name, lister in peers.items() if shutil.which(name)}

@@ -37,7 +37,11 @@ impl Origin<'_> {
                 (self.name() + " ", typed)
             }
         };
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+.,:@".contains(c) || std::path::is_separator(c);
+        let is_plain = |c: char| {
+            c.is_ascii_alphanumeric()
+                || "_-+./,:@".contains(c)
+                || matches!(self, Self::Path(_)) && std::path::is_separator(c)
+        };
         let is_plain = !value.is_empty() && value.chars().all(is_plain);
         let quoted = if is_plain { value.into() } else { format!("'{}'", value.replace('\'', r"'\''")) };
         (safe(value) == value).then(|| flag + &quoted)

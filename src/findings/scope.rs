@@ -34,11 +34,11 @@ pub(crate) enum Genre {
     Unknown,
     /// Prose, records or messages.
     Data,
-    /// Anything else. Its escapes and its runs of signs were typed by someone.
+    /// Anything else, Markdown too. Its escapes and its runs of signs were typed by someone.
     Code,
 }
 
-const DATA_EXTENSIONS: [&str; 12] = ["txt", "text", "md", "rst", "log", "po", "srt", "vtt", "vcf", "ics", "dat", "out"];
+const DATA_EXTENSIONS: [&str; 10] = ["txt", "text", "log", "po", "srt", "vtt", "vcf", "ics", "dat", "out"];
 
 impl Default for Scope {
     fn default() -> Self {

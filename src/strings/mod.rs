@@ -5,6 +5,7 @@
 //! prices them with the full statistics, lets them lend each other evidence, and keeps one reading of each stretch.
 
 mod candidates;
+mod framing;
 mod judge;
 mod lane;
 #[cfg(test)]
@@ -73,7 +74,8 @@ impl Finder {
         let index = |at: u64| (at - offset).min(bytes.len() as u64) as usize;
         let first = start.saturating_sub(MARGIN);
         let bytes = &bytes[index(first)..index(start + BLOCK_LEN + MARGIN)];
-        let mut all = judge::strings(self, bytes);
+        let mut all =
+            Vec::from_iter(judge::strings(self, bytes).into_iter().flat_map(|found| framing::unframed(found, bytes)));
         all.iter_mut().for_each(|found| found.span = first + found.span.start..first + found.span.end);
         all.retain(|found| found.span.end > start && found.span.start < start + BLOCK_LEN);
         all

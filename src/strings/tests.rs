@@ -93,3 +93,14 @@ fn a_string_across_blocks_is_listed_once_whatever_the_threads() {
     assert!(all[1..].windows(2).all(|pair| pair[0].span.end == pair[1].span.start));
     assert_eq!(listed(&USUAL, &bytes, 2), all);
 }
+
+#[test]
+fn printable_framing_is_no_part_of_a_string() {
+    let texts =
+        ["The file has been changed. Do you want to save it?", "There is not enough memory to open this document."];
+    let entry = |text: &str| Encoding::UTF_16LE.encode(&format!("{}{text}", char::from(text.len() as u8))).unwrap();
+    let name = "Отчёт за первый квартал.txt";
+    let bytes = [&[0; 4][..], &entry(texts[0]), &entry(texts[1]), &[0; 4], name.as_bytes(), b"PK\x01\x02"].concat();
+    let found = Finder::new(Options::default()).around(&Source::from_bytes(bytes), 0).unwrap();
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &*it.text)), [texts[0], texts[1], name]);
+}

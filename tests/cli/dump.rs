@@ -61,7 +61,7 @@ fn a_user_table_decodes() {
 #[test]
 fn a_bad_argument_gets_one_clear_line() {
     for (args, message) in [
-        (&["absent\x1B.txt"][..], "absent␛.txt: no such file or directory"),
+        (&["absent\u{202E}.txt"][..], "absent⇄.txt: no such file or directory"),
         (&["."], ".: is a directory"),
         (&["--hex", "C4 8G"], "--hex: 'G' at column 5 is not a hex digit"),
         (&["--text", "ą", "-e", "latin1"], "--text: U+0105 ą is not in ISO-8859-1"),

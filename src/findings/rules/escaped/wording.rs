@@ -55,9 +55,10 @@ impl Explanation for Escaped {
     fn is_usual_in(&self, genre: Genre, syntax: Syntax) -> bool {
         let is_native = matches!(
             (self.style, syntax),
-            (EscapeStyle::CodePoint, Syntax::Json)
-                | (EscapeStyle::Reference, Syntax::Xml | Syntax::Html)
-                | (EscapeStyle::QuotedPrintable | EscapeStyle::EncodedWord, Syntax::Mail)
+            (
+                EscapeStyle::CodePoint | EscapeStyle::Reference | EscapeStyle::Bytes,
+                Syntax::Json | Syntax::Xml | Syntax::Html
+            ) | (EscapeStyle::QuotedPrintable | EscapeStyle::EncodedWord, Syntax::Mail)
         );
         match (genre, self.content) {
             (Genre::Unknown, _) | (_, Hidden::Mojibake(_)) | (Genre::Data, Hidden::LoneSurrogate(_)) => false,

@@ -40,6 +40,7 @@ pub(super) enum Loss {
     QuestionMarks {
         /// Whether it is one run of them, with no letter in it and no other beside it.
         is_lone_run: bool,
+        is_one_word: bool,
     },
     /// Mojibake that cannot be undone in full, with the number of holes.
     Holes(usize),
@@ -182,7 +183,8 @@ impl Explanation for Loss {
     /// A lone run stands for "unknown", or is a mask or a drawing, unless a record has it for a value.
     fn is_usual_in(&self, genre: Genre, syntax: Syntax) -> bool {
         match self {
-            Self::QuestionMarks { is_lone_run: true } => genre != Genre::Unknown && syntax == Syntax::Text,
+            Self::QuestionMarks { is_one_word: true, .. } if genre == Genre::Code => true,
+            Self::QuestionMarks { is_lone_run: true, .. } => genre != Genre::Unknown && syntax == Syntax::Text,
             Self::Quoted => genre == Genre::Code,
             _ => false,
         }

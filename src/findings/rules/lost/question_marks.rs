@@ -53,7 +53,8 @@ pub(super) fn look(place: Place<'_>, runs: &mut Runs, spots: &mut Vec<Spot>) -> 
         let floor = spots.last().map_or(0, |last| last.range.end);
         let range = start_of_loss(place.moved_to(first.start), floor)..end;
         let is_lone_run = place.text[range.clone()].bytes().all(|byte| byte == b'?');
-        spots.push(Spot::new(range, Loss::QuestionMarks { is_lone_run }));
+        let is_one_word = !place.text[range.clone()].contains(' ');
+        spots.push(Spot::new(range, Loss::QuestionMarks { is_lone_run, is_one_word }));
     }
     end
 }
