@@ -211,7 +211,7 @@ impl Document {
     pub(super) fn refresh_scans(&mut self, wants: &Wants, waker: &Waker) {
         // That a sound text is not UTF-8 is no problem here: the header already names its encoding.
         let scope = Scope::of(Kinds::ALL.without(Kinds::of(&[Kind::NotUtf8])));
-        let scope = self.path.as_deref().map_or(scope.clone(), |path| scope.for_file(path));
+        let scope = self.path.as_deref().map_or(scope.clone(), |path| scope.for_file(path, false));
         let method = (!self.is_binary()).then(|| Method {
             scope: Scope { languages: self.languages, reach: REACH, ..scope },
             is_named: !matches!(self.grounds, Grounds::Detected(_)),

@@ -83,7 +83,7 @@ impl Examiner {
         let Some(TextFile { source, encoding, detection, is_named }) = entry.open(self.named)? else { return Ok(()) };
         file.encoding = if detection.is_ascii { "plain ASCII" } else { encoding.name() };
         file.is_doubtful = !is_named && detection.doubt().is_some();
-        let scope = self.scope.for_file(&entry.path);
+        let scope = self.scope.for_file(&entry.path, true);
         let mut scan = Scan::of_input(Input::Seekable(source), encoding, (!is_named).then_some(&detection), scope)?;
         while let Some(batch) = scan.next_batch()?.filter(|_| progress.go_on(0)) {
             batch.findings.iter().filter(|it| !entry.rules.ignored.has(it.kind())).for_each(|it| file.tally.add(it));

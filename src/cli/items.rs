@@ -7,6 +7,7 @@ use super::Failure;
 use super::args::{InputsArgs, Origin};
 use super::reading::Reading;
 use crate::encoding::Encoding;
+use crate::findings::Scope;
 use crate::plausibility::Languages;
 use crate::source::Input;
 use crate::tree::{self, Entry, Place, Rules, TextFile, Tree};
@@ -147,6 +148,11 @@ impl Item<'_> {
     pub(super) fn rules(&self) -> Rules {
         let (Self::Named(_, rules) | Self::Found(Entry { rules, .. })) = self;
         *rules
+    }
+
+    /// `scope`, with what its name says of it.
+    pub(super) fn narrowed(&self, scope: &Scope) -> Scope {
+        if let Self::Found(entry) = self { scope.for_file(&entry.path, true) } else { self.origin().narrowed(scope) }
     }
 
     pub(super) fn is_found(&self) -> bool {

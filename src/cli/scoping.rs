@@ -47,7 +47,7 @@ impl ScopeArgs {
 impl Origin<'_> {
     /// `scope`, with what this input's name says of it.
     pub(super) fn narrowed(self, scope: &Scope) -> Scope {
-        if let Self::Path(path) = self { scope.for_file(path) } else { scope.clone() }
+        if let Self::Path(path) = self { scope.for_file(path, false) } else { scope.clone() }
     }
 }
 

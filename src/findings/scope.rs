@@ -30,7 +30,7 @@ pub(crate) struct Scope {
 /// What a file's name says that it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Genre {
-    /// It has no name.
+    /// It has no name, or it is data that the user asks about by itself.
     Unknown,
     /// Prose, records or messages.
     Data,
@@ -62,11 +62,16 @@ impl Scope {
         }
     }
 
-    /// With what the name of the input says of it.
-    pub(crate) fn for_file(&self, path: &Path) -> Self {
+    /// With what the name of the input says of it. `is_found` says that a walk came by it.
+    pub(crate) fn for_file(&self, path: &Path, is_found: bool) -> Self {
         let by_name = Syntax::of_path(path);
         let is_data = by_name.is_some()
             || path.extension().is_none_or(|own| DATA_EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)));
-        Self { syntax: self.syntax.or(by_name), genre: if is_data { Genre::Data } else { Genre::Code }, ..self.clone() }
+        let genre = match (is_data, is_found) {
+            (false, _) => Genre::Code,
+            (true, true) => Genre::Data,
+            (true, false) => Genre::Unknown,
+        };
+        Self { syntax: self.syntax.or(by_name), genre, ..self.clone() }
     }
 }
