@@ -111,8 +111,9 @@ impl Trial<'_> {
         let may_have_read = |reader: &Misreader| reader.is_reader() && (has_wide || !reader.is_multi_byte());
         for (index, reader) in MISREADERS.iter().enumerate().filter(|(_, reader)| may_have_read(reader)) {
             let bytes: TrialBytes = self.words.iter().map(|word| self.longest_part(word.clone(), reader)).collect();
-            let same =
-                |other: &TrialBytes| other.iter().zip(&bytes).all(|(a, b)| a.bytes == b.bytes && a.owners == b.owners);
+            // Not `==`, whose call to memcmp is slow for the many empty ones.
+            let is_same = |(a, b): (&Bytes, &Bytes)| a.bytes.iter().eq(&b.bytes) && a.owners.iter().eq(&b.owners);
+            let same = |other: &TrialBytes| other.iter().zip(&bytes).all(is_same);
             match groups.iter_mut().find(|(_, other)| same(other)) {
                 Some((readers, _)) => readers.push(index),
                 None => groups.push((vec![index], bytes)),

@@ -220,8 +220,8 @@ impl<'a> Job<'a> {
             }
             return Ok(());
         }
-        let mut scan = Scan::of_input(input, encoding, detection.as_ref(), item.narrowed(&self.scope))
-            .map_err(cannot_read)?;
+        let mut scan =
+            Scan::of_input(input, encoding, detection.as_ref(), item.narrowed(&self.scope)).map_err(cannot_read)?;
         while let Some(mut batch) = scan.next_batch().map_err(cannot_read)? {
             console.reach(batch.progress, len);
             batch.findings.retain(|finding| !policy.ignored.has(finding.kind()));

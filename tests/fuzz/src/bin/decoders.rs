@@ -40,7 +40,9 @@ fn across_an_edge(encoding: Encoding, bytes: &[u8], place: usize) -> Vec<u8> {
 fn round_trip(encoding: Encoding, text: &str) -> Vec<u8> {
     let (text, bytes) = fitting(encoding, text);
     assert_eq!(encoding.encode(&text).as_ref(), Ok(&bytes), "{encoding}");
-    assert_eq!(encoding.decode(&bytes), Ok(text), "{encoding}");
+    // The JIS and GB tables have one code for each of these pairs.
+    let merged = |text: &str| text.replace('—', "―").replace('·', "・");
+    assert_eq!(encoding.decode(&bytes).as_deref().map(merged), Ok(merged(&text)), "{encoding}");
     bytes
 }
 

@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let planted = fitting(encoding_of(encoding), &String::from_utf8_lossy(rest)).1;
     // Now and then they lie across the edge of a block.
     let padding = vec![0; if shape >= 0xFC { (256 << 10) - rest.len() } else { 0 }];
-    let bytes = [&padding, if shape & 1 == 0 { rest } else { &[] }, &planted].concat();
+    let bytes = [&padding[..], if shape & 1 == 0 { rest } else { &[] }, &planted].concat();
     let mut done = 0;
     for (span, encoding, text) in strings(&bytes, shape & 2 == 0) {
         assert!(done <= span.start && span.start < span.end, "{span:?} after {done}");
