@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::draft::Cell;
-use super::tuning::oddness::{CAPITAL, FOREIGN_EXCESS, HOLE as HOLE_BITS, LETTERS_OF_A_LANGUAGE, WORD_ALLOWANCE};
+use super::tuning::oddness::{
+    CAPITAL, FOREIGN_EXCESS, HOLE as HOLE_BITS, LETTERS_OF_A_LANGUAGE, USUAL_SUSPICION, WORD_ALLOWANCE,
+};
 use super::{HOLE, limits};
 use crate::plausibility::{Languages, Scorer};
 
@@ -37,6 +39,11 @@ impl Verdict {
     /// The oddness that is left after the benefit of the doubt.
     pub(super) fn suspicion(&self) -> f32 {
         self.words.iter().map(|word| (word.excess - word.forgivable).max(0.0)).sum()
+    }
+
+    /// Whether it has words outside ASCII, and they are no odder than sound ones, give or take `slack` bits in all.
+    pub(super) fn reads_well(&self, slack: f32) -> bool {
+        !self.words.is_empty() && self.suspicion() <= slack + USUAL_SUSPICION * self.words.len() as f32
     }
 
     /// How far the words are from being language.

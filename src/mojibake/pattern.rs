@@ -18,7 +18,7 @@ pub(super) fn bits(text: impl Iterator<Item = char>, reader: Option<&Misreader>)
     let steps = |from: u32, to: u32| (1..=LONGEST_STEP).contains(&to.wrapping_sub(from));
     let drawing_row = |c: char| matches!(c, '\u{2500}'..'\u{25A0}').then_some(u32::from(c) >> 5);
     // For each character, how often it came and what followed it last.
-    let mut seen = HashMap::<char, (f32, char)>::new();
+    let mut seen = HashMap::<char, (f32, char), foldhash::fast::FixedState>::default();
     let (mut bits, mut previous, mut last_outside_ascii) = (OPENING, None, None);
     let mut is_ascending = true;
     for (index, c) in text.enumerate() {

@@ -222,6 +222,7 @@ impl Survey {
         let hints = [self.proved.as_slice(), &self.suspected].concat();
         let pricer = Pricer { judge: self.judge, prior: Prior { votes: &[], hints: &hints } };
         let root = pricer.as_it_stands(&suspect.value);
+        let is_due = is_due && (self.has_cause() || self.file.count == 1 || !root.verdict.reads_well(0.0));
         let mut nodes = search::run(pricer, &root, Effort::Light);
         let is_known = |best: &Node| {
             let chain = Chain::undone_by(best.draft.layers.iter().copied());
@@ -308,7 +309,8 @@ impl Survey {
             samples.filter(|(_, sample)| !sample.vote(&self.proved, self.judge).votes.iter().any(Vote::is_carried));
         let mut lines = Vec::from_iter(open.filter_map(|(field, sample)| {
             let line = sample.joined()?;
-            Some((pricer.as_it_stands(&line), line, field))
+            let root = pricer.as_it_stands(&line);
+            (!root.verdict.reads_well(ODD)).then_some((root, line, field))
         }));
         lines.sort_unstable_by(|a, b| b.0.verdict.suspicion().total_cmp(&a.0.verdict.suspicion()).then(a.2.cmp(&b.2)));
         for (root, line, field) in lines.into_iter().take(JOINED_FIELDS) {

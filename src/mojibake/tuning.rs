@@ -51,6 +51,8 @@ pub(super) mod assume {
 
 /// How odd a word is: what it costs beyond the usual for its characters.
 pub(super) mod oddness {
+    /// Sound text is up to this suspicious for each word. No full search is spent on it without another cause.
+    pub(crate) const USUAL_SUSPICION: f32 = 1.0;
     /// A lost character costs the same in every reading, and about what any character does.
     pub(crate) const HOLE: f32 = 6.0;
     /// What a word may cost on top without being odd: a capital, a rare stem, another language.

@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
 
 use memchr::memmem::Finder;
+use regex_automata::Input;
+use regex_automata::meta::Regex;
 
 use super::any_encoding::{self, Spellings};
 use super::{Content, Event, Listener, Match};
@@ -91,6 +93,11 @@ pub(super) enum Needle<'a> {
         unit_len: u64,
         origin: u64,
     },
+    /// A row of classes in UTF-8. The engine matches only whole characters, so the bytes need no check.
+    Row {
+        regex: &'a Regex,
+        max_len: usize,
+    },
     AnyEncoding {
         spellings: &'a Spellings,
         current: Encoding,
@@ -118,6 +125,7 @@ impl<'a> Needle<'a> {
         match self {
             Self::Hex(pattern) => (0, pattern.len() - 1),
             Self::Text { finder, .. } => (0, finder.needle().len() - 1),
+            Self::Row { max_len, .. } => (0, max_len - 1),
             Self::AnyEncoding { spellings, .. } => (any_encoding::MARGIN, spellings.max_len() + any_encoding::MARGIN),
         }
     }
@@ -129,6 +137,20 @@ impl<'a> Needle<'a> {
                 let spans = block.occurrences(finder, 0).map(|index| block.span(index, finder.needle().len()));
                 let mut aligned = spans.filter(|span| (span.start - origin) & (unit_len - 1) == 0);
                 aligned.try_for_each(|span| listener(Event::Found(Match { span, encoding: None }, Content::Text(text))))
+            }
+            Self::Row { regex, .. } => {
+                let mut from = block.starts.start;
+                while let Some(found) =
+                    regex.search(&Input::new(block.bytes).range(from..)).filter(|it| it.start() < block.starts.end)
+                {
+                    let (span, bytes) = (block.span(found.start(), found.len()), &block.bytes[found.range()]);
+                    listener(Event::Found(
+                        Match { span, encoding: None },
+                        Content::Text(&String::from_utf8_lossy(bytes)),
+                    ))?;
+                    from = found.start() + 1;
+                }
+                ControlFlow::Continue(())
             }
             Self::AnyEncoding { spellings, current, origin } => spellings.find(block, *current, *origin, listener),
         }

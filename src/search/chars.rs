@@ -103,6 +103,11 @@ impl CharPattern {
         if let Form::Literal(literal) = &self.form { Some(literal) } else { None }
     }
 
+    /// The engine and the most bytes in a match, if the pattern is a row of classes.
+    pub(super) fn row(&self) -> Option<(&Regex, usize)> {
+        matches!(self.form, Form::Row(_)).then_some((&self.regex, self.reach))
+    }
+
     pub(super) fn is_one_of_class(&self) -> bool {
         self.form == Form::OneOfClass
     }

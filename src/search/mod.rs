@@ -188,7 +188,10 @@ impl Query {
         match &self.target {
             Target::Hex(pattern) => Some(Needle::Hex(pattern)),
             Target::AnyEncoding(spellings) => Some(Needle::AnyEncoding { spellings, current: encoding, origin }),
-            Target::Chars(pattern) => Needle::of_text(pattern.literal()?, encoding, origin),
+            Target::Chars(pattern) => match pattern.row() {
+                Some((regex, max_len)) => (encoding == Encoding::UTF_8).then_some(Needle::Row { regex, max_len }),
+                None => Needle::of_text(pattern.literal()?, encoding, origin),
+            },
             Target::Malformed => None,
         }
     }

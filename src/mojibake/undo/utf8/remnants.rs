@@ -1,6 +1,7 @@
 //! Characters of which only a lead or a trail is left, since the bytes without a glyph were dropped in pasting.
 
 use super::{Parser, Sequence, Value, hole};
+use crate::mojibake::limits::is_letter;
 use crate::mojibake::tuning::assume::{DROPPED_AGAIN, DROPPED_BYTE};
 
 impl Parser<'_> {
@@ -11,12 +12,15 @@ impl Parser<'_> {
             |len: usize| goes_on || self.slots.get(at + len).is_some() && self.sequence(at + len).is_some();
         match self.value(at) {
             Value::Byte(lead @ 0xC3..=0xDF) => {
-                let is_letter = |trail: &u8| {
+                // Only a shortcut: without these it is of no script that the text has.
+                if lead > 0xC5 && self.uses_of(lead) == 0 && self.uses_of(lead ^ 1) == 0 {
+                    return None;
+                }
+                let ends_letter = |trail: &u8| {
                     *trail < 0xC0
-                        && char::from_u32(u32::from(lead & 0x1F) << 6 | u32::from(trail & 0x3F))
-                            .is_some_and(char::is_alphabetic)
+                        && char::from_u32(u32::from(lead & 0x1F) << 6 | u32::from(trail & 0x3F)).is_some_and(is_letter)
                 };
-                self.dropped.iter().find(|trail| is_letter(trail))?;
+                self.dropped.iter().find(|trail| ends_letter(trail))?;
                 let (before, after) = (self.char(at.wrapping_sub(1)), self.char(at + 1));
                 let is_out_of_place = self.char(at).is_uppercase() && before.is_ascii_lowercase();
                 // Portuguese in capitals has its own Ã.
