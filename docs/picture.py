@@ -114,7 +114,7 @@ def cells(screen: str) -> Iterator[tuple[int, int, int, str, Style]]:
 
 
 def svg(screen: str) -> str:
-    grounds, glyphs = [], dict[tuple[int, str], list[tuple[int, str]]]()
+    grounds, runs, sequel = [], list[tuple[int, str, list[tuple[int, str]]]](), None
     for column, row, width, char, style in cells(screen):
         ink, paper = (style.paper, style.ink) if 7 in style.effects else (style.ink, style.paper)
         x, y = MARGIN + column * CELL_WIDTH, MARGIN + row * CELL_HEIGHT
@@ -124,12 +124,15 @@ def svg(screen: str) -> str:
             grounds.append(f'<path d="M{x} {y + CELL_HEIGHT - 2}h{width * CELL_WIDTH}" stroke="{ink}"/>')
         look = f'fill="{ink}"' + ' font-weight="bold"' * (1 in style.effects) + ' opacity=".6"' * (2 in style.effects)
         if char != " ":
-            # Wide glyphs stand alone, since renderers count their positions differently.
-            glyphs.setdefault((y + CELL_HEIGHT - 5, look + " " * column * (width - 1)), []).append((x, char))
+            # Some viewers heed only the first position of a run, so a run is ASCII without a gap, or one glyph.
+            if (x, y, look) != sequel or not char.isascii():
+                runs.append((y + CELL_HEIGHT - 5, look, []))
+            runs[-1][2].append((x, char))
+            sequel = (x + CELL_WIDTH, y, look) if char.isascii() else None
     texts = [
-        f'<text x="{" ".join(str(x) for x, _ in run)}" y="{y}" {look.strip()}>'
+        f'<text x="{" ".join(str(x) for x, _ in run)}" y="{y}" {look}>'
         f"{html.escape(''.join(char for _, char in run))}</text>"
-        for (y, look), run in glyphs.items()
+        for y, look, run in runs
     ]
     size = f'width="{COLUMNS * CELL_WIDTH + 2 * MARGIN}" height="{ROWS * CELL_HEIGHT + 2 * MARGIN}"'
     font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15"'

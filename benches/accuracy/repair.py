@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Damages real sentences in known ways, and counts how many `mojiscope fix` and ftfy restore exactly.
 
-It also counts the sound lines that each changes. Prints the tables of docs/mojibake.md. Needs `pip install ftfy`.
+It also counts the sound lines that each changes. Prints the tables of docs/accuracy.md. Needs `pip install ftfy`.
 """
 
 import argparse

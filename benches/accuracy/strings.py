@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Counts how many known texts `mojiscope strings`, GNU strings and stringsext list exactly, and how much else they list.
 
-Prints the tables of docs/strings.md. Needs gettext and binutils; a peer that is missing is left out. The real files
+Prints the tables of docs/accuracy.md. Needs gettext and binutils; a peer that is missing is left out. The real files
 are the system's message catalogues, and whatever Windows programs and libraries are named with --windows.
 """
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the harm that `fix` and `check` do on real files, beside ftfy. Prints the first table of docs/mojibake.md.
+"""Counts the harm that `fix` and `check` do on real files, beside ftfy. Prints the first table of docs/accuracy.md.
 
 A file counts as sound unless labels.txt says otherwise. What counts against mojiscope is listed on standard error, to be
 read and then mended or labelled. Needs `pip install ftfy`.
