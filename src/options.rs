@@ -40,6 +40,8 @@ pub struct Options {
     also: Kinds,
     ignored: Kinds,
     takes_unsure: bool,
+    /// As the functions of `findings` and `repair` do, which read it as UTF-8.
+    takes_binary: bool,
     /// But for its kinds.
     scope: Scope,
 }
@@ -71,14 +73,14 @@ pub struct Edit {
     pub kind: Kind,
     /// What takes its place.
     pub text: String,
-    /// Otherwise it is made only with [`Options::unsure`].
+    /// Whether the text proves it. If not, it is only offered, and made only with [`Options::unsure`].
     pub is_sure: bool,
     /// In how many places `text` has U+FFFD for something that an earlier program destroyed.
     pub lost: usize,
 }
 
 impl Options {
-    /// Reads the input in `encoding`. Otherwise it is detected, and binary data is read as UTF-8.
+    /// Reads the input in `encoding`. Otherwise it is detected, and binary data is refused with [`io::ErrorKind::InvalidData`].
     pub fn encoding(self, encoding: Encoding) -> Self {
         Self { encoding: Some(encoding), ..self }
     }
@@ -162,11 +164,14 @@ impl Options {
     }
 
     pub(crate) fn reading(encoding: Option<Encoding>) -> Self {
-        Self { encoding, ..Self::default() }
+        Self { encoding, takes_binary: true, ..Self::default() }
     }
 
     fn scan(&self, input: Input, kinds: Kinds) -> io::Result<Scan> {
         let (input, encoding, detection) = settle(input, self.encoding, self.scope.languages)?;
+        if let Some(binary) = detection.as_ref().filter(|found| found.is_binary && !self.takes_binary) {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("it is binary, since {}", binary.evidence)));
+        }
         Scan::of_input(input, encoding, detection.as_ref(), Scope { kinds, ..self.scope.clone() })
     }
 
@@ -213,6 +218,14 @@ mod tests {
             Options::default().ignore(&[Kind::Mojibake]).check("Un cafÃ© crÃ¨me".as_bytes()).unwrap().count(),
             0
         );
+    }
+
+    #[test]
+    fn binary_data_is_refused_unless_its_encoding_is_named() {
+        let (picture, mut out) = (&b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\xFF"[..], Vec::new());
+        let error = Options::default().fix(picture, &mut out).unwrap_err();
+        assert_eq!((error.kind(), out.len()), (io::ErrorKind::InvalidData, 0));
+        assert!(Options::default().encoding(Encoding::UTF_8).fix(picture, &mut out).unwrap().has_changes());
     }
 
     #[test]

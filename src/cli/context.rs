@@ -86,7 +86,7 @@ impl Context {
 fn load_table(path: &Path) -> Result<Encoding, Failure> {
     let shown = safe_path(path);
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_TABLE_LEN + 1).read_to_end(&mut bytes));
+    let read = crate::source::open_file(path).and_then(|file| file.take(MAX_TABLE_LEN + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Failure::io(&shown, &error))? as u64 > MAX_TABLE_LEN {
         return Err(Failure::new(format_args!("{shown}: a table may have at most 1 MiB")));
     }

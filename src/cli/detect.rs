@@ -57,23 +57,27 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
     let items = Items::new(&args.inputs, &args.walk, languages);
     let work = |item: &Item<'_>, mut console: &Console<'_, Told>| {
         let (origin, cannot_read) = (item.origin(), |error| Failure::io(item.origin().name(), &error));
-        let (detection, ends) = match item {
-            Item::Named(origin, _) => (examine(*origin, languages)?, None),
+        let (detection, ends, read_as) = match item {
+            Item::Named(origin, _) => (examine(*origin, languages)?, None, None),
             Item::Found(entry)
                 if !entry.is_folder
                     && let Some(file) = entry.open(None).map_err(cannot_read)? =>
             {
                 let ends = LineEnds::of(&file).map_err(cannot_read)?;
                 console.tell(Told::File(Counted::new(origin.name(), &file, ends)));
-                (file.detection, Some(ends))
+                let is_overruled =
+                    file.is_named && !file.detection.is_ascii && file.encoding != file.detection.encoding();
+                (file.detection, Some(ends), is_overruled.then(|| file.encoding.name()))
             }
             Item::Found(_) => return Ok(Status::Fine),
         };
         if args.json {
             let line_endings = ends.map(|ends| ends.name().to_ascii_lowercase());
-            write_record(&mut console, &Record { line_endings, ..Record::of(origin, &detection) })?;
+            write_record(&mut console, &Record { line_endings, read_as, ..Record::of(origin, &detection) })?;
         } else if args.brief || items.has_folder() {
-            printer.print(&mut console, &heading(&origin.name()).followed_by(verdict(&detection)))?;
+            let overruled = read_as.map(|name| format!(" · read as {name}, by mojiscope.toml")).unwrap_or_default();
+            let line = heading(&origin.name()).followed_by(verdict(&detection)).then(overruled, Role::Warning);
+            printer.print(&mut console, &line)?;
         } else {
             console.tell(Told::Report);
             report(&origin.name(), &detection).iter().try_for_each(|line| printer.print(&mut console, line))?;
@@ -230,6 +234,8 @@ struct Record<'a> {
     declaration: Option<DeclarationRecord<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line_endings: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_as: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -281,6 +287,7 @@ impl<'a> Record<'a> {
             evidence: &detection.evidence,
             declaration: detection.declaration.as_ref().map(declaration),
             line_endings: None,
+            read_as: None,
         }
     }
 }

@@ -14,6 +14,10 @@ use crate::view::Line;
 use crate::view::handout::{handout_lines, named};
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  mojiscope explain U+1F4A9          from a code point to its bytes, step by step
+  mojiscope explain Ćma              a string, character by character
+  mojiscope explain pile of poo      by name")]
 pub(super) struct ExplainArgs {
     /// Text (Ćma), code points (U+1F4A9) or a name (pile of poo). Several words are joined with spaces
     #[arg(value_name = "TEXT|U+XXXX|NAME", required = true)]

@@ -103,6 +103,11 @@ impl Report {
         self.mended.count(kind)
     }
 
+    /// Whether the output differs from the input.
+    pub fn has_changes(&self) -> bool {
+        self.has_changes
+    }
+
     /// Whether bytes of the input became U+FFFD, so that the output cannot take its place without a loss.
     pub fn is_lossy(&self) -> bool {
         self.replaced_bytes + self.spans_with_holes > 0

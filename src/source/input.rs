@@ -18,7 +18,7 @@ pub(crate) enum Input {
 impl Input {
     /// Opens read-only.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
-        Self::from_file(File::open(path).map_err(|error| or_folder(error, path))?)
+        Self::from_file(open_file(path)?)
     }
 
     pub(crate) fn stdin() -> io::Result<Self> {
@@ -87,6 +87,11 @@ impl Input {
             Self::Stream { peeked, rest } => Box::new(io::Cursor::new(peeked).chain(rest)),
         }
     }
+}
+
+/// Like [`File::open`], with the same error for a folder on every system.
+pub(crate) fn open_file(path: &Path) -> io::Result<File> {
+    File::open(path).map_err(|error| or_folder(error, path))
 }
 
 /// Windows says only that access to a folder is denied.

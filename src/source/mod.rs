@@ -11,7 +11,7 @@ mod snapshot;
 mod spool;
 mod stamp;
 
-pub(crate) use input::{Input, describe_io_error, read_once};
+pub(crate) use input::{Input, describe_io_error, open_file, read_once};
 pub(crate) use output::{Output, has_other_names, is_same_file};
 pub(crate) use replacement::Replacement;
 pub(crate) use rewrite::Rewrite;

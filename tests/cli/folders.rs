@@ -188,3 +188,23 @@ fn a_loop_stops_nothing_and_a_link_that_a_rename_breaks_is_told() {
     );
     assert_eq!(scratch.read("Pläne für heute/kept"), GOOD.as_bytes());
 }
+
+#[test]
+fn a_walk_leaves_the_files_whose_label_cannot_follow_them() {
+    let [affixes, words] =
+        [format!("SET ISO8859-2\n# {POLISH}"), POLISH.replace(' ', "\n")].map(|it| encoded(&it, "latin2"));
+    let scratch = tree(&[("pl.aff", &affixes), ("pl.dic", &words), ("notes.txt", &words)]);
+    let ran = scratch.run(&["fix", ".", "-w"]);
+    assert!(ran.code == 2 && ran.stderr.contains("its SET line would still say ISO8859-2"), "{}", ran.stderr);
+    assert_eq!([scratch.read("pl.aff"), scratch.read("pl.dic")], [affixes, words]);
+    assert_eq!(scratch.read("notes.txt"), POLISH.replace(' ', "\n").as_bytes());
+    assert_eq!(scratch.run(&["fix", "pl.aff", "pl.dic", "-w"]).code, 0);
+}
+
+#[test]
+fn detect_says_where_the_settings_overrule_it() {
+    let scratch =
+        tree(&[("mojiscope.toml", b"[encodings]\n'*.txt' = 'cp1251'"), ("a.txt", &encoded(POLISH, "cp1250"))]);
+    assert!(scratch.run(&["detect", "."]).text().contains("Polish · read as windows-1251, by mojiscope.toml"));
+    assert_eq!(scratch.run(&["detect", ".", "--json"]).records()[0]["read_as"], "windows-1251");
+}

@@ -19,7 +19,7 @@ Examples:
 Exit status: 0 if the bytes are the same, 1 if they differ, 2 if the command could not run.";
 
 #[derive(Debug, Default, Args)]
-#[command(after_help = EXAMPLES, override_usage = "mojiscope diff [OPTIONS] <A> <B>")]
+#[command(after_help = EXAMPLES, override_usage = "mojiscope diff [OPTIONS] <INPUT> <INPUT>")]
 pub(in crate::cli) struct DiffArgs {
     #[command(flatten)]
     pub inputs: Operands,
@@ -35,7 +35,7 @@ pub(in crate::cli) struct DiffArgs {
 
 #[derive(Debug, Default, Args)]
 struct Given {
-    /// Two files. One may be - for standard input
+    /// Two files, called A and B. One may be - for standard input
     #[arg(value_name = "INPUT")]
     paths: Vec<PathBuf>,
     /// Take this text as an input

@@ -230,7 +230,7 @@ impl Task<'_> {
 
         let (breaks_line, refusal) = (
             is_terminal && output.begun().is_some_and(|it| it.is_mid_line()),
-            self.refusal(&done).filter(|_| is_in_place),
+            self.refusal(&done, origin).filter(|_| is_in_place),
         );
         // An input that would not change keeps its time stamp and its hard links.
         if refusal.is_none() && (!is_in_place || done.report.has_changes) {
@@ -250,12 +250,18 @@ impl Task<'_> {
     }
 
     /// Why the output must not take the input's place.
-    fn refusal(&self, Repaired { report, detection, has_nul, .. }: &Repaired<'_>) -> Option<String> {
+    fn refusal(
+        &self,
+        Repaired { report, detection, has_nul, .. }: &Repaired<'_>,
+        origin: Origin<'_>,
+    ) -> Option<String> {
         let is_vouched_for = self.plan.takes_unsure || self.scope.languages.are_named();
         let thin = report.guesses.iter().find(|(_, letters)| *letters < FEW_LETTERS && !is_vouched_for);
         let is_converted = report.is_converted || !report.guesses.is_empty();
         if *has_nul && is_converted && (detection.is_some() || self.is_found) {
             Some("it has NULs, so a part of it may be no text; to go on all the same, name it alone with -e".into())
+        } else if let Some(why) = outlived_label(report, origin).filter(|_| self.is_found) {
+            Some(format!("{why}; to convert it all the same, name it alone"))
         } else if report.is_lossy() && !self.job.args.lossy {
             Some(format!("{}; accept that with --lossy", summary::losses(report, "would become").join(", and ")))
         } else {
@@ -292,7 +298,7 @@ impl Task<'_> {
         diff.finish()?;
         self.console.remark(done.account.printed(self.job.context.printer(&io::stderr()), false));
         let doubt = done.detection.as_ref().and_then(Detection::doubt).filter(|_| done.report.is_converted);
-        match doubt.or_else(|| self.refusal(&done)).filter(|_| self.is_found) {
+        match doubt.or_else(|| self.refusal(&done, origin)).filter(|_| self.is_found) {
             Some(why) => {
                 self.console.note(format_args!("{name}: -w would leave it, since {why}"));
                 self.console.tell(Told::Refusal);
@@ -314,6 +320,14 @@ impl Task<'_> {
         }
         lines.iter().for_each(|line| self.console.note(format_args!("{name}: {line}")));
     }
+}
+
+/// What would go on naming the old encoding of a converted file, and so make programs misread it.
+fn outlived_label(report: &Report, origin: Origin<'_>) -> Option<String> {
+    let (Origin::Path(path), true) = (origin, report.is_converted) else { return None };
+    let own = report.false_labels().first().map(|label| format!("its {} would still say {}", label.form, label.name));
+    let is_dictionary = path.extension().is_some_and(|it| it == "dic") && path.with_extension("aff").is_file();
+    own.or_else(|| is_dictionary.then(|| "Hunspell reads it as the .aff file beside it says".into()))
 }
 
 /// Decodes one side of a diff, a part at a time, without its BOM.

@@ -76,7 +76,8 @@ fn look(place: Place<'_>, work: &mut Workspace<'_>) -> usize {
         && let Some((&intruder, &twin)) = letters.iter().zip(&mended).find(|(old, new)| old != new)
     {
         let spot = Spot::mended(range.clone(), LookAlike { intruder, twin }, String::from_iter(&mended));
-        work.spots.push(if may_be_misread(&letters, &mended, start) { Spot { is_sure: false, ..spot } } else { spot });
+        let is_sure = !may_be_misread(&letters, &mended, start) && !is_unbacked(&letters, &mended, start);
+        work.spots.push(if is_sure { spot } else { Spot { is_sure: false, ..spot } });
     }
     range.end
 }
@@ -100,6 +101,18 @@ fn may_be_misread(letters: &[char], mended: &[char], place: Place<'_>) -> bool {
     let mut words = place.line().split(|char: char| !char.is_alphabetic()).map(|word| Vec::from_iter(word.chars()));
     mended.iter().all(char::is_ascii)
         && words.any(|word| word != letters && is_mixed(&word) && in_script(&word, 0).is_none())
+}
+
+/// Whether most of the word would leave Latin for a script in which no other word of the line is, as `Josй` would.
+fn is_unbacked(letters: &[char], mended: &[char], place: Place<'_>) -> bool {
+    let mut changed = letters.iter().zip(mended).filter(|(old, new)| old != new);
+    let is_most = changed.clone().count() * 2 >= letters.len();
+    let Some(host) = changed.next().map(|(_, new)| script(*new)).filter(|host| is_most && *host != Script::Latin)
+    else {
+        return false;
+    };
+    let is_in_host = |word: &str| word.chars().count() > 1 && word.chars().all(|char| script(char) == host);
+    !place.line().split(|char: char| !char.is_alphabetic()).any(is_in_host)
 }
 
 /// The word in one script, if swapping look-alikes gets it there.

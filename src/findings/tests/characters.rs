@@ -122,6 +122,12 @@ fn look_alikes() {
 }
 
 #[test]
+fn a_latin_word_is_not_turned_into_a_script_that_its_line_lacks() {
+    let mended = |text| crate::Options::default().only(&[Kind::Confusable]).fix_str(text).text;
+    assert_eq!(["Josй", "the cafй is open", "вся paбoтa"].map(mended), ["Josй", "the cafй is open", "вся работа"]);
+}
+
+#[test]
 fn normalization() {
     finds(
         Kind::NotNfc,
