@@ -310,7 +310,7 @@ impl Survey {
         let mut lines = Vec::from_iter(open.filter_map(|(field, sample)| {
             let line = sample.joined()?;
             let root = pricer.as_it_stands(&line);
-            (!root.verdict.reads_well(ODD)).then_some((root, line, field))
+            (self.has_cause() || !root.verdict.reads_well(ODD)).then_some((root, line, field))
         }));
         lines.sort_unstable_by(|a, b| b.0.verdict.suspicion().total_cmp(&a.0.verdict.suspicion()).then(a.2.cmp(&b.2)));
         for (root, line, field) in lines.into_iter().take(JOINED_FIELDS) {
