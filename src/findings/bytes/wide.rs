@@ -15,6 +15,8 @@ const WEIGHED: usize = 1 << 10;
 const LINE_STARTS: usize = 4;
 /// How much better than the reading so far another must be, in bits.
 const MARGIN: f64 = 16.0;
+/// The same for a few bytes that would keep a line from being taken as UTF-16.
+const SHORT_MARGIN: f64 = 10.0;
 /// What it costs for a part to start in the middle of a line.
 const MID_LINE_BITS: f64 = 80.0;
 /// A part may end without a line end where this many bytes in a row are printable ASCII.
@@ -123,6 +125,7 @@ pub(super) fn read(
         if finds_parts
             && last == Some(0x0A)
             && let Some(next) = next_encoding(window, grid, at)
+                .or_else(|| (may_break_off && starts_narrow(&bytes[at..], grid)).then_some(Encoding::UTF_8))
         {
             passage.read(encoding, at);
             return Some(next).filter(|_| at < window.limit || !window.is_last());
@@ -133,9 +136,28 @@ pub(super) fn read(
     None
 }
 
+fn is_printable(byte: &u8) -> bool {
+    byte.is_ascii_graphic() || byte.is_ascii_whitespace()
+}
+
+/// Whether `line` starts with 8-bit text, or holds some that is too short to end a part, as between the UTF-16 values of a CSV file.
+fn swallows_narrow(line: &[u8], grid: Grid) -> bool {
+    let runs = line.as_chunks::<2>().0.split(|unit| !unit.iter().all(is_printable)).map(<[_]>::as_flattened);
+    let mut swallowed = runs.enumerate().take_while(|(index, run)| *index == 0 || run.len() < NARROW_RUN);
+    swallowed.any(|(_, run)| !run.is_empty() && narrow_bits(run) + SHORT_MARGIN < bits(grid.encoding, run))
+}
+
+/// Whether `line` has a little 8-bit text before its ASCII in UTF-16.
+fn starts_narrow(line: &[u8], grid: Grid) -> bool {
+    const HEARD: usize = 3;
+    let len = line.iter().take(WEIGHED).take_while(|byte| is_printable(byte) || **byte >= 0xFE).count() & !1;
+    len > 0
+        && (0..HEARD).all(|unit| grid.is_ascii(line, len + 2 * unit))
+        && narrow_bits(&line[..len]) + MARGIN < bits(grid.encoding, &line[..len])
+}
+
 /// Where 8-bit text resumes in mid-line, if the unit at `at` settles that. `run_start` follows the units that may be such.
 fn broken_off(bytes: &[u8], grid: Grid, run_start: &mut usize, at: usize) -> Option<usize> {
-    let is_printable = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
     let end = at + grid.width;
     if !bytes.get(at..end)?.iter().all(is_printable) {
         *run_start = end;
@@ -206,19 +228,17 @@ pub(super) fn find_part(window: Window<'_>, range: Range<usize>, patience: &mut 
 fn part_around(window: Window<'_>, floor: usize, nul: usize) -> Option<(usize, Encoding)> {
     let (bytes, near) = (window.bytes, floor.max(nul.saturating_sub(WEIGHED)));
     let line_starts = memchr::memrchr_iter(b'\n', &bytes[near..nul]).map(|end| near + end + 1);
-    let line_starts = line_starts.chain((near == floor).then_some(floor)).take(LINE_STARTS).map(|start| (start, 0.0));
-    let bom = bytes[near..nul]
-        .windows(2)
-        .rposition(|pair| matches!(pair, b"\xFF\xFE" | b"\xFE\xFF"))
-        .map(|at| (near + at, 0.0));
-    let starts =
-        line_starts.chain(bom).chain([nul.saturating_sub(1).max(floor), nul].map(|start| (start, MID_LINE_BITS)));
-    let readings =
-        starts.flat_map(|(start, cost)| [Encoding::UTF_16LE, Encoding::UTF_16BE].map(|wide| (start, wide, cost)));
-    let gains = readings
-        .filter_map(|(start, wide, cost)| Some((start, wide, gain(window, Grid::of(wide), start, nul)? - cost)));
-    let (start, wide, gain) = gains.reduce(|best, next| if next.2 > best.2 { next } else { best })?;
-    (gain > MARGIN).then_some((start, wide))
+    let line_starts = line_starts.chain((near == floor).then_some(floor)).take(LINE_STARTS);
+    let bom =
+        bytes[near..nul].windows(2).rposition(|pair| matches!(pair, b"\xFF\xFE" | b"\xFE\xFF")).map(|at| near + at);
+    let best_of = |starts: &mut dyn Iterator<Item = usize>, least: f64| {
+        let readings = starts.flat_map(|start| [Encoding::UTF_16LE, Encoding::UTF_16BE].map(|wide| (start, wide)));
+        let gains = readings.filter_map(|(start, wide)| Some((start, wide, gain(window, Grid::of(wide), start, nul)?)));
+        let (start, wide, gain) = gains.reduce(|best, next| if next.2 > best.2 { next } else { best })?;
+        (gain > least).then_some((start, wide))
+    };
+    best_of(&mut line_starts.chain(bom), MARGIN)
+        .or_else(|| best_of(&mut [nul.saturating_sub(1).max(floor), nul].into_iter(), MARGIN + MID_LINE_BITS))
 }
 
 /// How many bits better the line at `start` reads in UTF-16, if it is text there and holds the byte at `nul`.
@@ -241,5 +261,7 @@ fn gain(window: Window<'_>, grid: Grid, start: usize, nul: usize) -> Option<f64>
         return None;
     }
     let cost = crate::plausibility::score(text).bits;
-    (cost <= BITS_PER_UNIT * units as f64 + OPENING_BITS).then(|| narrow_bits(line) - cost)
+    let whole = &bytes[start..newline.unwrap_or(nul + WEIGHED).min(bytes.len())];
+    let is_text = cost <= BITS_PER_UNIT * units as f64 + OPENING_BITS && !swallows_narrow(whole, grid);
+    is_text.then(|| narrow_bits(line) - cost)
 }

@@ -115,3 +115,25 @@ fn a_part_in_utf16_may_end_in_mid_line() {
     assert_eq!(fixed(&joined), format!("first line\n{wide}\n{wide}{narrow}"));
     assert_eq!(check(&joined, None).iter().map(Finding::kind).collect::<Vec<_>>(), [Kind::MixedEncoding]);
 }
+
+#[test]
+fn utf16_values_in_8_bit_rows_do_not_swallow_the_rest() {
+    let names = ["Anna Maria Kowalska", "Bjorn Borg the younger", "Carlos Ruiz Zafon", "Dolores Umbridge"];
+    for encoding in ["utf-16le", "utf-16be", "utf-16"] {
+        for (before, after) in [("7,", ",Oslo\n"), ("7,Oslo,", "\n"), ("7,\"", "\",\"x\"\r\n")] {
+            for wide in [0..4, 2..3] {
+                let value = |row: usize| encoded(names[row], if wide.contains(&row) { encoding } else { "ascii" });
+                let rows = (0..4).flat_map(|row| [before.into(), value(row), after.into()].concat());
+                let mended = fixed(Vec::from_iter(b"id,name,city\n".iter().copied().chain(rows)));
+                let is_kept = mended.matches(before).count() == 4 && mended.lines().count() == 5;
+                assert!(is_kept && mended.chars().all(|c| c.is_ascii() || c == '\u{FFFD}'), "{mended:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_part_in_utf16_starts_with_its_first_line_though_that_has_no_ascii() {
+    let wide = "削除したり修正したりするのは安全ではない。\r\nThe option allow-transfer is set\r\n";
+    assert_eq!(fixed([&b"first line\r\n"[..], &encoded(wide, "utf-16le")].concat()), format!("first line\r\n{wide}"));
+}

@@ -38,7 +38,8 @@ fn across_an_edge(encoding: Encoding, bytes: &[u8], place: usize) -> Vec<u8> {
 }
 
 fn round_trip(encoding: Encoding, text: &str) -> Vec<u8> {
-    let (text, bytes) = fitting(encoding, text);
+    // From only what fits, since ISO-2022-KR announces itself even for a character that does not.
+    let (text, bytes) = fitting(encoding, &fitting(encoding, text).0);
     assert_eq!(encoding.encode(&text).as_ref(), Ok(&bytes), "{encoding}");
     // The JIS and GB tables have one code for each of these pairs.
     let merged = |text: &str| text.replace('—', "―").replace('·', "・");
