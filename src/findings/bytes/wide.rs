@@ -99,7 +99,7 @@ pub(super) fn read(
     while at < window.limit && (finds_parts || finds_slips) {
         // An empty part would be found again for ever.
         if may_break_off
-            && let Some(end) = broken_off(bytes, grid, &mut run_start, at).filter(|end| *end > passage.end().at)
+            && let Some(end) = broken_off(window, grid, &mut run_start, at).filter(|end| *end > passage.end().at)
         {
             passage.read(encoding, end);
             return Some(Encoding::UTF_8);
@@ -157,13 +157,15 @@ fn starts_narrow(line: &[u8], grid: Grid) -> bool {
 }
 
 /// Where 8-bit text resumes in mid-line, if the unit at `at` settles that. `run_start` follows the units that may be such.
-fn broken_off(bytes: &[u8], grid: Grid, run_start: &mut usize, at: usize) -> Option<usize> {
-    let end = at + grid.width;
-    if !bytes.get(at..end)?.iter().all(is_printable) {
+fn broken_off(window: Window<'_>, grid: Grid, run_start: &mut usize, at: usize) -> Option<usize> {
+    let (bytes, end) = (window.bytes, window.bytes.len().min(at + grid.width));
+    if !bytes[at..end].iter().all(is_printable) {
         *run_start = end;
     }
-    let start = (end - *run_start >= NARROW_RUN).then(|| std::mem::replace(run_start, end))?;
-    (narrow_bits(&bytes[start..end]) + MARGIN < bits(grid.encoding, &bytes[start..end])).then_some(start)
+    let is_last_line = window.at_eof && end == bytes.len() && bytes[*run_start..].ends_with(b"\n");
+    let start = (is_last_line || end - *run_start >= NARROW_RUN).then(|| std::mem::replace(run_start, end))?;
+    let margin = if is_last_line { 0.0 } else { MARGIN };
+    (narrow_bits(&bytes[start..end]) + margin < bits(grid.encoding, &bytes[start..end])).then_some(start)
 }
 
 /// The encoding of the line at `at`, if it is not that of the line before.

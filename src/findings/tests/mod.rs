@@ -114,6 +114,10 @@ fn a_part_in_utf16_may_end_in_mid_line() {
     let joined = [&b"first line\n"[..], &encoded(&format!("{wide}\n{wide}"), "utf-16le"), narrow.as_bytes()].concat();
     assert_eq!(fixed(&joined), format!("first line\n{wide}\n{wide}{narrow}"));
     assert_eq!(check(&joined, None).iter().map(Finding::kind).collect::<Vec<_>>(), [Kind::MixedEncoding]);
+    for tail in ["\n", "');\n"] {
+        let cut = [&joined[..joined.len() - narrow.len()], tail.as_bytes()].concat();
+        assert_eq!(fixed(&cut), format!("first line\n{wide}\n{wide}{tail}"));
+    }
 }
 
 #[test]

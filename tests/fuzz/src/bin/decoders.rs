@@ -5,6 +5,7 @@
 use mojiscope::encoding::{Encoding, Unit};
 use mojiscope::fuzzing::{random_access, read_in_chunks};
 use mojiscope_fuzz::{Paged, encoding_of, fitting, reference};
+use unicode_normalization::UnicodeNormalization;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[encoding, shape, page, place, ref rest @ ..] = input else { return };
@@ -41,8 +42,11 @@ fn round_trip(encoding: Encoding, text: &str) -> Vec<u8> {
     // From only what fits, since ISO-2022-KR announces itself even for a character that does not.
     let (text, bytes) = fitting(encoding, &fitting(encoding, text).0);
     assert_eq!(encoding.encode(&text).as_ref(), Ok(&bytes), "{encoding}");
-    // The JIS and GB tables have one code for each of these pairs.
-    let merged = |text: &str| text.replace('—', "―").replace('·', "・");
+    // Each of these pairs has one code in a JIS or GB table, and the Vietnamese pages write some accents apart.
+    let twin = |char| {
+        "—·〜‖−¢£¬".chars().zip("―・～∥－￠￡￢".chars()).find(|pair| pair.0 == char).map_or(char, |pair| pair.1)
+    };
+    let merged = |text: &str| String::from_iter(text.nfd().map(twin));
     assert_eq!(encoding.decode(&bytes).as_deref().map(merged), Ok(merged(&text)), "{encoding}");
     bytes
 }

@@ -79,6 +79,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some(before) = outline(syntax, &text) else { return };
     let options = Options::default().syntax(syntax).unwrap();
     let options = if shape & 0x10 == 0 { options } else { options.also(&Vec::from_iter(Kind::all())).unsure() };
+    // Lines of UTF-16 are found before any syntax is, so quotes in and around them are not guarded.
+    let options = options.ignore(&[Kind::MixedEncoding]);
     let repaired = options.fix_str(&text).text;
     assert_eq!(outline(syntax, &repaired), Some(before), "{text:?} became {repaired:?}");
 });
