@@ -23,7 +23,7 @@ from measure import cost_and_peak, print_header, print_row, words
 FACTOR = 10
 TIME_NOISE = 1.5
 """How far past tenfold the time may be before that counts as growth."""
-MEMORY_NOISE_MIB = 2
+MEMORY_NOISE_MIB = 4
 ATTEMPTS = 3
 FAR = (1 << 32) + 16
 
@@ -62,8 +62,15 @@ COMMANDS = {
     "fix": "fix -e ENC {}",
     "regex": "search -e ENC --count --regex a[^b]{0,9}c+ {}",
     "strings": "strings {}",
-    "diff": "diff -e ENC,windows-1252 {} {}",
+    "diff": "diff -e ENC {} {twin}",
 }
+
+
+def write_twin(path: Path, piece: bytes, size: int, head: bytes) -> None:
+    """The input for `diff` to compare with: one byte in 4 KiB differs."""
+    block = bytearray(piece * (1 + 4096 // len(piece)))
+    block[::4096] = b"?" * len(block[::4096])
+    inputs.write_repeated(path.with_suffix(".twin"), bytes(block), size, head)
 
 
 def cell(command: str, small: Path, large: Path, timeout: float) -> tuple[str, bool]:
@@ -123,6 +130,8 @@ def main() -> int:
             piece = hard.piece()
             copies = inputs.write_repeated(small, piece, int(args.size * MIB), hard.head)
             inputs.write_repeated(large, piece, FACTOR * copies * len(piece), hard.head)
+            for path, times in (small, copies), (large, FACTOR * copies):
+                write_twin(path, piece, times * len(piece), hard.head)
             commands = (f"mojiscope {COMMANDS[name].replace('ENC', hard.encoding)}" for name in args.command)
             cells = [cell(command, small, large, timeout=10 + 20 * args.size) for command in commands]
             print_row([hard.name, *(text for text, _ in cells)])

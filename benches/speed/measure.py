@@ -23,8 +23,9 @@ class Cost:
 
 
 def words(command: str, path: Path) -> list[str]:
-    """A command line with `{}` for the input."""
-    return [{"{}": str(path), "mojiscope": MOJISCOPE}.get(word, word) for word in shlex.split(command)]
+    """A command line with `{}` for the input, and `{twin}` for a second one beside it."""
+    meanings = {"{}": str(path), "{twin}": str(path.with_suffix(".twin")), "mojiscope": MOJISCOPE}
+    return [meanings.get(word, word) for word in shlex.split(command)]
 
 
 def cost(command: Sequence[str], output: Path = Path(os.devnull), timeout: float = 600) -> Cost:

@@ -141,14 +141,12 @@ impl Comparison<'_> {
         let (mut len, start) = (*PASSED.start(), self.sides[0].at.offset());
         while self.sides[0].encoding == self.sides[1].encoding && self.sides.iter().all(Side::can_pass_bytes) {
             let common = self.read_blocks(self.offsets(), len, blocks)?;
-            let lines = memchr::memrchr(b'\n', &blocks[0][..common]).map_or(0, |end| end + 1);
-            let passed = &blocks[0][..if self.walker.is_binary { common } else { lines }];
             let ([a, b], before) = (&mut self.sides, blocks[0].len());
             let at = a.at;
-            a.pass(passed);
+            let passed = a.pass(&blocks[0][..common], self.walker.is_binary);
             b.keep_up_with(a, at);
             self.tell(Event::Reached(self.offsets()))?;
-            if common < before || (before as u64) < len || passed.is_empty() && len == *PASSED.end() {
+            if common < before || (before as u64) < len || passed == 0 && len == *PASSED.end() {
                 break;
             }
             len = (len * 2).min(*PASSED.end());

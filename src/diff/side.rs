@@ -1,9 +1,10 @@
 //! One input, decoded a window at a time from the place up to which it is compared.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use crate::encoding::{Encoding, Unit};
+use crate::encoding::{ByteOrder, Encoding, Unit};
 use crate::source::Source;
 use crate::text::{Boundary, Position};
 
@@ -18,6 +19,20 @@ pub(crate) fn faulty_byte(c: char) -> Option<u8> {
 
 fn text_len(unit: &Unit) -> usize {
     if unit.fault().is_some() { 4 * unit.len } else { unit.chars().map(char::len_utf8).sum() }
+}
+
+/// The code units cut down to a byte each, in which ASCII stays as it is and nothing else becomes ASCII.
+fn byte_for_each_unit(bytes: &[u8], encoding: Encoding) -> Cow<'_, [u8]> {
+    fn each<const WIDTH: usize>(bytes: &[u8], narrow: impl Fn([u8; WIDTH]) -> u8) -> Cow<'_, [u8]> {
+        bytes.as_chunks().0.iter().map(|unit| narrow(*unit)).collect()
+    }
+    match (encoding.code_unit_len(), encoding.byte_order() == Some(ByteOrder::Big)) {
+        (2, false) => each(bytes, |unit| u16::from_le_bytes(unit).min(0xFF) as u8),
+        (2, true) => each(bytes, |unit| u16::from_be_bytes(unit).min(0xFF) as u8),
+        (4, false) => each(bytes, |unit| u32::from_le_bytes(unit).min(0xFF) as u8),
+        (4, true) => each(bytes, |unit| u32::from_be_bytes(unit).min(0xFF) as u8),
+        _ => bytes.into(),
+    }
 }
 
 /// A place to go on from.
@@ -96,12 +111,19 @@ impl Side {
         Ok(Window { encoding: self.encoding, text, start, pieces, is_last, latest: (start, self.at) })
     }
 
-    /// Moves past `bytes`, which come next: whole lines in an encoding that keeps ASCII, or any binary data.
-    pub(super) fn pass(&mut self, bytes: &[u8]) {
-        self.at.boundary.offset += bytes.len() as u64;
-        if self.encoding != Encoding::BYTES && !bytes.is_empty() {
-            self.at.position.pass_lines(bytes);
+    /// Moves past the whole lines in `bytes`, which come next, or past all of binary data. Returns how many bytes that is.
+    pub(super) fn pass(&mut self, bytes: &[u8], is_binary: bool) -> usize {
+        let mut len = bytes.len();
+        if !is_binary {
+            let units = byte_for_each_unit(bytes, self.encoding);
+            let lines = &units[..memchr::memrchr(b'\n', &units).map_or(0, |end| end + 1)];
+            if !lines.is_empty() {
+                self.at.position.pass_lines(lines);
+            }
+            len = lines.len() * self.encoding.code_unit_len();
         }
+        self.at.boundary.offset += len as u64;
+        len
     }
 
     /// Moves as far as `other` has since `before`, over the same whole lines.
@@ -116,7 +138,7 @@ impl Side {
 
     /// Whether equal bytes from here on are equal text, in lines that can be told without decoding.
     pub(super) fn can_pass_bytes(&self) -> bool {
-        self.encoding.keeps_ascii() && self.at.taken == 0
+        (self.encoding.keeps_ascii() || self.encoding.code_unit_len() > 1) && self.at.taken == 0
     }
 }
 

@@ -197,3 +197,17 @@ fn the_counterpart_is_on_the_same_character() {
         assert_eq!(counterpart([&a, &b], [0, 0], 1, there), offset as u64);
     }
 }
+
+#[test]
+fn equal_lines_are_counted_in_every_width_of_code_unit() {
+    // 上 and ഊ have the bytes of LF and CR.
+    let same = "上ഊ one\r\ntwo 💩\rthree\n".repeat(9_000);
+    for name in ["utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"] {
+        let encoding: Encoding = name.parse().unwrap();
+        let [a, b] = ["", "\u{200B}"].map(|extra| encoding.encode(&format!("{same}ab{extra}c\n{same}")).unwrap());
+        let (differences, _) = compared([(&a, encoding), (&b, encoding)]);
+        let start = encoding.encode(&format!("{same}ab")).unwrap().len() as u64;
+        let places = Vec::from_iter(differences.iter().map(|it| (it.places[1].span.start, it.places[1].line)));
+        assert_eq!(places, [(start, 27_001)], "{name}");
+    }
+}
