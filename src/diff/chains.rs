@@ -12,9 +12,10 @@ use crate::unicode::Facts;
 const MAX_FAMILIES: usize = 16;
 /// The letters that a family remembers, so as to try all its chains only on new ones.
 const MAX_LETTERS: usize = 4096;
-/// After this many searches in vain, only one in [`RETRY_EVERY`] is made.
+/// After this many searches in vain, only one in [`RETRY_EVERY`] is made. One counts again for each [`USUAL_WORK`].
 const MAX_FAILURES: [u64; 2] = [2000, 40];
 const RETRY_EVERY: [u64; 2] = [256, 4096];
+const USUAL_WORK: usize = 10_000;
 /// One letter for another of its script is more often a plain change than a chain of more bits than this.
 const RAREST_FOR_ONE_LETTER: f32 = 18.0;
 /// How far around a word its line is read, in bytes.
@@ -34,8 +35,8 @@ pub(super) struct Chains {
     /// The last one used comes first.
     families: Vec<Family>,
     founded: usize,
-    /// For each [`Depth`].
-    failures: [u64; 2],
+    /// For each [`Depth`]: a search in vain adds to it, and one that is skipped takes 1 off.
+    debts: [u64; 2],
 }
 
 type Fit = (Which, Trace);
@@ -123,21 +124,27 @@ impl Chains {
             return None;
         }
         for depth in [Depth::Usual, Depth::TwoLegacyLayers] {
-            let failures = &mut self.failures[depth as usize];
-            *failures += 1;
-            if *failures > MAX_FAILURES[depth as usize] && !failures.is_multiple_of(RETRY_EVERY[depth as usize]) {
+            let (debt, price) = (self.debts[depth as usize], RETRY_EVERY[depth as usize]);
+            if debt > MAX_FAILURES[depth as usize] * price {
+                self.debts[depth as usize] -= 1;
                 return None;
             }
+            self.debts[depth as usize] += price;
             for start in starts(fork) {
-                let between = |garbled: Which| {
-                    let traces = chains_between(start.rest(1 - garbled), start.rest(garbled), depth);
+                let mut work = 0;
+                let fits = [1, 0].map(|garbled: Which| {
+                    let traces = chains_between(start.rest(1 - garbled), start.rest(garbled), depth, &mut work);
                     traces.into_iter().map(move |trace| (garbled, trace))
-                };
-                let fits = between(1).chain(between(0));
-                let fits = Vec::from_iter(fits.filter(|found| covers(start, fork, found) && is_credible(start, found)));
+                });
+                self.debts[depth as usize] += (work / USUAL_WORK) as u64 * price;
+                let fits = Vec::from_iter(
+                    fits.into_iter().flatten().filter(|found| covers(start, fork, found) && is_credible(start, found)),
+                );
                 let Some(&first) = fits.first() else { continue };
                 // A search that finds a new family each time is as good as vain.
-                self.failures[depth as usize] -= u64::from(self.founded < 4 * MAX_FAMILIES);
+                if self.founded < 4 * MAX_FAMILIES {
+                    self.debts[depth as usize] = debt;
+                }
                 self.founded += 1;
                 self.families.truncate(MAX_FAMILIES - 1);
                 self.families.insert(

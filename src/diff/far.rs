@@ -90,6 +90,7 @@ pub(super) fn rejoin(
         let len = spot.index as usize + if spot.window > 0 { first_len } else { 0 };
         scout.side.at = first;
         let window = scout.side.window(len)?;
+        let len = window.text().floor_char_boundary(len);
         let tokens = grain.tokens(&window.text()[..len], 0);
         before.push((window, tokens, len));
     }

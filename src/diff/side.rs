@@ -9,6 +9,8 @@ use crate::source::Source;
 use crate::text::{Boundary, Position};
 
 const PIECE_LEN: u64 = 4 << 10;
+/// A window holds at most about this many bytes of the input for each byte of text that is asked for.
+const SPARSEST: usize = 6;
 /// Each malformed byte is read as a character of its own, from the end of the last private plane.
 const FAULTS: u32 = 0x10_FE00;
 
@@ -85,11 +87,11 @@ impl Side {
         self.source.reader(range).read_exact(buffer)
     }
 
-    /// At least `len` bytes of text, if there are so many.
+    /// At least `len` bytes of text, if there are so many, and they are not drowned in shifts.
     pub(super) fn window(&self, len: usize) -> io::Result<Window> {
         let (mut text, mut pieces, mut next) =
             (String::with_capacity(len + 4 * PIECE_LEN as usize), Vec::new(), self.at.boundary);
-        while text.len() < len && next.offset < self.len() {
+        while text.len() < len && pieces.len() * PIECE_LEN as usize <= SPARSEST * len && next.offset < self.len() {
             let (index, boundary, mut bytes) = (text.len(), next, Vec::new());
             self.read(next.offset..next.offset + PIECE_LEN, &mut bytes)?;
             let (at_eof, mut done) = (next.offset + PIECE_LEN >= self.len(), 0);

@@ -211,3 +211,11 @@ fn equal_lines_are_counted_in_every_width_of_code_unit() {
         assert_eq!(places, [(start, 27_001)], "{name}");
     }
 }
+
+#[test]
+fn text_that_is_drowned_in_shifts_is_compared_to_its_end() {
+    let a = b"\x1B$B\x1B(B".repeat(200_000);
+    let b = Vec::from_iter(a.chunks(4098).flat_map(|shifts| [shifts, b"x"].concat()));
+    let (differences, _) = compared([(&a, Encoding::ISO_2022_JP), (&b, Encoding::ISO_2022_JP)]);
+    assert_eq!(differences.last().map(|it| it.places[1].span.end), Some(b.len() as u64));
+}

@@ -9,6 +9,8 @@ use crate::encoding::{Encoding, Group};
 
 /// Two legacy layers can turn any few letters into any others.
 const LEAST_LETTERS_FOR_TWO: usize = 4;
+/// A long word of deep mojibake lets countless chains through the cheap tests. Past this much work the rarer are dropped.
+const MOST_WORK: usize = 400_000;
 /// What a chain pays for each thing that befell the text besides, in bits.
 const MISHAP: f32 = 6.0;
 
@@ -20,8 +22,9 @@ pub(crate) enum Depth {
     TwoLegacyLayers,
 }
 
-/// Every chain that turns the first word of `right` into the start of `garbled`.
-pub(crate) fn chains_between(right: &str, garbled: &str, depth: Depth) -> Vec<Trace> {
+/// Every chain that turns the first word of `right` into the start of `garbled`. Adds to `work` the bytes of the word for
+/// each layer that is tried.
+pub(crate) fn chains_between(right: &str, garbled: &str, depth: Depth, work: &mut usize) -> Vec<Trace> {
     let (word, mut candidates) = (first_word(right), Vec::new());
     let garbled_word = &garbled[..garbled.floor_char_boundary(16 * word.len())];
     let garbled_word = garbled_word.split(ends_word).next().unwrap_or_default();
@@ -39,7 +42,16 @@ pub(crate) fn chains_between(right: &str, garbled: &str, depth: Depth) -> Vec<Tr
         }
     }
     let chains = candidates.into_iter().filter(|undone| undone.len() <= MAX_LAYERS).map(Chain::undone_by);
-    chains.filter_map(|chain| retrace(chain, right, garbled)).collect()
+    let (mut chains, cost) = (Vec::from_iter(chains), |chain: &Chain| word.len() * chain.layers().len());
+    if chains.iter().map(cost).sum::<usize>() > MOST_WORK {
+        chains.sort_by_cached_key(|chain| chain.rarity() as u32);
+    }
+    let limit = *work + MOST_WORK;
+    let affordable = chains.into_iter().take_while(|chain| {
+        *work += cost(chain);
+        *work <= limit
+    });
+    affordable.filter_map(|chain| retrace(chain, right, garbled)).collect()
 }
 
 impl Chain {
