@@ -5,7 +5,6 @@
 
 #![warn(missing_docs, unreachable_pub)]
 #![deny(unsafe_code)]
-#![cfg_attr(not(feature = "program"), allow(dead_code, unused_imports, reason = "the core also serves the program"))]
 
 // The layers, from the lowest to the highest. Each one imports only from those before it.
 mod codec;

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "program")]
 pub(crate) mod convert;
+#[cfg_attr(not(feature = "program"), allow(dead_code, unused_imports, reason = "it also serves the program"))]
 pub mod detect;
 #[cfg(feature = "program")]
 pub(crate) mod diff;
@@ -9,6 +10,7 @@ pub(crate) mod diff;
 pub(crate) mod field_text;
 pub(crate) mod findings;
 pub(crate) mod language;
+#[cfg_attr(not(feature = "program"), allow(dead_code, unused_imports, reason = "it also serves the program"))]
 pub(crate) mod mojibake;
 pub(crate) mod repair;
 #[cfg(feature = "program")]

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::common::args::InputsArgs;
 use super::common::console::{self, Console};
-use super::common::containers::{Containers, InsideArgs, NoteLimit, Unpacked, not_checked};
+use super::common::containers::{Containers, InsideArgs, NoteLimit, Unpacked};
 use super::common::items::{Item, Items, WalkArgs};
 use super::common::json;
 use super::{Context, Failure, Outcome, Status, note};
@@ -15,6 +15,7 @@ use crate::codec::source::{Input, Source};
 use crate::codec::text::Text;
 use crate::codec::text::notation::hex;
 use crate::codec::unicode::{label, safe};
+use crate::format::container::Unchecked;
 use crate::pipeline::TextInput;
 use crate::pipeline::parts::{OpenContainer, PartEvent, PartOptions, PartPath, ValueReader};
 use crate::view::theme::Printer;
@@ -128,18 +129,22 @@ fn list_in_container(
 ) -> Result<u64, Failure> {
     let mut count = 0;
     let mut notes = NoteLimit::default();
-    containers.walk(container, false, |event| {
+    let console = matches.console;
+    let note_skipped = |place: &PartPath, reason: Option<&Unchecked>| {
+        notes.note_unchecked(console, place, reason);
+        Ok(())
+    };
+    let search = |event: PartEvent<'_>| {
         match event {
             PartEvent::Values(container, values) => count += list_in_values(query, container, values, args, matches)?,
             PartEvent::Text(part) => {
                 matches.part = Some(part.place).filter(|place| !place.names.is_empty());
                 count += list(query, part.text, args, matches)?;
             }
-            PartEvent::Unchecked(place, reason) if notes.admits() => matches.console.note(not_checked(place, reason)),
-            PartEvent::Unchecked(..) | PartEvent::Binary(_) => {}
         }
         Ok(())
-    })?;
+    };
+    containers.walk(container, false, search, note_skipped)?;
     matches.part = None;
     Ok(count)
 }

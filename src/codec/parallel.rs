@@ -19,6 +19,7 @@ thread_local! {
 }
 
 /// Records whether the other cores are busy with other inputs. If they are, this thread does its work alone.
+#[cfg(feature = "program")]
 pub(crate) fn set_cores_busy(are_busy: bool) {
     ARE_CORES_BUSY.set(are_busy);
 }

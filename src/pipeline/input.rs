@@ -1,14 +1,21 @@
 //! Opens an input as text, and starts a scan of it.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
+#[cfg(feature = "program")]
+use std::io::Read;
+#[cfg(feature = "program")]
+use std::path::Path;
+use std::path::PathBuf;
 
 use super::Declared;
-use crate::analysis::detect::{Basis, Detection, Hindsight, Late, settle};
+#[cfg(feature = "program")]
+use crate::analysis::detect::{Basis, Hindsight, Late};
+use crate::analysis::detect::{Detection, settle};
 use crate::analysis::findings::{Scan, Scope};
 use crate::analysis::language::Languages;
 use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, Source};
+#[cfg(feature = "program")]
 use crate::codec::text::Chunks;
 
 /// An open input, with its encoding and what else is known about it.
@@ -30,8 +37,10 @@ pub(crate) struct TextInput {
     pub declared: Declared,
     pub languages: Languages,
     /// Overrides `detection` if that saw only ASCII and [`Self::chunks`] then meets other bytes. Clone it beforehand.
+    #[cfg(feature = "program")]
     pub late: Late,
     /// Keeps a sample of a pipe, to tell afterwards whether the guess from its start was wrong.
+    #[cfg(feature = "program")]
     pub hindsight: Hindsight,
 }
 
@@ -50,16 +59,8 @@ impl TextInput {
         detection: Option<Detection>,
         languages: Languages,
     ) -> Self {
-        let hindsight = Hindsight::expecting(languages);
-        let is_early = |found: &Detection| found.is_sampled && (found.is_ascii || found.basis == Basis::Statistics);
-        let input = match input {
-            Input::Stream { .. } if detection.as_ref().is_some_and(is_early) => {
-                Input::stream(hindsight.watching(input.into_reader()))
-            }
-            _ => input,
-        };
-        let late = Late::expecting(languages);
-        let declared = Declared::default();
+        #[cfg(feature = "program")]
+        let (input, hindsight) = with_hindsight(input, detection.as_ref(), languages);
         Self {
             name,
             input,
@@ -68,13 +69,16 @@ impl TextInput {
             path: None,
             is_found: false,
             renames_neighbours: false,
-            declared,
+            declared: Declared::default(),
             languages,
-            late,
+            #[cfg(feature = "program")]
+            late: Late::expecting(languages),
+            #[cfg(feature = "program")]
             hindsight,
         }
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn with_path(self, path: impl AsRef<Path>) -> Self {
         Self { path: Some(path.as_ref().into()), ..self }
     }
@@ -109,6 +113,7 @@ impl TextInput {
     }
 
     /// Returns the encoding of the whole input. If the sample was plain ASCII, that takes a pass over the rest.
+    #[cfg(feature = "program")]
     pub(crate) fn final_encoding(&mut self) -> io::Result<Encoding> {
         self.source()?;
         let Some(copy) = self.try_clone().filter(|_| self.detection.as_ref().is_some_and(Detection::is_open)) else {
@@ -128,6 +133,7 @@ impl TextInput {
     }
 
     /// Decodes the whole input. Take the encoding from each chunk: after plain ASCII it may change, once.
+    #[cfg(feature = "program")]
     pub(crate) fn chunks(self) -> Chunks<Box<dyn Read + Send>> {
         let reader = self.input.into_reader();
         if !self.detection.is_some_and(|detection| detection.is_open()) {
@@ -142,4 +148,18 @@ impl TextInput {
 pub(crate) fn scan(text: TextInput, scope: &Scope) -> io::Result<Scan> {
     let scope = text.narrowed(scope);
     Scan::of_input(text.input, text.encoding, text.detection.as_ref(), scope)
+}
+
+/// Starts sampling a pipe whose encoding was guessed from its start alone, so that the guess can be checked at its end.
+#[cfg(feature = "program")]
+fn with_hindsight(input: Input, detection: Option<&Detection>, languages: Languages) -> (Input, Hindsight) {
+    let hindsight = Hindsight::expecting(languages);
+    let is_early_guess = |found: &Detection| found.is_sampled && (found.is_ascii || found.basis == Basis::Statistics);
+    let input = match input {
+        Input::Stream { .. } if detection.is_some_and(is_early_guess) => {
+            Input::stream(hindsight.watching(input.into_reader()))
+        }
+        _ => input,
+    };
+    (input, hindsight)
 }

@@ -163,7 +163,7 @@ pub(crate) fn check_reader(choice: ReaderChoice, text: &mut TextInput) -> io::Re
     // The BLOBs in a dump are not read as text. Any other malformed bytes are found by the scan.
     let is_dump = reader.stores_in_setting && text.path.as_deref().and_then(Syntax::of_path) == Some(Syntax::Sql);
     let rejects = on_malformed == OnMalformed::Reject && !(is_dump && read_as == encoding);
-    let title = capitalized(reader.title);
+    let title = capitalized(reader.program.title);
     let how = match basis {
         DecodingBasis::Label => ", as it is labelled",
         _ => "",
@@ -204,7 +204,7 @@ pub(crate) fn check_reader(choice: ReaderChoice, text: &mut TextInput) -> io::Re
     };
     let explanation = match &advice[..] {
         [in_file, in_program] => {
-            format!("{}. Or, in {}, {}.", capitalized(&in_file.change), reader.title, in_program.change)
+            format!("{}. Or, in {}, {}.", capitalized(&in_file.change), reader.program.title, in_program.change)
         }
         other => String::from_iter(other.iter().map(|advice| capitalized(&advice.change) + ".")),
     };

@@ -5,6 +5,7 @@ use std::fmt;
 use super::ProjectEncoding;
 use super::rules::FixedLayout;
 use crate::codec::encoding::Encoding;
+#[cfg(feature = "program")]
 use crate::codec::source::ReplaceRefusal;
 use crate::codec::text::notation::{counted, grouped};
 use crate::format::labels::Declaration;
@@ -48,6 +49,7 @@ pub(crate) enum Refusal {
     /// The text names the encoding that it would no longer have.
     NamesEncoding(Mention),
     /// Another file, which is described here, says how this one is read.
+    #[cfg(feature = "program")]
     Companion(&'static str),
     /// The program that the file is meant for would not read it in the new encoding.
     Reader { reader: &'static Reader, new: Storage },
@@ -64,56 +66,35 @@ pub(crate) enum Refusal {
     /// Part of the input is in another legacy encoding, as this clause says.
     Mixed(String),
     /// Part of the input is not text in its encoding, as this clause says. A repair handles that, but not a conversion.
+    #[cfg(feature = "program")]
     NeedsRepair(String),
     /// The input is valid UTF-8, although the user named this encoding.
+    #[cfg(feature = "program")]
     AlreadyUtf8(Encoding),
     /// The conversion would lose this many malformed bytes.
     Lossy(u64),
     /// The input is a pipe, a device or a socket.
+    #[cfg(feature = "program")]
     NotRegular,
     /// The file cannot be replaced without losing its identity or another program's changes.
+    #[cfg(feature = "program")]
     File(ReplaceRefusal),
 }
 
 impl Refusal {
     /// Returns whether [`Overrides::force`] overrides it.
     pub(crate) fn can_be_forced(&self) -> bool {
-        !matches!(
-            self,
-            Self::Unverified(_) | Self::Binary { has_known_format: true, .. } | Self::Lossy(_) | Self::NotRegular
-        )
+        match self {
+            Self::Unverified(_) | Self::Binary { has_known_format: true, .. } | Self::Lossy(_) => false,
+            #[cfg(feature = "program")]
+            Self::NotRegular => false,
+            _ => true,
+        }
     }
 
     /// Returns whether it only makes the repairs into offers. That is no failure of the command.
     pub(crate) fn is_offer(&self) -> bool {
         matches!(self, Self::Layout { is_conversion: false, .. })
-    }
-
-    /// Says what the user can do on the command line. `flag` is the option that names the input's encoding.
-    pub(crate) fn advice(&self, flag: &str) -> String {
-        match self {
-            Self::Unverified(_) => "write the result to another file with -o, and compare the two".into(),
-            Self::Binary { has_known_format: true, .. } | Self::NotRegular => "write to another file with -o".into(),
-            Self::Binary { .. } | Self::HasNul => "if all of it is text, use --force".into(),
-            Self::DeclaredBinary => "remove the attribute, or use --force".into(),
-            Self::ProjectEncoding(declared) => format!("change {} first, or use --force", declared.file),
-            Self::FalseLabel(_) | Self::NamesEncoding(_) | Self::Companion(_) => {
-                "use --force, and then change that name yourself".into()
-            }
-            Self::Reader { reader, .. } => match reader.unicode_target() {
-                Some(target) => format!("use `convert -t {target} -w`, or --force"),
-                None => "if another program reads it, use --force".into(),
-            },
-            Self::Layout { .. } | Self::FalseLength => "--force changes it all the same".into(),
-            Self::NarrowTable(_) => "change the table's charset to utf8mb4 first, or use --force".into(),
-            Self::WeakGuess(_) => format!("choose with {flag}"),
-            Self::WeakGuessAtLines(_) => "see --diff, and accept that with --unsure".into(),
-            Self::Mixed(_) => format!("convert each part separately, or name one encoding for all with {flag}"),
-            Self::NeedsRepair(_) => "`mojiscope fix -w --also not-utf8` reads each part as it needs".into(),
-            Self::AlreadyUtf8(_) => format!("leave out {flag}, or use --force"),
-            Self::Lossy(_) => "accept that with --lossy".into(),
-            Self::File(refusal) => format!("{}, or use --force", refusal.advice()),
-        }
     }
 }
 
@@ -129,6 +110,7 @@ impl fmt::Display for Refusal {
             Self::NamesEncoding(mention) => {
                 write!(out, "line {} names its old encoding (“{}”)", grouped(mention.line), mention.excerpt)
             }
+            #[cfg(feature = "program")]
             Self::Companion(companion) => write!(out, "{companion} names its encoding"),
             Self::Reader { reader, new } => write!(out, "{} would misread it as {new}", reader.title),
             Self::Layout { layout, .. } => layout.fmt(out),
@@ -136,11 +118,16 @@ impl fmt::Display for Refusal {
             Self::NarrowTable(charset) => {
                 write!(out, "a table in {charset} would then restore its text as question marks")
             }
-            Self::WeakGuess(why) | Self::Mixed(why) | Self::NeedsRepair(why) => out.write_str(why),
+            Self::WeakGuess(why) | Self::Mixed(why) => out.write_str(why),
+            #[cfg(feature = "program")]
+            Self::NeedsRepair(why) => out.write_str(why),
             Self::WeakGuessAtLines(encoding) => write!(out, "only a few letters say that some lines are {encoding}"),
+            #[cfg(feature = "program")]
             Self::AlreadyUtf8(named) => write!(out, "it is valid UTF-8, and reading it as {named} would garble it"),
             Self::Lossy(count) => write!(out, "{} would become U+FFFD", counted(*count, "malformed byte")),
+            #[cfg(feature = "program")]
             Self::NotRegular => out.write_str("it is not a regular file"),
+            #[cfg(feature = "program")]
             Self::File(refusal) => refusal.fmt(out),
         }
     }

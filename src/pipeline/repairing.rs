@@ -35,12 +35,15 @@ impl RepairRequest {
 pub(crate) struct RepairOutcome {
     pub report: Report,
     /// The detection, with what the scan added to it. It is `None` if the user named the encoding.
+    #[cfg(feature = "program")]
     pub detection: Option<Detection>,
     /// Why the output must be discarded. It is always `None` in [`Mode::Copy`].
     pub refusal: Option<Refusal>,
     /// Why the input was treated as plain text, although its name or the user gave a syntax.
+    #[cfg(feature = "program")]
     pub unparsed: Option<String>,
     /// Whether a later part of a pipe showed damage in an earlier part, which had already been written.
+    #[cfg(feature = "program")]
     pub is_overtaken: bool,
 }
 
@@ -89,8 +92,16 @@ pub(crate) fn repair(
         Some(guard) => guard.finish(&report, content, detection.clone(), is_vouched_for).map_err(RepairError::Read)?,
         None => None,
     };
-    let unparsed = scan.unparsed().map(ToString::to_string);
-    Ok(RepairOutcome { report, detection, refusal, unparsed, is_overtaken: scan.is_overtaken() })
+    Ok(RepairOutcome {
+        report,
+        refusal,
+        #[cfg(feature = "program")]
+        detection,
+        #[cfg(feature = "program")]
+        unparsed: scan.unparsed().map(ToString::to_string),
+        #[cfg(feature = "program")]
+        is_overtaken: scan.is_overtaken(),
+    })
 }
 
 /// What the scan saw that matters to the rules.

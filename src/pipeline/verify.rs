@@ -156,6 +156,7 @@ impl RewriteVerifier {
     }
 
     /// Also requires both versions to have the same characters, as after a conversion.
+    #[cfg(feature = "program")]
     pub(super) fn comparing_characters(mut self) -> Self {
         self.old.checksum = Some(crc32fast::Hasher::new());
         self.new.checksum = Some(crc32fast::Hasher::new());

@@ -10,7 +10,7 @@ use super::cause::{DiffCause, LineEnd, Which};
 use super::side::malformed_byte;
 use crate::analysis::mojibake::ends_word;
 use crate::codec::encoding::Encoding;
-use crate::codec::text::unescape::{Escape, escape_at};
+use crate::codec::text::escape::{Escape, escape_at};
 use crate::codec::unicode::{Facts, is_invisible};
 
 /// No rule looks at a longer run.

@@ -17,6 +17,7 @@ pub(crate) struct Batch<'a> {
     /// The offset up to which the input is now scanned.
     pub end: u64,
     /// How much of the scan and its survey is done, on the scale of offsets in the input.
+    #[cfg(feature = "program")]
     pub progress: u64,
     /// Whether it starts the text.
     pub is_first: bool,
@@ -37,13 +38,14 @@ pub(crate) struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub(super) fn empty(end: u64, progress: u64, encoding: Encoding) -> Self {
+    pub(super) fn empty(end: u64, encoding: Encoding) -> Self {
         Self {
             findings: Vec::new(),
             text: "".into(),
             bytes: &[],
             end,
-            progress,
+            #[cfg(feature = "program")]
+            progress: end,
             is_first: false,
             is_last: false,
             encoding,

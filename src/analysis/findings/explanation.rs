@@ -8,8 +8,10 @@ use std::borrow::Cow;
 use std::fmt::{self, Debug};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
+#[cfg(feature = "program")]
+use super::Severity;
 use super::scope::FilePurpose;
-use super::{Finding, Kind, Problem, Severity};
+use super::{Finding, Kind, Problem};
 use crate::codec::encoding::{Encoding, Group};
 use crate::codec::text::notation::grouped;
 use crate::codec::unicode::{label, safe_excerpt};
@@ -45,6 +47,7 @@ pub(super) trait Explanation: Any + Debug + Send + Sync + UnwindSafe + RefUnwind
 
     /// Whether, as a warning, it is worth reporting for a file that the user did not name. Most kinds are not: in real
     /// projects, fewer than half of their warnings call for a change.
+    #[cfg(feature = "program")]
     fn is_notable(&self, _: &Finding) -> bool {
         matches!(self.kind(), Kind::Confusable | Kind::LineEndings | Kind::NotUtf8 | Kind::Bom)
     }
@@ -117,11 +120,13 @@ impl Finding {
     }
 
     /// Names what repeats have in common. Reports fold the findings of one kind that have the same topic.
+    #[cfg(feature = "program")]
     pub(crate) fn topic(&self) -> Cow<'static, str> {
         self.caution().map_or_else(|| self.problem.cause.topic(self), |caution| caution.summary().into())
     }
 
     /// Whether it is a warning that a folder's report leaves out, unless the user asks for its kind.
+    #[cfg(feature = "program")]
     pub(crate) fn is_minor(&self) -> bool {
         self.severity() == Severity::Warning && !self.problem.cause.is_notable(self)
     }

@@ -1,7 +1,6 @@
 //! The findings: what is wrong, where it is, and what would repair it.
 
 use std::any::Any;
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,9 +8,8 @@ use super::explanation::{Decoding, Explanation};
 use super::rules::mixed_encoding::ForeignRegion;
 use super::rules::mojibake::Mojibake;
 use super::{Caution, Kind, Severity};
-use crate::analysis::mojibake::{Chain, Damage, Doubt, Evidence, Reading};
+use crate::analysis::mojibake::Reading;
 use crate::codec::encoding::Encoding;
-use crate::format::syntax::Quoting;
 
 /// A finding keeps this many bytes of its text, and all of it if it is mojibake.
 const MAX_TEXT: usize = 256;
@@ -101,16 +99,6 @@ impl Problem {
     }
 }
 
-/// What findings must have in common for one answer in a review to apply to all of them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Similarity {
-    kind: Kind,
-    topic: Cow<'static, str>,
-    chain: Option<Chain>,
-    is_sure: bool,
-    is_lossy: bool,
-}
-
 /// One problem in a text: a run of characters or bytes with the same cause.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -176,24 +164,10 @@ impl Finding {
         self.problem.is_sure()
     }
 
-    /// Returns one of its readings with the escapes that this place needs, or `None` if it cannot be written here.
-    pub(crate) fn written(&self, reading: &Reading) -> Option<String> {
-        match self.problem.cause_as()? {
-            Mojibake { damage, .. } if damage.best() == reading => self.offer().map(String::from),
-            Mojibake { quoting: Quoting::Unknown, .. } => Some(reading.text.clone()),
-            Mojibake { quoting, .. } => quoting.spelled(&reading.text, &self.text),
-        }
-    }
-
     /// Returns its text, with U+FFFD for malformed bytes. It may have controls. Except for mojibake, it is cut at
     /// [`MAX_TEXT`] bytes.
     pub(crate) fn text(&self) -> &str {
         &self.text
-    }
-
-    /// Returns [`Self::text`] if that is complete.
-    pub(crate) fn whole_text(&self) -> Option<&str> {
-        (self.text.chars().count() == self.length).then_some(&self.text)
     }
 
     /// Returns its range in the text of its [`Batch`](super::Batch).
@@ -204,29 +178,6 @@ impl Finding {
     /// Lists what mojibake may have said, best first. The list is empty for every other kind.
     pub(crate) fn readings(&self) -> &[Reading] {
         self.problem.cause_as::<Mojibake>().map_or(&[], |mojibake| &mojibake.damage.readings)
-    }
-
-    /// Lists [`Self::readings`], and then those that only a full search of its text finds. That takes about a
-    /// millisecond.
-    pub(crate) fn all_readings(&self) -> Vec<Reading> {
-        let mut readings = self.readings().to_vec();
-        let found = if readings.is_empty() { Vec::new() } else { Evidence::default().all_readings(&self.text) };
-        for Damage { span, readings: others, .. } in found {
-            for mut other in others {
-                other.text = [&self.text[..span.start], &other.text, &self.text[span.end..]].concat();
-                if readings.iter().all(|known| known.text != other.text) {
-                    readings.push(other);
-                }
-            }
-        }
-        readings
-    }
-
-    /// Says why the repair of mojibake is only offered.
-    pub(crate) fn doubt(&self) -> Option<Doubt> {
-        let Mojibake { damage, .. } = self.problem.cause_as()?;
-        let doubt_of = |caution: Caution| if caution.suggests_intent() { Doubt::MaybeSound } else { Doubt::Syntax };
-        damage.doubt.or(self.caution().map(doubt_of))
     }
 
     /// Why its repair could do harm, even if it gives the right text.
@@ -250,20 +201,9 @@ impl Finding {
         self.problem.cause.likely_encoding()
     }
 
-    pub(crate) fn similarity(&self) -> Similarity {
-        let chain = self.readings().first().map(|best| best.chain.plain());
-        let topic = if chain.is_some() { "".into() } else { self.topic() };
-        Similarity { kind: self.kind(), topic, chain, is_sure: self.is_sure(), is_lossy: self.is_lossy() }
-    }
-
     /// Whether its offer writes U+FFFD over what is left of some text.
     pub(crate) fn is_lossy(&self) -> bool {
         self.is_unreadable() || self.readings().first().is_some_and(|best| best.holes().next().is_some())
-    }
-
-    /// Whether `fix` repairs it by default, and loses nothing by that.
-    pub(crate) fn is_safe(&self) -> bool {
-        self.is_sure() && !self.is_lossy() && self.kind().policy() == super::RepairPolicy::ByDefault
     }
 
     pub(crate) fn is_repaired_in_decoding(&self) -> bool {

@@ -41,6 +41,7 @@ pub(super) struct Descriptor {
     /// The severity of its findings, unless they are only suspicions.
     pub severity: Severity,
     policy: RepairPolicy,
+    #[cfg(feature = "program")]
     about: &'static str,
     /// The rule that finds it, if it is found through the prefilter.
     pub rule: Option<Rule>,
@@ -48,7 +49,16 @@ pub(super) struct Descriptor {
 
 impl Descriptor {
     pub(super) const fn new(name: &'static str, severity: Severity, policy: RepairPolicy, about: &'static str) -> Self {
-        Self { name, severity, policy, about, rule: None }
+        #[cfg(not(feature = "program"))]
+        let _ = about;
+        Self {
+            name,
+            severity,
+            policy,
+            #[cfg(feature = "program")]
+            about,
+            rule: None,
+        }
     }
 
     pub(super) const fn found_by(self, rule: Rule) -> Self {
@@ -133,6 +143,7 @@ impl Kind {
         &TABLE[self as usize].1
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn about(self) -> &'static str {
         self.descriptor().about
     }

@@ -7,7 +7,7 @@ use super::reader::TextPiece;
 use super::{Finding, Problem};
 use crate::codec::encoding::Encoding;
 use crate::codec::source::Source;
-use crate::codec::text::{Chunks, Position};
+use crate::codec::text::Position;
 
 /// Counts lines. In a file that can be read again, it puts that off until a finding needs them.
 #[derive(Default)]
@@ -52,11 +52,17 @@ impl LineCounter {
         Ok(findings)
     }
 
+    /// Counts the lines that were skipped, up to `offset`.
     fn catch_up(&mut self, offset: u64) -> io::Result<()> {
-        let Some((start, source)) = self.uncounted.take().zip(self.source.as_ref()) else { return Ok(()) };
-        let mut chunks = Chunks::new(source.reader(start..offset), Encoding::UTF_8);
-        while let Some(chunk) = chunks.next_chunk()? {
-            self.position.advance(chunk.text);
+        const BLOCK_LEN: u64 = 64 << 10;
+        let Some((mut start, source)) = self.uncounted.take().zip(self.source.as_ref()) else { return Ok(()) };
+        while start < offset {
+            let block = source.read(start..offset.min(start + BLOCK_LEN))?;
+            // A character that the end of the block cuts is read again with the next block.
+            let text = Encoding::UTF_8.borrow_text(&block).filter(|text| !text.is_empty());
+            let text = text.ok_or_else(|| io::Error::other("the file changed while it was being read"))?;
+            self.position.advance(text);
+            start += text.len() as u64;
         }
         Ok(())
     }

@@ -19,13 +19,18 @@ mod kind;
 mod legacy;
 mod line_counter;
 mod merge;
+#[cfg(feature = "program")]
 mod mistake;
 mod reader;
+#[cfg(feature = "program")]
+mod review;
 mod rules;
 mod scan;
 mod scope;
 mod survey;
 mod tally;
+#[cfg(feature = "program")]
+mod tally_summary;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -34,13 +39,17 @@ use std::io;
 pub(crate) use batch::Batch;
 pub(crate) use explanation::Advice;
 pub use finding::Finding;
-pub(crate) use finding::{Problem, Similarity};
+pub(crate) use finding::Problem;
 pub(crate) use follow_up::FollowUp;
 pub(crate) use guard::Caution;
 pub use kind::{Kind, Severity, UnknownKind};
 pub(crate) use kind::{Kinds, RepairPolicy};
+#[cfg(feature = "program")]
+pub(crate) use review::Similarity;
 pub(crate) use rules::fits::Target;
-pub(crate) use scan::{PIPE_REACH, Scan};
+#[cfg(feature = "program")]
+pub(crate) use scan::PIPE_REACH;
+pub(crate) use scan::Scan;
 pub(crate) use scope::Scope;
 pub(crate) use tally::Tally;
 

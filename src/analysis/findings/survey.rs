@@ -121,6 +121,7 @@ impl Surveyor {
     }
 
     /// Whether a later part showed damage in an earlier part, which had already been checked.
+    #[cfg(feature = "program")]
     pub(super) fn is_overtaken(&self) -> bool {
         self.mojibake.as_ref().is_some_and(Survey::is_overtaken)
     }

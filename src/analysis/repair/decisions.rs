@@ -2,16 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::Plan;
+use super::plan::{DecisionKey, key};
+use crate::analysis::findings::{Batch, Kinds};
 use crate::analysis::findings::{Finding, Kind, Similarity};
 use crate::analysis::mojibake::{Chain, Reading};
 use crate::codec::encoding::Encoding;
-
-/// Identifies a finding within its input.
-pub(super) type DecisionKey = (u64, u64, Kind);
-
-pub(super) fn key(finding: &Finding) -> DecisionKey {
-    (finding.span().start, finding.span().end, finding.kind())
-}
+use std::borrow::Cow;
 
 /// A way to repair a finding that also applies to similar findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,5 +108,22 @@ impl Decisions {
     pub(crate) fn reach(&self) -> u64 {
         let ends = self.one_by_one.iter().filter(|(_, text)| text.is_some()).map(|((_, end, _), _)| *end);
         if self.takes_sure || !self.alike.is_empty() { u64::MAX } else { ends.max().unwrap_or_default() }
+    }
+}
+
+impl Plan {
+    /// Makes a plan with only the repairs that the user accepted.
+
+    pub(crate) fn of_review(decisions: Decisions, converts: bool) -> Self {
+        let kinds = Kinds::of(if converts { &[Kind::NotUtf8] } else { &[] });
+        Self { review: Some(decisions.into()), ..Self::of_kinds(kinds) }
+    }
+
+    /// Returns the plan for the findings of `batch`. A review needs their bytes to work out its texts.
+
+    pub(super) fn for_batch(&self, batch: &Batch<'_>) -> Cow<'_, Self> {
+        let Some(review) = &self.review else { return Cow::Borrowed(self) };
+        let taken = batch.findings.iter().filter_map(|it| Some((key(it), review.text(it, batch.bytes_of(it))?)));
+        Cow::Owned(Self { taken: taken.collect(), ..Self::of_kinds(self.kinds) })
     }
 }

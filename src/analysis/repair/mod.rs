@@ -3,28 +3,36 @@
 // Inside the crate, `repair` runs a scan, asks the `Plan` about each finding, and lets the `editor` make the edits in
 // each piece. Charset labels and PHP's lengths are then updated to match.
 
+#[cfg(feature = "program")]
 mod decisions;
 mod editor;
 mod labels;
 mod plan;
 mod report;
 mod second_pass;
+#[cfg(feature = "program")]
 mod splice;
+#[cfg(feature = "program")]
+mod string;
 #[cfg(test)]
 mod tests;
 
 use std::io;
 
+#[cfg(feature = "program")]
 pub(crate) use decisions::{Decision, Decisions, RepairMethod};
 use editor::Editor;
+#[cfg(feature = "program")]
 pub(crate) use editor::written_in;
 pub(crate) use plan::Plan;
 pub use report::Report;
+#[cfg(feature = "program")]
 pub(crate) use splice::{Splice, splices};
+#[cfg(feature = "program")]
+pub(crate) use string::repair_string;
 
-use crate::analysis::findings::{Batch, Kind, Scan};
+use crate::analysis::findings::{Batch, Scan};
 use crate::codec::encoding::Encoding;
-use crate::codec::source::{Input, Source};
 use crate::format::syntax::php::Recounter;
 #[cfg(test)]
 pub(crate) use crate::repair::{fix, fix_reader};
@@ -76,7 +84,11 @@ pub(crate) fn repair(
             return Err(RepairError::Stopped);
         }
         let encoding = batch.encoding;
-        let mut new = editor.edit(&batch, &plan.for_batch(&batch), &mut report);
+        let mut new = {
+            #[cfg(feature = "program")]
+            let plan = &*plan.for_batch(&batch);
+            editor.edit(&batch, plan, &mut report)
+        };
         let has_utf8_output = encoding == Encoding::UTF_8 || plan.converts();
         if may_repeat && batch.is_first && batch.is_last && has_utf8_output && *new != *batch.bytes {
             new =
@@ -95,7 +107,12 @@ pub(crate) fn repair(
         }
         .map_err(RepairError::Write)?;
         if batch.end - held >= plan.reach() {
-            return Ok(Report { recounted: recounter.corrected, has_false_length: recounter.has_failed, ..report });
+            return Ok(Report {
+                #[cfg(feature = "program")]
+                recounted: recounter.corrected,
+                has_false_length: recounter.has_failed,
+                ..report
+            });
         }
         // One finding of a kind is enough to tell the user which flag repairs it.
         scan.stop_looking_for(report.left_out.without(needed));
@@ -108,24 +125,9 @@ pub(crate) fn repair(
     Ok(Report {
         encoding,
         is_converted,
+        #[cfg(feature = "program")]
         recounted: recounter.corrected,
         has_false_length: recounter.has_failed,
         ..report
     })
-}
-
-/// Repairs a short string with the default plan, and with the optional kinds in `also`.
-#[cfg(feature = "program")]
-pub(crate) fn repair_string(text: &str, also: &[Kind]) -> String {
-    let mut plan = Plan::default();
-    plan.kinds = plan.kinds.iter().chain(also.iter().copied()).collect();
-    let mut bytes = Vec::new();
-    let mut write = |part: RewrittenPiece<'_>| io::Write::write_all(&mut bytes, part.new);
-    // Reading and writing memory cannot fail.
-    if let Ok(mut scan) =
-        Scan::of_input(Input::Seekable(Source::from_bytes(text.as_bytes())), Encoding::UTF_8, None, plan.scope())
-    {
-        let _ = repair(&mut scan, &plan, &mut write, |_| true);
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,12 +1,12 @@
 //! Decides which repairs are made. `check`, `fix`, `--diff` and the inspector all ask the same plan.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
+#[cfg(feature = "program")]
 use std::sync::Arc;
 
+#[cfg(feature = "program")]
 use super::Decisions;
-use super::decisions::{DecisionKey, key};
-use crate::analysis::findings::{Batch, Finding, Kind, Kinds, Problem, RepairPolicy, Scope};
+use crate::analysis::findings::{Finding, Kind, Kinds, Problem, RepairPolicy, Scope};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
@@ -16,9 +16,11 @@ pub(crate) struct Plan {
     pub takes_unsure: bool,
     /// Whether repairs that write U+FFFD over bytes are made. Otherwise those spans stay as they are.
     pub takes_lossy: bool,
-    review: Option<Arc<Decisions>>,
+    /// The answers that the user gave in the inspector. If it is set, only the accepted repairs are made.
+    #[cfg(feature = "program")]
+    pub(super) review: Option<Arc<Decisions>>,
     /// What the review writes in one batch.
-    taken: BTreeMap<DecisionKey, String>,
+    pub(super) taken: BTreeMap<DecisionKey, String>,
 }
 
 impl Default for Plan {
@@ -29,13 +31,14 @@ impl Default for Plan {
 
 impl Plan {
     pub(crate) fn of_kinds(kinds: Kinds) -> Self {
-        Self { kinds, takes_unsure: false, takes_lossy: true, review: None, taken: BTreeMap::new() }
-    }
-
-    /// Makes a plan with only the repairs that the user accepted.
-    pub(crate) fn of_review(decisions: Decisions, converts: bool) -> Self {
-        let kinds = Kinds::of(if converts { &[Kind::NotUtf8] } else { &[] });
-        Self { review: Some(decisions.into()), ..Self::of_kinds(kinds) }
+        Self {
+            kinds,
+            takes_unsure: false,
+            takes_lossy: true,
+            #[cfg(feature = "program")]
+            review: None,
+            taken: BTreeMap::new(),
+        }
     }
 
     /// Returns what a scan has to look for. That includes damage that is not repaired, which would otherwise be
@@ -45,20 +48,17 @@ impl Plan {
         let faults = Kinds::with_policy(RepairPolicy::ByDefault)
             .without(Kinds::of(&[Kind::ByteOrder]))
             .union(Kinds::of(&[Kind::Lost]));
-        let kinds = if self.review.is_some() { Kinds::ALL } else { faults.union(self.kinds) };
+        let kinds = if self.is_review() { Kinds::ALL } else { faults.union(self.kinds) };
         Scope::of(kinds.without(Kinds::of(&[Kind::NotUtf8])))
     }
 
     /// Returns the offset after which the plan changes nothing.
     pub(super) fn reach(&self) -> u64 {
-        self.review.as_ref().filter(|_| !self.converts()).map_or(u64::MAX, |review| review.reach())
-    }
-
-    /// Returns the plan for the findings of `batch`. A review needs their bytes to work out its texts.
-    pub(super) fn for_batch(&self, batch: &Batch<'_>) -> Cow<'_, Self> {
-        let Some(review) = &self.review else { return Cow::Borrowed(self) };
-        let taken = batch.findings.iter().filter_map(|it| Some((key(it), review.text(it, batch.bytes_of(it))?)));
-        Cow::Owned(Self { taken: taken.collect(), ..Self::of_kinds(self.kinds) })
+        #[cfg(feature = "program")]
+        if let Some(review) = self.review.as_ref().filter(|_| !self.converts()) {
+            return review.reach();
+        }
+        u64::MAX
     }
 
     /// Returns what is written for `finding`, or `None` if it is left as it is.
@@ -72,11 +72,22 @@ impl Plan {
     }
 
     pub(super) fn is_review(&self) -> bool {
-        self.review.is_some()
+        #[cfg(feature = "program")]
+        if self.review.is_some() {
+            return true;
+        }
+        false
     }
 
     /// Whether the output is UTF-8, whatever the input is.
     pub(crate) fn converts(&self) -> bool {
         self.kinds.has(Kind::NotUtf8)
     }
+}
+
+/// Identifies a finding within its input.
+pub(super) type DecisionKey = (u64, u64, Kind);
+
+pub(super) fn key(finding: &Finding) -> DecisionKey {
+    (finding.span().start, finding.span().end, finding.kind())
 }

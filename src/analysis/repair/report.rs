@@ -38,8 +38,10 @@ pub struct Report {
     pub(crate) has_new_declaration: bool,
     pub(super) kept_labels: Vec<Declaration>,
     pub(crate) says_quoted_printable: bool,
-    /// How many lengths of PHP's serialized strings were recomputed, and whether one could not be.
+    /// How many lengths of PHP's serialized strings were recomputed.
+    #[cfg(feature = "program")]
     pub(crate) recounted: u64,
+    /// Whether such a length could not be recomputed.
     pub(crate) has_false_length: bool,
 }
 
@@ -64,6 +66,7 @@ impl Report {
             has_new_declaration: false,
             kept_labels: Vec::new(),
             says_quoted_printable: false,
+            #[cfg(feature = "program")]
             recounted: 0,
             has_false_length: false,
         }

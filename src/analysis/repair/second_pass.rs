@@ -10,8 +10,7 @@ use super::editor::Editor;
 use super::{Plan, Report};
 use crate::analysis::findings::{Batch, Scan, Scope};
 use crate::codec::encoding::Encoding;
-use crate::codec::source::Source;
-use crate::codec::text::Text;
+use crate::codec::source::{Input, Source};
 
 /// Each pass undoes at least one layer of damage, and real text does not have more layers than this.
 const MAX_PASSES: usize = 6;
@@ -27,8 +26,8 @@ pub(super) fn repeat_until_stable<'a>(
     let encoding = Encoding::UTF_8;
     let scope = Scope { syntax: Some(batch.syntax()), ..scope.clone() };
     for _ in 0..MAX_PASSES {
-        let text = Text::new(Source::from_bytes(&*output), encoding, 0);
-        let mut scan = Scan::of_text(&text, true, scope.clone());
+        let input = Input::Seekable(Source::from_bytes(&*output));
+        let mut scan = Scan::of_input(input, encoding, None, scope.clone())?;
         let mut editor = Editor::new(plan, &scope);
         let mut pass_report = Report::new(encoding);
         let mut next = Vec::with_capacity(output.len());

@@ -11,7 +11,7 @@ use super::class::Class;
 use super::recent::RecentText;
 use super::{Listener, Match, MatchContent, SearchEvent};
 use crate::codec::text::Chunks;
-use crate::codec::text::notation::NotationError;
+use crate::codec::text::typed::NotationError;
 use crate::codec::unicode::safe_excerpt;
 
 /// A match of a regular expression is found whole up to this length, in bytes of UTF-8.

@@ -5,7 +5,8 @@ use super::bytes::HexPattern;
 use super::chars::CharPattern;
 use super::class::Class;
 use crate::codec::encoding::Encoding;
-use crate::codec::text::notation::{NotationError, counted, parse_hex, parse_hex_with_wildcards};
+use crate::codec::text::notation::counted;
+use crate::codec::text::typed::{NotationError, parse_hex, parse_hex_with_wildcards};
 use crate::codec::unicode::{Closeness, by_name, label, mention, safe_excerpt, search_names};
 
 /// The most characters that a typed pattern may have.

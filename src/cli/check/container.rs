@@ -10,10 +10,11 @@ use super::{CheckEvent, CheckRun, FindingPolicy};
 use crate::analysis::findings::{Kind, Kinds, Tally};
 use crate::analysis::repair::Plan;
 use crate::cli::common::console::Console;
-use crate::cli::common::containers::{NoteLimit, not_checked};
+use crate::cli::common::containers::NoteLimit;
 use crate::cli::common::items::Item;
 use crate::cli::common::{Failure, Outcome, Status};
 use crate::codec::text::notation::{counted, grouped};
+use crate::format::container::Unchecked;
 use crate::pipeline::parts::{
     JudgedValue, OpenContainer, PartCounts, PartEvent, PartPath, PartText, ValueFinding, ValueReader,
 };
@@ -61,17 +62,17 @@ impl<'a> ContainerCheck<'a> {
             self.console.note(format_args!("{}: --for is not applied inside a container", container.place));
         }
         let mut notes = NoteLimit::default();
-        let mut counts = self.run.containers.walk(container, true, |event| match event {
+        let console = self.console;
+        let note_skipped = |place: &PartPath, reason: Option<&Unchecked>| {
+            notes.note_unchecked(console, place, reason);
+            Ok(())
+        };
+        let containers = &self.run.containers;
+        let check = |event: PartEvent<'_>| match event {
             PartEvent::Values(container, values) => self.check_values(container, values),
             PartEvent::Text(part) => self.check_part(*part),
-            PartEvent::Binary(_) => Ok(()),
-            PartEvent::Unchecked(place, reason) => {
-                if notes.admits() {
-                    self.console.note(not_checked(place, reason));
-                }
-                Ok(())
-            }
-        })?;
+        };
+        let mut counts = containers.walk(container, true, check, note_skipped)?;
         counts.unchecked += self.too_long_values;
         let is_unread = counts.texts + counts.values == 0 && counts.unchecked > 0;
         let is_binary = container.is_compression() && self.totals.tally.total() == 0 && !self.totals.is_checked;

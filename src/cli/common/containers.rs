@@ -3,13 +3,17 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::args::Origin;
+use super::console::Console;
 use super::items::Item;
 use super::{Failure, note};
 use crate::codec::source::{Input, Source};
-use crate::codec::text::notation::counted;
+use crate::codec::text::notation::{counted, grouped};
 use crate::format::container::ContainerError;
+use crate::format::container::Unchecked;
 use crate::format::syntax::Syntax;
+use crate::pipeline::parts::PartPath;
 use crate::pipeline::parts::{self, OpenContainer, PartCounts, PartEvent, PartOptions, may_be_container};
+use std::cell::Cell;
 
 #[derive(Debug, Default, clap::Args)]
 pub(in crate::cli) struct InsideArgs {
@@ -73,10 +77,10 @@ impl Containers {
             }
         };
         let formats = may_be_container(input, path).map_err(cannot_read)?;
-        let Some(format) = formats.first().filter(|format| self.opens_mail || !format.is_text) else {
+        let Some(format) = formats.first().filter(|format| self.opens_mail || !format.is_text()) else {
             return Ok(Unpacked::Plain);
         };
-        let is_wanted = self.opens_all || format.is_text || self.opens_named && !item.is_found();
+        let is_wanted = self.opens_all || format.is_text() || self.opens_named && !item.is_found();
         if !is_wanted && (!item.is_found() || format.is_only_metadata()) {
             return Ok(Unpacked::Plain);
         }
@@ -116,21 +120,24 @@ impl Containers {
         }
     }
 
-    /// Gives `visit` everything in `container`.
+    /// Gives `visit` all the text in `container`, and `on_skipped` the other parts. See [`parts::walk`].
     pub(in crate::cli) fn walk(
         &self,
         container: &OpenContainer,
         skips_signed: bool,
         mut visit: impl FnMut(PartEvent<'_>) -> Result<(), Failure>,
+        mut on_skipped: impl FnMut(&PartPath, Option<&Unchecked>) -> Result<(), Failure>,
     ) -> Result<PartCounts, Failure> {
-        let mut failure = None;
-        let counts = parts::walk(container, &self.options, skips_signed, &mut |event| {
-            visit(event).map_err(|own| {
-                failure = Some(own);
-                ContainerError::Stopped
-            })
-        });
-        counts.map_err(|error| failure.unwrap_or_else(|| error.into()))
+        // The walk cannot carry a `Failure`, so it is kept here while the walk stops.
+        let failure = Cell::new(None);
+        let stop = |own: Failure| {
+            failure.set(Some(own));
+            ContainerError::Stopped
+        };
+        let mut visit = |event: PartEvent<'_>| visit(event).map_err(stop);
+        let mut on_skipped = |place: &PartPath, reason: Option<&Unchecked>| on_skipped(place, reason).map_err(stop);
+        let counts = parts::walk(container, &self.options, skips_signed, &mut visit, &mut on_skipped);
+        counts.map_err(|error| failure.take().unwrap_or_else(|| error.into()))
     }
 }
 
@@ -151,6 +158,20 @@ impl NoteLimit {
         self.0 <= Self::SHOWN
     }
 
+    /// Prints why a skipped part was not checked, within the limit. Binary data has no reason, and gets no note.
+    pub(in crate::cli) fn note_unchecked<T>(
+        &mut self,
+        console: &Console<'_, T>,
+        place: &PartPath,
+        reason: Option<&Unchecked>,
+    ) {
+        if let Some(reason) = reason
+            && self.admits()
+        {
+            console.note(not_checked(place, reason));
+        }
+    }
+
     pub(in crate::cli) fn hidden(&self) -> u64 {
         self.0.saturating_sub(Self::SHOWN)
     }
@@ -162,5 +183,17 @@ impl From<ContainerError> for Failure {
             ContainerError::Io(error) => error.into(),
             located => Self::new(located),
         }
+    }
+}
+
+impl PartCounts {
+    /// Says what was read and what was skipped: "3 text parts, 120 values; skipped 2 binary parts".
+    pub(crate) fn summary(&self) -> String {
+        let read = [(self.texts, "text part"), (self.values, "value")].into_iter().filter(|(count, _)| *count > 0);
+        let read = Vec::from_iter(read.map(|(count, noun)| counted(count, noun))).join(", ");
+        let mut clauses = vec![if read.is_empty() { "no text".into() } else { read }];
+        clauses.extend((self.binaries > 0).then(|| format!("{} skipped", counted(self.binaries, "binary part"))));
+        clauses.extend((self.unchecked > 0).then(|| format!("{} not checked", grouped(self.unchecked))));
+        clauses.join(", ")
     }
 }

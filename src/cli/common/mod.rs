@@ -1,5 +1,6 @@
 //! The options, inputs and outputs that the commands share. Nothing here imports a command.
 
+mod advice;
 pub(super) mod args;
 pub(super) mod console;
 pub(super) mod containers;

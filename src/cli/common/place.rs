@@ -1,7 +1,8 @@
 //! The arguments that say how and where reading starts, for `dump` and the inspector.
 
 use super::Failure;
-use crate::codec::text::notation::{Start, counted, parse_size};
+use crate::codec::text::notation::counted;
+use crate::codec::text::typed::{Start, parse_size};
 
 #[derive(Debug, Default, clap::Args)]
 pub(in crate::cli) struct PlaceArgs {

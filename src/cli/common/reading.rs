@@ -6,7 +6,7 @@ use crate::analysis::language::Languages;
 use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, Source};
 use crate::codec::text::hex_dump::parse_hex_or_dump;
-use crate::codec::text::notation::{looks_like_bits, parse_base64, parse_bits};
+use crate::codec::text::typed::{looks_like_bits, parse_base64, parse_bits};
 use crate::codec::text::unescape::unescape;
 use crate::codec::unicode::{safe, safe_path};
 use crate::pipeline::TextInput;

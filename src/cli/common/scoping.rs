@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Failure;
 use crate::analysis::findings::{Kind, Kinds, Scope};
 use crate::analysis::language::Languages;
-use crate::format::readers::{Assumption, Reader, ReaderChoice};
+use crate::format::readers::{Assumption, NamedReader, ReaderChoice};
 use crate::format::syntax::Syntax;
 
 #[derive(Debug, Default, clap::Args)]
@@ -62,8 +62,8 @@ fn reader_help() -> String {
 
 /// Lists the readers with their default encodings and versions, for the end of the help.
 pub(in crate::cli) fn reader_list() -> String {
-    let row = |reader: &&Reader| {
-        let default = match reader.assumption {
+    let row = |reader: &&NamedReader| {
+        let default = match reader.program.assumption {
             Assumption::CodePage(default) | Assumption::Configured(default) => default.to_string(),
             _ => String::new(),
         };

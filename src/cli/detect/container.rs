@@ -29,7 +29,7 @@ impl PartListing<'_> {
     pub(super) fn list(&self, containers: &Containers, container: &OpenContainer) -> Outcome {
         let binary =
             Detection { evidence: "it is not text".into(), ..crate::analysis::detect::detect(b"\x7FELF\0\0\0\0") };
-        let counts = containers.walk(container, false, |event| match event {
+        let list_text = |event: PartEvent<'_>| match event {
             PartEvent::Values(container, values) => {
                 let detections = values.detections();
                 for (are_names, declared, detection) in &detections {
@@ -54,8 +54,10 @@ impl PartListing<'_> {
                 };
                 self.print(&part.place, None, part.declared.as_ref(), &detection)
             }
-            PartEvent::Binary(place) => self.print(place, None, None, &binary),
-            PartEvent::Unchecked(place, reason) => {
+        };
+        let counts = containers.walk(container, false, list_text, |place, reason| match reason {
+            None => self.print(place, None, None, &binary),
+            Some(reason) => {
                 self.console.note(not_checked(place, reason));
                 Ok(())
             }

@@ -9,7 +9,7 @@ use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, Output, read_once};
 use crate::codec::text::Chunks;
 use crate::codec::text::hex_dump::{DumpError, DumpReader};
-use crate::codec::text::notation::Start;
+use crate::codec::text::typed::Start;
 use crate::codec::unicode::safe;
 
 /// The most bytes that `--reverse` writes. A mistyped offset after a `*` could otherwise ask for exabytes.

@@ -9,7 +9,8 @@ use crate::cli::common::place::check_within;
 use crate::cli::{Context, Failure, Outcome, Status};
 use crate::codec::source::{Input, Source};
 use crate::codec::text::Text;
-use crate::codec::text::notation::{Start, size};
+use crate::codec::text::notation::size;
+use crate::codec::text::typed::Start;
 use crate::view::{Line, NoHighlights, RowFormat, View, ViewLayout};
 
 /// The most bytes in one picture, which is built in memory.

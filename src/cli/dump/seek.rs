@@ -6,7 +6,8 @@ use std::io::{self, Read};
 use crate::cli::Failure;
 use crate::cli::common::place::check_within;
 use crate::codec::source::Input;
-use crate::codec::text::notation::{Start, size};
+use crate::codec::text::notation::size;
+use crate::codec::text::typed::Start;
 use crate::codec::text::{Boundary, Chunks, Text};
 use crate::pipeline::TextInput;
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use super::{FixEvent, FixTask};
 use crate::analysis::findings::{Kind, Kinds};
-use crate::cli::common::containers::{NoteLimit, not_checked};
+use crate::cli::common::containers::NoteLimit;
 use crate::cli::common::unified_diff::{DiffPreview, print_change};
 use crate::cli::common::writing::{FileOutcome, OutputTarget};
 use crate::cli::common::{Failure, Outcome, Status};
@@ -12,9 +12,9 @@ use crate::codec::encoding::Encoding;
 use crate::codec::source::ReplaceRefusal;
 use crate::codec::text::notation::counted;
 use crate::codec::unicode::safe;
-use crate::format::container::{Changes, ContainerError, Rebuilt, Result};
-use crate::pipeline::parts::{JudgedValue, OpenContainer, PartPath, RepairEvent, RepairSummary, plan_repair};
-use crate::pipeline::{self, Mode, Overrides, Refusal, RepairRequest};
+use crate::format::container::{Changes, ContainerError, Rebuilt, Result, Unchecked};
+use crate::pipeline::parts::{JudgedValue, OpenContainer, PartPath, RepairObserver, RepairSummary, plan_repair};
+use crate::pipeline::{self, Mode, Overrides, Refusal, RepairRequest, TextInput};
 
 impl FixTask<'_> {
     pub(super) fn fix_container(&self, container: &OpenContainer, destination: OutputTarget<'_>) -> Outcome {
@@ -31,17 +31,16 @@ impl FixTask<'_> {
         }
         let copy =
             matches!(destination, OutputTarget::Copy).then(|| args.output.create(self.item.origin())).transpose()?;
-        if copy.as_ref().is_some_and(|copy| copy.is_terminal) && !container.format.is_text {
+        if copy.as_ref().is_some_and(|copy| copy.is_terminal) && !container.format.is_text() {
             return Err(Failure::new(format_args!(
                 "{name}: the repaired {} cannot be shown on a terminal; use -w, -o FILE or --diff",
                 container.format.title
             )));
         }
 
-        let mut notes = NoteLimit::default();
-        let mut tell = |event: RepairEvent<'_>| self.show(event, &mut notes);
+        let mut printer = RepairPrinter { task: self, notes: NoteLimit::default() };
         let options = &self.run.containers.options;
-        let (changes, mut summary) = plan_repair(container, &request, options, args.names_only, &mut tell)?;
+        let (changes, mut summary) = plan_repair(container, &request, options, args.names_only, &mut printer)?;
         let rebuilt = match (destination, copy) {
             (_, Some(copy)) if copy.is_terminal => show_on_terminal(container, &changes, copy),
             (_, Some(copy)) => container.write_copy(&changes, copy.output, args.output.path()),
@@ -72,46 +71,6 @@ impl FixTask<'_> {
             _ if summary.has_holes => Status::DataErrors,
             _ => Status::Fine,
         })
-    }
-
-    fn show(&self, event: RepairEvent<'_>, notes: &mut NoteLimit) -> Result<()> {
-        let is_diff = self.run.args.output.diff;
-        let context = self.run.context;
-        let note = match event {
-            RepairEvent::Value(container, value) => {
-                if is_diff {
-                    self.show_value_diff(container, value)?;
-                }
-                self.note_on_value(container, value)
-            }
-            RepairEvent::Relabelled(place, old, new) if is_diff => {
-                print_change(&place.to_string(), "its label", old.name(), new.name(), context, self.console)?;
-                None
-            }
-            RepairEvent::Changed(text, request) if is_diff => {
-                let target = request.plan.converts().then_some(Encoding::UTF_8);
-                let mut preview = DiffPreview::of_part(&text, target, context, self.console);
-                pipeline::repair(*text, request, &mut |part| preview.push(part), &mut |_| true)
-                    .map_err(io::Error::from)?;
-                preview.finish()?;
-                None
-            }
-            RepairEvent::Relabelled(..) | RepairEvent::Changed(..) => None,
-            RepairEvent::Refused(place, refusal) => {
-                Some(format!("{place}: left, since {refusal}; {}", refusal.advice("-e")))
-            }
-            RepairEvent::Locked(place, reason) => Some(format!("{place}: not repaired, since {}", safe(reason))),
-            RepairEvent::Unchecked(place, reason) => {
-                if notes.admits() {
-                    self.console.note(not_checked(place, reason));
-                }
-                None
-            }
-        };
-        if let Some(note) = note {
-            self.console.note(note);
-        }
-        Ok(())
     }
 
     fn show_value_diff(&self, container: &PartPath, value: &JudgedValue) -> io::Result<()> {
@@ -174,6 +133,55 @@ impl FixTask<'_> {
             lines.push(format!("{} not checked", counted(summary.counts.unchecked, "part")));
         }
         lines
+    }
+}
+
+/// Prints the diff and the notes of a container's repair while it is being planned.
+struct RepairPrinter<'a> {
+    task: &'a FixTask<'a>,
+    notes: NoteLimit,
+}
+
+impl RepairObserver for RepairPrinter<'_> {
+    fn value(&mut self, container: &PartPath, value: &JudgedValue) -> Result<()> {
+        if self.task.run.args.output.diff {
+            self.task.show_value_diff(container, value)?;
+        }
+        if let Some(note) = self.task.note_on_value(container, value) {
+            self.task.console.note(note);
+        }
+        Ok(())
+    }
+
+    fn relabelled(&mut self, place: &PartPath, old: Encoding, new: Encoding) -> Result<()> {
+        let FixTask { run, console, .. } = *self.task;
+        if run.args.output.diff {
+            print_change(&place.to_string(), "its label", old.name(), new.name(), run.context, console)?;
+        }
+        Ok(())
+    }
+
+    fn changed(&mut self, text: TextInput, request: &RepairRequest) -> Result<()> {
+        let FixTask { run, console, .. } = *self.task;
+        if run.args.output.diff {
+            let target = request.plan.converts().then_some(Encoding::UTF_8);
+            let mut preview = DiffPreview::of_part(&text, target, run.context, console);
+            pipeline::repair(text, request, &mut |part| preview.push(part), &mut |_| true).map_err(io::Error::from)?;
+            preview.finish()?;
+        }
+        Ok(())
+    }
+
+    fn refused(&mut self, place: &PartPath, refusal: &Refusal) {
+        self.task.console.note(format_args!("{place}: left, since {refusal}; {}", refusal.advice("-e")));
+    }
+
+    fn locked(&mut self, place: &PartPath, reason: &str) {
+        self.task.console.note(format_args!("{place}: not repaired, since {}", safe(reason)));
+    }
+
+    fn unchecked(&mut self, place: &PartPath, reason: &Unchecked) {
+        self.notes.note_unchecked(self.task.console, place, Some(reason));
     }
 }
 

@@ -5,6 +5,7 @@ use super::utf16::is_high_surrogate;
 use super::{Codec, Dialect, Encoding, utf7};
 
 /// How many bytes before and after a position are needed to tell that it is an anchor.
+
 pub(crate) const ANCHOR_CONTEXT: usize = super::MAX_UNIT_LEN;
 
 impl Encoding {
@@ -42,6 +43,7 @@ impl Encoding {
             }),
             Codec::Utf7 => within.rev().find(|&index| before(index, 1).and_then(utf7::sextet).is_none()),
             Codec::Table => within.rev().find(|&index| before(index, 1).is_none_or(|byte| !self.table().is_lead(byte))),
+
             Codec::Phrases => {
                 let phrases = self.phrases()?;
                 within.rev().find(|&index| phrases.is_boundary_after(&bytes[..index]))

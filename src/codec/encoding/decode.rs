@@ -57,6 +57,7 @@ impl Encoding {
             Codec::SingleByte => self.code_page()?.step(bytes),
             Codec::Cjk(cjk) => cjk.step(bytes, at_eof),
             Codec::Table => self.table().step(bytes, at_eof),
+            #[cfg(feature = "program")]
             Codec::Phrases => self.phrases()?.step(bytes, at_eof),
             Codec::Shifting(scheme) => scheme.step(state, bytes, at_eof),
         }
@@ -147,7 +148,9 @@ impl Encoding {
             Codec::Utf8(dialect) => utf8::decode_run(dialect, bytes, out),
             Codec::Utf16 { order, pairs } => utf16::decode_run(order, pairs, bytes, out),
             Codec::Utf32 { order } => utf32::decode_run(order, bytes, out),
-            Codec::Utf7 | Codec::Phrases => 0,
+            Codec::Utf7 => 0,
+            #[cfg(feature = "program")]
+            Codec::Phrases => 0,
             Codec::SingleByte => self.code_page().map_or(0, |page| page.decode_run(bytes, out)),
             Codec::Cjk(cjk) => cjk.decode_run(bytes, out),
             Codec::Table => self.table().decode_run(bytes, out),

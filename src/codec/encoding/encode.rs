@@ -23,6 +23,7 @@ pub struct Encoder {
     /// A character that is written only once it is known that it starts no pair.
     held: Option<char>,
     /// For a `.tbl` file: the last bytes, while they may start a longer key.
+    #[cfg(feature = "program")]
     open: Vec<(Vec<u8>, usize)>,
     /// Whether the output has begun.
     is_started: bool,
@@ -56,6 +57,7 @@ impl Encoder {
             Codec::SingleByte => self.encoding.code_page().map_or(0, |page| page.encode(text, out)),
             Codec::Cjk(cjk) => cjk.encode(text, out),
             Codec::Table => self.encoding.table().encode(&mut self.held, text, out),
+            #[cfg(feature = "program")]
             Codec::Phrases => self.encoding.phrases().map_or(0, |phrases| phrases.encode(&mut self.open, text, out)),
             Codec::Shifting(scheme) => {
                 let plain = text.find(|char: char| !char.is_ascii()).filter(|_| !self.is_started).unwrap_or(whole);
@@ -90,7 +92,14 @@ impl Encoder {
 impl Encoding {
     /// Returns an encoder at the start of a text.
     pub fn encoder(self) -> Encoder {
-        Encoder { encoding: self, state: State::Initial, held: None, open: Vec::new(), is_started: false }
+        Encoder {
+            encoding: self,
+            state: State::Initial,
+            held: None,
+            #[cfg(feature = "program")]
+            open: Vec::new(),
+            is_started: false,
+        }
     }
 
     /// Returns the bytes of `text`, or the first character that does not fit.
@@ -107,6 +116,7 @@ impl Encoding {
     }
 
     /// Returns the bytes that put `text` at a place where the decoder is in `state`, and leave it in that state.
+    #[cfg(feature = "program")]
     pub(crate) fn encode_within(self, state: State, text: &str) -> Result<Vec<u8>, EncodeError> {
         let Codec::Shifting(scheme) = self.codec() else { return self.encode(text) };
         let mut encoder = Encoder { state, is_started: true, ..self.encoder() };

@@ -106,6 +106,7 @@ impl Fault {
     }
 
     /// Returns how many bytes the sequence should have, where its first byte announces that.
+    #[cfg(feature = "program")]
     pub(crate) fn wanted_len(&self) -> Option<usize> {
         (self.wanted > 0).then_some(self.wanted.into())
     }

@@ -20,7 +20,8 @@ macro_rules! registry {
             #[doc = concat!($name, ": ", $title, ".")]
             $visibility const $constant: Self = {
                 static SPEC: EncodingSpec = EncodingSpec::new(
-                    ($name, $title, Group::$group),
+                    $name,
+                    Group::$group,
                     registry!(@either Codec::SingleByte, $(Codec::$codec $(($($argument)*))? $({$($field)*})?)?),
                     registry!(@table $name $($codec)?),
                     registry!(@either Usage::ONLY_IF_NAMED, $($usage)?),
@@ -29,6 +30,9 @@ macro_rules! registry {
             };
         )*)*}
         pub(super) static REGISTRY: &[Encoding] = &[$($(Encoding::$constant,)*)*];
+        /// The description of each encoding in [`REGISTRY`], in the same order.
+        #[cfg(feature = "program")]
+        pub(super) static TITLES: &[&str] = &[$($($title,)*)*];
     };
 }
 

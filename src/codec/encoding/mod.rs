@@ -16,7 +16,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "program")]
 mod anatomy;
+#[cfg(feature = "program")]
 mod anchor;
 mod cjk;
 mod code_page;
@@ -25,12 +27,15 @@ mod encode;
 mod fault;
 mod list;
 mod names;
+mod phrase;
+#[cfg(feature = "program")]
 mod phrases;
 mod portability;
 mod registry;
 mod shifting;
 mod table;
 mod targets;
+#[cfg(feature = "program")]
 mod tbl_file;
 mod unit;
 mod usage;
@@ -45,7 +50,9 @@ pub(crate) mod samples;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "program")]
 pub(crate) use anatomy::{ByteClass, ByteRole};
+#[cfg(feature = "program")]
 pub(crate) use anchor::ANCHOR_CONTEXT;
 pub(crate) use cjk::Cjk;
 pub(crate) use code_page::CodePage;
@@ -54,6 +61,7 @@ pub use decode::{DecodeError, Units};
 pub use encode::{EncodeError, Encoder};
 pub use fault::{Fault, Reason};
 pub use names::UnknownEncoding;
+#[cfg(feature = "program")]
 pub(crate) use phrases::Phrases;
 pub(crate) use portability::Program;
 pub use registry::Encoding;
@@ -63,5 +71,9 @@ use table::Table;
 pub use unit::{ByteOrder, Unit, UnitKind};
 pub(crate) use unit::{MAX_UNIT_LEN, State, Step};
 pub(crate) use usage::{Region, Usage};
-pub(crate) use utf8::{Dialect, surrogate_in_utf8};
-pub(crate) use utf16::{join_surrogates, split_surrogates};
+pub(crate) use utf8::Dialect;
+#[cfg(feature = "program")]
+pub(crate) use utf8::surrogate_in_utf8;
+pub(crate) use utf16::join_surrogates;
+#[cfg(feature = "program")]
+pub(crate) use utf16::split_surrogates;

@@ -44,6 +44,7 @@ impl Encoding {
     }
 
     /// Ranks how well `typed` matches: 0 for one of its names, and higher for a part of a name or of its title.
+    #[cfg(feature = "program")]
     pub(crate) fn match_rank(self, typed: &str) -> Option<u8> {
         let typed: String = key(typed).collect();
         let names: Vec<String> = self.every_name().map(|name| key(name).collect()).collect();

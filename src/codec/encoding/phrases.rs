@@ -5,33 +5,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::tbl_file::{self, TblEntry};
+use super::phrase::{Phrase, TblEntry};
+use super::tbl_file;
 use super::{MAX_UNIT_LEN, Reason, Step, TableError, UnitKind};
 
 /// The length of `<$42>`.
 const PARAMETER_TEXT_LEN: usize = 5;
-
-/// The several characters that one entry of a table stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(Rust, packed)] // Without padding, it does not make every `Unit` larger.
-pub struct Phrase {
-    entry: &'static TblEntry,
-    parameters: [u8; MAX_UNIT_LEN - 1],
-}
-
-impl Phrase {
-    /// Returns the entry's text, without any parameters.
-    pub(crate) fn text(self) -> &'static str {
-        &self.entry.text
-    }
-
-    /// Returns the characters that it decodes to: the entry's text, and then its parameters.
-    pub(super) fn chars(self) -> impl Iterator<Item = char> {
-        let digit = |value: u8| char::from(b"0123456789ABCDEF"[usize::from(value)]);
-        let parameters = self.parameters.into_iter().take(self.entry.parameter_count);
-        self.text().chars().chain(parameters.flat_map(move |byte| ['<', '$', digit(byte >> 4), digit(byte & 15), '>']))
-    }
-}
 
 /// What is known about a key, or about the first bytes of one.
 #[derive(Debug, Default)]
@@ -149,6 +128,7 @@ impl Phrases {
 
     /// Returns how much of `text` is encoded the same way whatever follows it. The length ends on an entry, and stops
     /// growing at `enough`.
+
     pub(crate) fn decided_len(&self, text: &str, enough: usize) -> usize {
         let mut done = 0;
         while let (found, false) = self.longest(&text[done..])

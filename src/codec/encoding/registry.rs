@@ -5,8 +5,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::ByteOrder::{self, Big, Little};
+#[cfg(feature = "program")]
+use super::Phrases;
 use super::list::REGISTRY;
-use super::{Cjk, CodePage, Dialect, Phrases, Scheme, Table, TableError, Usage};
+use super::{Cjk, CodePage, Dialect, Scheme, Table, TableError, Usage};
 
 /// A character encoding: a small handle that can be copied and compared. Parse a name to get one.
 #[derive(Clone, Copy)]
@@ -14,7 +16,6 @@ pub struct Encoding(&'static EncodingSpec);
 
 pub(super) struct EncodingSpec {
     name: &'static str,
-    title: &'static str,
     group: Group,
     codec: Codec,
     usage: Usage,
@@ -23,32 +24,28 @@ pub(super) struct EncodingSpec {
     table: &'static str,
     page: OnceLock<Box<CodePage>>,
     multi_byte: OnceLock<Box<Table>>,
+    #[cfg(feature = "program")]
     phrases: Option<&'static Phrases>,
 }
 
 impl EncodingSpec {
-    pub(super) const fn new(
-        (name, title, group): (&'static str, &'static str, Group),
-        codec: Codec,
-        table: &'static str,
-        usage: Usage,
-    ) -> Self {
+    pub(super) const fn new(name: &'static str, group: Group, codec: Codec, table: &'static str, usage: Usage) -> Self {
         Self {
             name,
-            title,
             group,
             codec,
             usage,
             table,
             page: OnceLock::new(),
             multi_byte: OnceLock::new(),
+            #[cfg(feature = "program")]
             phrases: None,
         }
     }
 
     fn of_user(name: &str, codec: Codec) -> Self {
         let name = crate::codec::unicode::safe(name).into_owned().leak();
-        Self::new((name, "your table", Group::User), codec, "", Usage::ONLY_IF_NAMED)
+        Self::new(name, Group::User, codec, "", Usage::ONLY_IF_NAMED)
     }
 }
 
@@ -68,6 +65,7 @@ pub(crate) enum Codec {
     Cjk(Cjk),
     Table,
     /// From a `.tbl` file.
+    #[cfg(feature = "program")]
     Phrases,
     Shifting(Scheme),
 }
@@ -121,9 +119,11 @@ const BOMS: [(&[u8], Encoding); 5] = [
 
 impl Encoding {
     /// The inspector's reading of binary data, where each byte is a unit and none is malformed. It is in no list.
+    #[cfg(feature = "program")]
     pub(crate) const BYTES: Self = {
         static SPEC: EncodingSpec = EncodingSpec::new(
-            ("bytes", "raw binary data, not text", Group::User),
+            "bytes",
+            Group::User,
             Codec::SingleByte,
             include_str!("../../../assets/encodings/tables/ISO-8859-1.txt"),
             Usage::ONLY_IF_NAMED,
@@ -157,6 +157,7 @@ impl Encoding {
     }
 
     /// Loads an encoding from a mapping table or a `.tbl` file, whichever `table` is.
+    #[cfg(feature = "program")]
     pub(crate) fn from_table_file(name: &str, table: &str) -> Result<Self, TableError> {
         let lines = table.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
         if !super::tbl_file::is_tbl_file(&lines) {
@@ -198,8 +199,13 @@ impl Encoding {
     }
 
     /// Returns a short description.
+    #[cfg(feature = "program")]
     pub(crate) fn title(self) -> &'static str {
-        self.0.title
+        if self == Self::BYTES {
+            return "raw binary data, not text";
+        }
+        let index = REGISTRY.iter().position(|built_in| *built_in == self);
+        index.map_or("your table", |index| super::list::TITLES[index])
     }
 
     pub(crate) fn group(self) -> Group {
@@ -278,6 +284,7 @@ impl Encoding {
     }
 
     /// Returns the entries of an encoding that was loaded from a `.tbl` file.
+    #[cfg(feature = "program")]
     pub(crate) fn phrases(self) -> Option<&'static Phrases> {
         self.0.phrases
     }

@@ -98,6 +98,7 @@ impl Table {
     }
 
     /// Returns whether a unit can go on after `byte`.
+    #[cfg(feature = "program")]
     pub(super) fn is_lead(&self, byte: u8) -> bool {
         self.leads[usize::from(byte)]
     }

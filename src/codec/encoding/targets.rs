@@ -10,31 +10,47 @@ use super::{Encoding, UnknownEncoding};
 struct Subset {
     encoding: Encoding,
     superset: Encoding,
-    /// The name under which the superset can be written.
-    superset_name: &'static str,
+
     /// The names that mean the subset, in the form of [`key`].
     names: &'static str,
 }
 
-const fn subset(encoding: Encoding, superset: Encoding, superset_name: &'static str, names: &'static str) -> Subset {
-    Subset { encoding, superset, superset_name, names }
+#[cfg(feature = "program")]
+impl Subset {
+    /// Returns a name under which the superset can be written. Its usual name would mean the subset again.
+    fn superset_name(&self) -> &'static str {
+        match self.superset.name() {
+            "GBK" => "gbk",
+            "EUC-KR" => "cp949",
+            "Big5" => "big5-hkscs",
+            "Shift_JIS" => "cp932",
+            "EUC-JP" if self.encoding == Encoding::UJIS => "eucjpms",
+            "EUC-JP" => "cp51932",
+            "ISO-2022-JP" => "cp50221",
+            "UTF-8" => "utf8mb4",
+            other => other,
+        }
+    }
+}
+
+const fn subset(encoding: Encoding, superset: Encoding, names: &'static str) -> Subset {
+    Subset { encoding, superset, names }
 }
 
 static SUBSETS: [Subset; 9] = [
     subset(
         Encoding::GB2312,
         Encoding::GBK,
-        "gbk",
         "gb2312 gb231280 gb23121980 eucgb2312cn euccn cngb chinese isoir58 csgb2312 csiso58gb231280 cp20936",
     ),
-    subset(Encoding::KS_X_1001, Encoding::EUC_KR, "cp949", "euckr cseuckr ksx1001 ksc5601 korean isoir149 cp51949"),
-    subset(Encoding::CP950, Encoding::BIG5, "big5-hkscs", "cp950 ms950 950 windows950 win950"),
-    subset(Encoding::STRICT_BIG5, Encoding::BIG5, "big5-hkscs", "big5 bigfive big5tw csbig5 cnbig5"),
-    subset(Encoding::SJIS, Encoding::SHIFT_JIS, "cp932", "sjis"),
-    subset(Encoding::STRICT_EUC_JP, Encoding::EUC_JP, "cp51932", "eucjp xeucjp eucjplinux cseucpkdfmtjapanese"),
-    subset(Encoding::UJIS, Encoding::EUC_JP, "eucjpms", "ujis"),
-    subset(Encoding::STRICT_ISO_2022_JP, Encoding::ISO_2022_JP, "cp50221", "iso2022jp csiso2022jp jis"),
-    subset(Encoding::UTF8MB3, Encoding::UTF_8, "utf8mb4", "utf8mb3"),
+    subset(Encoding::KS_X_1001, Encoding::EUC_KR, "euckr cseuckr ksx1001 ksc5601 korean isoir149 cp51949"),
+    subset(Encoding::CP950, Encoding::BIG5, "cp950 ms950 950 windows950 win950"),
+    subset(Encoding::STRICT_BIG5, Encoding::BIG5, "big5 bigfive big5tw csbig5 cnbig5"),
+    subset(Encoding::SJIS, Encoding::SHIFT_JIS, "sjis"),
+    subset(Encoding::STRICT_EUC_JP, Encoding::EUC_JP, "eucjp xeucjp eucjplinux cseucpkdfmtjapanese"),
+    subset(Encoding::UJIS, Encoding::EUC_JP, "ujis"),
+    subset(Encoding::STRICT_ISO_2022_JP, Encoding::ISO_2022_JP, "iso2022jp csiso2022jp jis"),
+    subset(Encoding::UTF8MB3, Encoding::UTF_8, "utf8mb3"),
 ];
 
 impl Encoding {
@@ -65,11 +81,12 @@ impl Encoding {
     }
 
     /// Returns the name of a larger variant of this encoding that has `char`, to suggest after an error.
+    #[cfg(feature = "program")]
     pub(crate) fn larger_variant_with(self, char: char) -> Option<&'static str> {
         if self == Self::STRICT_BIG5 && Self::CP950.encode_char(char).is_ok() {
             return Some(Self::CP950.name());
         }
-        self.as_subset().filter(|subset| subset.superset.encode_char(char).is_ok()).map(|subset| subset.superset_name)
+        self.as_subset().filter(|subset| subset.superset.encode_char(char).is_ok()).map(Subset::superset_name)
     }
 
     /// Returns the index of the first character that this subset lacks although its codec could write it.
@@ -156,7 +173,7 @@ mod tests {
     #[test]
     fn every_name_of_a_subset_is_read_as_its_superset() {
         for subset in &SUBSETS {
-            for name in subset.names.split(' ').chain([subset.encoding.name(), subset.superset_name]) {
+            for name in subset.names.split(' ').chain([subset.encoding.name(), subset.superset_name()]) {
                 assert_eq!(name.parse(), Ok(subset.superset), "{name}");
             }
         }

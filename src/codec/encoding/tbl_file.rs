@@ -1,19 +1,11 @@
 //! Parses the lines of a `.tbl` file, in the dialects that ROM translators' tools write.
 
+use super::phrase::TblEntry;
 use super::{MAX_UNIT_LEN, TableError};
 use crate::codec::unicode::safe_excerpt;
 
 /// The most characters that an entry's text may have.
 const MAX_TEXT_LEN: usize = 64;
-
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct TblEntry {
-    pub key: Vec<u8>,
-    /// It is empty for bytes that stand for nothing.
-    pub text: String,
-    /// How many bytes after the key belong to it. Control codes have these, for a colour or a delay.
-    pub parameter_count: usize,
-}
 
 /// Returns whether `table` is a `.tbl` file. A mapping table from unicode.org has an `=` only in comments.
 pub(super) fn is_tbl_file(table: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::phrases::Phrase;
+use super::phrase::Phrase;
 use super::{Charset, Fault};
 
 /// No unit is longer than this, and no step looks further ahead.

@@ -15,6 +15,7 @@ pub(crate) fn join_surrogates(high: u16, low: u16) -> Option<char> {
 }
 
 /// Returns the high and the low surrogate of a character beyond U+FFFF.
+#[cfg(feature = "program")]
 pub(crate) fn split_surrogates(char: char) -> Option<(u16, u16)> {
     match *char.encode_utf16(&mut [0; 2]) {
         [high, low] => Some((high, low)),

@@ -21,6 +21,7 @@ impl Input {
         Self::from_file(open_file(path)?)
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn stdin() -> io::Result<Self> {
         #[cfg(unix)]
         return Self::from_file(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into());
@@ -56,6 +57,7 @@ impl Input {
         }
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn len(&self) -> Option<u64> {
         if let Self::Seekable(source) = self { Some(source.len()) } else { None }
     }

@@ -72,6 +72,7 @@ impl Output {
     }
 
     /// Gives a new file permissions no wider than those of `original`. With `may_run`, that includes execution.
+    #[cfg(feature = "program")]
     pub(crate) fn copy_of(self, original: &Path, may_run: bool) -> Self {
         #[cfg(unix)]
         if let (Some(file), Some(_), Ok(original)) = (&self.file, &self.target, fs::metadata(original))
@@ -95,11 +96,13 @@ impl Output {
         self.target.is_some()
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn is_terminal(&self) -> bool {
         self.file.as_ref().map_or_else(|| io::IsTerminal::is_terminal(&io::stdout()), io::IsTerminal::is_terminal)
     }
 
     /// Returns whether something was written after the last line feed.
+    #[cfg(feature = "program")]
     pub(crate) fn is_mid_line(&self) -> bool {
         self.is_mid_line
     }
@@ -155,6 +158,7 @@ impl Write for Output {
 }
 
 /// Returns whether both paths lead to one existing file, through any links.
+#[cfg(feature = "program")]
 pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     #[cfg(unix)]
     let identity = |path| {

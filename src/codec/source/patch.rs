@@ -1,17 +1,15 @@
 //! Saves an edit that keeps a file's length by writing only the changed bytes.
 //!
-//! That is instant on a huge file, and keeps its hard links and its inode. A sparse file stays sparse.
-//!
-//! Other [`Source`]s may still read the file, such as the steps of an undo history, and their bytes must not change. So
-//! the overwritten bytes are kept in a journal, and handles that were opened before the save read them from there.
+//! That is instant on a huge file, and keeps its hard links and its inode. A sparse file stays sparse. The overwritten
+//! bytes go to the [journal](super::journal), so that older versions of the file can still be read.
 
-use std::fs::{File, Metadata, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{PoisonError, RwLock};
+use std::sync::PoisonError;
 
-use super::snapshot::read_file_at;
+use super::journal::{FileId, JOURNAL, Overwritten, file_id};
 use super::{ReplaceRefusal, Source, Stamp};
 
 /// An edit of more bytes than this is saved by replacing the file, since the journal is kept in memory.
@@ -19,72 +17,6 @@ const MAX_PATCH_LEN: usize = 16 << 20;
 /// If the changed ranges are unknown, a file up to this size is compared with the new bytes.
 const MAX_COMPARED_LEN: u64 = 256 << 20;
 const BLOCK_LEN: u64 = 64 << 10;
-
-/// A file's device and inode.
-type FileId = (u64, u64);
-
-struct Overwritten {
-    file: FileId,
-    offset: u64,
-    bytes: Vec<u8>,
-}
-
-impl Overwritten {
-    fn range(&self) -> Range<u64> {
-        self.offset..self.offset + self.bytes.len() as u64
-    }
-}
-
-/// The bytes that this process has overwritten, oldest first.
-static JOURNAL: RwLock<Vec<Overwritten>> = RwLock::new(Vec::new());
-
-#[cfg(unix)]
-fn file_id(metadata: &Metadata) -> Option<FileId> {
-    use std::os::unix::fs::MetadataExt;
-    metadata.is_file().then(|| (metadata.dev(), metadata.ino()))
-}
-
-/// Without an identity the journal cannot be kept, so files are always replaced.
-#[cfg(not(unix))]
-fn file_id(_: &Metadata) -> Option<FileId> {
-    None
-}
-
-/// An open file, which reads as it did when it was opened even after [`patch_in_place`] has written to it.
-#[derive(Debug)]
-pub(super) struct OpenFile {
-    pub file: File,
-    id: Option<FileId>,
-    /// The length of the journal when the file was opened.
-    journal_start: usize,
-}
-
-impl OpenFile {
-    pub(super) fn new(file: File) -> Self {
-        let id = file.metadata().ok().as_ref().and_then(file_id);
-        let journal_start = JOURNAL.read().unwrap_or_else(PoisonError::into_inner).len();
-        Self { file, id, journal_start }
-    }
-
-    fn overwritten<'a>(&self, journal: &'a [Overwritten]) -> impl DoubleEndedIterator<Item = &'a Overwritten> {
-        journal[self.journal_start..].iter().filter(|entry| Some(entry.file) == self.id)
-    }
-
-    pub(super) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let journal = JOURNAL.read().unwrap_or_else(PoisonError::into_inner);
-        let count = read_file_at(&self.file, offset, buffer)?;
-        // The oldest entry has the original bytes, so it is applied last.
-        for entry in self.overwritten(&journal).rev() {
-            let start = entry.offset.max(offset);
-            let end = entry.range().end.min(offset + count as u64);
-            if start < end {
-                let original = &entry.bytes[(start - entry.offset) as usize..(end - entry.offset) as usize];
-                buffer[(start - offset) as usize..][..original.len()].copy_from_slice(original);
-            }
-        }
-        Ok(count)
-    }
-}
 
 /// Makes the file at `path` equal to `new` by overwriting the bytes that differ, and returns how many it wrote.
 ///

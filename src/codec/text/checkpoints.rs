@@ -3,22 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::codec::encoding::State;
-
 const MAX_CHECKPOINTS: usize = 8192;
-
-/// A place where a unit starts, and the state in which to read it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Boundary {
-    pub offset: u64,
-    pub state: State,
-}
-
-impl Boundary {
-    pub(crate) fn initial(offset: u64) -> Self {
-        Self { offset, state: State::Initial }
-    }
-}
 
 /// What is known at some offsets. Clones share it, so that a background scan helps the screen.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,4 @@
-//! Counts lines, columns and lengths in a stream of text.
-
-use crate::codec::unicode::ClusterBreaker;
+//! Counts lines and columns in a stream of text.
 
 /// A line and a column, both from 1. Lines end at LF, CRLF or a lone CR. A leading BOM takes no column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +48,7 @@ impl Position {
     }
 
     /// Moves past whole lines, in an encoding that keeps ASCII, without decoding them.
+    #[cfg(feature = "program")]
     pub(crate) fn pass_lines(&mut self, bytes: &[u8]) {
         let ends_crlf = matches!(self.previous, Previous::CarriageReturn(_)) && bytes.starts_with(b"\n");
         let count = memchr::memchr_iter(b'\n', bytes).count() + lone_returns(bytes) - usize::from(ends_crlf);
@@ -77,34 +76,6 @@ fn lone_returns(bytes: &[u8]) -> usize {
     blocks.map(in_block).sum::<usize>() + usize::from(bytes.ends_with(b"\r"))
 }
 
-/// The length of a text in UTF-8 bytes, UTF-16 code units, code points and grapheme clusters.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Lengths {
-    pub utf8_bytes: u64,
-    pub utf16_units: u64,
-    pub code_points: u64,
-    pub graphemes: u64,
-    breaker: ClusterBreaker,
-}
-
-impl Lengths {
-    pub(crate) fn of(text: &str) -> Self {
-        let mut lengths = Self::default();
-        lengths.add(text);
-        lengths
-    }
-
-    /// Counts `text` too, which may be cut anywhere.
-    pub(crate) fn add(&mut self, text: &str) {
-        self.utf8_bytes += text.len() as u64;
-        for char in text.chars() {
-            self.utf16_units += char.len_utf16() as u64;
-            self.code_points += 1;
-            self.graphemes += u64::from(self.breaker.starts_cluster(char));
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -125,11 +96,5 @@ mod tests {
         let mut position = Position::default();
         position.advance("\u{FEFF}ab\r");
         assert_eq!([position.of(Some('\n')), position.of(Some('c'))], [(1, 4), (2, 1)]);
-    }
-
-    #[test]
-    fn a_family_has_four_lengths() {
-        let lengths = Lengths::of("👩‍👧");
-        assert_eq!([lengths.utf8_bytes, lengths.utf16_units, lengths.code_points, lengths.graphemes], [11, 5, 3, 1]);
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::mime::{EncodedWord, decode_hex_escapes, hex_byte};
-use super::notation::{NotationError, parse_base64, parse_hex};
+use super::typed::{NotationError, parse_base64, parse_hex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wrapping {

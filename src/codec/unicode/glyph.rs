@@ -16,6 +16,7 @@ pub(crate) enum Repertoire {
     Ascii,
 }
 
+#[cfg(feature = "program")]
 impl Repertoire {
     pub(crate) fn pick<T>(self, unicode: T, ascii: T) -> T {
         if self == Self::Unicode { unicode } else { ascii }

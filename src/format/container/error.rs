@@ -63,6 +63,7 @@ impl ContainerError {
     }
 
     /// Returns the failure without its place.
+    #[cfg(feature = "program")]
     pub(crate) fn cause(&self) -> &Self {
         if let Self::Located(_, cause) = self { cause } else { self }
     }

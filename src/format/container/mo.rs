@@ -15,7 +15,6 @@ use crate::format::paged::PagedReader;
 pub(super) static FORMAT: Format = Format {
     name: "mo",
     title: "gettext catalogue",
-    is_text: false,
     sidecar: None,
     is_start: |head, _| byte_order(head).is_some(),
     open: |opening: &Opening<'_>| Ok(Some(Box::new(Catalogue::read(opening.source)?))),

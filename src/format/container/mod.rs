@@ -86,8 +86,7 @@ pub(crate) struct Format {
     pub name: &'static str,
     /// The name in a sentence, such as "zip archive".
     pub title: &'static str,
-    /// Whether the format is text itself, as mail is. Such a file is opened in a folder even without `--inside`.
-    pub is_text: bool,
+
     /// The extension of a small file that belongs to this one and has the same stem, such as `cpg`.
     pub sidecar: Option<&'static str>,
     /// Tests quickly whether a file may be in this format, by its first bytes and its extension in lower case.
@@ -97,6 +96,12 @@ pub(crate) struct Format {
 }
 
 impl Format {
+    /// Returns whether the format is text itself, as mail is. Such a file is opened in a folder even without `--inside`.
+    #[cfg(feature = "program")]
+    pub(crate) fn is_text(&self) -> bool {
+        [mail::MAILBOX.name, mail::MESSAGE.name].contains(&self.name)
+    }
+
     /// Whether it only gives the text fields of a picture, a sound or a program, which most such files do not have.
     pub(crate) fn is_only_metadata(&self) -> bool {
         self.name == super::fields::METADATA.name
@@ -109,7 +114,7 @@ impl Format {
         is_start: fn(&[u8], &str) -> bool,
         open: OpenContainerFn,
     ) -> Self {
-        Self { name, title, is_text: false, sidecar: None, is_start, open }
+        Self { name, title, sidecar: None, is_start, open }
     }
 }
 

@@ -121,6 +121,7 @@ impl Field {
     }
 
     /// Returns the value as people write it. It is empty for a group, raw bytes or a fault, and not safe to print.
+    #[cfg(feature = "program")]
     pub(crate) fn value_as_text(&self) -> String {
         match &self.value {
             FieldValue::Number { value, is_hex: true, .. } => format!("0x{value:X}"),

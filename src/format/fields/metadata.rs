@@ -10,7 +10,7 @@ use crate::format::container::{
 };
 
 pub(crate) static FORMAT: Format =
-    Format { name: "metadata", title: "file with text fields", is_text: false, sidecar: None, is_start, open };
+    Format { name: "metadata", title: "file with text fields", sidecar: None, is_start, open };
 
 const READ_ONLY: &str = "this format is only checked. Correct the text with a tool for the format, such as ExifTool";
 

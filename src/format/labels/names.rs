@@ -74,6 +74,7 @@ pub(crate) fn postgres_name(encoding: Encoding) -> Option<&'static str> {
     first_that_means(encoding, NAMES)
 }
 
+#[cfg(feature = "program")]
 pub(crate) fn mysql_name(encoding: Encoding) -> Option<&'static str> {
     const NAMES: &str = "utf8mb4 latin1 latin2 latin5 cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 koi8r koi8u greek hebrew \
         cp932 ujis euckr gbk gb18030 big5";

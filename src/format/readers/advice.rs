@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Reader, Storage, extension_of, table};
+use super::named_table::NAMED_READERS;
+use super::{NamedReader, Storage, extension_of};
 use crate::codec::encoding::{Encoding, Group};
 use crate::format::labels::names::{code_page_number, mysql_name, postgres_name};
 use crate::format::syntax::Syntax;
@@ -118,14 +119,14 @@ fn fill(template: &str, storage: Option<Storage>) -> Option<String> {
     Some(filled)
 }
 
-impl Reader {
+impl NamedReader {
     pub(crate) fn advice(&self, change: String) -> ReaderAdvice {
-        ReaderAdvice { reader: self.name, title: self.title, change }
+        ReaderAdvice { reader: self.name, title: self.program.title, change }
     }
 
     /// Says how to make it read a text that is stored like this, or in some unknown encoding.
     pub(crate) fn setting_to_read(&self, storage: Option<Storage>) -> Option<ReaderAdvice> {
-        let Remedies { to_read_utf8, to_read, .. } = self.remedies?;
+        let Remedies { to_read_utf8, to_read, .. } = self.remedies;
         let is_plain_utf8 = storage.is_some_and(|it| it.is_utf8() && !it.has_bom);
         let template = if is_plain_utf8 && !to_read_utf8.is_empty() { to_read_utf8 } else { to_read };
         fill(template, storage).map(|change| self.advice(change))
@@ -133,7 +134,7 @@ impl Reader {
 
     /// Says how to make it keep every character when it writes.
     pub(crate) fn setting_to_write(&self) -> Option<ReaderAdvice> {
-        fill(self.remedies?.to_write, None).map(|change| self.advice(change))
+        fill(self.remedies.to_write, None).map(|change| self.advice(change))
     }
 }
 
@@ -166,8 +167,8 @@ impl Mistake {
             Self::ReadAsUtf8 => &[Family::Utf8],
             Self::WrittenTooNarrow => &[],
         };
-        let ranked_advice = |reader: &Reader| {
-            let remedies = reader.remedies?;
+        let ranked_advice = |reader: &NamedReader| {
+            let remedies = reader.remedies;
             let handles_file = remedies.handles.contains(&extension);
             let fits_mistake = match self {
                 Self::WrittenTooNarrow => !remedies.misreads_as.is_empty(),
@@ -185,7 +186,7 @@ impl Mistake {
             // Of the programs that handle this kind of file, one that handles nothing else is the likeliest.
             Some(((!handles_file, remedies.is_general == handles_file, !is_typical), advice?))
         };
-        let mut ranked = Vec::from_iter(table::READERS.iter().filter_map(ranked_advice));
+        let mut ranked = Vec::from_iter(NAMED_READERS.iter().filter_map(ranked_advice));
         ranked.sort_by_key(|(rank, _)| *rank);
         let mut all = Vec::<ReaderAdvice>::new();
         for (_, advice) in ranked {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Assumption, OnMalformed, Reader, Storage, extension_of, table};
+use super::named_table::NAMED_READERS;
+use super::{Assumption, NamedReader, OnMalformed, Reader, Storage, extension_of};
 use crate::codec::encoding::Encoding;
 use crate::codec::unicode::safe_excerpt;
 use crate::format::labels::find_labels;
@@ -27,7 +28,7 @@ pub(crate) enum DecodingBasis {
 /// How a reader decodes one file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ReaderDecoding {
-    pub reader: &'static Reader,
+    pub reader: &'static NamedReader,
     pub encoding: Encoding,
     pub basis: DecodingBasis,
     /// Whether the file has a BOM that it recognises.
@@ -39,8 +40,8 @@ pub(crate) struct ReaderDecoding {
 
 impl ReaderChoice {
     /// Returns the general entry of each reader that has a name.
-    pub(crate) fn all() -> Vec<&'static Reader> {
-        let mut all = Vec::from_iter(table::READERS.iter().rev().filter(|reader| !reader.name.is_empty()));
+    pub(crate) fn all() -> Vec<&'static NamedReader> {
+        let mut all = Vec::from_iter(NAMED_READERS.iter().rev());
         all.sort_by_key(|reader| reader.name);
         all.dedup_by_key(|reader| reader.name);
         all
@@ -65,7 +66,7 @@ impl ReaderChoice {
         };
         let setting = match setting.map(str::trim) {
             None => None,
-            Some(_) if matches!(reader.assumption, Assumption::Fixed(_)) => {
+            Some(_) if matches!(reader.program.assumption, Assumption::Fixed(_)) => {
                 return Err(format!("{name} has no setting for its encoding, so leave out the part after the colon"));
             }
             Some(setting) => {
@@ -82,8 +83,9 @@ impl ReaderChoice {
 
     /// Returns whether the reader commonly opens a file with this name. An editor or git opens any file.
     pub(crate) fn opens(self, path: &Path) -> bool {
-        let entries = table::READERS.iter().filter(|reader| reader.name == self.name);
-        let mut known = entries.flat_map(|reader| reader.files.extensions.iter().chain(reader.also_opens)).peekable();
+        let entries = NAMED_READERS.iter().filter(|reader| reader.name == self.name);
+        let mut known =
+            entries.flat_map(|reader| reader.program.files.extensions.iter().chain(reader.also_opens)).peekable();
         let extension = extension_of(Some(path));
         known.peek().is_none() || known.any(|it| *it == extension)
     }
@@ -92,7 +94,8 @@ impl ReaderChoice {
     ///
     /// That holds for the same program, and for one that is only suspected because the file has a BOM.
     pub(crate) fn replaces(self, assumed: &Reader) -> bool {
-        assumed.name == self.name || assumed.files.needs_bom
+        let is_same_program = |reader: &NamedReader| reader.name == self.name && std::ptr::eq(reader.program, assumed);
+        NAMED_READERS.iter().any(is_same_program) || assumed.files.needs_bom
     }
 
     /// Returns how the reader decodes a file.
@@ -107,25 +110,27 @@ impl ReaderChoice {
         in_git_attributes: Option<Encoding>,
     ) -> ReaderDecoding {
         let extension = extension_of(path);
-        let mut entries = table::READERS.iter().filter(|reader| reader.name == self.name);
-        let for_extension = entries.clone().find(|reader| reader.files.extensions.contains(&extension.as_str()));
+        let mut entries = NAMED_READERS.iter().filter(|reader| reader.name == self.name);
+        let for_extension =
+            entries.clone().find(|reader| reader.program.files.extensions.contains(&extension.as_str()));
         let reader = for_extension.or_else(|| entries.next_back()).expect("the name comes from the table");
-        let assumed = match reader.assumption {
+        let assumed = match reader.program.assumption {
             Assumption::CodePage(default) | Assumption::Configured(default) => self.setting.unwrap_or(default),
             Assumption::Fixed(fixed) => fixed,
             Assumption::AsciiCompatible => encoding,
         };
-        let by_bom = Encoding::from_bom(start).map(|(marked, _)| marked).filter(|marked| reader.boms.contains(marked));
+        let by_bom =
+            Encoding::from_bom(start).map(|(marked, _)| marked).filter(|marked| reader.program.boms.contains(marked));
         // A database client skips a BOM only if it expects UTF-8 anyway.
-        let by_bom = by_bom.filter(|_| reader.boms.len() > 1 || assumed.superset() == Encoding::UTF_8);
+        let by_bom = by_bom.filter(|_| reader.program.boms.len() > 1 || assumed.superset() == Encoding::UTF_8);
         let by_label = || {
             let labels = find_labels(start, Encoding::UTF_8, true);
-            labels.into_iter().find(|label| reader.follows(label)).and_then(|label| label.encoding)
+            labels.into_iter().find(|label| reader.program.follows(label)).and_then(|label| label.encoding)
         };
         let (encoding, basis) = match (in_git_attributes.filter(|_| reader.follows_git_attributes), by_bom) {
             (Some(declared), _) => (declared, DecodingBasis::Label),
             // Python and the database clients skip a BOM, and then still follow a label.
-            (None, Some(_)) if let Some(labelled) = by_label().filter(|_| reader.boms.len() == 1) => {
+            (None, Some(_)) if let Some(labelled) = by_label().filter(|_| reader.program.boms.len() == 1) => {
                 (labelled, DecodingBasis::Label)
             }
             (None, Some(marked)) => (marked, DecodingBasis::Bom),
@@ -163,7 +168,7 @@ impl ReaderDecoding {
     /// Returns the ways to store a text that the reader may accept, best first. Those that hold every character lead.
     pub(crate) fn storages(&self) -> Vec<Storage> {
         let plain = |encoding| Storage { encoding, has_bom: false };
-        let with_bom = self.reader.boms.iter().map(|&encoding| Storage { encoding, has_bom: true });
+        let with_bom = self.reader.program.boms.iter().map(|&encoding| Storage { encoding, has_bom: true });
         let mut storages = Vec::from_iter([plain(Encoding::UTF_8)].into_iter().chain(with_bom.take(1)));
         storages.extend((self.encoding != Encoding::UTF_8).then(|| plain(self.encoding)));
         storages

@@ -1,17 +1,29 @@
 //! Describes the programs that read text files, and how each one chooses an encoding.
 //!
-//! A [`Reader`] is data: to add one, add an entry to [`table::READERS`].
+//! The pipeline uses this to refuse a change in place that a file's own program would misread. The commands also use it
+//! for `--for`, and to give advice on a program's settings. A [`Reader`] is data: to add one, add an entry to
+//! [`table::READERS`], and one to `named_table` if `--for` should know it.
 
+#[cfg(feature = "program")]
 mod advice;
+#[cfg(feature = "program")]
 mod choice;
+#[cfg(feature = "program")]
+mod named;
+#[cfg(feature = "program")]
+mod named_table;
 mod table;
 
 use std::path::Path;
 
 use super::labels::Declaration;
 use crate::codec::encoding::{Codec, Encoding};
+#[cfg(feature = "program")]
 pub(crate) use advice::{Mistake, ReaderAdvice};
+#[cfg(feature = "program")]
 pub(crate) use choice::{DecodingBasis, ReaderChoice, ReaderDecoding};
+#[cfg(feature = "program")]
+pub(crate) use named::{NamedReader, OnMalformed};
 
 /// An encoding, and whether the text starts with a byte order mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +42,7 @@ impl Storage {
     }
 
     /// Returns the storage that the name of a target asks for.
+    #[cfg(feature = "program")]
     pub(crate) fn of_target(target: Encoding) -> Self {
         Self { encoding: target.resolve(b""), has_bom: target.writes_bom() }
     }
@@ -62,16 +75,6 @@ pub(crate) enum Assumption {
     AsciiCompatible,
 }
 
-/// What a reader does with bytes that are not valid in its encoding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum OnMalformed {
-    Reject,
-    /// It shows U+FFFD.
-    Replace,
-    /// It shows an unassigned byte of a code page as a C1 control, as Windows and browsers do, and any other as U+FFFD.
-    ShowControl,
-}
-
 /// Which files are taken to be meant for a reader when they are changed in place.
 #[derive(Clone, Copy, Debug)]
 struct FileKinds {
@@ -98,27 +101,14 @@ impl FileKinds {
 /// A program that reads text files.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reader {
-    /// Its name for `--for`. It is empty if it has none.
-    pub name: &'static str,
     /// What messages call it.
     pub title: &'static str,
-    /// The versions, and the way of reading, for which this entry holds.
-    pub versions: &'static str,
     /// The encodings that it recognises by their BOM.
     pub boms: &'static [Encoding],
     pub assumption: Assumption,
     /// The titles of the labels that override the assumption.
     labels: &'static [&'static str],
-    on_malformed: OnMalformed,
-    /// Whether its setting is also the encoding in which it stores the text, as for a database column.
-    pub stores_in_setting: bool,
-    follows_git_attributes: bool,
-    /// Whether it tries to detect the legacy encoding of a file that has no label.
-    pub guesses: bool,
     files: FileKinds,
-    /// The extensions of other files that it commonly opens, although they are not meant for it alone.
-    also_opens: &'static [&'static str],
-    remedies: Option<advice::Remedies>,
 }
 
 impl Reader {
@@ -131,7 +121,7 @@ impl Reader {
         let extension = extension_of(path);
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let start = start.trim_start_matches('\u{FEFF}');
-        table::READERS.iter().filter(move |Reader { files, .. }| {
+        table::READERS.iter().copied().filter(move |Reader { files, .. }| {
             let is_of_its_kind = files.extensions.contains(&extension.as_str()) && files.is_confirmed_by(start)
                 || files.names.contains(&name.as_str())
                 || files.openings.iter().any(|opening| start.starts_with(opening));
@@ -163,6 +153,7 @@ impl Reader {
     }
 
     /// Returns the name of a Unicode target that it reads correctly, if there is one.
+    #[cfg(feature = "program")]
     pub(crate) fn unicode_target(&self) -> Option<&'static str> {
         match self.assumption {
             Assumption::Fixed(assumed) if assumed == Encoding::UTF_8 => Some("utf-8"),

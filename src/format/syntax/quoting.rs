@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use crate::codec::encoding::Encoding;
-use crate::codec::text::unescape::{Escape, escape_at};
+use crate::codec::text::escape::{Escape, escape_at};
 
 /// What ends a value, and how that is escaped inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -163,7 +163,7 @@ impl Options {
             }
         };
         let mut too_long = 0;
-        let mut counts = walk(container, &self.part_options(), true, &mut |event| {
+        let mut check = |event: PartEvent<'_>| {
             match event {
                 PartEvent::Values(container, values) => {
                     let outcome = values.judge(container, &scope, &Plan::default(), &mut |value| {
@@ -197,10 +197,10 @@ impl Options {
                         }
                     }
                 }
-                PartEvent::Binary(_) | PartEvent::Unchecked(..) => {}
             }
             Ok(())
-        })?;
+        };
+        let mut counts = walk(container, &self.part_options(), true, &mut check, &mut |_, _| Ok(()))?;
         counts.unchecked += too_long;
         Ok(ContainerReport::new(container, counts))
     }
@@ -214,7 +214,7 @@ impl Options {
         if !self.requests(Kind::NotUtf8) {
             request.plan.kinds = request.plan.kinds.without(Kinds::of(&[Kind::NotUtf8]));
         }
-        let (changes, mut summary) = plan_repair(container, &request, &self.part_options(), false, &mut |_| Ok(()))?;
+        let (changes, mut summary) = plan_repair(container, &request, &self.part_options(), false, &mut ())?;
         summary.add_declined(&write(&changes).map_err(|error| error.at(&container.place))?)?;
         let RepairSummary { repaired, skipped, obstacles, counts, .. } = summary;
         Ok(ContainerReport {

@@ -10,6 +10,8 @@ pub(crate) mod library;
 mod open;
 mod repair;
 mod rewrite;
+#[cfg(feature = "program")]
+mod select;
 mod siblings;
 #[cfg(test)]
 mod tests;
@@ -19,8 +21,12 @@ mod walk;
 
 use std::fmt;
 
-pub(crate) use open::{ListedPart, OpenContainer, PartContent, may_be_container};
-pub(crate) use repair::{RepairEvent, RepairSummary, plan_repair};
+#[cfg(feature = "program")]
+pub(crate) use open::may_be_container;
+pub(crate) use open::{ListedPart, OpenContainer, PartContent};
+#[cfg(feature = "program")]
+pub(crate) use repair::RepairObserver;
+pub(crate) use repair::{RepairSummary, plan_repair};
 pub(crate) use text::PartText;
 pub(crate) use values::{JudgedValue, ValueFinding, ValueReader};
 pub(crate) use walk::{PartCounts, PartEvent, walk};
@@ -70,6 +76,7 @@ impl PartOptions {
         Self { encoding, languages, reads_binary: encoding.is_some(), siblings: Default::default() }
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn reading_binary(self) -> Self {
         Self { reads_binary: true, ..self }
     }

@@ -10,7 +10,6 @@ use super::budget::Budget;
 use super::{PartOptions, PartPath, PartText, ValueReader};
 use crate::analysis::detect::detect;
 use crate::codec::source::{Input, Source, open_file};
-use crate::codec::unicode::safe_excerpt;
 use crate::format::container::limits::{Limit, MAX_DEPTH};
 use crate::format::container::{
     Compression, Container, ContainerError, FORMATS, Format, HEAD_LEN, Log, Opening, Part, PartKind, Protection,
@@ -75,6 +74,7 @@ pub(crate) enum PartContent {
 }
 
 /// Returns the formats that a file may be in, by its name and its first bytes. A pipe is not waited for.
+#[cfg(feature = "program")]
 pub(crate) fn may_be_container(input: &mut Input, path: Option<&Path>) -> io::Result<Vec<&'static Format>> {
     const LONGEST_SIGNATURE: usize = 16;
     let wanted = match input.len() {
@@ -179,17 +179,6 @@ impl OpenContainer {
             visit(ListedPart { part, place: place.clone() }).map_err(|error| error.at(&place))
         });
         listed.map_err(|error| error.at(&self.place))
-    }
-
-    /// Returns the decoded bytes of a part, whatever it holds.
-    pub(crate) fn part_source(&self, part: &Part) -> Result<Source> {
-        match (&part.kind, part.content.as_plain()) {
-            (PartKind::Unchecked(reason @ (Unchecked::Encrypted | Unchecked::Unsupported(_))), _) => {
-                Err(ContainerError::Unchecked(reason.clone()))
-            }
-            (_, Some(source)) => Ok(source.clone()),
-            (_, None) => Ok(spool(self.file.budget.reader(&part.content)?)?),
-        }
     }
 
     /// Returns the name by which a part's format and syntax are told.
@@ -297,45 +286,5 @@ impl OpenContainer {
         }
         let whole = io::Cursor::new(head).chain(reader);
         Ok(Some(if is_text && streams { Input::stream(whole) } else { Input::Seekable(spool(whole)?) }))
-    }
-
-    /// Finds the part that `names` lead to, one name for each level, and returns its bytes.
-    ///
-    /// Compressed streams on the way are opened without a name. An empty name stops at the content of one.
-    pub(crate) fn select(&self, names: &[String], options: &PartOptions) -> Result<(ListedPart, Source)> {
-        let Some((wanted, rest)) = names.split_first() else { return Err(ContainerError::refused("no part is named")) };
-        let mut found = None;
-        let mut others = Vec::new();
-        let listed = self.list_parts(&ValueReader::new(self, options)?, &mut |listed| {
-            let name = listed.part.name.trim_start_matches("./");
-            if name.is_empty() || name == wanted.trim_start_matches("./") {
-                found = Some(listed);
-                return Err(ContainerError::Stopped);
-            }
-            others.extend((others.len() < 4).then(|| safe_excerpt(name, 40)));
-            Ok(())
-        });
-        let Some(found) = found else {
-            listed?;
-            let known = match others.len() {
-                0 => "it has no parts".into(),
-                4 => format!("it has {} and more, which `mojiscope detect` lists", others[..3].join(", ")),
-                _ => format!("it has {}", others.join(", ")),
-            };
-            let message = format!("no part is named {}; {known}", safe_excerpt(wanted, 200));
-            return Err(ContainerError::refused(message).at(&self.place));
-        };
-        let located = |error: ContainerError| error.at(&found.place);
-        let source = self.part_source(&found.part).map_err(located)?;
-        let is_implicit = self.is_compression() && !wanted.is_empty() && *wanted != self.file_name_of(&found.part);
-        let rest = if is_implicit { names } else { rest };
-        if rest.is_empty() {
-            return Ok((found, source));
-        }
-        match self.open_nested(&found, &source).map_err(located)? {
-            Some(nested) => nested.select(rest, options),
-            None if is_implicit => Err(located(ContainerError::refused("it holds one file, which --part '' selects"))),
-            None => Err(located(ContainerError::refused("it has no parts"))),
-        }
     }
 }

@@ -17,20 +17,35 @@ use crate::format::container::{
 };
 use crate::pipeline::{self, Mode, Overrides, Refusal, RepairOutcome, RepairRequest, TextInput};
 
-/// What a repair tells while it is being planned.
-pub(crate) enum RepairEvent<'a> {
-    /// A value with findings, whether it changes or not.
-    Value(&'a PartPath, &'a JudgedValue),
-    /// A part whose label is corrected, from the first encoding to the second.
-    Relabelled(&'a PartPath, Encoding, Encoding),
-    /// A part whose text changes. Repairing the text with the request again shows how.
-    Changed(Box<TextInput>, &'a RepairRequest),
-    /// A part that stays as it is, although it has repairs.
-    Refused(&'a PartPath, &'a Refusal),
-    /// A part or a container that has repairs and cannot change, with the reason as a clause.
-    Locked(&'a PartPath, &'a str),
-    Unchecked(&'a PartPath, &'a Unchecked),
+/// Is told what a repair finds while it is being planned. Each method does nothing by default.
+pub(crate) trait RepairObserver {
+    /// Receives a value that has findings, whether it changes or not.
+    fn value(&mut self, _container: &PartPath, _value: &JudgedValue) -> Result<()> {
+        Ok(())
+    }
+
+    /// Receives a part whose label is corrected.
+    fn relabelled(&mut self, _place: &PartPath, _old: Encoding, _new: Encoding) -> Result<()> {
+        Ok(())
+    }
+
+    /// Receives a part whose text changes. Repairing the text with the request again shows how.
+    fn changed(&mut self, _text: TextInput, _request: &RepairRequest) -> Result<()> {
+        Ok(())
+    }
+
+    /// Receives a part that stays as it is, although it has repairs.
+    fn refused(&mut self, _place: &PartPath, _refusal: &Refusal) {}
+
+    /// Receives a part or a container that has repairs and cannot change, with the reason as a clause.
+    fn locked(&mut self, _place: &PartPath, _reason: &str) {}
+
+    /// Receives a part or a container that could not be checked.
+    fn unchecked(&mut self, _place: &PartPath, _reason: &Unchecked) {}
 }
+
+/// The observer for callers that only need the result.
+impl RepairObserver for () {}
 
 /// What a repair of a container does, and what it leaves.
 #[derive(Clone, Debug, Default)]
@@ -143,11 +158,12 @@ pub(crate) fn plan_repair(
     request: &RepairRequest,
     options: &PartOptions,
     names_only: bool,
-    tell: &mut dyn FnMut(RepairEvent<'_>) -> Result<()>,
+    observer: &mut dyn RepairObserver,
 ) -> Result<(Changes, RepairSummary)> {
     let overrides = if let Mode::Replace(overrides) = request.mode { overrides } else { Overrides::default() };
     let request = RepairRequest { mode: Mode::Replace(overrides), ..request.clone() };
-    let mut planner = RepairPlanner { request: &request, options, names_only, tell, summary: RepairSummary::default() };
+    let mut planner =
+        RepairPlanner { request: &request, options, names_only, observer, summary: RepairSummary::default() };
     let is_signed =
         !overrides.force && container.file.path.as_deref().is_some_and(pipeline::rules::has_detached_signature);
     let locked =
@@ -160,7 +176,7 @@ struct RepairPlanner<'a> {
     request: &'a RepairRequest,
     options: &'a PartOptions,
     names_only: bool,
-    tell: &'a mut dyn FnMut(RepairEvent<'_>) -> Result<()>,
+    observer: &'a mut dyn RepairObserver,
     summary: RepairSummary,
 }
 
@@ -169,7 +185,7 @@ impl RepairPlanner<'_> {
     fn plan(&mut self, container: &OpenContainer, locked: Option<&'static str>) -> Result<Changes> {
         let locked = match container.protection() {
             Some(Protection::Signed) => {
-                self.pass_over(&container.place, &Unchecked::Signed)?;
+                self.pass_over(&container.place, &Unchecked::Signed);
                 return Ok(ChangeLog::default().finish()?);
             }
             Some(Protection::ReadOnly(reason)) => Some(reason),
@@ -187,7 +203,7 @@ impl RepairPlanner<'_> {
             }
             self.summary.add_value(&value, plan, &mut value_repairs)?;
             value.repair.iter().try_for_each(|repair| log.push_value(value.id, repair))?;
-            (self.tell)(RepairEvent::Value(&container.place, &value))
+            self.observer.value(&container.place, &value)
         })?;
         self.summary.counts.unchecked += outcome.too_long;
 
@@ -203,23 +219,23 @@ impl RepairPlanner<'_> {
         let changes = with_sidecars(log.finish()?, sidecars)?;
         match locked {
             Some(reason) if !changes.is_empty() => {
-                self.lock(&container.place, reason, &earlier)?;
+                self.lock(&container.place, reason, &earlier);
                 Ok(ChangeLog::default().finish()?)
             }
             _ => Ok(changes),
         }
     }
 
-    fn pass_over(&mut self, place: &PartPath, reason: &Unchecked) -> Result<()> {
+    fn pass_over(&mut self, place: &PartPath, reason: &Unchecked) {
         self.summary.counts.unchecked += 1;
-        (self.tell)(RepairEvent::Unchecked(place, reason))
+        self.observer.unchecked(place, reason);
     }
 
     /// Drops the changes that were planned since the summary was as `earlier`, and says why.
-    fn lock(&mut self, place: &PartPath, reason: &str, earlier: &RepairSummary) -> Result<()> {
+    fn lock(&mut self, place: &PartPath, reason: &str, earlier: &RepairSummary) {
         self.summary.take_back(earlier);
         self.summary.skipped += 1;
-        (self.tell)(RepairEvent::Locked(place, reason))
+        self.observer.locked(place, reason);
     }
 
     /// Adds to `sidecars` the new bytes of another member that has to change with this one.
@@ -235,7 +251,7 @@ impl RepairPlanner<'_> {
             Ok(PartContent::Binary) => self.summary.counts.binaries += 1,
             Ok(PartContent::Structure) => {}
             Ok(PartContent::Unchecked(reason)) | Err(ContainerError::Unchecked(reason)) => {
-                self.pass_over(&listed.place, &reason)?
+                self.pass_over(&listed.place, &reason)
             }
             Err(error) => return Err(error),
         }
@@ -262,7 +278,7 @@ impl RepairPlanner<'_> {
                 Ok(Some(NewPart { content: Some(source), label: None }))
             }
             Err(ContainerError::Refused(reason)) => {
-                self.lock(&nested.place, &reason, &earlier)?;
+                self.lock(&nested.place, &reason, &earlier);
                 Ok(None)
             }
             Err(error) => Err(error),
@@ -292,7 +308,7 @@ impl RepairPlanner<'_> {
         }
         if let Some(refusal) = &outcome.refusal {
             self.summary.skipped += u64::from(!refusal.is_offer());
-            (self.tell)(RepairEvent::Refused(&part.place, refusal))?;
+            self.observer.refused(&part.place, refusal);
             content = None;
         } else {
             self.summary.add_text(&outcome);
@@ -304,16 +320,16 @@ impl RepairPlanner<'_> {
             return Ok(None);
         }
         if let Some(reason) = locked {
-            self.lock(&part.place, reason, &earlier)?;
+            self.lock(&part.place, reason, &earlier);
             return Ok(None);
         }
         self.summary.changed_parts += 1;
         if let Some(label) = label {
             let declared = part.false_label.as_ref().map_or(part.text.encoding, |false_label| false_label.declared);
-            (self.tell)(RepairEvent::Relabelled(&part.place, declared, label))?;
+            self.observer.relabelled(&part.place, declared, label)?;
         }
         if content.is_some() {
-            (self.tell)(RepairEvent::Changed(Box::new(copy()), &request))?;
+            self.observer.changed(copy(), &request)?;
         }
         Ok(Some(NewPart { content, label }))
     }

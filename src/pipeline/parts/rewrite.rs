@@ -35,6 +35,7 @@ impl OpenContainer {
     /// Writes the container with `changes` made to `output`, and commits that. Nothing is written unless it verifies.
     ///
     /// If the output is the file at `path`, a sidecar file is written beside it.
+    #[cfg(feature = "program")]
     pub(crate) fn write_copy(&self, changes: &Changes, mut output: Output, path: Option<&Path>) -> Result<Rebuilt> {
         let path = path.filter(|_| output.is_atomic());
         let changes = &Changes::clone(changes).allowing_sidecar(path.is_some());

@@ -128,6 +128,6 @@ fn a_result_that_does_not_read_back_is_refused() {
 fn expansion_past_the_budget_is_an_error() {
     let mut container = opened(&gzipped(&b"a line\n".repeat(20_000)));
     container.file.budget = Budget::of_bytes(10_000);
-    let error = walk(&container, &PartOptions::default(), true, &mut |_| Ok(())).unwrap_err();
+    let error = walk(&container, &PartOptions::default(), true, &mut |_| Ok(()), &mut |_, _| Ok(())).unwrap_err();
     assert!(matches!(error.cause(), ContainerError::Limit(Limit::Expansion)), "{error}");
 }

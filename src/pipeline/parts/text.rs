@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::encodings::judge_encoding;
 use super::{ListedPart, OpenContainer, PartOptions, PartPath, ValueFinding};
+#[cfg(feature = "program")]
 use crate::analysis::detect::Detection;
 use crate::analysis::findings::{Kind, Kinds, Scope};
 use crate::codec::encoding::Encoding;
@@ -20,6 +21,7 @@ pub(crate) struct PartText {
     pub place: PartPath,
     pub text: TextInput,
     /// What the bytes say about their encoding, also if the text is read as it is declared.
+    #[cfg(feature = "program")]
     pub detection: Option<Detection>,
     /// Set if the part declares an encoding that gives the wrong text.
     pub false_label: Option<FalsePartLabel>,
@@ -79,7 +81,15 @@ impl PartText {
         text.path = Some(Path::new("\0").join(container.file_name_of(part)));
         text.is_found = !is_whole_file;
         let syntax = if let PartKind::Text(syntax) = part.kind { Some(syntax) } else { None };
-        Ok(Some(Self { place: place.clone(), text, detection, false_label, declared: part.declared.clone(), syntax }))
+        Ok(Some(Self {
+            place: place.clone(),
+            text,
+            #[cfg(feature = "program")]
+            detection,
+            false_label,
+            declared: part.declared.clone(),
+            syntax,
+        }))
     }
 
     /// Returns `scope` with what the container knows about the part.

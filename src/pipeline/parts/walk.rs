@@ -1,7 +1,6 @@
 //! Visits all the text in a container, at any depth.
 
 use super::{OpenContainer, PartContent, PartOptions, PartPath, PartText, ValueReader};
-use crate::codec::text::notation::{counted, grouped};
 use crate::format::container::{ContainerError, Protection, Result, Unchecked};
 
 /// What a walk comes by. A container's values come before its parts.
@@ -9,8 +8,6 @@ pub(crate) enum PartEvent<'a> {
     /// A container, with the means to decode and to judge its values.
     Values(&'a OpenContainer, &'a ValueReader),
     Text(Box<PartText>),
-    Binary(&'a PartPath),
-    Unchecked(&'a PartPath, &'a Unchecked),
 }
 
 /// How much of a container was read, and how much was not.
@@ -23,18 +20,6 @@ pub(crate) struct PartCounts {
     pub unchecked: u64,
 }
 
-impl PartCounts {
-    /// Says what was read and what was skipped: "3 text parts, 120 values; skipped 2 binary parts".
-    pub(crate) fn summary(&self) -> String {
-        let read = [(self.texts, "text part"), (self.values, "value")].into_iter().filter(|(count, _)| *count > 0);
-        let read = Vec::from_iter(read.map(|(count, noun)| counted(count, noun))).join(", ");
-        let mut clauses = vec![if read.is_empty() { "no text".into() } else { read }];
-        clauses.extend((self.binaries > 0).then(|| format!("{} skipped", counted(self.binaries, "binary part"))));
-        clauses.extend((self.unchecked > 0).then(|| format!("{} not checked", grouped(self.unchecked))));
-        clauses.join(", ")
-    }
-}
-
 /// Gives `visit` everything in `container`. With `skips_signed`, a signed container is reported and not entered.
 ///
 /// It stops at the first part that is truncated, corrupt or past a limit, and the error names that part.
@@ -43,8 +28,9 @@ pub(crate) fn walk(
     options: &PartOptions,
     skips_signed: bool,
     visit: &mut dyn FnMut(PartEvent<'_>) -> Result<()>,
+    on_skipped: OnSkipped<'_>,
 ) -> Result<PartCounts> {
-    let mut walk = PartWalk { options, skips_signed, visit, counts: PartCounts::default() };
+    let mut walk = PartWalk { options, skips_signed, visit, on_skipped, counts: PartCounts::default() };
     walk.enter(container).map_err(|error| error.at(&container.place))?;
     Ok(walk.counts)
 }
@@ -53,6 +39,7 @@ struct PartWalk<'a> {
     options: &'a PartOptions,
     skips_signed: bool,
     visit: &'a mut dyn FnMut(PartEvent<'_>) -> Result<()>,
+    on_skipped: OnSkipped<'a>,
     counts: PartCounts,
 }
 
@@ -72,7 +59,7 @@ impl PartWalk<'_> {
             Ok(PartContent::Container(nested)) => self.enter(&nested),
             Ok(PartContent::Binary) => {
                 self.counts.binaries += 1;
-                (self.visit)(PartEvent::Binary(&listed.place))
+                (self.on_skipped)(&listed.place, None)
             }
             Ok(PartContent::Structure) => Ok(()),
             Ok(PartContent::Unchecked(reason)) | Err(ContainerError::Unchecked(reason)) => {
@@ -84,6 +71,9 @@ impl PartWalk<'_> {
 
     fn pass_over(&mut self, place: &PartPath, reason: &Unchecked) -> Result<()> {
         self.counts.unchecked += 1;
-        (self.visit)(PartEvent::Unchecked(place, reason))
+        (self.on_skipped)(place, Some(reason))
     }
 }
+
+/// Is told of each part that a walk skips, with the reason why it cannot be checked. Binary data comes without a reason.
+type OnSkipped<'a> = &'a mut dyn FnMut(&PartPath, Option<&Unchecked>) -> Result<()>;

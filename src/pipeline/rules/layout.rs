@@ -23,6 +23,7 @@ pub(crate) struct FixedLayout {
 }
 
 impl FixedLayout {
+    #[cfg(feature = "program")]
     pub(in crate::pipeline) const DETACHED_SIGNATURE: Self =
         Self { description: "the signature file beside it would no longer match", is_signed: true };
 

@@ -2,6 +2,8 @@
 //!
 //! Each rule looks for a sign that the program that reads the file would misread the new version.
 
+#[cfg(feature = "program")]
+mod finished;
 mod layout;
 mod mixture;
 
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use layout::FixedLayout;
 
-use super::verify::{RewriteVerifier, Tolerance, Verification, for_each_piece, text_start};
+use super::verify::{Verification, for_each_piece, text_start};
 use super::{Declared, Overrides, Refusal, StreamDecoder, TextInput};
 use crate::analysis::detect::{Basis, Detection, detect_source, format_name};
 use crate::analysis::language::Languages;
@@ -19,8 +21,10 @@ use crate::codec::source::Source;
 use crate::codec::text::notation::grouped;
 use crate::format::labels::mentions::{Mention, MentionFinder};
 use crate::format::labels::{Declaration, find_labels};
-use crate::format::readers::{Reader, ReaderChoice, Storage};
+use crate::format::readers::{Reader, Storage};
 use crate::format::syntax::Syntax;
+#[cfg(feature = "program")]
+pub(super) use finished::Audience;
 
 /// Tests whether a file beside `path` holds its signature.
 pub(super) fn has_detached_signature(path: &Path) -> bool {
@@ -57,28 +61,8 @@ pub(super) struct ProposedChange {
     pub has_false_length: bool,
     /// The charset of an SQL table that cannot store the text of its own rows.
     pub too_narrow_table: Option<Encoding>,
+    #[cfg(feature = "program")]
     pub audience: Audience,
-}
-
-/// Which programs must be able to read the new version.
-#[derive(Clone, Copy)]
-pub(super) enum Audience {
-    /// Those that the file's name and content suggest.
-    Assumed,
-    /// The same, but the user has also named this one, and the caller has checked the result against it.
-    Named(ReaderChoice),
-    /// Those that read an older copy. The text gets that copy's encoding back, so none is checked.
-    Unchanged,
-}
-
-impl Audience {
-    fn includes(self, assumed: &Reader) -> bool {
-        match self {
-            Self::Assumed => true,
-            Self::Named(choice) => !choice.replaces(assumed),
-            Self::Unchanged => false,
-        }
-    }
 }
 
 impl ProposedChange {
@@ -93,6 +77,7 @@ impl ProposedChange {
             recoded_from,
             has_false_length: false,
             too_narrow_table: None,
+            #[cfg(feature = "program")]
             audience: Audience::Assumed,
         }
     }
@@ -153,35 +138,6 @@ impl Original {
         if may_be_mixed { Ok(mixture::find_foreign_line(self)?.map(Refusal::Mixed)) } else { Ok(None) }
     }
 
-    /// Verifies a new version that is already complete, and then applies the rules to it.
-    pub(super) fn check_finished(
-        &self,
-        new: &Source,
-        new_encoding: Encoding,
-        verifies_structure: bool,
-        audience: Audience,
-        overrides: Overrides,
-    ) -> io::Result<Option<Refusal>> {
-        let Self { source: old, encoding, .. } = self;
-        let storage = Storage::of(new_encoding, &new.read(0..4)?);
-        let syntax = self.path.as_deref().and_then(Syntax::of_path);
-        let mut verifier = RewriteVerifier::new(syntax, &text_start(old, *encoding)?, *encoding, storage.encoding)
-            .finding_mentions(true);
-        let mut has_nul = false;
-        for_each_piece(old, old.len(), |piece| {
-            has_nul = has_nul || encoding.keeps_ascii() && memchr::memchr(0, piece).is_some();
-            verifier.push_old(piece);
-        })?;
-        for_each_piece(new, new.len(), |piece| verifier.push_new(piece))?;
-        let tolerance =
-            Tolerance { structure: !verifies_structure, malformed: !verifies_structure || has_nul, characters: true };
-        let mut kept_labels = find_labels(text_start(new, storage.encoding)?.as_bytes(), storage.encoding, false);
-        kept_labels
-            .retain(|label| label.encoding.is_some() && label.names(*encoding) && !label.names(storage.encoding));
-        let change = ProposedChange::new(storage, verifier.finish(tolerance), old.len() != new.len());
-        self.check(&ProposedChange { has_nul, kept_labels, audience, ..change }, overrides)
-    }
-
     /// Naming an encoding says how to read the bytes. It does not make a database into text.
     fn check_binary(&self) -> io::Result<Option<Refusal>> {
         let detection = match &self.detection {
@@ -205,7 +161,11 @@ impl Original {
         let start = text_start(&self.source, old.encoding)?;
         let labels = find_labels(start.as_bytes(), old.encoding, false);
         let would_misread = |reader: &&Reader| {
-            change.audience.includes(reader) && !reader.accepts(change.new, change.verification.is_ascii, &labels)
+            #[cfg(feature = "program")]
+            if !change.audience.includes(reader) {
+                return false;
+            }
+            !reader.accepts(change.new, change.verification.is_ascii, &labels)
         };
         if let Some(reader) = Reader::of_file(self.path.as_deref(), &start, old).find(would_misread) {
             return Ok(Some(Refusal::Reader { reader, new: change.new }));

@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Answer, AnswerKey, Notation};
-use crate::codec::text::notation::parse_hex;
+use crate::codec::text::typed::parse_hex;
 
 const NUMBER_WORDS: [&str; 13] =
     ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];

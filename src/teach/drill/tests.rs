@@ -119,7 +119,7 @@ fn expected_answer(topic: &str, question: &str, text: &str) -> String {
         "normalization" => (text.chars().count() + if question.ends_with("NFD?") { marks } else { 0 }).to_string(),
         "multi-byte" if has("UTF-7") => {
             let digits = word_after(question, "UTF-7, +").strip_suffix('-').unwrap_or(word_after(question, "UTF-7, +"));
-            let bytes = crate::codec::text::notation::parse_base64(digits).unwrap();
+            let bytes = crate::codec::text::typed::parse_base64(digits).unwrap();
             format!("U+{:02X}{:02X}", bytes[0], bytes[1])
         }
         "multi-byte" => {

@@ -1,7 +1,8 @@
 //! Historic encodings of Unicode that UTF-8 replaced, and Morse code. They are only for teaching: no file is read in
 //! them.
 
-use crate::codec::text::notation::{hex, parse_hex};
+use crate::codec::text::notation::hex;
+use crate::codec::text::typed::parse_hex;
 use crate::codec::unicode::safe_excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -1,7 +1,7 @@
 //! Interprets the argument of `explain` as code points, as a character's name, or as text.
 
 use super::historic::{HistoricForm, NotInHistoricForm};
-use crate::codec::text::notation::parse_hex;
+use crate::codec::text::typed::parse_hex;
 use crate::codec::unicode::{Closeness, by_name, safe_excerpt, search_names};
 
 /// How many near names are offered.

@@ -6,7 +6,8 @@ use super::key::answer_key;
 use super::written::{FormatLine, OptionalText, WrittenAnswer, WrittenGoal, WrittenLesson, WrittenStep};
 use super::{Check, Lesson, LessonError, LessonStep, PaperForm, Prose, StepGoal, StepInput, StepTask};
 use crate::codec::encoding::Encoding;
-use crate::codec::text::notation::{counted, parse_hex, size};
+use crate::codec::text::notation::{counted, size};
+use crate::codec::text::typed::parse_hex;
 use crate::codec::unicode::safe_excerpt;
 use crate::teach::answer::{Answer, AnswerKey, AnswerVerdict, parse_bit_string, parse_code_point};
 

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::*;
 use crate::codec::text::Lengths;
-use crate::codec::text::notation::parse_hex;
+use crate::codec::text::typed::parse_hex;
 use crate::teach::explain::arithmetic::{SurrogateSteps, Utf8Steps};
 
 const HEAD: &str = "format = 1\ntitle = 'T'\n[[step]]\ntitle = 'S'\n";

@@ -135,7 +135,7 @@ pub(crate) fn repair_container(app: &mut Inspector, repairs: ContainerRepairs, t
             let mut request = RepairRequest::new(container_plan(), Mode::Replace(Overrides::default()));
             request.scope.languages = languages;
             let options = PartOptions::new(None, languages);
-            let (planned, _) = plan_repair(&container, &request, &options, false, &mut |_| Ok(()))?;
+            let (planned, _) = plan_repair(&container, &request, &options, false, &mut ())?;
             // A part that was not offered changes only as the companion of another, as a `.cpg` file does.
             for change in planned.parts() {
                 let (id, part) = change?;

@@ -8,7 +8,8 @@ use crate::analysis::search::{Match, Query, SearchEvent};
 use crate::codec::encoding::{Encoding, State};
 use crate::codec::source::{Rewrite, Source};
 use crate::codec::text::Text;
-use crate::codec::text::notation::{counted, grouped, parse_hex, size};
+use crate::codec::text::notation::{counted, grouped, size};
+use crate::codec::text::typed::parse_hex;
 use crate::tui::input::keymap::Action;
 use crate::tui::inspector::Inspector;
 

@@ -165,7 +165,7 @@ impl Picker {
                 DecodingBasis::Assumption => "by assumption",
             };
             return name
-                .then(format!("as {} reads it", decoding.reader.title), Role::Strong)
+                .then(format!("as {} reads it", decoding.reader.program.title), Role::Strong)
                 .then(format!(", {basis}"), Role::Plain);
         }
         let aliases = Vec::from_iter(entry.encoding.aliases().filter(|alias| alias.len() < 9).take(3)).join(" ");

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::codec::source::describe_io_error;
 use crate::codec::text::Text;
-use crate::codec::text::notation::Start;
+use crate::codec::text::typed::Start;
 use crate::tui::input::keymap::Action;
 use crate::view::{View, ViewLayout, text_view};
 

@@ -23,6 +23,7 @@ impl Caution {
     }
 
     /// Gives the reason as a short clause.
+    #[cfg(feature = "program")]
     pub(crate) fn summary(self) -> &'static str {
         match self {
             Self::Deliberate => "it looks deliberate",

@@ -80,6 +80,7 @@ impl Explanation for NeedlessControl {
     }
 
     /// An override is rare, and is how source code is disguised.
+    #[cfg(feature = "program")]
     fn is_notable(&self, finding: &Finding) -> bool {
         matches!(finding.first_char(), '\u{202D}' | '\u{202E}')
     }

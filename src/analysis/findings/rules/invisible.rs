@@ -124,6 +124,7 @@ impl Explanation for Invisible {
     }
 
     /// A zero-width space is usually pasted by accident, and tag characters can hide whole sentences.
+    #[cfg(feature = "program")]
     fn is_notable(&self, finding: &Finding) -> bool {
         matches!(finding.first_char(), '\u{200B}' | '\u{E0020}'..='\u{E007E}')
     }

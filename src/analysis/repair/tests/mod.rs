@@ -9,8 +9,10 @@ use std::io::Write;
 use proptest::prelude::*;
 
 use super::*;
+use crate::analysis::findings::Kind;
 use crate::analysis::findings::check;
 use crate::analysis::findings::{Kinds, RepairPolicy};
+use crate::codec::source::Source;
 use crate::codec::text::Text;
 
 fn text_of(bytes: &str) -> Text {

@@ -29,6 +29,7 @@ pub(crate) enum Charset {
 }
 
 impl Charset {
+    #[cfg(feature = "program")]
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Roman => "JIS X 0201 Roman",
@@ -54,6 +55,7 @@ impl Scheme {
     }
 
     /// Lists its escape sequences, for messages.
+    #[cfg(feature = "program")]
     pub(crate) fn escapes(self) -> &'static str {
         match self {
             Self::Jp => "ESC ( B, ESC ( J, ESC ( I, ESC $ @ and ESC $ B",
@@ -92,6 +94,7 @@ impl Scheme {
     }
 
     /// Returns the last index from `first` to `last` at which decoding can start.
+    #[cfg(feature = "program")]
     pub(super) fn last_anchor(self, bytes: &[u8], first: usize, last: usize) -> Option<usize> {
         let before = first.saturating_sub(1);
         let after = |index: usize| before + index + 1;

@@ -41,6 +41,7 @@ pub(crate) enum ReplaceRefusal {
     IdentityLost(String),
 }
 
+#[cfg(feature = "program")]
 impl ReplaceRefusal {
     /// Returns the refusal that caused `error`, if one did.
     pub(crate) fn of(error: &io::Error) -> Option<&Self> {

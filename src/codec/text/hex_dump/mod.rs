@@ -11,7 +11,8 @@ use std::io::{self, Write};
 
 use line::{DumpLine, LineParser, is_decoration, starts_a_dump};
 
-use super::notation::{NotationError, parse_hex, size};
+use super::notation::size;
+use super::typed::{NotationError, parse_hex};
 
 const MAX_LINE_LEN: usize = 1 << 20;
 /// The most bytes that a pasted dump may stand for. They are kept in memory.

@@ -17,6 +17,7 @@ const BYTES_PER_WORD: usize = 39;
 pub(crate) struct EncodedWord<'a> {
     /// The name of its charset, without the language that may follow it.
     pub charset_name: &'a str,
+    #[cfg(feature = "program")]
     pub is_base64: bool,
     /// Where its encoded text is, counted from its start.
     pub payload: Range<usize>,
@@ -48,6 +49,7 @@ impl<'a> EncodedWord<'a> {
         let start = charset_len + "=??Q?".len();
         Some(Self {
             charset_name,
+            #[cfg(feature = "program")]
             is_base64: method.eq_ignore_ascii_case(&b'b'),
             payload: start..start + digits.len(),
             bytes,

@@ -21,7 +21,7 @@ use super::{
 use crate::codec::source::Source;
 
 pub(super) static FORMAT: Format =
-    Format { name: "dbf", title: "DBF table", is_text: false, sidecar: Some("cpg"), is_start: header::is_start, open };
+    Format { name: "dbf", title: "DBF table", sidecar: Some("cpg"), is_start: header::is_start, open };
 
 const DELETED: u8 = b'*';
 

@@ -24,7 +24,7 @@ use crate::codec::encoding::Encoding;
 use crate::codec::source::Source;
 
 pub(super) static FORMAT: Format =
-    Format { name: "id3", title: "audio file with ID3 tags", is_text: false, sidecar: None, is_start, open };
+    Format { name: "id3", title: "audio file with ID3 tags", sidecar: None, is_start, open };
 
 /// The number of the first ID3v1 value. The strings of ID3v2 are counted from zero.
 const FIRST_V1_ID: u64 = 1 << 48;

@@ -13,7 +13,6 @@ use crate::format::container::{
 use crate::format::mail::{for_each_line_with, header_name};
 
 pub(in crate::format::container) static MAILBOX: Format = Format {
-    is_text: true,
     ..Format::new("mbox", "mailbox", is_start, |opening| Ok(Some(Box::new(Mailbox(opening.source.clone())))))
 };
 

@@ -23,7 +23,7 @@ use crate::format::mail::{Entity, HeaderBlock, Parameters, for_each_entity, star
 use crate::format::syntax::Syntax;
 pub(super) use mailbox::MAILBOX;
 
-pub(super) static MESSAGE: Format = Format { is_text: true, ..Format::new("mail", "mail message", is_start, open) };
+pub(super) static MESSAGE: Format = Format::new("mail", "mail message", is_start, open);
 
 /// What senders write as the charset when they do not know it.
 const PLACEHOLDER_CHARSETS: [&str; 7] =

@@ -24,7 +24,6 @@ pub(crate) const SIGNATURE: &[u8] = b"SQLite format 3\0";
 pub(super) static FORMAT: Format = Format {
     name: "sqlite",
     title: "SQLite database",
-    is_text: false,
     sidecar: None,
     is_start: |head, _| head.starts_with(SIGNATURE),
     open,

@@ -1,6 +1,6 @@
 //! The ways in which the syntax around PHP's serialized data writes its bytes.
 
-use crate::codec::text::unescape::{Escape, escape_at};
+use crate::codec::text::escape::{Escape, escape_at};
 use crate::format::syntax::quoting::hex_unit;
 
 /// The longest character reference that is recognized, such as `&#x10FFFF;` or `&thetasym;`.

@@ -139,6 +139,7 @@ impl LengthSearch<'_> {
 /// A length that has to change.
 pub(crate) struct LengthCorrection {
     /// Where its digits are in the old bytes.
+    #[cfg(feature = "program")]
     pub old: Range<usize>,
     /// Where they are in the new bytes.
     pub new: Range<usize>,
@@ -191,7 +192,12 @@ pub(super) fn corrections_of(lengths: &[CountedBytes], old: &[u8], new: &[u8]) -
         }
         let new_digits = len.to_string();
         if new[place.clone()] != *new_digits.as_bytes() {
-            corrections.push(LengthCorrection { old: digits.clone(), new: place, digits: new_digits });
+            corrections.push(LengthCorrection {
+                #[cfg(feature = "program")]
+                old: digits.clone(),
+                new: place,
+                digits: new_digits,
+            });
         }
     }
     corrections.reverse();

@@ -14,6 +14,7 @@ pub(crate) use lengths::LengthCorrection;
 use lengths::{FoundLengths, MAX_LEN, MAX_OPENER_LEN, corrections_of, starts_record};
 
 /// Lists the lengths that were true in `old` and are false in `new`, in order. `None` if the two cannot be matched.
+#[cfg(feature = "program")]
 pub(crate) fn corrections(old: &[u8], new: &[u8]) -> Option<Vec<LengthCorrection>> {
     corrections_of(&FoundLengths::find(old).true_ones, old, new)
 }

@@ -8,6 +8,7 @@ use crate::analysis::repair::Plan;
 use crate::codec::encoding::Encoding;
 use crate::codec::unicode::safe;
 use crate::format::container::{Correction, DeclaredEncoding};
+#[cfg(feature = "program")]
 use crate::format::readers::Mistake;
 
 /// By how many bits the declared reading must be less plausible than another, to be an error on that alone.
@@ -21,6 +22,7 @@ pub(crate) struct ValueFinding {
     /// In the bytes of the value's text.
     pub span: Range<usize>,
     /// What is there now, as readers show it.
+    #[cfg(feature = "program")]
     pub text: String,
     /// What would take its place, sure or not.
     pub remedy: Option<String>,
@@ -30,16 +32,21 @@ pub(crate) struct ValueFinding {
     /// Where it comes from and what to run, in whole sentences. It is safe to print.
     pub advice: String,
     /// The mistake of an earlier program that caused it, if that is known.
+    #[cfg(feature = "program")]
     pub mistake: Option<Mistake>,
 }
 
 impl ValueFinding {
     /// Copies a finding of a scan, which is at `span` in `value`.
     pub(super) fn of(finding: &Finding, value: &str, span: Range<usize>, remedy: Option<String>) -> Self {
+        #[cfg(not(feature = "program"))]
+        let _ = value;
         Self {
             kind: finding.kind(),
             severity: finding.severity(),
+            #[cfg(feature = "program")]
             mistake: finding.mistake(),
+            #[cfg(feature = "program")]
             text: value[span.clone()].into(),
             span,
             is_sure: finding.is_sure() && remedy.is_some(),
@@ -84,10 +91,12 @@ impl ValueFinding {
             kind: Kind::Declaration,
             severity: if is_sure || is_plainly_wrong() { Severity::Error } else { Severity::Warning },
             span: 0..remedy.len(),
+            #[cfg(feature = "program")]
             text,
             remedy: Some(remedy),
             is_sure,
             headline: format!("the {subject} is {perhaps}{actual}, but {claim}"),
+            #[cfg(feature = "program")]
             mistake: None,
             advice,
         }
@@ -103,10 +112,12 @@ impl ValueFinding {
             kind: Kind::Malformed,
             severity: Severity::Error,
             span: 0..text.len(),
+            #[cfg(feature = "program")]
             text: text.into(),
             remedy: None,
             is_sure: false,
             headline: format!("the {subject} is not valid {encoding}, nor text in another encoding"),
+            #[cfg(feature = "program")]
             mistake: None,
             advice: "Typical of a value that was cut in the middle of a character, or of binary data. `fix` leaves it."
                 .into(),

@@ -4,6 +4,7 @@
 //! are really in (`reader`). A second pass decodes them and scans them for damage, many at a time (`scan`). Then each repair
 //! is checked against what its value may become (`repairs`).
 
+#[cfg(feature = "program")]
 mod batch;
 mod finding;
 mod reader;

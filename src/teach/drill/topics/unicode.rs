@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Answer, Difficulty, Encoding, Exercise, Random, choice, encoded, named, number, numbers};
 use crate::codec::text::Lengths;
-use crate::codec::text::notation::parse_hex;
+use crate::codec::text::typed::parse_hex;
 use crate::teach::drill::material::{self, CENTRAL, CYRILLIC, EMOJI_SEQUENCES, ENGLISH, HEBREW, JAPANESE, WESTERN};
 use crate::teach::explain::direction::display_order;
 use crate::teach::explain::historic::HistoricForm;

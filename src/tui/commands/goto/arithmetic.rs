@@ -1,6 +1,6 @@
 //! Sums and products of sizes, such as `0x10+4*8`, parsed by recursive descent.
 
-use crate::codec::text::notation::{NotationError, parse_size};
+use crate::codec::text::typed::{NotationError, parse_size};
 
 const MAX_NESTING: usize = 32;
 const OPERATORS: [char; 6] = ['+', '-', '*', '/', '(', ')'];

@@ -4,7 +4,7 @@ use super::GoToTarget;
 use super::reported::ReportedError;
 use crate::codec::encoding::Encoding;
 use crate::codec::text::Place;
-use crate::codec::text::notation::{parse_hex, parse_size};
+use crate::codec::text::typed::{parse_hex, parse_size};
 
 /// The number that `text` starts with: `17`, `1,024` or `0x1f`.
 fn leading_figure(text: &str) -> &str {

@@ -129,7 +129,7 @@ pub(crate) fn tally_container(
 ) -> Result<(Tally, u64)> {
     let scope = container_scope(options.languages);
     let mut tally = Tally::default();
-    let counts = walk(container, options, true, &mut |event| {
+    let mut count = |event: PartEvent<'_>| {
         check_cancelled(progress)?;
         match event {
             PartEvent::Text(part) => tally_text(*part, &scope, &mut tally, progress),
@@ -140,9 +140,9 @@ pub(crate) fn tally_container(
                 };
                 values.judge(container, &scope, &container_plan(), &mut add).map(drop)
             }
-            PartEvent::Binary(_) | PartEvent::Unchecked(..) => Ok(()),
         }
-    })?;
+    };
+    let counts = walk(container, options, true, &mut count, &mut |_, _| check_cancelled(progress))?;
     Ok((tally, counts.unchecked))
 }
 

@@ -7,8 +7,8 @@ use crate::analysis::findings::Problem;
 use crate::analysis::findings::legacy::{LegacyGuesser, bits};
 use crate::analysis::findings::rules::cursor::TextCursor;
 use crate::codec::encoding::Encoding;
+use crate::codec::text::escape::{Escape, escape_at};
 use crate::codec::text::mime::EncodedWord;
-use crate::codec::text::unescape::{Escape, escape_at};
 use crate::format::mail::{HeaderKind, Parameters, addresses, header_name};
 
 pub(super) struct Headers {

@@ -6,7 +6,7 @@ use super::wording::EscapeStyle;
 use crate::analysis::findings::rules::cursor::{TextCursor, is_line_end};
 use crate::analysis::findings::rules::{bidi, spaces};
 use crate::codec::encoding::Encoding;
-use crate::codec::text::unescape::{Escape, escape_at};
+use crate::codec::text::escape::{Escape, escape_at};
 use crate::codec::unicode::is_invisible;
 
 /// The most plain characters between two escapes of one run. It is the length of a line of mail.

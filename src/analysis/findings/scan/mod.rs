@@ -1,32 +1,30 @@
 //! The pass over an input that produces its findings. A survey runs ahead of it.
 
+#[cfg(feature = "program")]
+mod partial;
+mod surveying;
+
 use std::io;
 
-use super::bytes::{ByteFeed, ByteWindow, ReadBuffer};
+use super::bytes::{ByteFeed, ReadBuffer};
 use super::checker::{CheckedPiece, InputFacts, PieceChecker};
 use super::guess::GuessQuality;
 use super::line_counter::LineCounter;
 use super::reader::PieceReader;
 use super::rules::{byte_order, mojibake};
-use super::survey::{SurveyResult, SurveyStep, Surveyor, Unparsed};
+#[cfg(feature = "program")]
+use super::survey::Unparsed;
+use super::survey::{SurveyResult, Surveyor};
 use super::{Batch, Kind, Scope};
 use crate::analysis::detect::{Basis, Detection, Late};
 use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, Source};
-use crate::codec::text::{Boundary, Text};
-use crate::codec::unicode::safe_excerpt;
-use crate::format::syntax::{Syntax, Value};
+use crate::codec::text::Boundary;
+use crate::format::syntax::Value;
+use surveying::RunningSurvey;
 
 /// How much of a pipe is held and surveyed at a time.
 pub(crate) const PIPE_REACH: usize = 4 << 20;
-
-/// A survey that is under way.
-struct RunningSurvey {
-    reader: PieceReader,
-    /// The survey's own buffer, for a file. For a pipe it reads the scan's buffer.
-    buffer: Option<ReadBuffer>,
-    offset: u64,
-}
 
 /// A scan of one input. See the [module's guide](super).
 pub(crate) struct Scan {
@@ -100,45 +98,6 @@ impl Scan {
         Ok(scan)
     }
 
-    /// Starts a scan of `text` from its origin. `is_named` says that the user chose the encoding, which is then not
-    /// doubted.
-    pub(crate) fn of_text(text: &Text, is_named: bool, scope: Scope) -> Self {
-        Self::of_text_from(text, Boundary::initial(text.origin()), is_named, scope)
-    }
-
-    /// Starts a scan of `text` from `start`. Lines and columns count from 1 there, and the text is treated as plain
-    /// text.
-    pub(crate) fn of_text_from(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
-        let syntax = if start.offset <= text.origin() { scope.syntax } else { Some(Syntax::Text) };
-        Self::of_part(text, start, is_named, Scope { syntax, ..scope })
-    }
-
-    /// Starts a scan of `text` from the `start` of this `line`. Only JSON Lines keeps its syntax, since its lines stand
-    /// alone.
-    pub(crate) fn of_lines_from(text: &Text, start: Boundary, line: u64, is_named: bool, scope: Scope) -> Self {
-        let keeps_syntax = start.offset <= text.origin() || scope.syntax == Some(Syntax::Json);
-        let syntax = if keeps_syntax { scope.syntax } else { Some(Syntax::Text) };
-        let mut scan = Self::of_part(text, start, is_named, Scope { syntax, ..scope });
-        scan.lines.position.line = line;
-        scan
-    }
-
-    fn of_part(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
-        let source = text.source();
-        let origin = text.origin();
-        let named = text.encoding();
-        let may_turn = is_named && named.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
-        // What cannot be read is reported by the first batch.
-        let head = may_turn.then(|| source.read(origin..origin + byte_order::SAMPLE_LEN as u64).unwrap_or_default());
-        let turned = head.and_then(|head| byte_order::other_order(named, &head));
-        let feed = ByteFeed::File(Box::new(source.reader(start.offset..text.len())));
-        let mut scan = Self::new(feed, Some(source.clone()), start, turned.unwrap_or(named), is_named, scope);
-        scan.reader.is_at_start = start.offset <= origin;
-        scan.checker.has_swapped_byte_order = turned.is_some();
-        scan.checker.has_reported_encoding |= !scan.reader.is_at_start;
-        scan
-    }
-
     pub(crate) fn scope(&self) -> &Scope {
         &self.scope
     }
@@ -159,6 +118,7 @@ impl Scan {
     }
 
     /// Says why the input is treated as plain text, although its name or the user gave a syntax.
+    #[cfg(feature = "program")]
     pub(crate) fn unparsed(&self) -> Option<&Unparsed> {
         self.surveyor.as_ref()?.survey_result.unparsed.as_ref().filter(|_| self.scope.syntax.is_some())
     }
@@ -170,6 +130,7 @@ impl Scan {
     }
 
     /// Whether a later part of a pipe showed damage in an earlier part, which had already been returned.
+    #[cfg(feature = "program")]
     pub(crate) fn is_overtaken(&self) -> bool {
         self.surveyor.as_ref().is_some_and(Surveyor::is_overtaken)
     }
@@ -178,8 +139,8 @@ impl Scan {
     pub(crate) fn next_batch(&mut self) -> io::Result<Option<Batch<'_>>> {
         self.buffer.consume(std::mem::take(&mut self.used));
         while self.surveyor.is_some() && self.offset >= self.surveyed {
-            if let Some(offset) = self.survey_a_piece()? {
-                return Ok(Some(Batch::empty(self.offset, self.offset.midpoint(offset), self.encoding())));
+            if self.survey_a_piece()? {
+                return Ok(Some(self.empty_batch(self.encoding())));
             }
         }
         // If a pipe has paused, only the surveyed bytes are scanned.
@@ -193,75 +154,24 @@ impl Scan {
         self.examine().map(Some)
     }
 
-    fn start_survey(&mut self) -> io::Result<RunningSurvey> {
-        let buffer = self.source.as_ref().map(|source| {
-            let late = self.late.as_ref().filter(|_| self.offset == 0);
-            ReadBuffer::new(ByteFeed::File(watched(Box::new(source.reader(self.offset..source.len())), late)))
-        });
-        if buffer.is_none() {
-            self.buffer.hold(PIPE_REACH)?;
+    /// Returns a batch without text or findings, which says how far the scan has come.
+    fn empty_batch(&self, encoding: Encoding) -> Batch<'static> {
+        Batch {
+            #[cfg(feature = "program")]
+            progress: self.progress(),
+            ..Batch::empty(self.offset, encoding)
         }
-        Ok(RunningSurvey { reader: self.reader.clone(), buffer, offset: self.offset })
     }
 
-    /// Surveys one piece. Returns how far the survey has come, or `None` when it is finished.
-    fn survey_a_piece(&mut self) -> io::Result<Option<u64>> {
-        let mut running = self.running.take().map_or_else(|| self.start_survey(), Ok)?;
-        let ahead = running.offset - self.offset;
-        running.buffer.iter_mut().try_for_each(ReadBuffer::fill)?;
-        running.reader.decoder.host = self.encoding();
-        let (held, at_eof) = match &running.buffer {
-            Some(buffer) => (buffer.held(), buffer.at_eof()),
-            None => (&self.buffer.held()[ahead as usize..], self.buffer.at_eof()),
+    /// Returns the mean of the offsets that the survey and the scan have reached.
+    #[cfg(feature = "program")]
+    fn progress(&self) -> u64 {
+        let surveyed = match (&self.running, &self.source) {
+            (Some(running), _) => running.offset,
+            (None, Some(source)) if self.surveyor.is_some() => source.len().min(self.surveyed),
+            _ => self.offset,
         };
-        let window = ByteWindow::new(held, at_eof);
-        // If the pipe's buffer is full, an incomplete piece at its end waits for the next survey.
-        let has_reached = if self.source.is_some() {
-            ahead >= self.scope.reach
-        } else {
-            self.buffer.held().len() >= PIPE_REACH && !window.is_settled()
-        };
-        let Some(surveyor) = &mut self.surveyor else { return Ok(None) };
-        let is_all = held.is_empty() && at_eof;
-        match (!held.is_empty() && !has_reached).then(|| surveyor.step(&mut running.reader, window)) {
-            Some(SurveyStep::Restart) => (self.reader.syntax, self.reader.splitter) = (Some(Syntax::Text), None),
-            Some(SurveyStep::Took(len @ 1..)) => {
-                running.buffer.iter_mut().for_each(|buffer| buffer.consume(len));
-                running.offset += len as u64;
-                return Ok(Some(self.running.insert(running).offset));
-            }
-            // A pipe has paused within a character.
-            Some(SurveyStep::Took(_)) if ahead == 0 && self.source.is_none() => self.buffer.wait_for_more()?,
-            _ => {
-                surveyor.conclude();
-                self.surveyed = if is_all { u64::MAX } else { running.offset.max(self.offset + 1) };
-                self.reader.decoder.has_seen_utf8 |= running.reader.decoder.has_seen_utf8;
-                self.reader.decoder.has_seen_all = is_all;
-                self.check_named_fields(&running.reader, is_all)?;
-            }
-        }
-        Ok(None)
-    }
-
-    /// Fails if the user named a field that the input does not have.
-    fn check_named_fields(&self, reader: &PieceReader, is_all: bool) -> io::Result<()> {
-        let Some(splitter) = reader.splitter.as_ref().filter(|_| !self.scope.fields.is_empty()) else { return Ok(()) };
-        let unparsed = self.surveyor.as_ref().and_then(|surveyor| surveyor.survey_result.unparsed.as_ref());
-        let message = match (splitter.syntax(), splitter.unseen_field().map(|name| safe_excerpt(name, 40))) {
-            (Syntax::Text, _) if let Some(unparsed) = unparsed => format!("--field cannot be used, since {unparsed}"),
-            (Syntax::Csv, Some(name)) => {
-                let names = safe_excerpt(&splitter.field_names().join(", "), 200);
-                format!("--field: there is no column '{name}'; the header has {names}")
-            }
-            (Syntax::Json, Some(name)) if is_all => format!("--field: there is no key '{name}'"),
-            (Syntax::Csv | Syntax::Json, _) => return Ok(()),
-            (other, _) => {
-                format!(
-                    "--field takes CSV columns and JSON keys, but this is {other}. You can name another syntax with --syntax"
-                )
-            }
-        };
-        Err(io::Error::new(io::ErrorKind::InvalidInput, message))
+        self.offset.midpoint(surveyed)
     }
 
     /// Reads and checks the next piece.
@@ -304,7 +214,7 @@ impl Scan {
             self.surveyed = self.surveyed.min(start);
         }
         let findings = self.lines.locate(problems, &piece, start)?;
-        let surveyed = self.source.as_ref().filter(|_| self.surveyor.is_some()).map(|it| it.len().min(self.surveyed));
+
         let is_first = piece.is_first;
         let is_last = piece.is_last;
         let blobs = piece.decoded.blobs_before(piece.len);
@@ -320,7 +230,7 @@ impl Scan {
             blobs,
             spared,
             splitter: Some(splitter),
-            ..Batch::empty(self.offset, self.offset.midpoint(surveyed.unwrap_or(self.offset)), encoding)
+            ..self.empty_batch(encoding)
         })
     }
 }

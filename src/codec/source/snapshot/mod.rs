@@ -1,19 +1,27 @@
 //! Random access to bytes, from any thread.
 
+#[cfg(feature = "program")]
+mod editing;
+#[cfg(feature = "program")]
+mod growing;
+
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Stamp;
-use super::edits::{EditPiece, Edits};
-use super::patch::OpenFile;
-use super::spool::{Spool, SpoolStatus};
+#[cfg(feature = "program")]
+use super::edits::Edits;
+use super::journal::OpenFile;
+#[cfg(feature = "program")]
+use super::spool::Spool;
 
 #[derive(Clone, Debug)]
 enum Store {
     Memory(Arc<[u8]>),
     File(Arc<OpenFile>),
+    #[cfg(feature = "program")]
     Spool(Arc<Spool>),
     /// The bytes of another source, from this offset on.
     Slice(Arc<Source>, u64),
@@ -25,9 +33,12 @@ pub(crate) struct Source {
     store: Store,
     len: u64,
     /// How many bytes of the store it covers.
+    #[cfg(any(feature = "program", feature = "sqlite"))]
     stored_len: u64,
     /// Whether bytes that are appended to the store must be ignored.
+    #[cfg(feature = "program")]
     is_sealed: bool,
+    #[cfg(feature = "program")]
     edits: Option<Edits>,
     /// How the file was just before it was first read, if the bytes come from a regular file.
     stamp: Option<Stamp>,
@@ -50,7 +61,17 @@ fn file_len(mut file: &File) -> io::Result<u64> {
 
 impl Source {
     fn stored(len: u64, store: Store) -> Self {
-        Self { store, len, stored_len: len, is_sealed: false, edits: None, stamp: None }
+        Self {
+            store,
+            len,
+            #[cfg(any(feature = "program", feature = "sqlite"))]
+            stored_len: len,
+            #[cfg(feature = "program")]
+            is_sealed: false,
+            #[cfg(feature = "program")]
+            edits: None,
+            stamp: None,
+        }
     }
 
     pub(crate) fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
@@ -64,6 +85,7 @@ impl Source {
     }
 
     /// Wraps the bytes that were read from a file. `metadata` must be from before the reading.
+    #[cfg(feature = "program")]
     pub(crate) fn from_file_contents(bytes: Vec<u8>, metadata: &std::fs::Metadata) -> Self {
         Self { stamp: Stamp::from_metadata(metadata), ..Self::from_bytes(bytes) }
     }
@@ -71,10 +93,6 @@ impl Source {
     /// Returns how the file was when it was opened, or `None` unless the bytes come from a regular file.
     pub(crate) fn stamp_when_opened(&self) -> Option<Stamp> {
         self.stamp
-    }
-
-    pub(super) fn open_file(&self) -> Option<&OpenFile> {
-        if let Store::File(open) = &self.store { Some(open) } else { None }
     }
 
     /// Copies all of `reader` into memory or, if it is large, into an unlinked temporary file.
@@ -91,6 +109,7 @@ impl Source {
 
     /// Collects what `write` writes, and also returns its result. From an `expected_len` of 1 MiB, a temporary file is
     /// used.
+    #[cfg(feature = "program")]
     pub(crate) fn written<T, E>(
         expected_len: u64,
         write: impl FnOnce(&mut dyn io::Write) -> Result<T, E>,
@@ -104,16 +123,6 @@ impl Source {
         Self::from_file(file).map(|source| outcome.map(|value| (source, value)))
     }
 
-    /// Starts copying `stream` to an unlinked temporary file, up to `cap` bytes. `on_progress` is called from
-    /// another thread whenever [`Self::refreshed`] or [`Self::spool_status`] has news.
-    pub(crate) fn spooling(
-        stream: impl Read + Send + 'static,
-        cap: u64,
-        on_progress: impl Fn() + Send + 'static,
-    ) -> io::Result<Self> {
-        Ok(Self::stored(0, Store::Spool(Spool::start(stream, cap, on_progress)?)))
-    }
-
     /// Returns the bytes of `range` that exist as a source of their own, without copying them.
     pub(crate) fn slice(&self, range: Range<u64>) -> Self {
         let len = range.end.min(self.len).saturating_sub(range.start);
@@ -124,85 +133,22 @@ impl Source {
         self.len
     }
 
-    /// Returns the bytes if they are in memory and unedited.
-    pub(crate) fn as_bytes(&self) -> Option<&[u8]> {
-        if let (Store::Memory(bytes), None) = (&self.store, &self.edits) { Some(bytes) } else { None }
-    }
-
-    pub(crate) fn spool_status(&self) -> Option<SpoolStatus> {
-        if let Store::Spool(spool) = &self.store { Some(spool.status()) } else { None }
-    }
-
     /// Returns the same file or pipe at its present length and without edits, if that length has changed.
+    #[cfg(any(feature = "program", feature = "sqlite"))]
     pub(crate) fn refreshed(&self) -> Option<Self> {
         let len = match &self.store {
             Store::Memory(_) | Store::Slice(..) => return None,
             Store::File(open) => file_len(&open.file).ok()?,
+            #[cfg(feature = "program")]
             Store::Spool(spool) => spool.len(),
         };
         (len != self.stored_len).then(|| Self::stored(len, self.store.clone()))
     }
 
-    /// Returns these bytes with their edits, followed by what `later` has gained. Returns `None` unless both read the
-    /// same file or pipe.
-    pub(crate) fn caught_up_with(&self, later: &Self) -> Option<Self> {
-        let is_same_store = match (&self.store, &later.store) {
-            (Store::File(own), Store::File(other)) => Arc::ptr_eq(own, other),
-            (Store::Spool(own), Store::Spool(other)) => Arc::ptr_eq(own, other),
-            _ => false,
-        };
-        let gained = later.stored_len.checked_sub(self.stored_len).filter(|_| is_same_store && !self.is_sealed)?;
-        let edits = self.edits.as_ref().map(|edits| edits.followed_by(self.stored_len..later.stored_len));
-        Some(Self { len: self.len + gained, stored_len: later.stored_len, edits, ..self.clone() })
-    }
-
-    /// Stops following the store as it grows. After a re-encoding, appended bytes would be in the old encoding.
-    pub(crate) fn sealed(self) -> Self {
-        Self { is_sealed: true, ..self }
-    }
-
-    /// Returns this source with `bytes` in place of `range`. The stored bytes do not change.
-    pub(crate) fn replaced(&self, range: Range<u64>, bytes: &[u8]) -> Self {
-        let range = range.start.min(self.len)..range.end.min(self.len);
-        let edits = self.edits.clone().unwrap_or_else(|| Edits::none(self.len)).replaced(range.clone(), bytes);
-        Self { len: self.len - (range.end - range.start) + bytes.len() as u64, edits: Some(edits), ..self.clone() }
-    }
-
-    /// Returns whether both read from the same open file.
-    pub(crate) fn shares_file_with(&self, other: &Self) -> bool {
-        matches!((&self.store, &other.store), (Store::File(own), Store::File(other)) if Arc::ptr_eq(own, other))
-    }
-
-    /// Returns the same edits on top of `copy`, which must hold the same stored bytes.
-    pub(crate) fn on_copy(&self, copy: &Self) -> Self {
-        Self { store: copy.store.clone(), ..self.clone() }
-    }
-
-    /// Returns the edits in order: each is a range of the stored bytes, and the bytes that replace it.
-    pub(crate) fn changes(&self) -> Vec<(Range<u64>, Vec<u8>)> {
-        let Some(edits) = &self.edits else { return Vec::new() };
-        let end = EditPiece::Stored(self.stored_len..self.stored_len);
-        let mut changes = Vec::new();
-        let mut kept_until = 0;
-        let mut added = Vec::new();
-        for piece in edits.placed().map(|(_, piece)| piece).chain([&end]) {
-            match piece {
-                EditPiece::Added(bytes) => added.extend_from_slice(bytes),
-                EditPiece::Stored(range) => {
-                    if range.start > kept_until || !added.is_empty() {
-                        changes.push((kept_until..range.start, std::mem::take(&mut added)));
-                    }
-                    kept_until = range.end;
-                }
-            }
-        }
-        changes
-    }
-
-    /// Returns the ranges that edits have put in.
-    pub(crate) fn edited_ranges(&self) -> impl Iterator<Item = Range<u64>> {
-        let pieces = self.edits.iter().flat_map(Edits::placed);
-        pieces.filter(|(_, piece)| matches!(piece, EditPiece::Added(_))).map(|(range, _)| range)
+    /// Returns the bytes if they are in memory and unedited.
+    #[cfg(feature = "program")]
+    pub(crate) fn as_bytes(&self) -> Option<&[u8]> {
+        if let (Store::Memory(bytes), None) = (&self.store, &self.edits) { Some(bytes) } else { None }
     }
 
     /// Fills `buffer` from `offset`. Fewer bytes come only at the end, which a truncated file reaches early.
@@ -234,19 +180,18 @@ impl Source {
     }
 
     fn read_some(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(edits) = &self.edits else { return self.read_stored(offset, buffer) };
-        let Some((range, piece)) = edits.placed().find(|(range, _)| range.contains(&offset)) else { return Ok(0) };
-        let count = (range.end - offset).min(buffer.len() as u64) as usize;
-        match piece {
-            EditPiece::Stored(stored) => self.read_stored(stored.start + (offset - range.start), &mut buffer[..count]),
-            EditPiece::Added(bytes) => (&bytes[(offset - range.start) as usize..]).read(buffer),
+        #[cfg(feature = "program")]
+        if let Some(edits) = &self.edits {
+            return self.read_edited(edits, offset, buffer);
         }
+        self.read_stored(offset, buffer)
     }
 
     fn read_stored(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         match &self.store {
             Store::Memory(bytes) => (&bytes[offset as usize..]).read(buffer),
             Store::File(open) => open.read_at(offset, buffer),
+            #[cfg(feature = "program")]
             Store::Spool(spool) => spool.read_at(offset, buffer),
             Store::Slice(whole, start) => whole.read_at(start + offset, buffer),
         }
@@ -278,6 +223,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::codec::source::SpoolStatus;
 
     proptest! {
         #![proptest_config(crate::codec::encoding::samples::seeded(200))]
