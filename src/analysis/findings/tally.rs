@@ -2,7 +2,7 @@
 
 use super::{Finding, Kind, Severity};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Tally {
     by_kind: [u64; Kind::COUNT],
     pub errors: u64,

@@ -55,7 +55,7 @@ impl FieldMap {
         let head = source.read(0..512)?;
         let plain = |title, root: fn(&mut Walk<'_>) -> Parsed| Some((title, Box::new(root) as RootParser));
         let format = match &head[..] {
-            [0x89, b'P', b'N', b'G', ..] => plain("PNG image", png::file),
+            [0x89, b'P', b'N', b'G', ..] => plain(png::TITLE, png::file),
             [0xFF, 0xD8, 0xFF, ..] => plain("JPEG image", jpeg::file),
             [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => plain("TIFF image", tiff::file),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => plain("ZIP archive", zip::file),
@@ -87,6 +87,17 @@ impl FieldMap {
         mut visit: impl FnMut(Field) -> ControlFlow<()>,
     ) -> io::Result<()> {
         self.run(FieldQuery { only_text: true, ..FieldQuery::all_in(span) }, &mut visit).map(drop)
+    }
+
+    /// Whether [`Self::visit_verified`] has checksums to verify. Those of archives are verified when they are unpacked.
+    pub(crate) fn has_checksums(&self) -> bool {
+        self.title == png::TITLE
+    }
+
+    /// Like [`Self::visit_texts`] for the whole file, but reads all of it and reports each wrong checksum as a fault.
+    pub(crate) fn visit_verified(&self, mut visit: impl FnMut(Field) -> ControlFlow<()>) -> io::Result<()> {
+        let query = FieldQuery { only_text: true, verifies_checksums: true, ..FieldQuery::all_in(0..u64::MAX) };
+        self.run(query, &mut visit).map(drop)
     }
 
     /// Returns `false` if the query paused.

@@ -8,6 +8,8 @@ use super::walk::{Parsed, Walk, fault, text_field};
 use super::{Field, FieldText, FieldValue, tiff};
 use crate::codec::encoding::{ByteOrder, Encoding};
 
+pub(super) const TITLE: &str = "PNG image";
+
 /// The longest chunk whose CRC is verified when it is shown.
 const MAX_VERIFIED_LEN: u64 = FieldText::MAX_LEN;
 
@@ -88,6 +90,9 @@ fn chunk(walk: &mut Walk<'_>, span: Range<u64>) -> Parsed {
             _ => walk.bytes("data", len, purpose(&kind))?,
         }
         walk.position = end;
+        if walk.query.verifies_checksums && span.end <= walk.file_len() {
+            return verify_crc(walk, span.start + 4..end);
+        }
         let crc = walk.explained("CRC", 4, true, |walk, stored, field| {
             field.meaning = "CRC-32 of the type and the data".into();
             if len + 4 <= MAX_VERIFIED_LEN {
@@ -102,6 +107,19 @@ fn chunk(walk: &mut Walk<'_>, span: Range<u64>) -> Parsed {
         });
         crc.map(drop)
     })
+}
+
+/// Compares the CRC of the bytes in `covered` with the one that is stored after them.
+fn verify_crc(walk: &mut Walk<'_>, covered: Range<u64>) -> Parsed {
+    let mut hasher = crc32fast::Hasher::new();
+    for start in covered.clone().step_by(MAX_VERIFIED_LEN as usize) {
+        hasher.update(&walk.peek_bytes(start, covered.end - start)?);
+    }
+    let actual = hasher.finalize();
+    match walk.peek(covered.end, 4)? == u64::from(actual) {
+        true => Ok(()),
+        false => fault(covered.end, format!("the CRC is wrong, it should be 0x{actual:X}")),
+    }
 }
 
 fn header(walk: &mut Walk<'_>) -> Parsed {

@@ -55,11 +55,13 @@ pub(super) struct FieldQuery {
     pub only_text: bool,
     /// Whether the query may stop early after it has extended the index of a long list.
     pub may_pause: bool,
+    /// Whether a wrong checksum is reported as a fault. This reads all the data that it covers.
+    pub verifies_checksums: bool,
 }
 
 impl FieldQuery {
     pub(super) fn all_in(span: Range<u64>) -> Self {
-        Self { span, max_depth: usize::MAX, only_text: false, may_pause: false }
+        Self { span, max_depth: usize::MAX, only_text: false, may_pause: false, verifies_checksums: false }
     }
 }
 

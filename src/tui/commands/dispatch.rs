@@ -8,7 +8,7 @@ use super::lesson::{answer_editor, leave_lesson, press_in_answer, run_lesson_act
 use super::pair::{close_derived, go_to_next_difference, on_each_side, show_beside_repair, show_twice, switch_sides};
 use super::panes::{click_in_pane, open_pane, paste_in_pane, press_in_pane, show_pane};
 use super::present::{ask_to_save_picture, reveal_row};
-use super::problems::go_to_next_finding;
+use super::problems::{go_to_next_damaged_field, go_to_next_finding};
 use super::prompt::press_in_prompt;
 use super::save::ask_to_save_bytes;
 use super::search::skip_matches;
@@ -159,6 +159,11 @@ fn run_action_with(app: &mut Inspector, action: Action, count: Option<usize>) {
         Action::NextMatch | Action::PreviousMatch => skip_matches(app, action == Action::NextMatch, times),
         Action::NextFinding | Action::PreviousFinding if app.pair.is_some() => {
             go_to_next_difference(app, action == Action::NextFinding, times)
+        }
+        Action::NextFinding | Action::PreviousFinding
+            if app.document.is_binary() && !app.document.fields.damage.is_empty() =>
+        {
+            go_to_next_damaged_field(app, action == Action::NextFinding)
         }
         Action::NextFinding | Action::PreviousFinding | Action::Findings
             if app.document.is_binary() && app.document.container().is_some() =>

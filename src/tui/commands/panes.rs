@@ -50,7 +50,7 @@ fn run_command(app: &mut Inspector, command: PaneCommand) {
         PaneCommand::InsertCodePoint(code_point) => insert_named(app, &format!("U+{code_point:04X}")),
         PaneCommand::OpenFile(index) => _ = open_file(app, index),
         PaneCommand::BeginStep { lesson, step } => begin_step(app, lesson, step),
-        PaneCommand::OpenPart(listed) => open_part(app, *listed),
+        PaneCommand::OpenPart(id) => open_part(app, id),
         PaneCommand::RepairContainer { repairs, then_saves } => repair_container(app, repairs, then_saves),
         PaneCommand::ReviewContainer => show_pane(app, Action::Repair, crate::tui::panes::container_review::open()),
         PaneCommand::LeaveLesson => _ = leave_lesson(app),

@@ -12,13 +12,14 @@ use crate::codec::encoding::Encoding;
 use crate::codec::source::Source;
 use crate::codec::text::notation::counted;
 use crate::codec::unicode::safe;
-use crate::format::container::{ChangeLog, NewValue};
-use crate::pipeline::parts::{ListedPart, OpenContainer, PartContent, PartOptions, plan_repair};
+use crate::format::container::{ChangeLog, ContainerError, NewValue};
+use crate::pipeline::parts::{ListedPart, OpenContainer, PartContent, PartOptions, ValueReader, plan_repair};
 use crate::pipeline::{Mode, Overrides, RepairRequest};
 use crate::tui::inspector::Inspector;
 use crate::tui::state::backup::MAX_BACKUP_LEN;
 use crate::tui::state::container::{ContainerAddress, PartAddress};
 use crate::tui::state::document::{Document, EncodingReason};
+use crate::tui::state::jobs::JobProgress;
 use crate::tui::state::parent::InnerPlace;
 use crate::tui::state::scans::parts::container_plan;
 
@@ -76,13 +77,34 @@ impl LoadedPart {
     }
 }
 
-/// Opens a part of the document in its place.
-pub(crate) fn open_part(app: &mut Inspector, listed: ListedPart) {
+/// Lists the parts of `container` up to the one with the number `id`, and returns that.
+fn find_by_id(
+    container: &OpenContainer,
+    id: u64,
+    languages: Languages,
+    progress: &JobProgress,
+) -> io::Result<ListedPart> {
+    let values = ValueReader::new(container, &PartOptions::new(None, languages))?;
+    let mut found = None;
+    let listing = container.list_parts(&values, &mut |listed| {
+        found = (listed.part.id == id).then_some(listed);
+        if found.is_none() && progress.should_continue(0) { Ok(()) } else { Err(ContainerError::Stopped) }
+    });
+    match (found, listing) {
+        (Some(listed), _) => Ok(listed),
+        (None, Err(error)) => Err(error.into()),
+        (None, Ok(())) => Err(io::Error::other("the container no longer has this part")),
+    }
+}
+
+/// Opens the part with the number `id` in place of the document.
+pub(crate) fn open_part(app: &mut Inspector, id: u64) {
     let address = app.document.container_address();
     let languages = app.document.languages;
     let generation = app.document.generation();
-    start_task(app, "Opening the part", move |_, _| {
+    start_task(app, "Opening the part", move |_, progress| {
         let container = address.require()?;
+        let listed = find_by_id(&container, id, languages, progress)?;
         let part = LoadedPart::load(address, &container, listed, languages)?;
         Ok(Box::new(move |app| {
             if app.document.generation() == generation {

@@ -1,6 +1,7 @@
 //! Moving the cursor from one finding to the next.
 
 use super::task::start_task;
+use crate::format::fields::Field;
 use crate::tui::inspector::Inspector;
 use crate::tui::state::scans::findings::find_start;
 
@@ -41,4 +42,21 @@ pub(crate) fn go_to_next_finding(app: &mut Inspector, forward: bool) {
             }
         }))
     });
+}
+
+/// Goes to the next or previous wrong checksum or other fault in a binary format, and says what it is.
+pub(crate) fn go_to_next_damaged_field(app: &mut Inspector, forward: bool) {
+    let cursor = app.viewport.cursor;
+    let last_offset = app.document.len().saturating_sub(1);
+    let damage = &app.document.fields.damage;
+    // The fault of a truncated file starts at its end, where the cursor cannot go.
+    let offset_of = |fault: &Field| fault.span.start.min(last_offset);
+    let index = match forward {
+        true => damage.iter().position(|fault| offset_of(fault) > cursor).unwrap_or(0),
+        false => damage.iter().rposition(|fault| offset_of(fault) < cursor).unwrap_or(damage.len().saturating_sub(1)),
+    };
+    let Some(fault) = damage.get(index) else { return };
+    let message = format!("Problem {} of {}: {}", index + 1, damage.len(), fault.meaning);
+    app.viewport.jump(offset_of(fault));
+    app.show_error(message);
 }

@@ -144,7 +144,9 @@ fn draw_map(screen: &mut Screen, app: &Inspector, side: SideView<'_>, area: Rect
     for (row, cell_area) in area.rows().enumerate() {
         let part = offset_at(row)..offset_at(row + 1).max(offset_at(row) + 1);
         let is_visible = part.start < visible.end && visible.start < part.end;
-        let worst = found.as_ref().and_then(|found| found.summary.worst_in(part.clone()));
+        let is_damaged = document.fields.damage.iter().any(|fault| part.contains(&fault.span.start));
+        let worst_finding = found.as_ref().and_then(|found| found.summary.worst_in(part.clone()));
+        let worst = if is_damaged { Some(Severity::Error) } else { worst_finding };
         let region = document.scans.region.as_ref().and_then(|map| map.mostly(part.clone()));
         let (sign, role) = match (worst, region) {
             _ if is_visible => ("█", worst.map_or(Role::Plain, Role::from)),

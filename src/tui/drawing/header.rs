@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::geometry::RectExt;
 use super::screen::Screen;
 use crate::analysis::diff::NAMES;
-use crate::analysis::findings::Severity;
+use crate::analysis::findings::{Severity, Tally};
 use crate::codec::source::{SPOOL_CAP, SpoolStatus};
 use crate::codec::text::notation::{counted, size};
 use crate::tui::inspector::{Inspector, SideView};
@@ -88,27 +88,28 @@ fn comparison_line(app: &Inspector, width: usize) -> Line {
     line.cut(width)
 }
 
-fn input_line(side: SideView<'_>, lead: Line, room: usize) -> Line {
-    let document = side.document;
-    let encoding = side.document.encoding();
-    let dot = || Line::of(" · ", Role::Faint);
+/// Returns the name of the document's format or encoding, and the words that follow it in the header.
+fn format_or_encoding(document: &Document) -> (&str, String) {
+    if !document.is_binary() {
+        return (document.encoding().name(), format!(" {}", document.encoding_reason().words()));
+    }
     let part_count = document.container().map_or(0, |contents| contents.parts.len() as u64);
     let title =
         document.fields.map.as_ref().map(|map| map.title()).filter(|_| document.format.is_none() || part_count > 0);
     let format = title.or(document.format.as_deref());
-    let (name, words) = match format {
-        _ if document.is_binary()
-            && let Some(string) = &document.chosen_string =>
-        {
-            (format.unwrap_or("binary data"), format!(", with a string in {}", string.encoding))
-        }
-        Some(format) if document.is_binary() && part_count > 0 => {
-            (format, format!(" · {}", counted(part_count, "part")))
-        }
-        Some(format) if document.is_binary() => (format, " shown as bytes".into()),
-        None if document.is_binary() => ("binary data", " shown as bytes".into()),
-        _ => (encoding.name(), format!(" {}", document.encoding_reason().words())),
+    let words = match &document.chosen_string {
+        Some(string) => format!(", with a string in {}", string.encoding),
+        None if format.is_some() && part_count > 0 => format!(" · {}", counted(part_count, "part")),
+        None => " shown as bytes".into(),
     };
+    (format.unwrap_or("binary data"), words)
+}
+
+fn input_line(side: SideView<'_>, lead: Line, room: usize) -> Line {
+    let document = side.document;
+    let encoding = side.document.encoding();
+    let dot = || Line::of(" · ", Role::Faint);
+    let (name, words) = format_or_encoding(document);
     // When room is short, the parts with the highest number are dropped first, and those with 0 never.
     let mut parts = vec![
         (3, dot().then(size(document.len()), Role::Plain)),
@@ -131,15 +132,21 @@ fn input_line(side: SideView<'_>, lead: Line, room: usize) -> Line {
     lead.followed_by(line).marked(Marks::BAR).followed_by(verdict)
 }
 
-/// The verdict on a container. `None` if it is none, or holds no text that could be checked.
-fn container_verdict(document: &Document) -> Option<Line> {
+/// Counts the errors and the warnings, as in `2 errors, 1 warning`. A narrow header gets `3 problems` if there are both.
+fn problem_count(tally: &Tally, header_width: usize) -> String {
+    let has_both = tally.errors > 0 && tally.warnings > 0;
+    if has_both && header_width < 100 { counted(tally.total(), "problem") } else { tally.verdict() }
+}
+
+/// Returns the badge of a container, unless the document is not one or holds no text that could be checked.
+fn container_verdict(document: &Document, header_width: usize) -> Option<Line> {
     let contents = document.container()?;
     let tally = &contents.tally;
     let (words, role) = match tally.worst() {
         _ if contents.is_corrupt => ("● corrupt".into(), Role::Error),
         Some(worst) => {
             let more = if contents.is_done { "" } else { " so far" };
-            (format!("{} {}{more}", severity_sign(Some(worst)), counted(tally.total(), "problem")), worst.into())
+            (format!("{} {}{more}", severity_sign(Some(worst)), problem_count(tally, header_width)), worst.into())
         }
         None if !contents.is_done => return Some(Line::of(" checking… ", Role::Plain.with(Marks::BAR))),
         None if contents.error.is_some() || contents.unchecked > 0 => ("○ not fully checked".into(), Role::Warning),
@@ -149,16 +156,19 @@ fn container_verdict(document: &Document) -> Option<Line> {
     Some(Line::of(format!(" {words} "), role.with(Marks::CURRENT)))
 }
 
-fn verdict(document: &Document, screen_width: usize) -> Line {
+/// Returns the badge at the right end of the header, which sums up the check.
+fn verdict(document: &Document, header_width: usize) -> Line {
+    if !document.fields.damage.is_empty() {
+        return Line::of(" ● corrupt ", Role::Error.with(Marks::CURRENT));
+    }
     // A mail is text and a container too, and its encoded parts can have problems that the text does not show.
     let has_own_problems = document.findings().is_some_and(|findings| !findings.found().kept.is_empty());
-    if let Some(verdict) = container_verdict(document).filter(|_| !has_own_problems) {
+    if let Some(verdict) = container_verdict(document, header_width).filter(|_| !has_own_problems) {
         return verdict;
     }
     let Some(found) = document.findings().map(|findings| findings.found()) else { return Line::new() };
     let tally = &found.summary.tally;
-    let is_roomy = screen_width >= 100 || tally.errors.min(tally.warnings) == 0;
-    let count = if is_roomy { tally.verdict() } else { counted(tally.total(), "problem") };
+    let count = problem_count(tally, header_width);
     let scanned = percent(found.reached, document.len());
     let sign = severity_sign(tally.worst());
     let (words, role) = match (tally.worst(), found.is_done) {

@@ -91,6 +91,7 @@ pub(crate) fn marks_on_side(app: &Inspector, side: SideView<'_>, range: Range<u6
     if document.is_binary() {
         marked.add_strings(document, range.clone());
         document.fields.nearby.tinted.iter().for_each(|span| marked.add(span.clone(), Marks::TINT));
+        document.fields.damage.iter().for_each(|fault| marked.add(fault.span.clone(), Marks::ERROR));
     }
     if let Some(findings) = document.findings() {
         let mut units = None;

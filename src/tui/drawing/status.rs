@@ -128,6 +128,7 @@ fn hints(app: &Inspector) -> Vec<Hint> {
     let has_problems = document.findings().is_some_and(|findings| findings.found().summary.tally.total() > 0);
     let has_parts = document.container().is_some_and(|contents| !contents.parts.is_empty());
     let has_damaged_parts = document.container().is_some_and(|contents| contents.tally.errors > 0);
+    let has_damaged_fields = document.is_binary() && !document.fields.damage.is_empty();
     let has_differences = app.pair.as_ref().and_then(|pair| pair.compared()).is_some_and(|it| !it.kept.is_empty());
     let hints = [
         (app.filter_verdict.is_some(), Action::Quit, "send on"),
@@ -135,6 +136,7 @@ fn hints(app: &Inspector) -> Vec<Hint> {
         (app.pair.is_some(), Action::OtherSide, "other side"),
         (app.pair.as_ref().is_some_and(|pair| pair.is_derived()), Action::Back, "close B"),
         (app.is_inside() || document.chosen_string.is_some(), Action::Back, "back"),
+        (has_damaged_fields && app.pair.is_none(), Action::NextFinding, "problem"),
         (has_parts || document.fields.map.is_some(), Action::Parts, if has_parts { "parts" } else { "fields" }),
         (has_damaged_parts && !has_problems, Action::Repair, "repair"),
         (document.is_binary(), Action::Strings, "strings"),

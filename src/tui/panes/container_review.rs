@@ -14,7 +14,8 @@ use crate::tui::drawing::screen::Screen;
 use crate::tui::input::key::Key;
 use crate::tui::input::keymap::Action;
 use crate::tui::inspector::Inspector;
-use crate::tui::state::scans::parts::{ContainerContents, PartVerdict};
+use crate::tui::state::scans::part_table::PartVerdict;
+use crate::tui::state::scans::parts::ContainerContents;
 use crate::view::flow::{Hint, filled, hints, row_name, rule, wrapped_within};
 use crate::view::{Line, Role};
 
@@ -56,7 +57,7 @@ fn offers_in(contents: &ContainerContents) -> Vec<Offer> {
     });
     let has_errors =
         |verdict: &PartVerdict| verdict.problems.as_ref().is_some_and(|tally| tally.worst() == Some(Severity::Error));
-    let parts = contents.parts.iter().enumerate().filter(|(_, (_, verdict))| has_errors(verdict));
+    let parts = contents.parts.iter().enumerate().filter(|(_, part)| has_errors(&part.verdict));
     values
         .chain(parts.map(|(index, _)| Offer { subject: OfferSubject::Part(index), is_sure: true, is_taken: None }))
         .collect()
@@ -101,8 +102,8 @@ impl ContainerReview {
                     repairs.label = contents.label;
                 }
                 (OfferSubject::Value(_), false) => {}
-                (OfferSubject::Part(index), true) => _ = repairs.taken_parts.insert(contents.parts[index].0.part.id),
-                (OfferSubject::Part(index), false) => _ = repairs.left_parts.insert(contents.parts[index].0.part.id),
+                (OfferSubject::Part(index), true) => _ = repairs.taken_parts.insert(contents.parts[index].id),
+                (OfferSubject::Part(index), false) => _ = repairs.left_parts.insert(contents.parts[index].id),
             }
         }
         PaneOutcome::Run(PaneCommand::RepairContainer { repairs, then_saves })
@@ -130,9 +131,9 @@ fn offer_line(contents: &ContainerContents, offer: &Offer, is_chosen: bool, widt
             (place, value_change_line(value, width.saturating_sub(place_width + 10)))
         }
         OfferSubject::Part(index) => {
-            let (listed, verdict) = &contents.parts[index];
+            let verdict = &contents.parts[index].verdict;
             let problems = verdict.problems.as_ref().map(|tally| tally.breakdown()).unwrap_or_default();
-            let place = if listed.part.name.is_empty() { "the content" } else { &listed.part.name };
+            let place = contents.parts.label(index);
             (place, Line::of(problems, Role::Error).then(" → ", Role::Faint).then("the sure repairs", Role::Good))
         }
     };

@@ -4,7 +4,6 @@ use std::io;
 use std::ops::Deref;
 
 use crate::codec::encoding::Encoding;
-use crate::pipeline::parts::ListedPart;
 use crate::tui::commands::parts::ContainerRepairs;
 use crate::tui::commands::reencode::preview_reencoding;
 use crate::tui::commands::save::Export;
@@ -34,7 +33,8 @@ pub(crate) enum PaneCommand {
         step: usize,
     },
     LeaveLesson,
-    OpenPart(Box<ListedPart>),
+    /// Open the part that has this number.
+    OpenPart(u64),
     RepairContainer {
         repairs: ContainerRepairs,
         then_saves: bool,

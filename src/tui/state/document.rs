@@ -282,6 +282,7 @@ impl Document {
             let request = FieldRequest {
                 generation: self.generation,
                 len: self.len(),
+                is_complete: self.source().spool_status().is_none_or(|status| status == SpoolStatus::Complete),
                 focus: wants.focus,
                 visible: wants.visible.clone(),
             };

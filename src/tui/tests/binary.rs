@@ -61,3 +61,17 @@ fn a_string_is_explained_as_text_and_not_as_numbers() {
     driver.press(":130 Enter").sees(": Cannot open the file").sees("U+0061").lacks("big-endian");
     driver.press("#").lacks("U+0061");
 }
+
+#[test]
+fn a_wrong_crc_shows_wherever_the_cursor_is() {
+    let chunk =
+        |body: &[u8]| [&(body.len() as u32 - 4).to_be_bytes()[..], body, &crc32fast::hash(body).to_be_bytes()].concat();
+    let header = chunk(b"IHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0");
+    let pixels = chunk(&[&b"IDAT"[..], &[0; 70_000]].concat());
+    let mut driver = Driver::new([&b"\x89PNG\r\n\x1A\n"[..], &header, &pixels, &chunk(b"IEND")].concat());
+    driver.lacks("corrupt").lacks("●");
+    driver.press(":5000 Enter i ff Esc g").sees("● corrupt").sees("] problem");
+    driver.press("P").sees("the CRC is wrong").press("Esc ]").sees("Problem 1 of 1: the CRC is wrong");
+    assert_eq!(driver.sees("IDAT › CRC").app.viewport.cursor, 70_041);
+    driver.press("u").lacks("corrupt");
+}

@@ -36,7 +36,7 @@ fn a_repair_inside_a_part_is_saved_in_the_container() {
     let path = folder.path().join("a.zip");
     fs::write(&path, zip_of(&[(b"notes.txt", "fine"), (b"towns.csv", GARBLED)])).unwrap();
     let mut driver = on_file(&path);
-    insta::assert_snapshot!(driver.sees("2 parts").sees("1 problem").press("P ]").screen());
+    insta::assert_snapshot!(driver.sees("2 parts").sees("1 error").press("P ]").screen());
     driver.press("Enter").sees("file › towns.csv").press("f A Esc q").sees("unsaved edits");
     driver.press("n Esc").sees("▸ towns.csv").sees("no problems").press(":w Enter").sees("Saved");
     assert!(contains(&fs::read(&path).unwrap(), "1,Müller aus Köln"));
@@ -119,5 +119,5 @@ fn edits_that_corrupt_a_container_are_saved_only_after_a_question() {
 #[test]
 fn the_header_follows_edits_that_corrupt_a_container() {
     let mut driver = Driver::new(zip_of(&[(RUSSIAN_NAME, "hello")]));
-    driver.sees("1 problem").press(":s/hello/HELLO/ Enter").sees("● corrupt").press("u").sees("1 problem");
+    driver.sees("1 error").press(":s/hello/HELLO/ Enter").sees("● corrupt").press("u").sees("1 error");
 }

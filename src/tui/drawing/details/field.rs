@@ -30,14 +30,14 @@ pub(super) fn explained_field(app: &Inspector) -> Option<&Field> {
     (app.document.is_binary() || matches!(field.value, FieldValue::Text(_))).then_some(field)
 }
 
-/// The value of `field` and its meaning, for a line of `width` columns.
-pub(crate) fn field_summary(field: &Field, width: usize) -> Line {
+/// Returns the value of `field` with its meaning, or with what is wrong with it, for a line of `width` columns.
+pub(crate) fn field_summary(app: &Inspector, field: &Field, width: usize) -> Line {
     let value = field.value_as_text();
     let value = Line::of(&value[..value.floor_char_boundary(4 * width)], Role::Strong);
     let gap = if value.width() > 0 { "  " } else { "" };
-    value
-        .then(gap, Role::Plain)
-        .then(&field.meaning, if field.value == FieldValue::Fault { Role::Error } else { Role::Plain })
+    let explained = app.document.fields.damage_in(field).unwrap_or(field);
+    let role = if explained.value == FieldValue::Fault { Role::Error } else { Role::Plain };
+    value.then(gap, Role::Plain).then(&explained.meaning, role)
 }
 
 pub(super) fn field_lines(app: &Inspector, field: &Field, (width, height): (usize, usize)) -> Vec<Line> {
@@ -79,8 +79,11 @@ pub(super) fn field_lines(app: &Inspector, field: &Field, (width, height): (usiz
         }
         // The meaning of flags is already given under their bits.
         let is_repeated = field.bits.iter().any(|bit| field.meaning.contains(bit.meaning));
-        let summary =
-            if is_repeated { Line::of(field.value_as_text(), Role::Strong) } else { field_summary(field, 2 * room) };
+        let summary = if is_repeated {
+            Line::of(field.value_as_text(), Role::Strong)
+        } else {
+            field_summary(app, field, 2 * room)
+        };
         below.extend(labelled("value", LABEL_WIDTH, wrapped_within(summary, room, 2)));
         below.extend(labelled(
             "text",

@@ -32,7 +32,7 @@ pub(super) fn line(app: &Inspector, width: usize) -> Option<Line> {
     let title = unit_summary(app)?;
     let note = match app.finding_at_cursor() {
         _ if let Some(name) = field_title(app) => {
-            let value = explained_field(app).map(|field| field_summary(field, width)).unwrap_or_default();
+            let value = explained_field(app).map(|field| field_summary(app, field, width)).unwrap_or_default();
             name.then("  ", Role::Plain).followed_by(value).cut(width.saturating_sub(title.width().min(24) + 8))
         }
         Some(finding) => Line::of(finding.kind().name(), Role::from(finding.severity())),

@@ -44,27 +44,25 @@ pub(super) struct PartList {
 
 fn row_label(contents: &ContainerContents, row: PartRow) -> &str {
     match row {
-        PartRow::Part(index) => {
-            Some(contents.parts[index].0.part.name.as_str()).filter(|it| !it.is_empty()).unwrap_or("the content")
-        }
+        PartRow::Part(index) => contents.parts.label(index),
         PartRow::Value(index) => &contents.values[index].place,
     }
 }
 
 /// The name of a part as readers show it, if that is garbled.
 fn garbled_name(contents: &ContainerContents, index: usize) -> Option<&str> {
-    let value = contents.names.get(&contents.parts[index].0.part.name_value?)?;
+    let value = contents.names.get(&contents.parts[index].name_value?)?;
     Some(contents.values[*value].shown_text())
 }
 
 fn has_problem(contents: &ContainerContents, row: PartRow) -> bool {
     let PartRow::Part(index) = row else { return true };
-    let verdict = &contents.parts[index].1;
+    let verdict = &contents.parts[index].verdict;
     verdict.problems.is_some() || verdict.skip_reason.is_some() || garbled_name(contents, index).is_some()
 }
 
 fn part_verdict_line(contents: &ContainerContents, index: usize) -> Line {
-    let verdict = &contents.parts[index].1;
+    let verdict = &contents.parts[index].verdict;
     let name = garbled_name(contents, index).map(|shown| Line::of(format!("● name shows as {shown}"), Role::Error));
     let problems = verdict.problems.as_ref().and_then(|tally| {
         let worst = tally.worst()?;
@@ -133,11 +131,10 @@ impl PartList {
                     name.then("  ", Role::Plain).followed_by(change)
                 }
                 PartRow::Part(part) => {
-                    let (listed, verdict) = &contents.parts[part];
-                    // Only the stored size is known without unpacking, so it is left out for packed parts.
-                    let len = listed.part.content.as_plain().map(|source| size(source.len())).unwrap_or_default();
+                    let entry = &contents.parts[part];
+                    let len = entry.len.map(size).unwrap_or_default();
                     let len = if width >= 100 { format!("{len:>SIZE_WIDTH$}") } else { String::new() };
-                    let content = Line::of(verdict.content, Role::Faint).fitted(CONTENT_WIDTH);
+                    let content = Line::of(entry.verdict.content, Role::Faint).fitted(CONTENT_WIDTH);
                     name.then(format!("{len}  "), Role::Faint)
                         .followed_by(content)
                         .followed_by(part_verdict_line(&contents, part))
@@ -198,9 +195,8 @@ impl PartList {
         match self.rows.get(self.chosen_row()) {
             Some(&PartRow::Part(index)) => {
                 context.document_mut().chosen_part = index;
-                let listed =
-                    context.document.container().and_then(|contents| Some(contents.parts.get(index)?.0.clone()));
-                listed.map_or(PaneOutcome::Stay, |listed| PaneOutcome::Run(PaneCommand::OpenPart(listed.into())))
+                let id = context.document.container().and_then(|contents| Some(contents.parts.get(index)?.id));
+                id.map_or(PaneOutcome::Stay, |id| PaneOutcome::Run(PaneCommand::OpenPart(id)))
             }
             Some(PartRow::Value(_)) => PaneOutcome::Run(PaneCommand::ReviewContainer),
             None => PaneOutcome::Stay,

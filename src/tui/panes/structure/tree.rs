@@ -169,7 +169,10 @@ impl FieldTree {
                 _ => "  ",
             };
             let name = row_name(&field.name, name_width.saturating_sub(indent + 2), index == self.chosen);
-            line.then(sign, Role::Key).followed_by(name).then(" ", Role::Plain).followed_by(field_summary(field, width))
+            line.then(sign, Role::Key)
+                .followed_by(name)
+                .then(" ", Role::Plain)
+                .followed_by(field_summary(app, field, width))
         };
         let title = app.document.fields.map.as_ref().map_or("", |map| map.title());
         let heading = vec![rule(tabs, Line::of(title, Role::Faint), width)];

@@ -15,12 +15,18 @@ use crate::tui::state::jobs::{Job, JobProgress, Waker};
 
 /// The most fields that are tinted, since those of a damaged file can overlap without end.
 const MAX_VISIBLE: usize = 8192;
+/// The longest file whose checksums are verified, since every edit starts that again.
+const MAX_VERIFIED_LEN: u64 = 256 << 20;
+/// The most faults that are kept.
+const MAX_FAULTS: usize = 5000;
 
 /// Which fields the screen needs.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct FieldRequest {
     pub generation: u64,
     pub len: u64,
+    /// False while a pipe is being read, or if it was cut short.
+    pub is_complete: bool,
     pub focus: u64,
     pub visible: Range<u64>,
 }
@@ -41,6 +47,9 @@ pub(crate) struct FieldScan {
     pub map: Option<Arc<FieldMap>>,
     /// The last answer. It stays on the screen until the next one is there.
     pub nearby: NearbyFields,
+    /// The wrong checksums and other faults in the whole file, in order, if its format has checksums.
+    pub damage: Vec<Field>,
+    damage_job: Option<Job<Vec<Field>>>,
     request: Option<FieldRequest>,
     job: Option<Job<io::Result<NearbyFields>>>,
 }
@@ -55,8 +64,17 @@ impl FieldScan {
         waker: &Waker,
     ) {
         let previous = self.request.replace(request.clone());
-        if previous.as_ref().is_none_or(|it| (it.generation, it.len) != (request.generation, request.len)) {
+        let version = |it: &FieldRequest| (it.generation, it.len, it.is_complete);
+        if previous.as_ref().map(version) != Some(version(&request)) {
             self.map = FieldMap::open_file(source, path).ok().flatten().map(Arc::new);
+            self.damage.clear();
+            let may_verify = request.is_complete && request.len <= MAX_VERIFIED_LEN;
+            let map = self.map.clone().filter(|map| may_verify && map.has_checksums());
+            self.damage_job = map.map(|map| Job::spawn(waker, move |progress| find_damage(&map, progress)));
+        }
+        if let Some(damage) = self.damage_job.as_mut().and_then(Job::take) {
+            self.damage = damage;
+            self.damage_job = None;
         }
         let Some(map) = self.map.clone() else {
             self.nearby = NearbyFields::default();
@@ -75,10 +93,31 @@ impl FieldScan {
         }
     }
 
+    /// Returns the first fault that starts inside a group, or that is exactly any other field.
+    pub(crate) fn damage_in(&self, field: &Field) -> Option<&Field> {
+        let next = self.damage.get(self.damage.partition_point(|fault| fault.span.start < field.span.start));
+        next.filter(|fault| match field.value {
+            FieldValue::Group => field.span.contains(&fault.span.start),
+            _ => field.span == fault.span,
+        })
+    }
+
     #[cfg(any(test, fuzzing))]
     pub(crate) fn is_busy(&self) -> bool {
-        self.job.is_some()
+        self.job.is_some() || self.damage_job.is_some()
     }
+}
+
+/// Reads the whole file, and returns its faults. An error in reading is shown when the rows are drawn.
+fn find_damage(map: &FieldMap, progress: &JobProgress) -> Vec<Field> {
+    let mut faults = Vec::new();
+    let _ = map.visit_verified(|field| {
+        let goes_on = progress.should_continue(field.span.start);
+        faults.extend((field.value == FieldValue::Fault).then_some(field));
+        if goes_on && faults.len() < MAX_FAULTS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    faults.sort_by_key(|fault| fault.span.start);
+    faults
 }
 
 fn find_nearby(

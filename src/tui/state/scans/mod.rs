@@ -3,6 +3,7 @@
 pub(crate) mod checksums;
 pub(crate) mod fields;
 pub(crate) mod findings;
+pub(crate) mod part_table;
 pub(crate) mod parts;
 pub(crate) mod regions;
 pub(crate) mod statistics;

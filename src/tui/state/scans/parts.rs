@@ -5,6 +5,7 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use super::part_table::{PartTable, PartVerdict};
 use crate::analysis::findings::{Kind, Kinds, Scope, Tally};
 use crate::analysis::language::Languages;
 use crate::analysis::repair::Plan;
@@ -20,29 +21,17 @@ use crate::tui::state::container::ContainerAddress;
 use crate::tui::state::corruption::{ContainerHealth, check_health, is_corruption};
 use crate::tui::state::jobs::{Job, JobProgress, Waker, lock};
 
-/// The most parts and the most damaged values that are listed.
-const MAX_PARTS: usize = 200_000;
+/// The most damaged values that are listed.
 const MAX_VALUES: usize = 100_000;
 /// The check of a container over this size waits a moment first, since typing would only cancel it.
-const CHECKED_AT_ONCE: u64 = 256 << 10;
+const MAX_LEN_WITHOUT_DELAY: u64 = 256 << 10;
 const DELAY: Duration = Duration::from_millis(40);
-
-/// What the check of one part found.
-#[derive(Clone, Default)]
-pub(crate) struct PartVerdict {
-    /// Its encoding or its format. It is empty until the part has been checked.
-    pub content: &'static str,
-    pub problems: Option<Box<Tally>>,
-    /// Why it was not checked.
-    pub skip_reason: Option<String>,
-    pub is_checked: bool,
-}
 
 #[derive(Default)]
 pub(crate) struct ContainerContents {
     /// The name of the format. It stays `None` if the bytes are not a container.
     pub title: Option<&'static str>,
-    pub parts: Vec<(ListedPart, PartVerdict)>,
+    pub parts: PartTable,
     /// The names, tags and cells that have problems.
     pub values: Vec<JudgedValue>,
     /// The index in `values` of each name, by the number of the value.
@@ -172,7 +161,7 @@ fn check_part(
         PartContent::Structure => verdict.content = "structure",
         PartContent::Unchecked(reason) => verdict.skip_reason = Some(reason.to_string()),
     }
-    verdict.problems = (tally.total() > 0).then(|| tally.into());
+    verdict.problems = (tally.total() > 0).then_some(tally);
     Ok(verdict)
 }
 
@@ -188,17 +177,26 @@ fn check_container(
     lock(contents).value_count = values.text_count;
     container.list_parts(&values, &mut |listed| {
         check_cancelled(progress)?;
-        let mut contents = lock(contents);
-        if contents.parts.len() == MAX_PARTS {
-            return Err(ContainerError::refused("the list is full; `mojiscope check` reads all parts"));
+        match lock(contents).parts.push(&listed.part) {
+            true => Ok(()),
+            false => Err(ContainerError::refused("the list is full; `mojiscope check` reads all parts")),
         }
-        contents.parts.push((listed, PartVerdict::default()));
-        Ok(())
     })?;
     if container.protection() == Some(Protection::Signed) {
         return Err(ContainerError::Unchecked(Unchecked::Signed).into());
     }
-    let outcome = values.judge(&container, &container_scope(options.languages), &offering_plan(), &mut |value| {
+    check_values(&container, &values, options, contents, progress)?;
+    Ok(check_parts(&container, &values, options, contents, progress)?)
+}
+
+fn check_values(
+    container: &OpenContainer,
+    values: &ValueReader,
+    options: &PartOptions,
+    contents: &Mutex<ContainerContents>,
+    progress: &JobProgress,
+) -> Result<()> {
+    let outcome = values.judge(container, &container_scope(options.languages), &offering_plan(), &mut |value| {
         check_cancelled(progress)?;
         let mut contents = lock(contents);
         value.findings.iter().for_each(|finding| contents.tally.add_one(finding.kind, finding.severity));
@@ -210,20 +208,31 @@ fn check_container(
         Ok(())
     })?;
     lock(contents).label = outcome.label;
-    let part_count = lock(contents).parts.len();
-    for index in 0..part_count {
+    Ok(())
+}
+
+/// Gives each part in the table its verdict. The parts are listed a second time, since the table cannot open them.
+fn check_parts(
+    container: &OpenContainer,
+    values: &ValueReader,
+    options: &PartOptions,
+    contents: &Mutex<ContainerContents>,
+    progress: &JobProgress,
+) -> Result<()> {
+    let mut index = 0;
+    container.list_parts(values, &mut |listed| {
         check_cancelled(progress)?;
-        let listed = lock(contents).parts[index].0.clone();
-        let verdict = check_part(&container, &listed, options, progress).unwrap_or_else(|error| {
+        let verdict = check_part(container, &listed, options, progress).unwrap_or_else(|error| {
             lock(contents).is_corrupt |= is_corruption(&error);
             PartVerdict { skip_reason: Some(error.cause().to_string()), ..PartVerdict::default() }
         });
         let mut contents = lock(contents);
         verdict.problems.iter().for_each(|problems| contents.tally.merge(problems));
         contents.unchecked += u64::from(verdict.skip_reason.is_some());
-        contents.parts[index].1 = verdict;
-    }
-    Ok(())
+        contents.parts.set_verdict(index, verdict);
+        index += 1;
+        Ok(())
+    })
 }
 
 impl ContainerScan {
@@ -233,7 +242,7 @@ impl ContainerScan {
         let contents = Arc::<Mutex<ContainerContents>>::default();
         let shared = Arc::clone(&contents);
         let job = Job::spawn(waker, move |progress| {
-            if len > CHECKED_AT_ONCE {
+            if len > MAX_LEN_WITHOUT_DELAY {
                 std::thread::sleep(DELAY);
             }
             let check = || check_container(&address, &PartOptions::new(None, languages), &shared, progress);
