@@ -1,5 +1,6 @@
 //! Background jobs. The screen stays responsive while one runs, and dropping a job cancels it.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -33,10 +34,29 @@ impl JobProgress {
     }
 }
 
+/// A job's result with its type erased, so that the code for threads and channels is compiled once and not for each job.
+type AnyResult = Box<dyn Any + Send>;
+type AnyWork = Box<dyn FnOnce(&JobProgress) -> AnyResult + Send>;
+
+fn start_thread(waker: &Waker, work: AnyWork) -> (Arc<JobProgress>, Receiver<AnyResult>) {
+    let cancelled = AtomicBool::new(false);
+    let reached = AtomicU64::new(0);
+    let last_wake = Mutex::new(Instant::now());
+    let progress = Arc::new(JobProgress { cancelled, reached, waker: Arc::clone(waker), last_wake });
+    let (sender, receiver) = mpsc::channel();
+    let own = Arc::clone(&progress);
+    std::thread::spawn(move || {
+        if sender.send(work(&own)).is_ok() {
+            (own.waker)();
+        }
+    });
+    (progress, receiver)
+}
+
 /// Work on another thread. Dropping the job cancels it.
 pub(crate) struct Job<T> {
     progress: Arc<JobProgress>,
-    receiver: Receiver<T>,
+    receiver: Receiver<AnyResult>,
     result: Option<T>,
 }
 
@@ -51,34 +71,28 @@ impl<T: Send + 'static> Job<T> {
 
     /// Starts short work that the next frame needs, at the normal priority.
     pub(crate) fn spawn_urgent(waker: &Waker, work: impl FnOnce(&JobProgress) -> T + Send + 'static) -> Self {
-        let cancelled = AtomicBool::new(false);
-        let reached = AtomicU64::new(0);
-        let last_wake = Mutex::new(Instant::now());
-        let progress = Arc::new(JobProgress { cancelled, reached, waker: Arc::clone(waker), last_wake });
-        let (sender, receiver) = mpsc::channel();
-        let own = Arc::clone(&progress);
-        std::thread::spawn(move || {
-            if sender.send(work(&own)).is_ok() {
-                (own.waker)();
-            }
-        });
+        let (progress, receiver) = start_thread(waker, Box::new(move |progress| Box::new(work(progress))));
         Self { progress, receiver, result: None }
     }
 
     /// Gives quick work a moment to end, so that its result is in the very next frame.
     pub(crate) fn wait_briefly(mut self) -> Self {
-        self.result = self.receiver.recv_timeout(QUICK_JOB_WAIT).ok();
+        self.result = self.receiver.recv_timeout(QUICK_JOB_WAIT).ok().and_then(Self::unbox);
         self
     }
 
     /// Takes the result, if the job has finished and it was not taken before.
     pub(crate) fn take(&mut self) -> Option<T> {
-        self.result.take().or_else(|| self.receiver.try_recv().ok())
+        self.result.take().or_else(|| Self::unbox(self.receiver.try_recv().ok()?))
     }
 
     /// Blocks until the result is there.
     pub(crate) fn wait(&mut self) -> Option<T> {
-        self.result.take().or_else(|| self.receiver.recv().ok())
+        self.result.take().or_else(|| Self::unbox(self.receiver.recv().ok()?))
+    }
+
+    fn unbox(result: AnyResult) -> Option<T> {
+        result.downcast().ok().map(|result| *result)
     }
 
     pub(crate) fn reached(&self) -> u64 {
