@@ -11,7 +11,7 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{PROGRAM, Scratch, run};
+use crate::support::{PROGRAM, Scratch, run, test_size};
 
 /// In windows-1250, which takes a guess to tell.
 const POLISH: &[u8] = b"\x8Clusarz wzi\xB9\xB3 ksi\xB9\xBFk\xEA i poszed\xB3 do domu.\n";
@@ -165,7 +165,7 @@ fn an_input_that_shrinks_is_an_error() {
 fn an_input_that_is_removed_is_read_to_its_end() {
     let scratch = Scratch::new();
     for args in STREAMING {
-        let path = scratch.file("a.txt", MOJIBAKE.repeat(4000));
+        let path = scratch.file("a.txt", MOJIBAKE.repeat(test_size(2000, 4000)));
         let whole = program(args).arg(&path).output().unwrap();
         assert!(changed_midway(args, &path, || fs::remove_file(&path).unwrap()) == whole, "{args:?}");
     }

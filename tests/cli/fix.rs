@@ -1,4 +1,4 @@
-use crate::support::{Scratch, run};
+use crate::support::{Scratch, run, test_size};
 
 #[test]
 fn writes_the_text_and_sums_up_on_standard_error() {
@@ -80,7 +80,8 @@ fn the_encoding_of_a_pipe_is_settled_after_its_ascii() {
 fn one_endless_line_is_mended_whole() {
     for (damaged, sound) in [("Ð¿Ñ€Ð¸Ð²ÐµÑ‚, Ð¼Ð¸Ñ€ ", "привет, мир "), ("æ—¥æœ¬èªž", "日本語")]
     {
-        assert!(run(&["fix"], damaged.repeat(8000)).text() == sound.repeat(8000), "{sound}");
+        let count = test_size(1000, 8000);
+        assert!(run(&["fix"], damaged.repeat(count)).text() == sound.repeat(count), "{sound}");
     }
 }
 

@@ -1,10 +1,10 @@
-use crate::support::{Scratch, run};
+use crate::support::{Scratch, run, test_size};
 
 #[test]
 fn lists_the_lessons_and_prints_each() {
     let list = run(&["learn"], "");
     assert_eq!(list.text().lines().count(), 16);
-    for name in list.text().lines().map(|line| line.split_whitespace().nth(1).unwrap()) {
+    for name in list.text().lines().step_by(test_size(5, 1)).map(|line| line.split_whitespace().nth(1).unwrap()) {
         let ran = run(&["learn", "--ascii", name], "");
         assert!(ran.code == 0 && ran.text().contains("Answer: ___"), "{name}");
         assert!(!ran.text().contains("Try:") && !ran.text().to_lowercase().contains("press "), "{name}");

@@ -85,3 +85,8 @@ pub fn zipped(members: &[(&[u8], &[u8])]) -> Vec<u8> {
     let place = [directory.len() as u32, archive.len() as u32].map(u32::to_le_bytes);
     [&archive[..], &directory, b"PK\x05\x06\0\0\0\0", &count, &count, place.as_flattened(), b"\0\0"].concat()
 }
+
+/// Returns the size of a long test's input: `thorough` if `MOJISCOPE_THOROUGH` is set, as in CI, and otherwise `quick`.
+pub fn test_size(quick: usize, thorough: usize) -> usize {
+    if std::env::var_os("MOJISCOPE_THOROUGH").is_some() { thorough } else { quick }
+}

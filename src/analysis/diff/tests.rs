@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::*;
 use crate::analysis::mojibake::Chain;
 use crate::codec::encoding::Encoding;
-use crate::codec::encoding::samples::seeded;
+use crate::codec::encoding::samples::{sampled, seeded, test_size};
 use crate::codec::source::Source;
 use crate::codec::text::Text;
 
@@ -59,7 +59,7 @@ fn names_every_chain() {
     let doubles = readers().flat_map(|read| [vec![(utf8, read); 2], vec![(utf8, cp1252), (utf8, read)]]);
     let on_legacy = writers().map(|written| vec![(written, cp1252), (utf8, cp1252)]);
     let mut tried = 0;
-    for (index, layers) in singles.chain(doubles).chain(on_legacy).enumerate() {
+    for (index, layers) in sampled(singles.chain(doubles).chain(on_legacy).enumerate()) {
         let chain = Chain::of(&layers).unwrap();
         let garble = |text: &str| chain.replay(text).pop().unwrap().after;
         let is_usable = |word: &&str| {
@@ -79,7 +79,7 @@ fn names_every_chain() {
         assert!(fits.iter().any(|it| it.garbled == garbled && it.chain.plain() == chain), "{chain}: {word} {fits:?}");
         tried += 1;
     }
-    assert!(tried > 1000, "{tried}");
+    assert!(tried > sampled(0..1000).count(), "{tried}");
 }
 
 /// Changes the word `Müller`, and the space before it.
@@ -134,7 +134,7 @@ proptest! {
 
     #[test]
     fn the_differences_turn_one_into_the_other(
-        lines in prose(300),
+        lines in prose(test_size(100, 300)),
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..400_usize, prose(6)), 0..6),
         is_binary: bool,
     ) {
@@ -206,15 +206,16 @@ fn the_counterpart_is_on_the_same_character() {
 
 #[test]
 fn equal_lines_are_counted_in_every_width_of_code_unit() {
+    let repeats = test_size(3_000, 9_000);
     // 上 and ഊ have the bytes of LF and CR.
-    let same = "上ഊ one\r\ntwo 💩\rthree\n".repeat(9_000);
+    let same = "上ഊ one\r\ntwo 💩\rthree\n".repeat(repeats);
     for name in ["utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"] {
         let encoding: Encoding = name.parse().unwrap();
         let [a, b] = ["", "\u{200B}"].map(|extra| encoding.encode(&format!("{same}ab{extra}c\n{same}")).unwrap());
         let (differences, _) = compared([(&a, encoding), (&b, encoding)]);
         let start = encoding.encode(&format!("{same}ab")).unwrap().len() as u64;
         let places = Vec::from_iter(differences.iter().map(|it| (it.places[1].span.start, it.places[1].line)));
-        assert_eq!(places, [(start, 27_001)], "{name}");
+        assert_eq!(places, [(start, 3 * repeats as u64 + 1)], "{name}");
     }
 }
 

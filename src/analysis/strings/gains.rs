@@ -9,7 +9,7 @@ use crate::analysis::language::rough_bits;
 use crate::codec::encoding::{Codec, Encoding, Group, State, Step};
 use crate::codec::unicode::Facts;
 
-/// A gain of one bit. BatchGains are counted in quarters of a bit.
+/// A gain of one bit. Gains are counted in quarters of a bit.
 pub(super) const BIT: i32 = 4;
 /// The table entry for bytes that are not a printable character.
 const UNPRINTABLE: i8 = i8::MIN;

@@ -20,7 +20,7 @@ mod tests;
 
 use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
@@ -75,22 +75,24 @@ impl Default for StringOptions {
     }
 }
 
-/// Searches for strings. Creating one computes its tables, which takes some milliseconds.
+/// The tables of the common encodings. They take some milliseconds to compute, and the inspector searches after each edit.
+static COMMON_TABLES: LazyLock<Arc<GainTables>> = LazyLock::new(|| {
+    let legacy = Encoding::all().filter(|it| it.usage().in_files.is_some_and(|rarity| rarity <= MAX_RARITY));
+    let unicode = [Encoding::ASCII, Encoding::UTF_8, Encoding::UTF_16LE, Encoding::UTF_16BE];
+    Arc::new(GainTables::new(&Vec::from_iter(unicode.into_iter().chain(legacy))))
+});
+
+/// Searches for strings.
 pub(crate) struct StringFinder {
-    tables: GainTables,
+    tables: Arc<GainTables>,
     options: StringOptions,
 }
 
 impl StringFinder {
     pub(crate) fn new(options: StringOptions) -> Self {
         let tables = match &options.encodings[..] {
-            [] => {
-                let legacy =
-                    Encoding::all().filter(|it| it.usage().in_files.is_some_and(|rarity| rarity <= MAX_RARITY));
-                let usual = [Encoding::ASCII, Encoding::UTF_8, Encoding::UTF_16LE, Encoding::UTF_16BE];
-                GainTables::new(&Vec::from_iter(usual.into_iter().chain(legacy)))
-            }
-            named => GainTables::new(named),
+            [] => Arc::clone(&COMMON_TABLES),
+            named => Arc::new(GainTables::new(named)),
         };
         Self { tables, options }
     }

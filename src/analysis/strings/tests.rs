@@ -2,6 +2,7 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use super::*;
+use crate::codec::encoding::samples::test_size;
 
 static DEFAULT_FINDER: LazyLock<StringFinder> = LazyLock::new(|| StringFinder::new(StringOptions::default()));
 
@@ -89,7 +90,7 @@ fn options_limit_or_widen_the_search() {
 
 #[test]
 fn a_string_across_blocks_is_listed_once_whatever_the_threads() {
-    let long = "Сохранить изменения перед выходом из программы. ".repeat(7000);
+    let long = "Сохранить изменения перед выходом из программы. ".repeat(test_size(400, 7000));
     let bytes = [vec![0; BLOCK_LEN as usize - 5], b"on the border\0".into(), long.clone().into()].concat();
     let all = listed(&DEFAULT_FINDER, &bytes, 1);
     assert_eq!(
@@ -117,7 +118,7 @@ fn the_fields_of_a_known_format_bound_its_strings() {
     let in_fields = |bytes: &[u8]| {
         let fields = FieldMap::open(&Source::from_bytes(bytes), None).unwrap().map(Arc::new);
         let finder = StringFinder {
-            tables: GainTables::new(&[Encoding::ASCII]),
+            tables: GainTables::new(&[Encoding::ASCII]).into(),
             options: StringOptions { fields, ..Default::default() },
         };
         texts(&finder, bytes)

@@ -1,11 +1,17 @@
 //! The names that people and other programs use for encodings.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use super::Encoding;
 
 const NAMES: &str = include_str!("../../../assets/encodings/names.txt");
+
+/// The rest of each line of [`NAMES`], by the name that it starts with.
+static OTHER_NAMES: LazyLock<HashMap<&str, &str>> =
+    LazyLock::new(|| NAMES.lines().filter_map(|line| line.split_once(' ')).collect());
 
 /// A name that no encoding has. It displays with the nearest known names.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,7 +28,7 @@ impl Encoding {
     /// Returns Python's name, iconv's name, and then the aliases.
     fn listed_names(self) -> impl Iterator<Item = &'static str> {
         let built_in = self.group() != super::Group::User;
-        let line = NAMES.lines().find_map(|line| line.strip_prefix(self.name())?.strip_prefix(' '));
+        let line = OTHER_NAMES.get(self.name()).copied();
         line.filter(|_| built_in).unwrap_or_default().split_whitespace()
     }
 

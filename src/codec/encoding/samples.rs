@@ -67,9 +67,14 @@ pub(crate) fn is_thorough() -> bool {
     std::env::var_os("MOJISCOPE_THOROUGH").is_some()
 }
 
+/// Returns the size of a long test's input or table: `thorough` in a thorough run, and otherwise `quick`.
+pub(crate) fn test_size(quick: usize, thorough: usize) -> usize {
+    if is_thorough() { thorough } else { quick }
+}
+
 /// Returns all of `cases` in a thorough run, and otherwise every eleventh.
 pub(crate) fn sampled<T>(cases: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
-    cases.into_iter().step_by(if is_thorough() { 1 } else { 11 })
+    cases.into_iter().step_by(test_size(11, 1))
 }
 
 /// Configures a property test with a fixed seed. It tries `cases` inputs in a thorough run, and otherwise a tenth of them.

@@ -1,4 +1,4 @@
-use super::samples::for_every_encoding;
+use super::samples::{for_every_encoding, test_size};
 use super::*;
 
 /// Returns each unit as its length and its character, `shift`, or its fault in words.
@@ -121,7 +121,7 @@ fn all_sequences(encoding: Encoding, shift: &'static [u8]) -> impl Iterator<Item
     let pairs = (0x21..=0xFE).flat_map(|lead| (0x21..=0xFE).map(move |trail| vec![lead, trail]));
     let triples = pairs.clone().filter(|pair| pair[0] > 0xA0).map(|pair| [&[0x8F], &pair[..]].concat());
     let longer = pairs.chain(triples).take(if encoding.code_page().is_some() { 0 } else { usize::MAX });
-    (0..=255).map(|byte| vec![byte]).chain(longer).filter_map(move |bytes| {
+    (0..=255).map(|byte| vec![byte]).chain(longer.step_by(test_size(11, 1))).filter_map(move |bytes| {
         let bytes = [shift, &bytes].concat();
         let text = encoding.decode(&bytes).ok().filter(|text| !text.is_empty())?;
         (encoding.units(&bytes).filter(|unit| unit.kind != UnitKind::Shift).count() == 1).then_some((bytes, text))

@@ -62,17 +62,22 @@ impl Edits {
         Self(pieces.into())
     }
 
-    pub(super) fn replaced(&self, range: Range<u64>, bytes: &[u8]) -> Self {
-        let added = (!bytes.is_empty()).then(|| EditPiece::Added(bytes.into()));
+    /// Replaces each range with its bytes. The ranges must be in order, and must not overlap.
+    pub(super) fn replaced(&self, patches: &[(Range<u64>, &[u8])]) -> Self {
         let mut pieces = Vec::new();
-        for piece in self.within(0..range.start).chain(added).chain(self.within(range.end..u64::MAX)) {
-            match (pieces.last_mut(), &piece) {
-                (Some(EditPiece::Added(last)), EditPiece::Added(next)) if last.len() + next.len() <= JOINED_LEN => {
-                    *last = [&last[..], next].concat().into();
-                }
-                _ => pieces.push(piece),
+        let mut push = |piece: EditPiece| match (pieces.last_mut(), &piece) {
+            (Some(EditPiece::Added(last)), EditPiece::Added(next)) if last.len() + next.len() <= JOINED_LEN => {
+                *last = [&last[..], next].concat().into();
             }
+            _ => pieces.push(piece),
+        };
+        let mut done = 0;
+        for (range, bytes) in patches {
+            let added = (!bytes.is_empty()).then(|| EditPiece::Added((*bytes).into()));
+            self.within(done..range.start).chain(added).for_each(&mut push);
+            done = range.end;
         }
+        self.within(done..u64::MAX).for_each(push);
         Self(pieces.into())
     }
 }

@@ -65,7 +65,7 @@ impl Rewrite {
     }
 
     fn patched(&self) -> Source {
-        self.patches.iter().rev().fold(self.old.clone(), |source, (range, bytes)| source.replaced(range.clone(), bytes))
+        self.old.patched(&Vec::from_iter(self.patches.iter().map(|(range, bytes)| (range.clone(), &bytes[..]))))
     }
 
     /// Returns the new version. The bytes after the last part are unchanged.

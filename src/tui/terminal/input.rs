@@ -14,8 +14,9 @@ use crate::tui::drawing::screen::ClickMap;
 use crate::tui::input::event::{ClickTarget, InputEvent};
 use crate::tui::input::key::Key;
 
-/// A terminal that is closed without a signal reads as endless silence, so its presence is checked this often.
-const PRESENCE_INTERVAL: Duration = Duration::from_secs(5);
+/// How often we check that the terminal still exists. If it is closed without a signal, crossterm reports nothing and
+/// spins until its poll times out.
+const PRESENCE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// On Windows, events that follow each other this closely came at once.
 const BURST_GAP: Duration = Duration::from_millis(2);

@@ -45,8 +45,7 @@ fn goes_to_counted_places() {
 
 #[test]
 fn a_run_without_an_anchor_is_assumed_and_then_exact() {
-    let mut driver = Driver::new([&b"x"[..], &vec![0xA4; 200_000]].concat());
-    driver.press("e euc-jp Enter");
+    let mut driver = Driver::read_as(Encoding::EUC_JP, [&b"x"[..], &vec![0xA4; 200_000]].concat());
     driver.app.viewport.jump(150_000);
     driver.app.prepare(80, 24);
     assert!(!driver.app.document.scans.is_aligned);

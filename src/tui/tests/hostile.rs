@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Driver, NOTE};
 use crate::codec::encoding::Encoding;
-use crate::codec::encoding::samples::{bytes_for, seeded};
+use crate::codec::encoding::samples::{bytes_for, sampled, seeded};
 
 /// Without Ctrl-S, which would write files.
 const KEYS: &str = "h j k l w b W B g G Space PgUp 1 2 3 4 e E > < c m M p f s ] [ v y x i u Ctrl-R Ctrl-T R Tab Enter Esc Esc \
@@ -25,7 +25,7 @@ fn assert_harmless(driver: &mut Driver) {
     }
 }
 
-/// Every size that is small both ways. Past that, every width and every height, each at a few of the other.
+/// Returns every size up to 16×10, and then every larger width and height, each paired with one of four of the other.
 fn sizes() -> impl Iterator<Item = (u16, u16)> {
     let small = (1..=16).flat_map(|width| (1..=10).map(move |height| (width, height)));
     let widths = (17..=132).map(|width| (width, [7, 16, 11, 24][usize::from(width) % 4]));
@@ -33,12 +33,12 @@ fn sizes() -> impl Iterator<Item = (u16, u16)> {
     small.chain(widths).chain(heights)
 }
 
-/// `screens` are the keys that lead to each.
+/// Draws each screen, which is given as the keys that lead to it. A quick run tries different sizes on each.
 fn assert_fit_every_window(screens: &[&str]) {
-    for keys in screens {
+    for (index, keys) in screens.iter().enumerate() {
         let mut driver = Driver::new([NOTE, b"\xC3\0\xA9\0"].concat());
         driver.press(keys);
-        for size in sizes() {
+        for size in sampled(sizes().skip(index).chain(sizes().take(index))) {
             driver.size = size;
             assert_harmless(&mut driver);
         }

@@ -1,6 +1,7 @@
 //! Every built-in lesson played to its end, and the way in and out of lessons.
 
 use super::{Driver, NOTE};
+use crate::codec::encoding::samples::test_size;
 use crate::teach::answer::Answer;
 use crate::teach::lesson::{Check, HelpLevel, Lesson, StepAttempt, built_in};
 use crate::tui::commands::lesson::start_lessons;
@@ -88,7 +89,7 @@ fn a_wrong_answer_keeps_the_prompt_open() {
 #[test]
 fn no_view_shows_the_answer_of_an_open_question() {
     let mut asked = 0;
-    for lesson in built_in() {
+    for lesson in built_in().iter().skip(test_size(1, 0)).step_by(test_size(3, 1)) {
         let mut driver = learning(lesson);
         driver.size = (160, 48);
         for step in &lesson.steps {
@@ -110,7 +111,7 @@ fn no_view_shows_the_answer_of_an_open_question() {
             driver.press("PgDn");
         }
     }
-    assert!(asked > 60);
+    assert!(asked > test_size(20, 60));
 }
 
 #[test]

@@ -22,13 +22,14 @@ use std::time::{Duration, Instant};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, Source};
 use crate::tui::drawing::draw_frame;
 use crate::tui::drawing::screen::ClickMap;
 use crate::tui::input::event::InputEvent;
 use crate::tui::input::key::Key;
 use crate::tui::inspector::Inspector;
-use crate::tui::state::document::Document;
+use crate::tui::state::document::{Document, EncodingReason};
 use crate::tui::state::settings::Settings;
 
 /// UTF-16LE with a BOM, a surrogate pair and a lone surrogate.
@@ -62,16 +63,26 @@ impl Driver {
         Self { app: Inspector::new(document, Settings::default(), None, Arc::new(|| {})), size: (80, 24) }
     }
 
-    /// Prepares frames until the background has nothing more to tell.
+    /// Like [`Self::new`] with `-e`, which saves detecting the encoding of a long input.
+    fn read_as(encoding: Encoding, bytes: Vec<u8>) -> Self {
+        let known = Some((encoding, EncodingReason::Named));
+        let document = Document::new("note.txt".into(), Source::from_bytes(bytes), known, 0);
+        Self { app: Inspector::new(document, Settings::default(), None, Arc::new(|| {})), size: (80, 24) }
+    }
+
+    /// Prepares frames until every background job has ended.
     fn settle(&mut self) {
         let start = Instant::now();
+        // A pause that grows keeps a long job from competing with thousands of frames that nobody looks at.
+        let mut pause = Duration::from_micros(200);
         loop {
             assert!(start.elapsed() < Duration::from_secs(60), "the background never ends");
             self.app.prepare(self.size.0, self.size.1);
             if !self.app.is_busy() {
                 return;
             }
-            std::thread::sleep(Duration::from_micros(200));
+            std::thread::sleep(pause);
+            pause = (pause * 3 / 2).min(Duration::from_millis(20));
         }
     }
 

@@ -1,5 +1,6 @@
 use super::Driver;
 use crate::codec::encoding::Encoding;
+use crate::codec::encoding::samples::test_size;
 use crate::codec::source::Source;
 use crate::tui::commands::pair::compare_with;
 use crate::tui::input::event::{ClickTarget, InputEvent};
@@ -22,11 +23,12 @@ fn wide(text: &str) -> Vec<u8> {
 
 #[test]
 fn two_encodings_scroll_together_by_text() {
-    let text = String::from_iter((0..9000).map(|number| format!("{number:04} żółć\n")));
+    let line = test_size(1000, 8000) as u64;
+    let text = String::from_iter((0..line + 1000).map(|number| format!("{number:04} żółć\n")));
     let mut driver = two(&text, wide(&text));
     driver.sees("same text · UTF-8 against UTF-16LE with a BOM").sees("note.txt").sees("other.txt");
-    assert_eq!(cursors(&mut driver, ": L8001:7 Enter"), [8000 * 14 + 7, 2 + 8000 * 20 + 12]);
-    assert_eq!(cursors(&mut driver, "a w"), [8000 * 14 + 9, 2 + 8000 * 20 + 14]);
+    assert_eq!(cursors(&mut driver, &format!(": L{}:7 Enter", line + 1)), [line * 14 + 7, 2 + line * 20 + 12]);
+    assert_eq!(cursors(&mut driver, "a w"), [line * 14 + 9, 2 + line * 20 + 14]);
     driver.press("E").lacks("same text").press("E").sees("same text");
 }
 
@@ -60,8 +62,10 @@ fn an_edit_on_either_side_is_compared_and_not_lost_unasked() {
 
 #[test]
 fn fits_any_window_and_any_input() {
-    for (a, b) in [("", "x"), ("x", ""), ("\0\x01\x02\0\0", "text"), ("a\n", "a")] {
-        for size in [(1, 1), (9, 3), (30, 7), (80, 12), (111, 5), (200, 60)] {
+    let inputs = [("", "x"), ("x", ""), ("\0\x01\x02\0\0", "text"), ("a\n", "a")];
+    for (index, (a, b)) in inputs.into_iter().enumerate() {
+        let sizes = [(1, 1), (9, 3), (30, 7), (80, 12), (111, 5), (200, 60)];
+        for size in sizes.into_iter().skip(test_size(index, 0)).step_by(test_size(4, 1)) {
             let mut driver = Driver { size, ..two(a, b) };
             for key in "] a ] [ G 2 3 4 e Esc p Esc i z Esc a #".split(' ') {
                 assert_eq!(driver.press(key).screen().lines().count(), usize::from(size.1));

@@ -21,8 +21,18 @@ impl Source {
     /// Returns this source with `bytes` in place of `range`. The stored bytes do not change.
     pub(crate) fn replaced(&self, range: Range<u64>, bytes: &[u8]) -> Self {
         let range = range.start.min(self.len)..range.end.min(self.len);
-        let edits = self.edits.clone().unwrap_or_else(|| Edits::none(self.len)).replaced(range.clone(), bytes);
-        Self { len: self.len - (range.end - range.start) + bytes.len() as u64, edits: Some(edits), ..self.clone() }
+        self.patched(&[(range, bytes)])
+    }
+
+    /// Like [`Self::replaced`] for many ranges at once. They must be in order and inside the source, and must not overlap.
+    pub(in crate::codec::source) fn patched(&self, patches: &[(Range<u64>, &[u8])]) -> Self {
+        if patches.is_empty() {
+            return self.clone();
+        }
+        let edits = self.edits.clone().unwrap_or_else(|| Edits::none(self.len)).replaced(patches);
+        let len =
+            patches.iter().fold(self.len, |len, (range, bytes)| len - (range.end - range.start) + bytes.len() as u64);
+        Self { len, edits: Some(edits), ..self.clone() }
     }
 
     /// Returns whether both read from the same open file.
