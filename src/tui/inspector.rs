@@ -87,7 +87,7 @@ pub(crate) struct Inspector {
     pub panel: LowerPanel,
     /// How far the Text view is scrolled to the right while it does not wrap.
     pub scrolled_columns: usize,
-    /// For `--filter`: whether the user has ended in a way that sends the bytes on.
+    /// Set only with `--filter`. It becomes true when the user quits in a way that writes the bytes to standard output.
     pub filter_verdict: Option<bool>,
     /// The settings, with the changes that the user has made since the start.
     pub settings: Settings,
@@ -254,6 +254,8 @@ impl Inspector {
     pub(crate) fn visible_folder(&self) -> Option<&FolderListing> {
         self.folder.as_ref().filter(|_| !self.is_inside())
     }
+
+    /// Returns the space that the open pane asks for.
     pub(crate) fn room(&self) -> Option<PaneSize> {
         self.pane.as_ref().map(|open| open.pane.room())
     }
@@ -288,12 +290,13 @@ impl Inspector {
         std::iter::once(self.side()).chain(self.other_side())
     }
 
-    /// A and B.
+    /// Returns both inputs, A first, if there are two.
     pub(crate) fn both_sides(&self) -> Option<[SideView<'_>; 2]> {
         let own = self.side();
         let other = self.other_side()?;
         Some(if own.which == 0 { [own, other] } else { [other, own] })
     }
+
     /// The scan for findings. Binary data has none, and the status line then says so.
     pub(crate) fn require_findings(&mut self) -> Option<&FindingsScan> {
         if self.document.findings().is_none() {
@@ -304,11 +307,12 @@ impl Inspector {
         }
         self.document.findings()
     }
+
     pub(crate) fn ask(&mut self, question: Question) {
-        self.ask_with(question, "");
+        self.ask_with_suggestion(question, "");
     }
 
-    pub(crate) fn ask_with(&mut self, question: Question, suggestion: &str) {
+    pub(crate) fn ask_with_suggestion(&mut self, question: Question, suggestion: &str) {
         self.prompt = Some(Prompt { question, editor: LineEditor::with(suggestion), recalled: (0, String::new()) });
     }
 

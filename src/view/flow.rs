@@ -30,6 +30,8 @@ pub(crate) fn labelled(
 }
 
 /// Draws a horizontal rule of `width` columns with a title, and with `note` at its right end if there is room.
+///
+/// It is a [`Line`] and not ratatui's `Block`, because rules also scroll with the text and are printed by commands.
 pub(crate) fn rule(title: Line, note: Line, width: usize) -> Line {
     let mut line = Line::of("─ ", Role::Faint).followed_by(title.cut(width.saturating_sub(3))).then(" ", Role::Plain);
     let note = match note.width() > 0 && line.width() + note.width() + 4 <= width {

@@ -69,9 +69,9 @@ impl ViewLayout {
     /// Draws the line above the rows: the name of the view and the titles of its columns.
     pub(crate) fn heading(self, encoding: Encoding, cursor: u64) -> Line {
         let mut name = Line::of(self.view.name(), Role::Strong);
-        let lit = (cursor % self.columns as u64) as usize;
+        let cursor_column = (cursor % self.columns as u64) as usize;
         match self.view {
-            View::Grid => grid::ruler(name, self.format, self.columns, lit, encoding),
+            View::Grid => grid::ruler(name, self.format, self.columns, cursor_column, encoding),
             View::Characters => {
                 Columns::fitting(encoding, self.format, self.width).heading(name, encoding, self.format)
             }
@@ -82,7 +82,7 @@ impl ViewLayout {
             View::Bits => {
                 for column in 0..self.columns {
                     name.pad_to(self.format.digits + 2 + column * bits_view::CELL);
-                    name.push(format!("+{column}"), if column == lit { Role::Strong } else { Role::Faint });
+                    name.push(format!("+{column}"), if column == cursor_column { Role::Strong } else { Role::Faint });
                 }
                 name
             }
@@ -102,49 +102,46 @@ impl ViewLayout {
         usual_len: u64,
     ) -> io::Result<(Vec<Range<u64>>, usize)> {
         let offset = offset.min(text.len().saturating_sub(1));
-        if let Some(len) = self.record_len.filter(|_| self.view == View::Text) {
-            let first = (offset / len).saturating_sub(before as u64);
-            let starts =
-                (first..=offset / len + after as u64).map(|record| record * len).filter(|start| *start < text.len());
-            return Ok((
-                starts.map(|start| start..text.len().min(start + len)).collect(),
-                (offset / len - first) as usize,
-            ));
+        let fixed_len = match self.view {
+            View::Grid | View::Bits => Some(self.columns as u64),
+            View::Text => self.record_len,
+            View::Characters => None,
+        };
+        if let Some(len) = fixed_len {
+            let own = offset / len;
+            let first = own.saturating_sub(before as u64);
+            let starts = (first..=own + after as u64).map(|row| row * len).filter(|start| *start < text.len());
+            return Ok((starts.map(|start| start..text.len().min(start + len)).collect(), (own - first) as usize));
         }
-        let wrap_width = if self.scrolled.is_some() { usize::MAX } else { self.prose_width() };
-        let reach = |rows: usize, bytes_a_row: u64| (rows as u64 + 1) * bytes_a_row;
-        let mut bytes_a_row =
+        let reach = |rows: usize, row_len: u64| (rows as u64 + 1) * row_len;
+        let mut row_len =
             if self.view == View::Text { (usual_len * 3 / 2).clamp(64, 2048) } else { MAX_UNIT_LEN as u64 };
+        // The length of a row of text is only estimated, so the range grows until it holds enough rows.
         loop {
-            let range = offset.saturating_sub(reach(before, bytes_a_row))..offset + reach(after, bytes_a_row);
-            let mut rows: Vec<Range<u64>> = match self.view {
-                View::Grid | View::Bits => {
-                    let columns = self.columns as u64;
-                    let row = offset / self.columns as u64;
-                    let starts = (row.saturating_sub(before as u64)..=row + after as u64).map(|row| row * columns);
-                    starts
-                        .filter(|start| *start < text.len())
-                        .map(|start| start..text.len().min(start + columns))
-                        .collect()
-                }
-                View::Characters => text.window(range.clone())?.units.iter().map(|unit| unit.span()).collect(),
-                View::Text => {
-                    let window = text.window(text_view::context_start(range.start)..range.end)?;
-                    let mut rows = text_view::rows(&window, self.format, wrap_width);
-                    rows.retain(|row| row.end > range.start);
-                    // The window may end inside its last row.
-                    rows.truncate(rows.len().saturating_sub(usize::from(range.end < text.len())));
-                    rows
-                }
-            };
+            let range = offset.saturating_sub(reach(before, row_len))..offset + reach(after, row_len);
+            let mut rows = self.decoded_rows(text, range.clone())?;
             let index = rows.partition_point(|row| row.end <= offset);
             let is_short = index < before && range.start > 0 || rows.len() <= index + after && range.end < text.len();
-            if self.view != View::Text || !is_short || bytes_a_row > 4096 {
+            if self.view != View::Text || !is_short || row_len > 4096 {
                 rows.truncate(index + after + 1);
                 return Ok((rows.split_off(index.saturating_sub(before)), index.min(before)));
             }
-            bytes_a_row *= 3;
+            row_len *= 3;
         }
+    }
+
+    /// Returns the rows in `range` for the Characters and Text views, where they depend on what the bytes decode to.
+    fn decoded_rows(self, text: &Text, range: Range<u64>) -> io::Result<Vec<Range<u64>>> {
+        if self.view == View::Characters {
+            return Ok(text.window(range)?.units.iter().map(|unit| unit.span()).collect());
+        }
+        let wrap_width = if self.scrolled.is_some() { usize::MAX } else { self.prose_width() };
+        let window = text.window(text_view::context_start(range.start)..range.end)?;
+        let mut rows = text_view::rows(&window, self.format, wrap_width);
+        rows.retain(|row| row.end > range.start);
+        // The window may end inside its last row.
+        rows.truncate(rows.len().saturating_sub(usize::from(range.end < text.len())));
+        Ok(rows)
     }
 
     /// Draws `rows`. `known_line` is an offset in one of them, together with the number of its line.

@@ -1,4 +1,4 @@
-//! Names the mistake in a wrong answer, by making the usual mistakes and seeing which one gives that answer.
+//! Names the mistake in a wrong answer, by making each usual mistake and seeing which one gives that answer.
 
 use super::parse::{folded, parse_code_point};
 use super::{Answer, AnswerKey, QuestionSubject};

@@ -1,4 +1,4 @@
-//! Generates drill questions without end, and marks students' answers to them.
+//! Generates any number of drill questions, and marks students' answers to them.
 //!
 //! A seed must give the same questions on every system and in every release, because teachers keep printed sheets.
 //! So the random numbers are our own, and the word lists, the topics and their generators must never be changed or

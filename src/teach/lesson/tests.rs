@@ -1,4 +1,4 @@
-//! The format's mistakes, and the truth of the built-in lessons. The inspector's tests play every goal's keys.
+//! Tests the errors in lesson files, and that the built-in lessons are correct. The inspector's tests play every goal's keys.
 
 use unicode_normalization::UnicodeNormalization;
 

@@ -48,7 +48,7 @@ pub(super) struct WrittenStep {
     pub answer: Option<Spanned<WrittenAnswer>>,
     pub hint: OptionalText,
     pub then: OptionalText,
-    // Format 2 added the rest.
+    // The fields below were added in format 2.
     pub choices: Option<Spanned<Vec<Spanned<String>>>>,
     #[serde(default)]
     pub mistakes: Vec<WrittenMistake>,
@@ -78,7 +78,7 @@ pub(super) struct WrittenAnswer {
     pub number: Option<u64>,
     pub encoding: OptionalText,
     pub words: Option<Vec<String>>,
-    // Format 2 added the rest.
+    // The fields below were added in format 2.
     pub choice: OptionalText,
     pub exact: OptionalText,
 }

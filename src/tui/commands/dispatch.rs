@@ -1,7 +1,9 @@
-//! From an event to a change of state.
+//! Passes each event to the command that handles it.
 
+use super::bookmarks::{go_to_bookmark, toggle_bookmark};
 use super::count::{press_digit, take_count};
-use super::edit::{delete_what_is_shown, paste_in_editing, press_in_editing, start_editing, toggle_bom, undo_or_redo};
+use super::display::run_display_action;
+use super::edit::{delete_at_cursor, paste_in_editing, press_in_editing, start_editing, toggle_bom, undo_or_redo};
 use super::goto::count_to;
 use super::inside::{leave_all_embedded, leave_inside, look_inside};
 use super::lesson::{answer_editor, leave_lesson, press_in_answer, run_lesson_action};
@@ -15,8 +17,6 @@ use super::search::skip_matches;
 use super::task::finish_task;
 use super::watch::watch_file;
 use crate::codec::text::Place;
-use crate::codec::text::notation::counted;
-use crate::codec::text::typed::parse_size;
 use crate::tui::drawing::geometry::RectExt;
 use crate::tui::input::event::{ClickTarget, InputEvent};
 use crate::tui::input::key::Key;
@@ -24,9 +24,8 @@ use crate::tui::input::keymap::Action;
 use crate::tui::inspector::{Inspector, TerminalRequest};
 use crate::tui::state::document::Document;
 use crate::tui::state::prompt::Question;
-use crate::tui::state::settings::MAX_COLUMNS;
+use crate::view::View;
 use crate::view::theme::Theme;
-use crate::view::{Radix, View};
 
 /// The most times that a count repeats a key whose every step reads the input.
 const MAX_REPEATS: usize = 9999;
@@ -79,7 +78,7 @@ fn press_in_bytes(app: &mut Inspector, key: Key, action: Option<Action>) {
     let is_text = app.settings.view == View::Text;
     match (key, action) {
         (_, Some(Action::Back)) if was_counting => {}
-        // As in an editor.
+        // In the Text view, Home and End stay in the line, as they do in an editor.
         (Key::Home, Some(Action::Start)) if is_text => run_action(app, Action::LineStart),
         (Key::End, Some(Action::End)) if is_text => run_action(app, Action::LineEnd),
         (_, Some(action)) if !run_lesson_action(app, action) => run_action_with(app, action, count),
@@ -125,35 +124,11 @@ pub(crate) fn run_action(app: &mut Inspector, action: Action) {
 }
 
 fn run_action_with(app: &mut Inspector, action: Action, count: Option<usize>) {
-    let text = app.document.text();
-    let times = count.unwrap_or(1).min(MAX_REPEATS);
-    // A count may just have switched the view back.
-    if app.viewport.layout.view != app.settings.view {
-        app.viewport.set_layout(app.layout(app.settings.view, app.viewport.layout.width), text.len());
-        app.viewport.lay_out_rows(text, app.geometry.own.bytes.row_count());
-    }
-    let moves_in_string = matches!(action, Action::NextChar | Action::PreviousChar);
-    let stepped = if moves_in_string {
-        &app.document.text_at(app.viewport.cursor.saturating_sub(u64::from(action == Action::PreviousChar)))
-    } else {
-        text
-    };
-    if app.viewport.step(stepped, action, times) {
+    if move_cursor(app, action, count) || run_display_action(app, action) {
         return;
     }
-    let page = app.viewport.rows_a_page();
+    let times = count.unwrap_or(1).min(MAX_REPEATS);
     match action {
-        Action::PageDown | Action::PageUp => {
-            app.viewport.scroll(text, (page * times).min(MAX_REPEATS), action == Action::PageDown)
-        }
-        Action::HalfPageDown | Action::HalfPageUp => {
-            app.viewport.scroll(text, page.div_ceil(2), action == Action::HalfPageDown)
-        }
-        Action::Start | Action::End if let Some(line) = count => count_to(app, Place::LineColumn(line as u64, 1)),
-        Action::Start => app.viewport.jump(0),
-        Action::End => app.viewport.jump(app.viewport.last_offset(text.len())),
-        Action::JumpBack if !app.viewport.jump_back() => app.show_message("No jump to go back from"),
-        Action::Follow => app.viewport.is_following ^= true,
         Action::GoTo => app.ask(Question::GoTo),
         Action::Search => app.ask(Question::Search),
         Action::NextMatch | Action::PreviousMatch => skip_matches(app, action == Action::NextMatch, times),
@@ -179,53 +154,17 @@ fn run_action_with(app: &mut Inspector, action: Action, count: Option<usize>) {
         Action::Twice => show_twice(app),
         Action::BesideRepair => show_beside_repair(app),
         Action::OtherSide => _ = switch_sides(app),
-        Action::FlipByteOrder => flip_byte_order(app),
-        Action::OriginForward | Action::OriginBack => shift_origin(app, action == Action::OriginForward),
 
-        _ if let Some(view) = action.view() => app.settings.view = view,
-        Action::NextView => app.settings.view = View::ALL[(app.settings.view as usize + 1) % View::ALL.len()],
-        Action::PreviousView => app.settings.view = View::ALL[(app.settings.view as usize + 3) % View::ALL.len()],
-        Action::Numbers => app.has_toggled_numbers ^= true,
-        Action::Panel => {
-            let mode = app.panel.cycle();
-            app.show_message(format!("Lower panel: {mode}"));
-        }
-        Action::Wrap => {
-            app.settings.wraps ^= true;
-            app.settings.view = View::Text;
-            app.show_message(if app.settings.wraps { "Long lines wrap" } else { "Long lines scroll sideways" });
-        }
         Action::FilterLines => app.ask(Question::FilterLines),
         Action::Findings if app.pair.is_some() => show_pane(app, action, crate::tui::panes::differences::open()),
-        Action::Spacing => {
-            app.settings.spaced ^= true;
-            app.show_message(if app.settings.spaced {
-                "The Grid's text has a cell for each byte"
-            } else {
-                "The Grid's text has no gaps"
-            });
-        }
-        Action::Radix => {
-            app.settings.offsets = if app.settings.offsets == Radix::Hex { Radix::Decimal } else { Radix::Hex };
-            app.show_message(if app.settings.offsets == Radix::Hex { "Offsets in hex" } else { "Offsets in decimal" });
-        }
-        Action::MoreColumns | Action::FewerColumns => change_columns(app, action == Action::MoreColumns),
 
         Action::Edit => start_editing(app),
-        Action::Delete => delete_what_is_shown(app, times),
+        Action::Delete => delete_at_cursor(app, times),
         Action::InsertNamed => app.ask(Question::Character),
         Action::ToggleBom => toggle_bom(app),
         Action::Undo | Action::Redo => (0..times).for_each(|_| undo_or_redo(app, action == Action::Redo)),
         Action::Save => ask_to_save_bytes(app),
 
-        Action::Mouse => {
-            app.settings.mouse ^= true;
-            app.show_message(if app.settings.mouse {
-                "Mouse on"
-            } else {
-                "Mouse off: the terminal selects text again"
-            });
-        }
         Action::Reveal => reveal_row(app),
         Action::Picture if app.prompt.is_none() => ask_to_save_picture(app),
         Action::Redraw => app.requests.push(TerminalRequest::Redraw),
@@ -236,13 +175,54 @@ fn run_action_with(app: &mut Inspector, action: Action, count: Option<usize>) {
     }
 }
 
+/// Runs `action` if it only moves the cursor or scrolls. Returns whether it does.
+fn move_cursor(app: &mut Inspector, action: Action, count: Option<usize>) -> bool {
+    let text = app.document.text();
+    let times = count.unwrap_or(1).min(MAX_REPEATS);
+    // A count may just have switched the view back.
+    if app.viewport.layout.view != app.settings.view {
+        app.viewport.set_layout(app.layout(app.settings.view, app.viewport.layout.width), text.len());
+        app.viewport.lay_out_rows(text, app.geometry.own.bytes.row_count());
+    }
+    let moves_in_string = matches!(action, Action::NextChar | Action::PreviousChar);
+    let stepped = if moves_in_string {
+        &app.document.text_at(app.viewport.cursor.saturating_sub(u64::from(action == Action::PreviousChar)))
+    } else {
+        text
+    };
+    if app.viewport.step(stepped, action, times) {
+        return true;
+    }
+    let page = app.viewport.rows_per_page();
+    match action {
+        Action::PageDown | Action::PageUp => {
+            app.viewport.scroll(text, (page * times).min(MAX_REPEATS), action == Action::PageDown)
+        }
+        Action::HalfPageDown | Action::HalfPageUp => {
+            app.viewport.scroll(text, page.div_ceil(2), action == Action::HalfPageDown)
+        }
+        Action::Start | Action::End if let Some(line) = count => count_to(app, Place::LineColumn(line as u64, 1)),
+        Action::Start => app.viewport.jump(0),
+        Action::End => app.viewport.jump(app.viewport.last_offset(text.len())),
+        Action::JumpBack => {
+            if !app.viewport.jump_back() {
+                app.show_message("No jump to go back from");
+            }
+        }
+        Action::Follow => app.viewport.is_following ^= true,
+        _ => return false,
+    }
+    true
+}
+
+/// Cancels or closes the innermost thing that is open, as Esc does.
 fn go_back(app: &mut Inspector) {
     if let Some(task) = app.task.take() {
         let resume = format!(". {} resumes the review", app.key_for(Action::Repair));
         app.show_message(format!(
             "{} cancelled{}",
             task.label,
-            if app.document.answers.change_something() { &resume } else { "" }
+            if app.document.answers.has_changes() { &resume } else { "" }
         ));
         return;
     }
@@ -281,67 +261,4 @@ pub(crate) fn quit(app: &mut Inspector) {
     } else {
         app.requests.push(TerminalRequest::Quit);
     }
-}
-
-fn toggle_bookmark(app: &mut Inspector) {
-    let offset = app.focus();
-    if app.viewport.bookmarks.remove(&offset) {
-        return app.show_message("Bookmark removed");
-    }
-    app.viewport.bookmarks.insert(offset);
-    app.show_message(format!("Bookmarked. {} goes to the next bookmark", app.key_for(Action::NextBookmark)));
-}
-
-fn go_to_bookmark(app: &mut Inspector) {
-    let bookmarks = &app.viewport.bookmarks;
-    let next = bookmarks.iter().position(|offset| *offset > app.focus()).unwrap_or_default();
-    let (Some(&offset), count) = (bookmarks.iter().nth(next), bookmarks.len()) else {
-        return app.show_message(format!("No bookmarks yet: {} sets one", app.key_for(Action::Bookmark)));
-    };
-    app.viewport.jump(offset);
-    app.show_message(format!("Bookmark {} of {count}", next + 1));
-}
-
-fn flip_byte_order(app: &mut Inspector) {
-    match app.document.encoding().flipped() {
-        Some(other) => app.read_as(other),
-        None if app.document.is_binary() => app.show_message("The numbers at the cursor are shown in both byte orders"),
-        None => {
-            app.show_message(format!("{} has no byte order: its code units are single bytes", app.document.encoding()))
-        }
-    }
-}
-
-fn shift_origin(app: &mut Inspector, forward: bool) {
-    let origin = app.text().origin();
-    let shifted =
-        if forward { (origin + 1).min(app.document.len().saturating_sub(1)) } else { origin.saturating_sub(1) };
-    app.document.set_origin(shifted);
-    app.show_message(format!("Decoding starts at byte {shifted}"));
-}
-
-fn change_columns(app: &mut Inspector, more: bool) {
-    let layout = app.viewport.layout;
-    if matches!(layout.view, View::Characters | View::Text) {
-        return app.show_message("Only the Grid and Bits views have a fixed number of bytes a row");
-    }
-    let wanted = if more { layout.columns + 1 } else { layout.columns - 1 }.clamp(1, MAX_COLUMNS);
-    let before = app.settings.columns.replace(wanted);
-    if app.layout(layout.view, layout.width).columns != wanted {
-        app.settings.columns = before;
-        return app.show_message(format!("No room for more than {} a row", counted(layout.columns as u64, "byte")));
-    }
-    app.show_message(format!("{} a row", counted(wanted as u64, "byte")));
-}
-
-/// Runs `:records N`, which shows the Text view with `typed` bytes on each line. Without a number, it shows lines again.
-pub(crate) fn set_record_length(app: &mut Inspector, typed: &str) {
-    const MAX_RECORD_LEN: u64 = 32_760;
-    match if typed.is_empty() { Ok(0) } else { parse_size(typed) } {
-        Ok(0) => app.document.record_len = None,
-        Ok(len @ ..=MAX_RECORD_LEN) => app.document.record_len = Some(len),
-        Ok(_) => return app.show_error(format!("A record may have at most {}", counted(MAX_RECORD_LEN, "byte"))),
-        Err(error) => return app.show_error(error.0),
-    }
-    app.settings.view = View::Text;
 }

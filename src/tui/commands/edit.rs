@@ -13,7 +13,8 @@ use crate::tui::inspector::Inspector;
 use crate::tui::state::editing::{Editing, Typing};
 use crate::view::View;
 
-const MAX_SHIFTS_PASSED: usize = 64;
+/// The most shift sequences in a row that are skipped to reach a character.
+const MAX_SKIPPED_SHIFTS: usize = 64;
 /// The most characters that one paste may overwrite, since they are all decoded at once.
 const MAX_OVERWRITTEN: usize = 16 << 10;
 
@@ -125,7 +126,7 @@ fn replace_bytes(app: &mut Inspector, range: Range<u64>, bytes: &[u8], cursor: u
 }
 
 /// Deletes the selection, or else `count` bytes, characters or clusters, depending on the view.
-pub(crate) fn delete_what_is_shown(app: &mut Inspector, count: usize) {
+pub(crate) fn delete_at_cursor(app: &mut Inspector, count: usize) {
     let text = app.text();
     let view = app.settings.view;
     let span_at = |offset: u64| match view {
@@ -160,14 +161,14 @@ fn delete_character(app: &mut Inspector, forward: bool) {
     let beside = |start: u64, end| if forward { app.unit_at(end) } else { app.unit_at(start.checked_sub(1)?) };
     let start = unit_span(app, app.viewport.cursor).start;
     let units = std::iter::successors(beside(start, start), |unit| beside(unit.offset, unit.end()));
-    if let Some(unit) = units.take(MAX_SHIFTS_PASSED).find(|unit| unit.kind != UnitKind::Shift)
+    if let Some(unit) = units.take(MAX_SKIPPED_SHIFTS).find(|unit| unit.kind != UnitKind::Shift)
         && can_edit_text_in(app, unit.state)
     {
         delete_range(app, unit.span());
     }
 }
 
-/// Whether that is possible. If it is not, the status line says why.
+/// Returns whether text can be edited in this shift `state`. If it cannot, the status line says why.
 fn can_edit_text_in(app: &mut Inspector, state: State) -> bool {
     let shares_bytes = matches!(state, State::Base64 { .. });
     if shares_bytes {
@@ -184,7 +185,7 @@ fn type_bytes(app: &mut Inspector, bytes: &[u8]) {
 /// The `count` characters from the cursor on, or those before the next shift sequence or the end.
 fn overwritten_units(app: &Inspector, count: usize) -> Vec<Unit> {
     let is_shift = |unit: &Unit| unit.kind == UnitKind::Shift;
-    let reach = ((count + MAX_SHIFTS_PASSED) * MAX_UNIT_LEN) as u64;
+    let reach = ((count + MAX_SKIPPED_SHIFTS) * MAX_UNIT_LEN) as u64;
     let units = app
         .text()
         .window(app.viewport.cursor..app.viewport.cursor + reach)

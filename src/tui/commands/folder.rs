@@ -36,14 +36,13 @@ pub(crate) fn list_folder(app: &mut Inspector, tree: Arc<Tree>, named: Option<En
             progress.should_continue(0) && count < MAX_FILES
         });
     });
-    let (files, ranked, filter, tally) = Default::default();
     app.folder = Some(FolderListing {
-        files,
-        ranked,
+        files: Vec::new(),
+        ranked: Vec::new(),
         chosen: None,
         container_count: 0,
-        filter,
-        tally,
+        filter: Default::default(),
+        tally: Default::default(),
         arrivals,
         job: Some(job),
         recheck: None,

@@ -18,7 +18,7 @@ use crate::tui::state::parent::{InnerPlace, ParentInput};
 use crate::tui::state::task::TaskCompletion;
 use crate::tui::state::wrapped::WrappedRun;
 
-/// Of a selection, and of a run on each side of the cursor.
+/// The longest selection that can be opened, and how far on each side of the cursor the ends of a run are looked for.
 const REACH: u64 = 16 << 20;
 const MAX_DEPTH: usize = 8;
 
@@ -31,7 +31,7 @@ fn decoded(text: &Text, start: Boundary, end: u64) -> io::Result<String> {
     Ok(all)
 }
 
-/// The wrapping of the `selection`, or of the run at `focus`, and the bytes in it; or else why there are none.
+/// Decodes the base64, escapes or hex in `selection`, or else around `focus`. The inner error is a message for the user.
 fn unwrapped(
     text: &Text,
     selection: Option<Range<u64>>,
@@ -159,7 +159,7 @@ fn leave_embedded(app: &mut Inspector, then: TaskCompletion) {
     }
     app.outer.iter_mut().for_each(|parent| parent.document.detach_if_rewritten());
     let Some(ParentInput { document: parent, inner: Some(place), .. }) = app.outer.last() else { return };
-    if parent.has_lost_its_base() {
+    if parent.is_original_lost() {
         return app
             .show_error("Another program has rewritten the outer file. Select these bytes and save them to keep them");
     }

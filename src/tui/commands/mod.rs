@@ -1,7 +1,9 @@
 //! What the user's keys and clicks do. Each command is a function of the [`Inspector`](super::Inspector).
 
+mod bookmarks;
 pub(crate) mod count;
 pub(crate) mod dispatch;
+mod display;
 pub(crate) mod edit;
 pub(crate) mod folder;
 pub(crate) mod goto;

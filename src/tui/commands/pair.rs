@@ -20,7 +20,8 @@ pub(crate) fn compare_with(app: &mut Inspector, document: Document) {
 }
 
 fn open_pair(app: &mut Inspector, document: Document, second: SecondInput) {
-    app.pair = Some(Pair { document, viewport: Viewport::default(), active: 0, second, alignment: None, chosen: None });
+    app.pair =
+        Some(Pair { document, viewport: Viewport::default(), active: 0, second, comparison: None, chosen: None });
     app.shows_welcome = false;
 }
 
@@ -56,7 +57,7 @@ pub(crate) fn switch_sides(app: &mut Inspector) -> bool {
     true
 }
 
-/// Closes B if it was made from A. Returns whether it was.
+/// Closes the second input if it is a copy or a repair of the first. Returns whether it is.
 pub(crate) fn close_derived(app: &mut Inspector) -> bool {
     let Some(active) = app.pair.as_ref().filter(|pair| pair.is_derived()).map(|pair| pair.active) else {
         return false;
@@ -102,12 +103,12 @@ pub(crate) fn show_beside_repair(app: &mut Inspector) {
     if !make_room_for(app, SecondInput::Repair) {
         return;
     }
-    let Some(method) = app.require_findings().map(|findings| findings.method.clone()) else { return };
+    let Some(setup) = app.require_findings().map(|findings| findings.setup.clone()) else { return };
     start_task(app, "Repairing", move |text, progress| {
         let mut rewrite = Rewrite::new(text.source().clone(), text.origin());
         let write = &mut |part: crate::analysis::repair::RewrittenPiece<'_>| rewrite.push(part.old, part.new);
         let report =
-            repair(&mut method.scan(text), &Plan::default(), write, |it| progress.should_continue(it.progress))?;
+            repair(&mut setup.scan(text), &Plan::default(), write, |it| progress.should_continue(it.progress))?;
         let source = rewrite.finish()?.sealed();
         Ok(Box::new(move |app| {
             if !report.has_changes {
@@ -124,21 +125,21 @@ pub(crate) fn show_beside_repair(app: &mut Inspector) {
 }
 
 /// Restarts the comparison when an input has changed. If a file only grows, the running comparison finishes first.
-pub(crate) fn refresh_alignment(app: &mut Inspector) {
+pub(crate) fn refresh_comparison(app: &mut Inspector) {
     let Some(documents) = app.both_sides().map(|sides| sides.map(|side| side.document)) else { return };
-    let of = documents.map(|it| (it.generation(), it.len()));
+    let versions = documents.map(|it| (it.generation(), it.len()));
     let is_current = |it: &ComparisonJob| {
-        it.of == of
-            || it.of.map(|(generation, _)| generation) == of.map(|(generation, _)| generation)
+        it.versions == versions
+            || it.versions.map(|(generation, _)| generation) == versions.map(|(generation, _)| generation)
                 && it.compared().outcome.is_none()
     };
-    if app.pair.as_ref().is_some_and(|pair| pair.alignment.as_ref().is_some_and(is_current)) {
+    if app.pair.as_ref().is_some_and(|pair| pair.comparison.as_ref().is_some_and(is_current)) {
         return;
     }
     let is_whole = documents.iter().all(|it| it.source().spool_status() != Some(SpoolStatus::Reading));
-    let alignment = is_whole.then(|| ComparisonJob::start(documents, &app.waker));
+    let comparison = is_whole.then(|| ComparisonJob::start(documents, &app.waker));
     if let Some(pair) = &mut app.pair {
-        pair.alignment = alignment;
+        pair.comparison = comparison;
         pair.chosen = None;
     }
 }
@@ -153,7 +154,7 @@ pub(crate) fn difference_at_cursor(app: &Inspector, compared: &ComparisonResults
     chosen.or_else(|| Some(compared.within(pair.active, focus..focus + 1).next()?.0))
 }
 
-/// Where the other side's cursor belongs.
+/// Returns the offset in the other input that corresponds to the cursor.
 fn counterpart_of_cursor(app: &Inspector) -> Option<u64> {
     let pair = app.pair.as_ref()?;
     let sides = app.both_sides()?;
@@ -200,7 +201,8 @@ pub(crate) fn sync_other_side(app: &mut Inspector) {
 pub(crate) fn go_to_next_difference(app: &mut Inspector, forward: bool, count: usize) {
     let Some(pair) = &app.pair else { return };
     let Some(compared) = pair.compared() else { return app.show_message("The comparison starts when the pipe ends") };
-    let (len, start) = (compared.kept.len(), |index: usize| compared.kept[index].places[pair.active].span.start);
+    let len = compared.kept.len();
+    let start = |index: usize| compared.kept[index].places[pair.active].span.start;
     let before = compared.kept.partition_point(|it| it.places[pair.active].span.start < app.focus());
     let (before, through) = difference_at_cursor(app, &compared).map_or((before, before), |at| (at, at + 1));
     let next = match forward {

@@ -44,7 +44,7 @@ pub(crate) fn ask_to_save_picture(app: &mut Inspector) {
     let mut names =
         (1..1000).map(|number| if number == 1 { "screen.svg".into() } else { format!("screen-{number}.svg") });
     let name = names.find(|name| !std::path::Path::new(name).exists()).unwrap_or_default();
-    app.ask_with(Question::SaveAs(export), &name);
+    app.ask_with_suggestion(Question::SaveAs(export), &name);
 }
 
 fn styled(cell: &Cell) -> StyledRun {

@@ -10,7 +10,7 @@ pub(crate) fn go_to_next_finding(app: &mut Inspector, forward: bool) {
     let len = app.document.len();
     let Some(findings) = app.require_findings() else { return };
     let found = findings.found();
-    let method = findings.method.clone();
+    let setup = findings.setup.clone();
     let starts = found.kept.iter().map(|finding| finding.span().start);
     let kept = if forward {
         starts.clone().find(|start| *start > cursor)
@@ -26,7 +26,7 @@ pub(crate) fn go_to_next_finding(app: &mut Inspector, forward: bool) {
     };
     drop(found);
     start_task(app, "Looking for a problem", move |text, progress| {
-        let next = find_start(text, unknown, forward, &method, progress)?.or(kept);
+        let next = find_start(text, unknown, forward, &setup, progress)?.or(kept);
         Ok(Box::new(move |app| match (next, wrapped) {
             (Some(offset), _) => app.viewport.jump(offset),
             (None, Some(offset)) => {

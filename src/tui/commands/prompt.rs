@@ -17,7 +17,7 @@ pub(crate) fn press_in_prompt(app: &mut Inspector, key: Key) {
     match (prompt.question, key) {
         (Question::Quit, Key::Char('y' | 'Y')) => app.requests.push(TerminalRequest::Quit),
         (Question::Overwrite(export, path), Key::Char('y' | 'Y')) => write_export(app, export, path),
-        (Question::Overwrite(export, path), Key::Char('n' | 'N')) => app.ask_with(
+        (Question::Overwrite(export, path), Key::Char('n' | 'N')) => app.ask_with_suggestion(
             Question::SaveAs(Export { is_forced: false, allows_corruption: false, ..export }),
             &path.to_string_lossy(),
         ),

@@ -23,6 +23,35 @@ const PREVIEW_LEN: u64 = 256 << 10;
 /// A selection is re-encoded at once, and in memory.
 const MAX_SELECTION_LEN: u64 = 1 << 20;
 
+/// A reader that ends early once `go_on` returns false for the offset that it has reached.
+struct CancellableReader<'a, R> {
+    inner: R,
+    offset: u64,
+    go_on: &'a dyn Fn(u64) -> bool,
+}
+
+impl<R: io::Read> io::Read for CancellableReader<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = if (self.go_on)(self.offset) { self.inner.read(buffer)? } else { 0 };
+        self.offset += count as u64;
+        Ok(count)
+    }
+}
+
+/// A writer that only counts its bytes.
+struct ByteCounter(u64);
+
+impl Write for ByteCounter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// Writes the bytes before the origin as they are, and then the text up to `end`. A BOM stays if the target has one.
 fn write(
     text: &Text,
@@ -32,16 +61,13 @@ fn write(
     out: &mut impl Write,
     go_on: impl Fn(u64) -> bool,
 ) -> Result<(), Error> {
-    struct Cancellable<R, F>(R, u64, F);
-    impl<R: io::Read, F: Fn(u64) -> bool> io::Read for Cancellable<R, F> {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            let count = if self.2(self.1) { self.0.read(buffer)? } else { 0 };
-            self.1 += count as u64;
-            Ok(count)
-        }
-    }
-    io::copy(&mut Cancellable(text.source().reader(0..text.origin()), 0, &go_on), out).map_err(Error::Write)?;
-    let reader = Cancellable(text.source().reader(text.origin()..end), text.origin(), go_on);
+    let cancellable = |range: Range<u64>| CancellableReader {
+        offset: range.start,
+        inner: text.source().reader(range),
+        go_on: &go_on,
+    };
+    io::copy(&mut cancellable(0..text.origin()), out).map_err(Error::Write)?;
+    let reader = cancellable(text.origin()..end);
     let mut chunks = Chunks::new(reader, text.encoding()).starting_at(Boundary::initial(text.origin()));
     let bom = if target.is_unicode() { Bom::Keep } else { Bom::Strip };
     convert(&mut chunks, ConvertOptions { target, bom, on_error, line_end: None }, out, |_| {}).map(drop)
@@ -54,21 +80,10 @@ fn reencoded(
     target: Encoding,
     go_on: impl Fn(u64) -> bool + Copy,
 ) -> Result<(Source, u64), Error> {
-    struct Counter(u64);
-    impl Write for Counter {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0 += bytes.len() as u64;
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
     let written =
         Source::written(text.len(), |mut out| write(text, text.len(), target, OnError::Fail, &mut out, go_on));
     let (source, ()) = written.map_err(Error::Write)??;
-    let mut before = Counter(0);
+    let mut before = ByteCounter(0);
     // The whole text is valid, but the part before the cursor may end inside a base64 run of UTF-7.
     write(text, cursor.max(text.origin()), target, OnError::Skip, &mut before, go_on)?;
     Ok((source, before.0))
@@ -101,7 +116,7 @@ fn character_start(app: &Inspector) -> u64 {
     app.unit_at(app.viewport.cursor).map_or(app.viewport.cursor, |unit| unit.offset)
 }
 
-/// Returns whether the document was changed.
+/// Shows what re-encoding to `target` would give. Returns whether that changed the document, as an edit to retract.
 pub(crate) fn preview_reencoding(app: &mut Inspector, target: Encoding) -> bool {
     if let Some(range) = app.selection() {
         // The selection has to stay on its bytes while the picker is open, so the new ones are only described.

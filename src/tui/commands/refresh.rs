@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::folder::refresh_folder;
 use super::lesson::prepare_lesson;
-use super::pair::{on_each_side, refresh_alignment, sync_other_side};
+use super::pair::{on_each_side, refresh_comparison, sync_other_side};
 use super::panes::refresh_pane;
 use super::search::count_matches;
 use super::task::finish_task;
@@ -19,7 +19,7 @@ pub(crate) fn prepare_frame(app: &mut Inspector, screen: Rect) {
     on_each_side(app, read_more_from_pipe);
     finish_task(app);
     keep_backups(app);
-    refresh_alignment(app);
+    refresh_comparison(app);
     refresh_folder(app);
     let screen = prepare_lesson(app, screen);
     arrange(app, screen);

@@ -19,7 +19,7 @@ use crate::tui::state::document::Document;
 use crate::tui::state::jobs::JobProgress;
 use crate::tui::state::prompt::Question;
 
-/// Writes the content, and returns a few words on it. It may stop early when its job is cancelled.
+/// Writes the content, and returns a summary such as "12 bytes". It may stop early when its job is cancelled.
 pub(crate) type ExportWriter = Box<dyn FnOnce(&Text, &mut dyn Write, &JobProgress) -> io::Result<String> + Send>;
 
 /// Something that is about to be written to a file.
@@ -87,7 +87,7 @@ fn bytes_to_save(app: &Inspector) -> Export {
 /// Offers the edits as a patch if they can no longer be saved as a file. Returns whether it did.
 fn offer_patch(app: &mut Inspector) -> bool {
     watch_file(app);
-    if !app.document.has_lost_its_base() {
+    if !app.document.is_original_lost() {
         return false;
     }
     let write: ExportWriter = Box::new(|text, out, _| {
@@ -98,7 +98,7 @@ fn offer_patch(app: &mut Inspector) -> bool {
     let mut name = app.document.path.clone().unwrap_or_default().into_os_string();
     name.push(".patch");
     let export = Export { is_patch: true, ..Export::new("Save the edits as a patch", write) };
-    app.ask_with(Question::SaveAs(export), &name.to_string_lossy());
+    app.ask_with_suggestion(Question::SaveAs(export), &name.to_string_lossy());
     app.show_error("Not saved: another program has rewritten the file, so saving would mix two versions");
     true
 }
@@ -182,7 +182,7 @@ pub(crate) fn ask_to_export(app: &mut Inspector, export: Export, tag: &str) {
         }
         _ => format!("{tag}.txt").into(),
     };
-    app.ask_with(Question::SaveAs(export), &suggestion.to_string_lossy());
+    app.ask_with_suggestion(Question::SaveAs(export), &suggestion.to_string_lossy());
 }
 
 pub(crate) fn save_as(app: &mut Inspector, export: Export, typed: &str) {
@@ -193,7 +193,7 @@ pub(crate) fn save_as(app: &mut Inspector, export: Export, typed: &str) {
     }
     if path.is_dir() {
         app.show_error(format!("{} is a directory", safe_path(&path)));
-        app.ask_with(Question::SaveAs(export), typed);
+        app.ask_with_suggestion(Question::SaveAs(export), typed);
     } else if path.exists() {
         confirm_overwrite(app, export, path, true);
     } else {
@@ -237,27 +237,32 @@ pub(crate) fn write_export(app: &mut Inspector, export: Export, path: PathBuf) {
                 Err(error) => Err(error),
             },
         };
-        Ok(Box::new(move |app| match outcome {
-            Ok(summary) => {
-                if plan.is_document {
-                    app.document.mark_saved(plan.revision);
-                } else {
-                    app.viewport.anchor = None;
-                }
-                if plan.is_document && is_input {
-                    reopen_after_save(app, &plan.path);
-                }
-                app.show_message(format!("Saved {}: {summary}", safe_path(&plan.path)));
-                if then_quits {
-                    quit(app);
-                }
-            }
-            Err(error) => {
-                let cause = describe_io_error(&error);
-                app.show_error(format!("Not saved: {cause}; nothing was written to {}", safe_path(&plan.path)));
-            }
-        }))
+        Ok(Box::new(move |app| finish_saving(app, &plan, outcome, is_input, then_quits)))
     });
+}
+
+/// Updates the document after a save, and says how the save went. `is_input` tells whether it replaced the input.
+fn finish_saving(app: &mut Inspector, plan: &SavePlan, outcome: io::Result<String>, is_input: bool, then_quits: bool) {
+    match outcome {
+        Ok(summary) => {
+            if plan.is_document {
+                app.document.mark_saved(plan.revision);
+            } else {
+                app.viewport.anchor = None;
+            }
+            if plan.is_document && is_input {
+                reopen_after_save(app, &plan.path);
+            }
+            app.show_message(format!("Saved {}: {summary}", safe_path(&plan.path)));
+            if then_quits {
+                quit(app);
+            }
+        }
+        Err(error) => {
+            let cause = describe_io_error(&error);
+            app.show_error(format!("Not saved: {cause}; nothing was written to {}", safe_path(&plan.path)));
+        }
+    }
 }
 
 /// Says why the input was not replaced, and asks whether to do it anyway if that is allowed.

@@ -80,7 +80,7 @@ impl SavePlan {
         Ok(refusal.filter(|refusal| !(self.is_forced && refusal.can_be_forced())))
     }
 
-    /// Saves edits that were typed and keep the length by writing only the changed bytes. Returns `None` if they are not such.
+    /// Writes only the changed bytes, if all edits were typed and keep the length. Otherwise returns `None`.
     pub(crate) fn patch(&self, text: &Text) -> io::Result<Option<String>> {
         let kinds = &self.edit_kinds;
         // The bytes of a rebuilt container, or of a very large replacement, are no longer read from the file.

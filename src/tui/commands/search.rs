@@ -30,8 +30,10 @@ pub(crate) fn start_search(app: &mut Inspector, typed: &str, is_expression: bool
 /// Restarts the count of matches when the input has changed. If it only grows, the running count finishes first.
 pub(crate) fn count_matches(app: &mut Inspector) {
     let Some(search) = &mut app.search else { return };
-    let of = (app.document.generation(), app.document.len());
-    search.counting.take_if(|counting| counting.of.0 != of.0 || counting.of != of && counting.job.is_none());
+    let version = (app.document.generation(), app.document.len());
+    search
+        .counting
+        .take_if(|counting| counting.version.0 != version.0 || counting.version != version && counting.job.is_none());
     let counting = search.counting.get_or_insert_with(|| {
         let matches = Arc::<Mutex<MatchPositions>>::default();
         let query = search.query.clone();
@@ -51,7 +53,7 @@ pub(crate) fn count_matches(app: &mut Inspector) {
                 SearchEvent::Reached(_) => ControlFlow::Break(()),
             })
         });
-        MatchCount { of, matches, job: Some(job) }
+        MatchCount { version, matches, job: Some(job) }
     });
     counting.job.take_if(|job| job.take().is_some());
 }
@@ -116,7 +118,7 @@ fn show_match(app: &mut Inspector, found: &Match, wrapped_to: Option<&str>) {
 pub(crate) fn filter_lines(app: &mut Inspector, typed: &str) {
     let criterion = match Query::parse(typed, app.table) {
         _ if typed.is_empty() => {
-            app.require_findings().map(|findings| LineCriterion::Problems(findings.method.clone().into()))
+            app.require_findings().map(|findings| LineCriterion::Problems(findings.setup.clone().into()))
         }
         Ok(query) => {
             app.last_query = Some(query.clone());

@@ -64,7 +64,7 @@ pub(crate) fn watch_file(app: &mut Inspector) {
         app.show_warning(match (is_appended, is_replaced) {
             (true, _) => "The file grew, but its new bytes cannot be added to a text that was rewritten",
             (_, true) => "The file was replaced on disk; this is the old one, and your edits are kept",
-            _ if app.document.has_lost_its_base() => {
+            _ if app.document.is_original_lost() => {
                 "The file changed on disk, and no copy of it was kept. Your edits can only be saved as a patch"
             }
             _ => "The file changed on disk; this is the old one, and your edits are kept",

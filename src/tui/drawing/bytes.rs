@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ratatui::layout::Rect;
 
-use super::details::blackboard::text_lines;
+use super::details::extras::text_lines;
 use super::fillers::pair_rows;
 use super::geometry::{BytesPanel, RectExt, split_top};
 use super::highlights::marks_on_side;
@@ -153,7 +153,7 @@ fn draw_map(screen: &mut Screen, app: &Inspector, side: SideView<'_>, area: Rect
             _ if has_difference(app, side, part.clone()) => ("≠", Role::Warning),
             _ if viewport.bookmarks.range(part.clone()).next().is_some() => ("◆", Role::Good),
             (Some(worst), _) => (if worst == Severity::Error { "●" } else { "○" }, Role::from(worst)),
-            (_, Some(_)) if document.strings.listed().fill(part.clone()) => RegionKind::Text.sign(),
+            (_, Some(_)) if document.strings.listed().cover_much_of(part.clone()) => RegionKind::Text.sign(),
             (_, Some(region)) => region.sign(),
             _ => ("│", Role::Faint),
         };

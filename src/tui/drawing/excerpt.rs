@@ -36,7 +36,7 @@ pub(crate) fn before_and_after(app: &Inspector, finding: &Finding, new: Option<&
     [joined(now), then.map(joined).unwrap_or_default()]
 }
 
-/// `units` with the repairs that are taken among them.
+/// Draws `units`, with the repairs that the user has taken applied to them.
 fn as_answered(app: &Inspector, mut units: &[Unit]) -> Line {
     let shown = |units: &[Unit]| {
         text_view::run(app.document.encoding(), units, app.format(), &NoHighlights).without_click_target()

@@ -13,7 +13,7 @@ const MIN_PAIR_WIDTH: usize = 110;
 /// The text goes beside the Grid when this much is left for it.
 const MIN_SIDE_WIDTH: usize = 34;
 const WELCOME_HEIGHT: usize = 4;
-/// The diagram with its title and two lines of words, and with more words on a tall screen.
+/// The height of the diagram with its title and two lines of remarks. A tall screen gets more remarks.
 const DIAGRAM_HEIGHT: usize = 9;
 const TALL_DIAGRAM_HEIGHT: usize = 12;
 /// The difference in words, and a diagram for each input.
@@ -23,7 +23,7 @@ const NUMBERS_HEIGHT: usize = 8;
 const BITS_HEIGHT: usize = 3;
 /// The rows of bytes that stay visible above the encoding picker, which previews each encoding in them.
 const PREVIEW_HEIGHT: usize = 8;
-/// Above a pane, the diagram has at least its title, the bytes, the bits and the value, and at most its rows.
+/// The heights that the diagram may have above a pane. The smallest holds its title, the bytes, the bits and the value.
 const DIAGRAM_OVER_PANE: std::ops::RangeInclusive<usize> = 4..=7;
 
 /// Sizes of a [`Rect`] as `usize`, in which lines of text are measured.
@@ -152,7 +152,7 @@ fn needs_of_pair(app: &mut Inspector, screen: Rect) -> Option<SpaceNeeds> {
     let other = pair.viewport.content_height(pair.document.text(), screen.row_count());
     let rows = other.max(app.viewport.content_height(app.document.text(), screen.row_count()));
     let is_stacked = screen.cols() < MIN_PAIR_WIDTH;
-    // The heading that one input would have is added to this.
+    // `Geometry::new` adds one row for a heading, so that row is subtracted here.
     let with_titles = |rows: usize| ((rows + 1 + usize::from(rows > 6)) << u32::from(is_stacked)) - 1;
     let is_tall = is_stacked && screen.row_count() >= 40;
     let is_crowded = with_titles(rows) + PAIR_DETAILS_HEIGHT + 3 > screen.row_count();

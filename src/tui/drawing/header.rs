@@ -46,7 +46,7 @@ fn folder_line(name: &str, folder: &FolderListing, width: usize) -> Line {
             Line::of(words, role.with(Marks::CURRENT))
         }
     };
-    let count = Line::of(" · ", Role::Faint).then(folder.census(), Role::Plain);
+    let count = Line::of(" · ", Role::Faint).then(folder.file_counts(), Role::Plain);
     let room = width.saturating_sub(verdict.width());
     let name = Line::of(format!(" {}", shortened(name, room.saturating_sub(count.width() + 2))), Role::Strong);
     name.followed_by(count).fitted(room).marked(Marks::BAR).followed_by(verdict)

@@ -7,6 +7,7 @@ use crate::analysis::findings::Finding;
 use crate::analysis::strings::FoundString;
 use crate::codec::encoding::{Encoding, Unit};
 use crate::tui::inspector::{Inspector, SideView};
+use crate::tui::state::comparison::ComparisonResults;
 use crate::tui::state::document::Document;
 use crate::view::{Highlights, Marks};
 
@@ -62,6 +63,24 @@ impl MarkedRange {
         }
     }
 
+    /// Marks the bytes of `side` in `range` that differ from the other input.
+    fn add_differences(&mut self, side: SideView<'_>, compared: &ComparisonResults, range: Range<u64>) {
+        let units = side.document.text().window(range.clone()).map(|window| window.units).unwrap_or_default();
+        for (_, difference) in compared.within(side.which, range) {
+            let span = difference.places[side.which].span.clone();
+            match &difference.cause {
+                // The ASCII between garbled letters is the same on both sides.
+                Cause::Mojibake { fits, .. } if fits[0].chain.spares_ascii() => {
+                    let own = units[units.partition_point(|unit| unit.offset < span.start)..].iter();
+                    let own = own.take_while(|unit| unit.offset < span.end);
+                    own.filter(|unit| !unit.chars().all(|c| c.is_ascii()))
+                        .for_each(|unit| self.add(unit.span(), Marks::MATCH));
+                }
+                _ => self.add(span, Marks::MATCH),
+            }
+        }
+    }
+
     pub(crate) fn add(&mut self, span: Range<u64>, marks: Marks) {
         let index = |offset: u64| offset.saturating_sub(self.start).min(self.marks.len() as u64) as usize;
         let part = index(span.start)..index(span.end.max(span.start));
@@ -104,20 +123,7 @@ pub(crate) fn marks_on_side(app: &Inspector, side: SideView<'_>, range: Range<u6
         let matches = search.query.within(&document.as_text(), range).unwrap_or_default();
         matches.into_iter().for_each(|found| marked.add(found.span, Marks::MATCH));
     } else if let Some(compared) = app.pair.as_ref().and_then(|pair| pair.compared()) {
-        let units = document.text().window(range.clone()).map(|window| window.units).unwrap_or_default();
-        for (_, difference) in compared.within(side.which, range) {
-            let span = difference.places[side.which].span.clone();
-            match &difference.cause {
-                // The ASCII between garbled letters is the same on both sides.
-                Cause::Mojibake { fits, .. } if fits[0].chain.spares_ascii() => {
-                    let own = units[units.partition_point(|unit| unit.offset < span.start)..].iter();
-                    let own = own.take_while(|unit| unit.offset < span.end);
-                    own.filter(|unit| !unit.chars().all(|c| c.is_ascii()))
-                        .for_each(|unit| marked.add(unit.span(), Marks::MATCH));
-                }
-                _ => marked.add(span, Marks::MATCH),
-            }
-        }
+        marked.add_differences(side, &compared, range);
     }
     if let Some(hidden_answer) = app.course.hidden_answer() {
         hidden_answer.spans.iter().for_each(|span| marked.add(span.clone(), hidden_answer.parts.into()));

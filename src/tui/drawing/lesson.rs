@@ -158,7 +158,7 @@ fn footer_line(app: &Inspector, active_step: &ActiveStep, width: usize) -> Line 
 }
 
 fn hints(app: &Inspector, active_step: &ActiveStep) -> Vec<Hint> {
-    // Whatever else is open has the keys, and names them on the status line.
+    // An open pane, prompt or edit takes the keys, and the status line then lists them.
     if app.pane.is_some() || app.prompt.is_some() {
         return Vec::new();
     }

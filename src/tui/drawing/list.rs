@@ -1,4 +1,7 @@
 //! The layout that panes with a list share: a heading, the rows with a scrollbar, and a footer.
+//!
+//! The rows are not ratatui's `List`, because its spans cannot carry click targets and it measures emoji and Indic
+//! syllables differently from our backend.
 
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::widgets::{Scrollbar, ScrollbarOrientation, ScrollbarState, StatefulWidget};

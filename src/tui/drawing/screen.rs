@@ -1,4 +1,6 @@
 //! A frame: styled cells, and what a click on each of them means. All text reaches it as a safe [`Line`].
+//!
+//! Lines are not drawn with ratatui's `Paragraph`, because we need a click target for each cell and our own cluster widths.
 
 use std::num::NonZeroU16;
 
@@ -100,7 +102,7 @@ impl<'a> Screen<'a> {
                 if symbol != " " || cell.symbol() != " " {
                     cell.set_symbol(symbol);
                 }
-                // Widths are ours to decide. Told otherwise, ratatui would skip cells after glyphs that it takes for wide.
+                // We have already measured the glyph. Without this, ratatui would skip the cells after one that it thinks wide.
                 if symbol.len() != 1 {
                     cell.set_diff_option(CellDiffOption::ForcedWidth(NonZeroU16::MIN));
                 }

@@ -39,7 +39,7 @@ pub(crate) fn draw(screen: &mut Screen, app: &Inspector, area: Rect) {
         (.., Some(editing)) => editing_badge(editing),
         _ => position(app, area.cols().saturating_sub(LAST_HINT_WIDTH)),
     };
-    // A long message takes the rows above rather than lose its end.
+    // A long message wraps into the rows above, so that its end is not cut off.
     let lines = if app.message.is_some() { left.wrapped(area.cols(), 0) } else { vec![left] };
     let last = lines.last().cloned().unwrap_or_default();
     let hints = hint_line(hints(app), area.cols().saturating_sub(last.width() + 2));
@@ -93,36 +93,49 @@ fn editing_badge(editing: Editing) -> Line {
     Line::of(words, Role::Key.with(Marks::CURRENT)).then(digit.unwrap_or_default(), Role::Strong)
 }
 
+/// Pairs the key of each action with the words that describe it.
+fn action_hints(app: &Inspector, hints: &[(Action, &str)]) -> Vec<Hint> {
+    hints.iter().map(|(action, words)| (app.key_for(*action), (*words).into())).collect()
+}
+
+/// Returns the keys of the innermost task, pane or mode.
 fn hints(app: &Inspector) -> Vec<Hint> {
-    let bound = |hints: &[(Action, &'static str)]| -> Vec<Hint> {
-        hints.iter().map(|(action, words)| (app.key_for(*action), (*words).into())).collect()
-    };
     if app.task.is_some() {
-        return bound(&[(Action::Back, "cancel")]);
+        return action_hints(app, &[(Action::Back, "cancel")]);
     }
     if let Some(open) = &app.pane {
         return open.pane.hints(app);
     }
     if let Some(editing) = app.editing {
-        let own: &[(&str, &'static str)] = match editing.typing {
-            Typing::Text => &[("Tab", "hex")],
-            Typing::Hex => &[
-                ("Tab", "bits"),
-                ("Shift-Tab", "text"),
-                ("Insert", if editing.overwrites { "insert" } else { "overwrite" }),
-            ],
-            Typing::Bits => &[("1-8", "flip"), ("Tab", "text")],
-        };
-        let shared = bound(&[(Action::InsertNamed, "by name"), (Action::ToggleBom, "BOM"), (Action::Save, "save")]);
-        let shared = if app.document.is_binary() { bound(&[(Action::Save, "save")]) } else { shared };
-        return [flow::hints(own), shared, flow::hints(&[("Esc", "done")])].concat();
+        return editing_hints(app, editing);
     }
     if app.viewport.anchor.is_some() {
         let copy = (Action::Copy, "copy");
         let save = (Action::Save, "save");
         let delete = (Action::Delete, "delete");
-        return bound(&[copy, save, (Action::PickEncoding, "encoding"), delete, (Action::Back, "cancel")]);
+        return action_hints(app, &[copy, save, (Action::PickEncoding, "encoding"), delete, (Action::Back, "cancel")]);
     }
+    browsing_hints(app)
+}
+
+fn editing_hints(app: &Inspector, editing: Editing) -> Vec<Hint> {
+    let own: &[(&str, &'static str)] = match editing.typing {
+        Typing::Text => &[("Tab", "hex")],
+        Typing::Hex => &[
+            ("Tab", "bits"),
+            ("Shift-Tab", "text"),
+            ("Insert", if editing.overwrites { "insert" } else { "overwrite" }),
+        ],
+        Typing::Bits => &[("1-8", "flip"), ("Tab", "text")],
+    };
+    let shared =
+        action_hints(app, &[(Action::InsertNamed, "by name"), (Action::ToggleBom, "BOM"), (Action::Save, "save")]);
+    let shared = if app.document.is_binary() { action_hints(app, &[(Action::Save, "save")]) } else { shared };
+    [flow::hints(own), shared, flow::hints(&[("Esc", "done")])].concat()
+}
+
+/// Returns the keys that apply to this document, the most useful first, since a narrow screen drops the later ones.
+fn browsing_hints(app: &Inspector) -> Vec<Hint> {
     let document = &app.document;
     let is_edited = app.document.has_unsaved_edits();
     let has_problems = document.findings().is_some_and(|findings| findings.found().summary.tally.total() > 0);
@@ -155,7 +168,10 @@ fn hints(app: &Inspector) -> Vec<Hint> {
         (app.filter_verdict.is_none(), Action::Quit, "quit"),
         (true, Action::Help, "help"),
     ];
-    bound(&Vec::from_iter(hints.into_iter().filter_map(|(is_so, action, words)| is_so.then_some((action, words)))))
+    action_hints(
+        app,
+        &Vec::from_iter(hints.into_iter().filter_map(|(applies, action, words)| applies.then_some((action, words)))),
+    )
 }
 
 fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Rect) {
@@ -169,7 +185,12 @@ fn draw_prompt(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Rect
     let hints = Vec::from_iter(prompt.question.alternative().map(|words| ("Tab".into(), words.into())));
     let hint = hint_line(hints, inside.cols().saturating_sub(typed.width() + 2));
     screen.put(inside, 0, typed.fitted(inside.cols() - hint.width()).followed_by(hint));
+    draw_prompt_help(screen, app, prompt, area);
+}
 
+/// Draws examples of answers, and any message, above the prompt in `area`.
+fn draw_prompt_help(screen: &mut Screen, app: &Inspector, prompt: &Prompt, area: Rect) {
+    let inside = area.inset();
     let examples = prompt.question.examples();
     let column = examples.iter().map(|(example, _)| width_of(example) + 2).max().unwrap_or_default();
     let example =

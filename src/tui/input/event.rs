@@ -1,4 +1,4 @@
-//! What the user does, apart from any terminal library.
+//! Input events, independent of any terminal library.
 
 use super::key::Key;
 
@@ -26,7 +26,7 @@ pub(crate) enum InputEvent {
     },
     /// The file has changed on disk.
     FileChanged,
-    /// The terminal has told the colour of its background.
+    /// The terminal has reported the colour of its background.
     Background {
         is_dark: bool,
     },

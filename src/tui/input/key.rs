@@ -1,4 +1,4 @@
-//! A key press, apart from any terminal library, and its name in the help and in the settings.
+//! A key press, independent of any terminal library, and its name in the help and in the settings.
 
 use std::fmt;
 use std::str::FromStr;

@@ -12,7 +12,7 @@ pub(crate) struct LineEditor {
     text: String,
     /// The byte index of the caret.
     caret: usize,
-    /// Whether the next character typed takes the place of all, as it does of selected text.
+    /// Whether the next character replaces the whole line, as if that were selected.
     is_selected: bool,
 }
 
@@ -63,7 +63,7 @@ impl LineEditor {
         let previous = self.caret - before.chars().next_back().map_or(0, char::len_utf8);
         let next = self.caret + after.chars().next().map_or(0, char::len_utf8);
         let word_start = before.trim_end().rfind([' ', '/']).map_or(0, |gap| gap + 1);
-        // With Alt, a word is letters and digits alone.
+        // For the Alt keys, a word consists only of letters and digits.
         let is_gap = |char: char| !char.is_alphanumeric();
         let back = before.trim_end_matches(is_gap).trim_end_matches(char::is_alphanumeric).len();
         let on = self.text.len() - after.trim_start_matches(is_gap).trim_start_matches(char::is_alphanumeric).len();

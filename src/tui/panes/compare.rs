@@ -33,9 +33,9 @@ const NAME_WIDTH: usize = 14;
 struct ComparePane {
     readings: Vec<EncodingChoice>,
     chosen: usize,
-    /// The second tab, and its chosen row.
+    /// The chosen row of the tab "written in", while that tab is open.
     writing: Option<usize>,
-    /// The encoding at the opening, against which differences are marked.
+    /// The encoding when the pane was opened. Differences from it are marked.
     original: (Encoding, EncodingReason),
     /// A cache of each encoding's errors in the bytes from this offset on.
     errors: RefCell<(u64, HashMap<Encoding, usize>)>,
@@ -44,7 +44,7 @@ struct ComparePane {
 pub(crate) fn open(context: &mut PaneContext) -> Option<Box<dyn Pane>> {
     let mut readings = ranked_encodings(context);
     let original = (context.document.encoding(), context.document.encoding_reason().clone());
-    // Those that only repeat a likelier reading, or the one in use, go last.
+    // An encoding goes last if it gives the same text as a likelier one, or as the one in use.
     let bytes = context.document.source().read(start(context)..start(context) + PREVIEW_LEN).unwrap_or_default();
     let mut seen = HashSet::from([original.0.decode_lossy(&bytes)]);
     let mut repeats = |encoding: Encoding| encoding != original.0 && !seen.insert(encoding.decode_lossy(&bytes));

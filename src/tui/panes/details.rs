@@ -1,4 +1,4 @@
-//! All about the character at the cursor: its diagram and the whole blackboard, to scroll through.
+//! A scrolling pane with the diagram of the character at the cursor, and all that `explain` says about it.
 
 use ratatui::layout::Rect;
 
@@ -42,8 +42,9 @@ impl Pane for DetailsPane {
             Some(Action::Left | Action::PreviousChar) => PaneOutcome::Move(Action::PreviousChar),
             Some(Action::Right | Action::NextChar) => PaneOutcome::Move(Action::NextChar),
             _ => {
-                let tops = details::lines(context, (width, usize::MAX), true).len().saturating_sub(height) + 1;
-                move_in_list(context, &mut self.top, tops, key)
+                let scroll_positions =
+                    details::lines(context, (width, usize::MAX), true).len().saturating_sub(height) + 1;
+                move_in_list(context, &mut self.top, scroll_positions, key)
             }
         }
     }

@@ -140,7 +140,7 @@ impl Pane for LessonMenu {
         PaneOutcome::Stay
     }
 
-    /// Lessons are the first items, and the steps of the chosen one follow. A second click begins.
+    /// The items are the lessons, and then the steps of the chosen one. A second click on an item starts it.
     fn click(&mut self, context: &mut PaneContext, item: usize) -> PaneOutcome {
         let before = (self.lesson, self.step);
         match item.checked_sub(context.course.lessons.len()) {

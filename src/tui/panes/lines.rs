@@ -141,7 +141,7 @@ impl LineNumbering<'_> {
     }
 }
 
-/// The line around `offset`, from far enough on that the character there is within `width` columns.
+/// Draws the line that holds `offset`, and cuts its start if needed to show that character within `width` columns.
 fn line_text(app: &Inspector, offset: u64, width: usize) -> Option<Line> {
     let text = app.document.as_text();
     let window = text.window(offset.saturating_sub(width as u64 * 2 / 3)..offset + 4 * width as u64).ok()?;

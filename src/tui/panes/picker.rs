@@ -19,7 +19,7 @@ use crate::view::{Line, Role};
 
 struct Picker {
     filter: LineEditor,
-    /// Those that match the filter.
+    /// The encodings that match the filter.
     shown: Vec<EncodingChoice>,
     chosen: usize,
     /// Whether the picker re-encodes the text. Otherwise it reads the same bytes in another encoding.
@@ -42,7 +42,7 @@ pub(crate) fn open_to_write(context: &mut PaneContext) -> Option<Box<dyn Pane>> 
     can_reencode(context, context.document.encoding()).then(|| Box::new(Picker::open(context, true)) as _)
 }
 
-/// Whether that is possible. If it is not, the status line says why.
+/// Returns whether the document can be re-encoded. If it cannot, the status line says why.
 fn can_reencode(context: &mut PaneContext, from: Encoding) -> bool {
     let is_binary = from == Encoding::BYTES || context.document.has_fixed_layout();
     if is_binary {

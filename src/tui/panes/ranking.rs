@@ -1,4 +1,4 @@
-//! The encodings in the order of their chances, for the panes that list them.
+//! Ranks the encodings by how likely they are, for the panes that list them.
 
 use crate::analysis::detect::{Candidate, rank_source};
 use crate::analysis::strings::FoundString;
@@ -28,11 +28,11 @@ impl EncodingChoice {
 fn found_strings(document: &Document) -> Option<Source> {
     let listed = document.strings.listed();
     let is_wide = |string: &&FoundString| string.encoding.code_unit_len() > 1;
-    let telling = Vec::from_iter(listed.all.iter().filter(|string| !string.text.is_ascii() || is_wide(string)));
+    let informative = Vec::from_iter(listed.all.iter().filter(|string| !string.text.is_ascii() || is_wide(string)));
     // Strings in UTF-16 and strings of single bytes cannot be judged as one text, so the larger group is used.
-    let takes_wide = telling.iter().filter(|string| is_wide(string)).count() * 2 > telling.len();
+    let takes_wide = informative.iter().filter(|string| is_wide(string)).count() * 2 > informative.len();
     let mut bytes = Vec::new();
-    for string in telling.into_iter().filter(|string| is_wide(string) == takes_wide) {
+    for string in informative.into_iter().filter(|string| is_wide(string) == takes_wide) {
         bytes.extend(document.source().read(string.span.clone()).ok()?);
         bytes.extend(string.encoding.encode("\n").unwrap_or_default());
         if bytes.len() as u64 >= MAX_SELECTION {

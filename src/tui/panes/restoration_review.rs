@@ -150,7 +150,7 @@ fn offer_lines(app: &Inspector, offers: &[RestorationOffer], current: usize, wid
     .then(format!(" · line {}{}", grouped(offer.line), if offer.is_taken { " · taken" } else { "" }), Role::Plain);
     let note = match offer.bytes {
         Some(_) => {
-            Line::plain(format!("{other} has this text here. The same loss turns it into exactly what stands now."))
+            Line::plain(format!("{other} has this text here. The same loss locks it into exactly what stands now."))
         }
         None => Line::of(
             format!("{} cannot hold this text. Re-encode the file first.", app.document.encoding()),

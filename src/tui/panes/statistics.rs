@@ -78,7 +78,7 @@ impl Pane for StatisticsPane {
 impl StatisticsPane {
     fn lines(&self, app: &Inspector, (width, height): (usize, usize)) -> Vec<Line> {
         let scans = &app.document.scans;
-        let Some(survey) = scans.selection.as_ref().or(scans.survey.as_ref()) else { return Vec::new() };
+        let Some(survey) = scans.selection.as_ref().or(scans.statistics.as_ref()) else { return Vec::new() };
         let progress = survey.percent_done().map(|percent| format!("counting, {percent}%"));
         let title = Line::of(
             format!(

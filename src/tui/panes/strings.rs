@@ -103,7 +103,7 @@ impl Pane for StringList {
         context.list_strings();
         let listed = context.document.strings.listed();
         let typed = self.filter.text().to_lowercase();
-        // The list of an input that has grown begins anew.
+        // The strings are listed again from the start when the input has grown.
         if listed.all.len() < self.seen {
             self.shown = Vec::new();
             self.seen = 0;

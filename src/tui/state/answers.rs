@@ -16,12 +16,12 @@ pub(crate) struct ReviewAnswers {
     pub given: Vec<(NumberedFinding, Decision)>,
     /// The same answers, indexed by finding.
     pub decisions: Decisions,
-    /// If the whole text is to become UTF-8: how many answers came before that one.
+    /// Set if the user chose to convert the text to UTF-8. It is the number of answers that were given before that.
     pub conversion: Option<usize>,
 }
 
 impl ReviewAnswers {
-    pub(crate) fn change_something(&self) -> bool {
+    pub(crate) fn has_changes(&self) -> bool {
         self.converts() || self.given.iter().any(|(_, decision)| *decision != Decision::Leave)
     }
 
@@ -43,7 +43,7 @@ impl ReviewAnswers {
         self.given.push((at, decision));
     }
 
-    /// Takes back the last one, and returns where it was given.
+    /// Takes back the last answer, and returns its finding.
     pub(crate) fn take_back(&mut self) -> Option<NumberedFinding> {
         let (last, _) = self.given.pop()?;
         self.decisions = Decisions::default();

@@ -13,7 +13,7 @@ use crate::codec::source::{Source, Stamp};
 /// A larger file is not copied. If it is rewritten, its edits can only be saved as a patch.
 pub(crate) const MAX_BACKUP_LEN: u64 = 64 << 20;
 /// A file up to this size is copied before the next frame, and a larger one in the background.
-const COPIED_AT_ONCE: u64 = 1 << 20;
+const MAX_LEN_COPIED_AT_ONCE: u64 = 1 << 20;
 
 #[derive(Default)]
 pub(crate) enum Backup {
@@ -38,7 +38,7 @@ impl Backup {
             if is_rewritten { Err(io::Error::other("the file changed while it was copied")) } else { Ok(file) }
         };
         match stored.len() {
-            len if len <= COPIED_AT_ONCE => copy().map_or(Self::Unavailable, Self::Ready),
+            len if len <= MAX_LEN_COPIED_AT_ONCE => copy().map_or(Self::Unavailable, Self::Ready),
             len if len <= MAX_BACKUP_LEN => Self::Copying(Job::spawn(waker, move |_| copy())),
             _ => Self::Unavailable,
         }

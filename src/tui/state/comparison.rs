@@ -1,4 +1,4 @@
-//! The comparison of two documents, as far as it has come.
+//! The background comparison of two documents, and its results so far.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -24,14 +24,14 @@ pub(crate) struct ComparisonResults {
     pub reached: u64,
     /// `None` while it runs.
     pub outcome: Option<Result<(), String>>,
-    /// Offsets at which both are at the same place in the text.
+    /// Pairs of offsets, one in each input, that are at the same place in the text.
     shared: Vec<[u64; 2]>,
-    thinnings: u32,
+    spacing_doublings: u32,
 }
 
 pub(crate) struct ComparisonJob {
     /// The generation and length of each document.
-    pub of: [(u64, u64); 2],
+    pub versions: [(u64, u64); 2],
     compared: Arc<Mutex<ComparisonResults>>,
     _job: Job<()>,
 }
@@ -57,7 +57,7 @@ impl ComparisonJob {
                 Err(diff::Error::Stopped) => None,
             };
         });
-        Self { of: documents.map(|it| (it.generation(), it.len())), compared, _job: job.wait_briefly() }
+        Self { versions: documents.map(|it| (it.generation(), it.len())), compared, _job: job.wait_briefly() }
     }
 
     pub(crate) fn compared(&self) -> MutexGuard<'_, ComparisonResults> {
@@ -78,12 +78,13 @@ impl ComparisonResults {
             }
             Event::Reached(offsets) => {
                 self.reached = offsets[0];
-                let is_far =
-                    |last: &[u64; 2]| offsets[0] + offsets[1] >= last[0] + last[1] + (MIN_SPACING << self.thinnings);
+                let is_far = |last: &[u64; 2]| {
+                    offsets[0] + offsets[1] >= last[0] + last[1] + (MIN_SPACING << self.spacing_doublings)
+                };
                 self.shared.extend(self.shared.last().is_none_or(is_far).then_some(offsets));
                 if self.shared.len() == MAX_SHARED {
                     self.shared = self.shared.iter().copied().step_by(2).collect();
-                    self.thinnings += 1;
+                    self.spacing_doublings += 1;
                 }
             }
         }

@@ -143,7 +143,7 @@ impl FolderListing {
     }
 
     /// Counts the files, as in `12 text files, 1 container, 3 binary skipped`.
-    pub(crate) fn census(&self) -> String {
+    pub(crate) fn file_counts(&self) -> String {
         let skipped = self.checker.skipped.load(Ordering::Relaxed);
         let mut counts = vec![counted(self.files.len() as u64 - self.container_count, "text file")];
         counts.extend((self.container_count > 0).then(|| counted(self.container_count, "container")));
@@ -160,8 +160,8 @@ impl FolderListing {
         let known = self.files.len();
         let mut has_changed = false;
         self.files.append(&mut lock(&self.arrivals));
-        if let Some((index, anew)) = self.recheck.as_mut().and_then(|(index, job)| Some((*index, job.take()?))) {
-            anew.into_iter().for_each(|anew| self.files[index] = anew);
+        if let Some((index, rechecked)) = self.recheck.as_mut().and_then(|(index, job)| Some((*index, job.take()?))) {
+            rechecked.into_iter().for_each(|rechecked| self.files[index] = rechecked);
             self.recheck = None;
             has_changed = true;
         }

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::viewport::Viewport;
 use crate::analysis::diff::Which;
 
-/// Where B comes from.
+/// Where the second input, B, comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SecondInput {
     Given,
@@ -24,14 +24,14 @@ pub(crate) struct Pair {
     pub active: Which,
     pub second: SecondInput,
     /// `None` while a pipe is still sending.
-    pub alignment: Option<ComparisonJob>,
-    /// The difference that was last walked to. An insertion has no bytes, so the cursor alone cannot tell.
+    pub comparison: Option<ComparisonJob>,
+    /// The difference that the user last moved to. An insertion has no bytes, so the cursor alone does not identify it.
     pub chosen: Option<usize>,
 }
 
 impl Pair {
     pub(crate) fn compared(&self) -> Option<MutexGuard<'_, ComparisonResults>> {
-        self.alignment.as_ref().map(ComparisonJob::compared)
+        self.comparison.as_ref().map(ComparisonJob::compared)
     }
 
     /// Whether B is made from A, so that it can be closed.

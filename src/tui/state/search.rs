@@ -15,7 +15,7 @@ pub(crate) struct ActiveSearch {
 /// The count of the matches in one state of the document.
 pub(crate) struct MatchCount {
     /// The generation and the length of the document.
-    pub of: (u64, u64),
+    pub version: (u64, u64),
     pub matches: Arc<Mutex<MatchPositions>>,
     /// `None` once the count is done.
     pub job: Option<Job<io::Result<()>>>,

@@ -21,7 +21,7 @@ pub(crate) struct Settings {
     pub theme: Theme,
     pub view: View,
     pub offsets: Radix,
-    /// Bytes a row; without it, as many as fit.
+    /// The number of bytes in a row. If it is not set, a row has as many as fit.
     pub columns: Option<usize>,
     pub mouse: bool,
     pub ascii: bool,

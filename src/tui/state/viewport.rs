@@ -13,7 +13,7 @@ const MAX_JUMPS: usize = 100;
 /// How far the ends of a line are looked for.
 const LINE_REACH: u64 = 64 << 10;
 /// An input with more bytes than this is assumed to fill any screen.
-const SHORT: u64 = 8 << 10;
+const MAX_SHORT_LEN: u64 = 8 << 10;
 
 #[derive(Default)]
 pub(crate) struct Viewport {
@@ -31,7 +31,7 @@ pub(crate) struct Viewport {
     pub bookmarks: BTreeSet<u64>,
     /// Whether the cursor may stand after the last byte, as it may while typing.
     pub(crate) has_caret: bool,
-    /// Where the cursor goes as a pipe fills, until the first key.
+    /// The start position that the user asked for. It is applied again as a pipe fills, until the first key.
     pub(crate) pending_start: Option<Start>,
     /// The height, in lines of the screen.
     height: usize,
@@ -70,7 +70,7 @@ impl Viewport {
         self.rows.first().map_or(0, |row| row.start)..self.rows.last().map_or(0, |row| row.end)
     }
 
-    pub(crate) fn rows_a_page(&self) -> usize {
+    pub(crate) fn rows_per_page(&self) -> usize {
         (self.height / self.layout.view.lines_per_row()).max(1)
     }
 
@@ -84,9 +84,9 @@ impl Viewport {
         self.cursor = if self.is_following { u64::MAX } else { self.cursor }.min(self.last_offset(len));
     }
 
-    /// The lines that all of `text` takes, or `most` if that is fewer.
+    /// Returns how many lines of the screen all of `text` needs, but at most `most`.
     pub(crate) fn content_height(&mut self, text: &Text, most: usize) -> usize {
-        if text.len() > SHORT {
+        if text.len() > MAX_SHORT_LEN {
             return most;
         }
         let rows = self.rows_around(text, 0, 0, most).0.len();
@@ -97,7 +97,7 @@ impl Viewport {
     pub(crate) fn lay_out_rows(&mut self, text: &Text, height: usize) {
         self.height = height;
         self.failure = None;
-        let page = self.rows_a_page();
+        let page = self.rows_per_page();
         let cursor = self.focus(text);
         let mut rows = match self.top {
             Some(top) => self.rows_around(text, top.min(cursor), 0, page - 1).0,
@@ -179,17 +179,17 @@ impl Viewport {
         rows.map_err(|error| self.failure = Some(describe_io_error(&error))).unwrap_or_default()
     }
 
-    /// The offset `count` rows below or above `offset`, as far into its row.
+    /// Returns the offset that is `count` rows below or above `offset`.
     fn rows_away(&mut self, text: &Text, offset: u64, count: usize, down: bool) -> u64 {
         let (rows, index) = self.rows_around(text, offset, if down { 0 } else { count }, if down { count } else { 0 });
         let (Some(own), Some(target)) = (rows.get(index), if down { rows.last() } else { rows.first() }) else {
             return offset;
         };
-        self.as_far_into(text, target, own, offset)
+        self.matching_offset(text, target, own, offset)
     }
 
-    /// The offset that is as far into `target` as `offset` is into `own`.
-    fn as_far_into(&mut self, text: &Text, target: &Range<u64>, own: &Range<u64>, offset: u64) -> u64 {
+    /// Returns the offset in the row `target` that is above or below `offset`, which is in the row `own`.
+    fn matching_offset(&mut self, text: &Text, target: &Range<u64>, own: &Range<u64>, offset: u64) -> u64 {
         let moved = (target.start + offset.saturating_sub(own.start)).min(target.end - 1);
         match self.layout.view {
             _ if target == own => offset,
@@ -225,7 +225,7 @@ impl Viewport {
             Some((top, place)) => {
                 let (rows, _) = self.rows_around(text, top, 0, place);
                 let own = self.rows[place].clone();
-                rows.last().map_or(self.cursor, |target| self.as_far_into(text, target, &own, self.cursor))
+                rows.last().map_or(self.cursor, |target| self.matching_offset(text, target, &own, self.cursor))
             }
             None => self.rows_away(text, self.cursor, count, down),
         };

@@ -1,6 +1,6 @@
 //! A ratatui backend that does not trust the terminal on widths.
 //!
-//! Terminals disagree on how wide an emoji is. So a changed row is erased and written whole, and the column is set anew
+//! Terminals disagree on how wide an emoji is. So a changed row is erased and written whole, and the column is set rechecked
 //! after each glyph whose width is in doubt. Updating single cells, as ratatui's own backends do, leaves debris.
 
 use std::io::{self, Write};
@@ -61,7 +61,7 @@ impl Backend for RowBackend {
         }
         let mut out = ScreenOutput;
         if !bytes.is_empty() {
-            // As one synchronised update, where the terminal knows those.
+            // Sends the frame as one synchronised update. A terminal without that feature ignores the request.
             out.write_all(&[b"\x1B[?2026h", &bytes[..], b"\x1B[?2026l"].concat())?;
         }
         out.flush()

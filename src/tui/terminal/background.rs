@@ -20,13 +20,13 @@ const TIMEOUT: Duration = Duration::from_millis(150);
 pub(super) struct BackgroundQuery {
     /// When the query was sent, until its reply has come.
     asked_at: Option<Instant>,
-    /// While the reply is arriving.
+    /// The part of the reply that has arrived so far.
     reply: Option<String>,
 }
 
 impl BackgroundQuery {
     pub(super) fn start() -> io::Result<Self> {
-        // These print what they do not understand, or have only 16 colours.
+        // These terminals would print the query, or have only 16 colours.
         let is_simple = std::env::var("TERM").is_ok_and(|term| term == "linux" || term.starts_with("vt"));
         if is_simple || cfg!(windows) {
             return Ok(Self::default());

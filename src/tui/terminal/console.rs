@@ -1,4 +1,4 @@
-//! The console of Windows, which has no event for a paste, and tells of an Alt code only by a key's release.
+//! The console of Windows, which has no event for a paste, and reports an Alt code only by a key's release.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
@@ -14,7 +14,7 @@ pub(super) struct WindowsKeyboard {
 }
 
 fn character(key: &KeyEvent) -> Option<char> {
-    // AltGr is reported as both.
+    // AltGr is reported as Ctrl and Alt together.
     let is_command = key.modifiers.contains(KeyModifiers::CONTROL) != key.modifiers.contains(KeyModifiers::ALT);
     match key.code {
         KeyCode::Char(char) if !is_command => Some(char),
@@ -25,11 +25,11 @@ fn character(key: &KeyEvent) -> Option<char> {
 }
 
 impl WindowsKeyboard {
-    /// The events that came at once, as other terminals would send them.
+    /// Translates events that arrived together into those that other terminals would send.
     pub(super) fn translate(&mut self, burst: Vec<Event>) -> Vec<Event> {
         let events = Vec::from_iter(burst.into_iter().filter_map(|event| self.as_press(event)));
         let text: Option<String> = events.iter().map(|event| character(&event.as_key_event()?)).collect();
-        // A key that is held may pile up too.
+        // A key that is held down also sends many events at once, and is not a paste.
         let is_paste = |text: &String| events.len() >= SHORTEST_PASTE && text.chars().any(|it| !text.starts_with(it));
         text.filter(is_paste).map_or(events, |text| vec![Event::Paste(text)])
     }

@@ -1,4 +1,4 @@
-//! Keys, the mouse and pastes, from the terminal's terms into the inspector's.
+//! Reads keys, mouse events and pastes, and translates crossterm's events into ours.
 
 use std::io;
 use std::sync::mpsc::Sender;
@@ -45,7 +45,7 @@ pub(super) fn forward(sender: Sender<LoopInput>) -> io::Result<()> {
     Ok(())
 }
 
-/// `clicks` is of the frame that the user saw when they clicked.
+/// Translates one event. `clicks` belongs to the frame that the user saw when they clicked.
 pub(super) fn translate(event: &TerminalEvent, clicks: &ClickMap) -> Option<InputEvent> {
     match event {
         TerminalEvent::Key(key) if key.kind != KeyEventKind::Release => key_of(key).map(InputEvent::Key),

@@ -148,7 +148,7 @@ impl TerminalSession<'_> {
 
     fn take(&mut self, event: &TerminalEvent, clicks: &ClickMap) {
         if let Some(event) = input::translate(event, clicks).and_then(|event| self.background_query.filter(event)) {
-            // Each key acts on what the one before it left, drawn or not.
+            // The state is updated between two keys even if no frame is drawn, since the second depends on the first.
             if self.is_stale {
                 self.prepare();
             }

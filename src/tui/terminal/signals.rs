@@ -21,7 +21,7 @@ pub(super) fn forward(sender: Sender<LoopInput>) -> io::Result<()> {
                 _ => {
                     let _ = sender.send(LoopInput::Terminate(Some(signal)));
                     std::thread::sleep(TIMEOUT);
-                    // On a thread of its own, since it may be the terminal that is stuck.
+                    // This runs on its own thread, because writing to the terminal may be what blocks.
                     let _ = std::thread::Builder::new().spawn(super::modes::leave);
                     std::thread::sleep(TIMEOUT / 10);
                     let _ = crossterm::terminal::disable_raw_mode();

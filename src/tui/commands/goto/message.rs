@@ -34,7 +34,7 @@ fn quoted_after<'a>(text: &'a str, words: &str) -> Option<&'a str> {
     Some(rest.split_once("' ").map_or(rest.trim_end_matches('\''), |(inside, _)| inside))
 }
 
-/// `0xe9 0x20 0x62` at the start of `text`.
+/// Parses a list such as `0xe9 0x20 0x62` at the start of `text`.
 fn listed_bytes(text: &str) -> Option<Vec<u8>> {
     let words = text
         .split_whitespace()
@@ -43,14 +43,14 @@ fn listed_bytes(text: &str) -> Option<Vec<u8>> {
     (!bytes.is_empty()).then_some(bytes)
 }
 
-/// `\xE9ge...`, as MySQL cuts and escapes a value.
+/// Parses a value that MySQL has escaped and cut, such as `\xE9ge...`.
 fn escaped_bytes(quoted: &str) -> Option<Vec<u8>> {
     let mut parts = quoted.strip_suffix("...").unwrap_or(quoted).split("\\x");
     let start = parts.next()?.as_bytes().to_vec();
     parts.try_fold(start, |bytes, part| Some([bytes, parse_hex(part.get(..2)?).ok()?, part[2..].into()].concat()))
 }
 
-/// The bytes that PostgreSQL or MySQL could not take.
+/// Finds the bytes that PostgreSQL or MySQL rejected.
 fn named_bytes(typed: &str) -> Option<Vec<u8>> {
     let postgresql = || {
         let rest = typed.split_once("byte sequence")?.1;

@@ -5,7 +5,8 @@ mod message;
 mod rejection;
 mod reported;
 
-use super::dispatch::{quit, set_record_length};
+use super::dispatch::quit;
+use super::display::set_record_length;
 use super::replace::{fill_selection, try_replace};
 use super::save::write_command;
 use super::task::start_task;
@@ -41,9 +42,9 @@ pub(crate) const SYNTAX: [(&str, &str); 14] = [
 enum GoToTarget {
     Offset(u64),
     Counted(Place),
-    /// These bytes, from this line on.
+    /// The first occurrence of these bytes, from this line on.
     Bytes(Vec<u8>, u64),
-    /// A position at which Python says that this is.
+    /// An error, and the position at which Python reported it.
     Reported(u64, ReportedError),
 }
 

@@ -46,7 +46,9 @@ pub(super) fn find_bytes(text: &Text, bytes: &[u8], mut from: u64, progress: &Jo
 }
 
 impl ReportedError {
-    /// The offset of `position`, if it is there. Python counts bytes when it decodes, and code points when it encodes.
+    /// Returns the offset of `position` if this error is really there.
+    ///
+    /// Python counts bytes when it decodes, and code points when it encodes.
     pub(super) fn at(
         &self,
         text: &Text,

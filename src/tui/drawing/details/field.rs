@@ -40,16 +40,13 @@ pub(crate) fn field_summary(app: &Inspector, field: &Field, width: usize) -> Lin
     value.then(gap, Role::Plain).then(&explained.meaning, role)
 }
 
+/// Explains `field`: its bytes, their bits, the meaning of its flags, and its value.
 pub(super) fn field_lines(app: &Inspector, field: &Field, (width, height): (usize, usize)) -> Vec<Line> {
     let room = width.saturating_sub(LABEL_WIDTH);
     let len = field.span.end - field.span.start;
     let order = if let FieldValue::Number { order, .. } = field.value { order } else { None };
     let note = order.map_or(counted(len, "byte"), |order| format!("{}, {}", counted(len, "byte"), order.name()));
-    // A long field is shown a row of bytes at a time.
-    let row_len = ((room + 1) / CELL_WIDTH).clamp(1, 8) as u64;
-    let start =
-        field.span.start + app.focus().saturating_sub(field.span.start).min(len.saturating_sub(1)) / row_len * row_len;
-    let bytes = app.document.source().read(start..field.span.end.min(start + row_len)).unwrap_or_default();
+    let (start, bytes) = row_at_cursor(app, field, room);
     let cells = |cell: fn(u8) -> String, marks: Marks| {
         let cells = (start..).zip(&bytes).map(|(offset, &byte)| {
             let look = Role::Class(ByteClass::of(byte)).with(marks.when(offset == app.focus()));
@@ -62,40 +59,49 @@ pub(super) fn field_lines(app: &Inspector, field: &Field, (width, height): (usiz
     lines.extend(labelled("bytes", LABEL_WIDTH, [cells(|byte| format!("{byte:02X}"), Marks::CURRENT)]));
     lines.extend(labelled("bits", LABEL_WIDTH, [cells(|byte| format!("{byte:08b}"), Marks::NONE)]));
 
-    let mut below = Vec::new();
-    if let FieldValue::Text(text) = &field.value {
-        below.extend(labelled("char", LABEL_WIDTH, character_in(app, text)));
-        below.extend(labelled("text", LABEL_WIDTH, text_readings(app, text, room)));
-        below.extend(labelled("", LABEL_WIDTH, [Line::of(&field.meaning, Role::Faint)]));
-    } else {
-        let is_swapped = order == Some(ByteOrder::Little) && bytes.len() as u64 == len && field.bits.is_empty();
-        if is_swapped {
-            let swapped = Vec::from_iter(bytes.iter().rev().copied());
-            below.extend(labelled(
-                "order",
-                LABEL_WIDTH,
-                [Line::plain(hex(&swapped)).then("  the low byte is stored first", Role::Faint)],
-            ));
-        }
-        // The meaning of flags is already given under their bits.
-        let is_repeated = field.bits.iter().any(|bit| field.meaning.contains(bit.meaning));
-        let summary = if is_repeated {
-            Line::of(field.value_as_text(), Role::Strong)
-        } else {
-            field_summary(app, field, 2 * room)
-        };
-        below.extend(labelled("value", LABEL_WIDTH, wrapped_within(summary, room, 2)));
-        below.extend(labelled(
-            "text",
-            LABEL_WIDTH,
-            field.decides.iter().flat_map(|text| text_readings(app, text, room)),
-        ));
-    }
+    let below = match &field.value {
+        FieldValue::Text(text) => text_field_lines(app, field, text, room),
+        _ => value_lines(app, field, (order == Some(ByteOrder::Little)).then_some(&bytes[..]), room),
+    };
     let flag_rows = height.saturating_sub(lines.len() + below.len()).max(1);
     let flags = field.bits.iter().flat_map(|bit| flag_lines(bit, order, bytes.len(), room)).take(flag_rows);
     lines.extend(labelled("", LABEL_WIDTH, flags));
     lines.extend(below);
     lines
+}
+
+/// Returns as many bytes of `field` as fit in `width` columns, and their offset. A long field is shown a row at a time.
+fn row_at_cursor(app: &Inspector, field: &Field, width: usize) -> (u64, Vec<u8>) {
+    let row_len = ((width + 1) / CELL_WIDTH).clamp(1, 8) as u64;
+    let last_index = (field.span.end - field.span.start).saturating_sub(1);
+    let index = app.focus().saturating_sub(field.span.start).min(last_index);
+    let start = field.span.start + index / row_len * row_len;
+    (start, app.document.source().read(start..field.span.end.min(start + row_len)).unwrap_or_default())
+}
+
+fn text_field_lines(app: &Inspector, field: &Field, text: &FieldText, width: usize) -> Vec<Line> {
+    labelled("char", LABEL_WIDTH, character_in(app, text))
+        .chain(labelled("text", LABEL_WIDTH, text_readings(app, text, width)))
+        .chain(labelled("", LABEL_WIDTH, [Line::of(&field.meaning, Role::Faint)]))
+        .collect()
+}
+
+/// Explains the value of a field that is not text. `little_endian` holds the shown bytes if it is a number in that order.
+fn value_lines(app: &Inspector, field: &Field, little_endian: Option<&[u8]>, width: usize) -> Vec<Line> {
+    let is_whole_number =
+        |bytes: &&[u8]| bytes.len() as u64 == field.span.end - field.span.start && field.bits.is_empty();
+    let swapped = little_endian.filter(is_whole_number).map(|bytes| {
+        let reversed = Vec::from_iter(bytes.iter().rev().copied());
+        Line::plain(hex(&reversed)).then("  the low byte is stored first", Role::Faint)
+    });
+    // The meaning of flags is already given under their bits.
+    let is_repeated = field.bits.iter().any(|bit| field.meaning.contains(bit.meaning));
+    let summary =
+        if is_repeated { Line::of(field.value_as_text(), Role::Strong) } else { field_summary(app, field, 2 * width) };
+    labelled("order", LABEL_WIDTH, swapped)
+        .chain(labelled("value", LABEL_WIDTH, wrapped_within(summary, width, 2)))
+        .chain(labelled("text", LABEL_WIDTH, field.decides.iter().flat_map(|text| text_readings(app, text, width))))
+        .collect()
 }
 
 /// A caret under one of the bits, and what that bit means.
@@ -123,7 +129,7 @@ fn character_in(app: &Inspector, text: &FieldText) -> Option<Line> {
     Some(Line::plain(format!("U+{code_point:04X} {}", label(code_point))).then(format!(" in {encoding}"), Role::Faint))
 }
 
-/// The text as readers decode it, as it likelier is, and in the encoding that the user has chosen.
+/// Decodes the text in up to three encodings: the format's own, a likelier one, and the user's choice.
 fn text_readings(app: &Inspector, text: &FieldText, width: usize) -> Vec<Line> {
     let likelier = app.document.fields.nearby.likelier;
     let basis = match text.basis {

@@ -1,6 +1,6 @@
-//! What is at the cursor, as lines: the diagram or the numbers, and under them as much of the blackboard as fits.
+//! Explains what is at the cursor with a diagram or a table of numbers, and fills any space under that with extra sections.
 
-pub(crate) mod blackboard;
+pub(crate) mod extras;
 pub(crate) mod field;
 mod mojibake;
 mod numbers;
@@ -61,7 +61,7 @@ pub(crate) fn lines(app: &Inspector, (width, height): (usize, usize), has_handou
             None => character(app, size).unwrap_or_default(),
         },
     };
-    lines.extend(blackboard::lines(app, (width, height.saturating_sub(lines.len())), has_handout));
+    lines.extend(extras::lines(app, (width, height.saturating_sub(lines.len())), has_handout));
     lines
 }
 
@@ -99,7 +99,7 @@ fn character_in(app: &Inspector, text: &Text, (width, height): (usize, usize)) -
 
 /// The remarks under the diagram, the most important first.
 fn words(app: &Inspector, explanation: &UnitExplanation, width: usize, is_roomy: bool) -> Vec<Line> {
-    // Any of it might answer a lesson's question.
+    // A remark could give away the answer to a lesson's question.
     if app.course.hidden_answer().is_some() {
         return Vec::new();
     }

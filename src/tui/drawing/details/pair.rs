@@ -36,7 +36,7 @@ pub(crate) fn lines(app: &Inspector, sides: [SideView<'_>; 2], (width, height): 
     } else if room < 6 {
         diagram_of(app, app.side(), (width, room))
     } else {
-        // The second stays where it is while the first changes.
+        // The second diagram keeps its place when the first one changes its size.
         let [a, b] = sides.map(|side| diagram_of(app, side, (width, room / 2)));
         [filled(a, room / 2), b].concat()
     };

@@ -11,7 +11,7 @@ use crate::view::{Line, Role};
 pub(super) struct ChangeList {
     /// In the order of the input.
     taken: Vec<(Finding, String)>,
-    /// Whether more will be taken beyond the findings that are at hand.
+    /// Whether an answer such as "all alike" also takes findings that are not in memory.
     has_more: bool,
     /// The first one that is visible.
     pub top: usize,
@@ -39,8 +39,8 @@ impl ChangeList {
         Self { taken: findings.into_iter().filter_map(with_text).collect(), has_more: has_rule && !has_all, top: 0 }
     }
 
-    /// How many values `top` can have in a pane of this `height`.
-    pub(super) fn tops(&self, height: usize) -> usize {
+    /// Returns how many scroll positions there are in a pane of this `height`.
+    pub(super) fn scroll_positions(&self, height: usize) -> usize {
         self.taken.len().saturating_sub(height.saturating_sub(1) / 2) + 1
     }
 
@@ -52,7 +52,8 @@ impl ChangeList {
             if self.has_more { ", and more like them" } else { "" },
             if converts { "; all of the text becomes UTF-8" } else { "" }
         );
-        let more = Line::of(if self.top + 1 < self.tops(height) { "more below ↓" } else { "" }, Role::Faint);
+        let more =
+            Line::of(if self.top + 1 < self.scroll_positions(height) { "more below ↓" } else { "" }, Role::Faint);
         let mut lines = vec![rule(Line::of(title, Role::Strong).then(count, Role::Plain), more, width)];
         let number_width = self.taken.last().map_or(0, |(last, _)| grouped(last.line()).len()) + "line ".len();
         for (finding, text) in self.taken.iter().skip(self.top).take(height / 2) {

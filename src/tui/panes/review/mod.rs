@@ -1,21 +1,18 @@
 //! Reviewing repairs one at a time, as `git add -p` does. Nothing changes that the user did not take.
 
 mod changes;
+mod problem_page;
 mod proposal;
 mod queue;
 mod readings;
-
-use std::collections::HashSet;
 
 use ratatui::layout::Rect;
 
 use super::context::{PaneCommand, PaneContext};
 use super::{Pane, PaneOutcome, move_in_list};
-use crate::analysis::findings::{Finding, Kind};
+use crate::analysis::findings::Finding;
 use crate::analysis::repair::Decision;
 use crate::codec::encoding::Encoding;
-use crate::codec::text::notation::grouped;
-use crate::tui::drawing::details::blackboard::text_lines;
 use crate::tui::drawing::excerpt::before_and_after;
 use crate::tui::drawing::geometry::{PaneSize, RectExt};
 use crate::tui::drawing::screen::Screen;
@@ -24,17 +21,13 @@ use crate::tui::input::keymap::Action;
 use crate::tui::inspector::Inspector;
 use crate::tui::state::answers::NumberedFinding;
 use crate::tui::state::jobs::percent;
-use crate::view::flow::{Hint, hints, labelled, rule, wrapped_within};
-use crate::view::{Line, Role, View};
+use crate::view::flow::{Hint, hints, labelled, rule};
+use crate::view::{Line, Role};
 use changes::ChangeList;
+use problem_page::{LABEL_WIDTH, heading, problem_hints, problem_lines};
 use proposal::ReviewedProblem;
 use queue::{FindingQuery, FindingQueue, QueueResult};
 use readings::AlternativeList;
-
-const LABEL_WIDTH: usize = 9;
-const VERDICT_GAP: usize = 6;
-/// Fewer lines of the text are not worth a heading.
-const MIN_TEXT_HEIGHT: usize = 3;
 
 enum ReviewPage {
     /// Looking for a problem, with the offset that the scan has reached. The search wraps around to the start.
@@ -117,7 +110,7 @@ impl Pane for Review {
             true => ("U", "keep the encoding"),
             false => (if app.document.encoding() == Encoding::UTF_8 { "" } else { "U" }, "convert to UTF-8"),
         };
-        let close = ("Esc", if app.document.answers.change_something() { "keep what is taken" } else { "close" });
+        let close = ("Esc", if app.document.answers.has_changes() { "keep what is taken" } else { "close" });
         match &self.page {
             ReviewPage::Searching(..) => hints(&[close]),
             ReviewPage::Problem(proposal) => problem_hints(app, proposal, utf8),
@@ -159,7 +152,7 @@ impl Pane for Review {
             }
             (page, _) => {
                 self.page = page;
-                return self.press_elsewhere(context, key, action);
+                return self.press_shared_key(context, key, action);
             }
         };
         PaneOutcome::Stay
@@ -214,8 +207,8 @@ impl Review {
         self.page = ReviewPage::Problem(ReviewedProblem::new(context, at).into());
     }
 
-    /// The keys that move, undo and close.
-    fn press_elsewhere(&mut self, context: &mut PaneContext, key: Key, action: Option<Action>) -> PaneOutcome {
+    /// Handles the keys that move, undo and close, which do not belong to one page.
+    fn press_shared_key(&mut self, context: &mut PaneContext, key: Key, action: Option<Action>) -> PaneOutcome {
         match (&mut self.page, key, action) {
             (_, Key::Char('u'), _) if context.document.answers.ends_in_conversion() => {
                 context.document_mut().answers.toggle_conversion();
@@ -252,14 +245,12 @@ impl Review {
             | (.., Some(Action::Back | Action::Quit | Action::Repair | Action::Save)) => {
                 return PaneOutcome::Run(PaneCommand::ApplyReview { then_saves: action == Some(Action::Save) });
             }
-            (ReviewPage::Problem(_), _, Some(Action::FlipByteOrder))
-                if !context.document.answers.change_something() =>
-            {
+            (ReviewPage::Problem(_), _, Some(Action::FlipByteOrder)) if !context.document.answers.has_changes() => {
                 return PaneOutcome::Do(Action::FlipByteOrder);
             }
             (ReviewPage::Changes(changes, _), ..) => {
-                let tops = changes.tops(context.geometry.pane.row_count());
-                move_in_list(context, &mut changes.top, tops, key);
+                let scroll_positions = changes.scroll_positions(context.geometry.pane.row_count());
+                move_in_list(context, &mut changes.top, scroll_positions, key);
             }
             _ => {}
         }
@@ -267,11 +258,11 @@ impl Review {
     }
 }
 
-/// Notes the answer that `letter` gives, and goes on, unless it cannot be given.
+/// Records the answer that `letter` stands for, and returns the next page. If it cannot be given, the page stays.
 fn answer(context: &mut PaneContext, proposal: Box<ReviewedProblem>, letter: char) -> ReviewPage {
     let decision = match (letter, &proposal.repair) {
         ('n', _) => Decision::Leave,
-        ('A', _) if !may_have_sure(context) => {
+        ('A', _) if !may_have_sure_repair(context) => {
             context.show_message("No repair here is marked sure. y takes this one");
             return ReviewPage::Problem(proposal);
         }
@@ -295,99 +286,8 @@ fn answer(context: &mut PaneContext, proposal: Box<ReviewedProblem>, letter: cha
     ReviewPage::Searching(FindingQuery { number, ..FindingQuery::default() }, 0)
 }
 
-fn may_have_sure(app: &Inspector) -> bool {
+/// Whether some finding has a sure repair, or one that is not known yet might.
+fn may_have_sure_repair(app: &Inspector) -> bool {
     let found = app.document.findings().map(|findings| findings.found());
     found.is_some_and(|found| !found.is_done || !found.has_all() || found.kept.iter().any(Finding::is_safe))
-}
-
-fn heading(app: &Inspector, proposal: &ReviewedProblem, width: usize) -> Line {
-    let finding = proposal.finding();
-    let found = app.document.findings().map(|findings| findings.found());
-    let (total, is_done) = found.map_or((0, false), |found| (found.summary.tally.total(), found.is_done));
-    let number = proposal.at.number + 1;
-    let more = if is_done { "" } else { "+" };
-    let title = Line::of(format!("Problem {} of {}{more}", grouped(number), grouped(total.max(number))), Role::Strong)
-        .then(format!(" · line {}", grouped(finding.line())), Role::Plain);
-    let kind = Line::of(finding.kind().name(), Role::from(finding.severity()));
-    let whole = kind.clone().then(format!(": {}", finding.headline()), Role::Plain);
-    let fits = title.width() + whole.width() + 7 <= width;
-    rule(title, if fits { whole } else { kind }, width)
-}
-
-fn problem_lines(app: &Inspector, proposal: &ReviewedProblem, (width, height): (usize, usize)) -> Vec<Line> {
-    let finding = proposal.finding();
-    let decisions = &app.document.answers.decisions;
-    let room = width.saturating_sub(LABEL_WIDTH);
-    let taken = decisions.text(finding, &proposal.bytes).filter(|_| !proposal.is_chosen);
-    let verdict = match &taken {
-        Some(_) => Line::of("taken", Role::Strong),
-        None if decisions.cover(finding) && !proposal.is_chosen => Line::of("left", Role::Strong),
-        None => proposal.verdict(),
-    };
-    let new = taken.as_deref().or(proposal.repair.as_ref().map(|repair| repair.text.as_str()));
-    let [now, mut then] = before_and_after(app, finding, new, room / 4);
-    if finding.kind() == Kind::ByteOrder {
-        then = Line::of(
-            format!("no edit is needed: {} flips the byte order", app.key_for(Action::FlipByteOrder)),
-            Role::Plain,
-        );
-    } else if new.is_none() {
-        let [delete, edit] = [Action::Delete, Action::Edit].map(|action| app.key_for(action));
-        then = Line::of(format!("no repair is known. After Esc, {delete} deletes it and {edit} edits it"), Role::Faint);
-    }
-    let rows = if height >= 14 { 2 } else { 1 };
-    let text_width = room.saturating_sub(verdict.width() + 2);
-    let now = wrapped_within(now, room, rows);
-    let mut then = wrapped_within(then, text_width, rows);
-    let column = now[0].width().max(then[0].width()).saturating_add(VERDICT_GAP).min(text_width + 2);
-    then[0] = std::mem::take(&mut then[0]).fitted(column).followed_by(verdict);
-
-    let title = heading(app, proposal, width);
-    let headline = Some(finding.headline()).filter(|headline| !title.to_string().contains(headline));
-    let story = format!("{}{}", headline.map(|it| format!("{it}. ")).unwrap_or_default(), finding.advice().story);
-    let mut lines = vec![title];
-    lines.extend(labelled("now", LABEL_WIDTH, now).chain(labelled("becomes", LABEL_WIDTH, then)).chain([Line::new()]));
-    lines.extend(labelled("how", LABEL_WIDTH, proposal.how(app.document.encoding(), app.repertoire(), room)));
-    let story = wrapped_within(Line::plain(story), room, height.saturating_sub(lines.len()));
-    lines.extend(labelled("why", LABEL_WIDTH, story));
-    let spare = height.saturating_sub(lines.len() + 2);
-    if spare >= MIN_TEXT_HEIGHT && app.settings.view != View::Text {
-        lines.extend([Line::new(), rule(Line::of("The text, as it is now", Role::Strong), Line::new(), width)]);
-        lines.extend(text_lines(app, (width, spare)));
-    }
-    lines
-}
-
-/// The keys, the most important first, since a narrow screen drops the later ones.
-fn problem_hints(app: &Inspector, proposal: &ReviewedProblem, convert: (&str, &str)) -> Vec<Hint> {
-    let found = app.document.findings().map(|findings| findings.found());
-    let (alike, is_done) = found.map_or((1, true), |found| (found.summary.alike(proposal.finding()), found.is_done));
-    let finding = proposal.finding();
-    let similarity = proposal.finding().similarity();
-    let is_answered = |other: &&Finding| other.span() != finding.span() && other.similarity() == similarity;
-    let answered = HashSet::<u64>::from_iter(
-        app.document.answers.given.iter().map(|(at, _)| &at.finding).filter(is_answered).map(|it| it.span().start),
-    );
-    let alike = alike.saturating_sub(answered.len() as u64);
-    let all = format!("all {}{} alike", grouped(alike), if is_done { "" } else { "+" });
-    let (take, take_all) = match proposal.repair {
-        Some(_) => ("y", if alike > 1 || !is_done { "a" } else { "" }),
-        None => ("", ""),
-    };
-    let has_answers = !app.document.answers.given.is_empty();
-    let is_conversion_urgent = proposal.needs_utf8(app) || app.document.answers.converts();
-    let (urgent, optional) = if is_conversion_urgent { (convert, ("", "")) } else { (("", ""), convert) };
-    hints(&[
-        (take, "take"),
-        ("n", "leave"),
-        urgent,
-        (take_all, &all),
-        ("A", "all sure"),
-        (if has_answers { "u" } else { "" }, "undo"),
-        ("e", "other reading"),
-        (if has_answers { "d" } else { "" }, "changes"),
-        optional,
-        ("←→", "other problems"),
-        ("Esc", "done"),
-    ])
 }

@@ -21,7 +21,7 @@ pub(super) struct ProposedRepair {
 }
 
 impl ProposedRepair {
-    /// `None` if `way` does not fit the finding, whose `bytes` these are.
+    /// Repairs the `bytes` of `finding` in this `way`. Returns `None` if that way does not apply to them.
     pub(super) fn by(way: RepairMethod, finding: &Finding, bytes: &[u8]) -> Option<Self> {
         let text = way.text(finding, bytes)?;
         let chain = if let RepairMethod::Undo(chain) = way { Some(chain) } else { None };
@@ -45,7 +45,7 @@ pub(super) struct ReviewedProblem {
     pub at: NumberedFinding,
     pub bytes: Vec<u8>,
     pub repair: Option<ProposedRepair>,
-    /// Whether the user chose the remedy.
+    /// Whether the user chose the repair.
     pub is_chosen: bool,
 }
 
@@ -64,14 +64,14 @@ impl ReviewedProblem {
         &self.at.finding
     }
 
-    /// Whether the text cannot hold the remedy as long as it stays in its encoding.
+    /// Whether the text cannot hold the repair as long as it stays in its encoding.
     pub(super) fn needs_utf8(&self, app: &Inspector) -> bool {
         let is_unfit =
             |repair: &ProposedRepair| written_in(app.document.encoding(), self.finding(), &repair.text).is_none();
         !app.document.answers.converts() && self.repair.as_ref().is_some_and(is_unfit)
     }
 
-    /// How far the remedy can be trusted.
+    /// How far the repair can be trusted.
     pub(super) fn verdict(&self) -> Line {
         let (finding, Some(repair)) = (self.finding(), &self.repair) else { return Line::new() };
         let is_taken_as_sure = finding.is_safe() && repair.way == RepairMethod::Offer && !self.is_chosen;
@@ -108,24 +108,15 @@ impl ReviewedProblem {
             .iter()
             .flat_map(|layer| [format!("in {}", layer.written), format!("misread as {}", layer.read)]);
         let captions = std::iter::once("it was".into()).chain(layers).chain([format!("saved in {host}")]);
-        // The lines show stand-ins for controls, so the real characters come from the chain.
-        let original = values.first().map(Line::to_string).unwrap_or_default();
-        let original = repair
-            .reading
-            .iter()
-            .flat_map(|it| it.text.split_inclusive(|_| true))
-            .find(|char| Line::plain(char).to_string() == original);
-        let stages = chain.replay(original.unwrap_or_default());
+        let reading_text = repair.reading.as_ref().map_or("", |reading| &reading.text);
+        let stages = chain.replay(character_shown_as(values.first(), reading_text));
         let saved = stages.last().and_then(|stage| host.encode(&stage.after).ok());
         values.extend(saved.map(|bytes| Line::plain(hex(&bytes))));
         if repertoire == Repertoire::Ascii {
-            // Characters stand at the even places, and would all be question marks.
+            // Every second value is text, which would be drawn as question marks.
             let texts =
                 stages.first().map(|stage| &stage.before).into_iter().chain(stages.iter().map(|stage| &stage.after));
-            for (value, text) in values.iter_mut().step_by(2).zip(texts) {
-                let numbers = Vec::from_iter(text.chars().map(|char| format!("U+{:04X}", u32::from(char))));
-                *value = Line::plain(numbers.join(" "));
-            }
+            values.iter_mut().step_by(2).zip(texts).for_each(|(value, text)| *value = code_points_of(text));
         }
         let widths = |(value, caption): (Line, String)| {
             let width = value.width().max(caption.len());
@@ -138,4 +129,14 @@ impl ReviewedProblem {
             .flat_map(<[Line; 2]>::from)
             .collect()
     }
+}
+
+/// Finds the character of `text` that is drawn as `shown`, which may be the stand-in for a control character.
+fn character_shown_as<'a>(shown: Option<&Line>, text: &'a str) -> &'a str {
+    let shown = shown.map(Line::to_string).unwrap_or_default();
+    text.split_inclusive(|_| true).find(|char| Line::plain(char).to_string() == shown).unwrap_or_default()
+}
+
+fn code_points_of(text: &str) -> Line {
+    Line::plain(Vec::from_iter(text.chars().map(|char| format!("U+{:04X}", u32::from(char)))).join(" "))
 }

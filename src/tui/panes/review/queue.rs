@@ -17,9 +17,10 @@ const PAGE_TEXT: usize = 256 << 10;
 /// Describes the finding to look for: the first one from an offset and a number on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct FindingQuery {
-    /// It ends after this offset.
+    /// The finding must end after this offset.
     pub offset: u64,
     pub number: u64,
+    /// Whether a finding that already has an answer may be returned.
     pub takes_decided: bool,
 }
 
@@ -36,7 +37,7 @@ pub(super) enum QueueResult {
     Nothing,
 }
 
-/// Undecided findings, with none left out between the first and the last.
+/// A run of consecutive findings that have no answer yet.
 #[derive(Default)]
 struct FindingsPage {
     findings: Vec<NumberedFinding>,
@@ -92,12 +93,12 @@ impl FindingQueue {
 fn fetch(app: &Inspector, query: FindingQuery) -> Job<io::Result<FindingsPage>> {
     let text = app.text().clone();
     let decisions = app.document.answers.decisions.clone();
-    let method = app.document.findings().map(|findings| findings.method.clone());
+    let setup = app.document.findings().map(|findings| findings.setup.clone());
     Job::spawn(&app.waker, move |progress| {
         let mut page = FindingsPage::default();
         let mut text_len = 0;
         let mut numbers = 0..;
-        let Some(mut scan) = method.map(|method| method.scan(&text)) else { return Ok(page) };
+        let Some(mut scan) = setup.map(|setup| setup.scan(&text)) else { return Ok(page) };
         let query = FindingQuery { takes_decided: false, ..query };
         while let Some(batch) = scan.next_batch()?.filter(|batch| progress.should_continue(batch.progress)) {
             for (finding, number) in batch.findings.into_iter().zip(&mut numbers) {

@@ -1,6 +1,7 @@
 //! The other readings of one problem: those that the search found, and one for every encoding that the user may name.
 
 use super::proposal::{ProposedRepair, ReviewedProblem};
+use crate::analysis::findings::Finding;
 use crate::analysis::language::Scorer;
 use crate::analysis::repair::RepairMethod;
 use crate::codec::encoding::Encoding;
@@ -12,7 +13,7 @@ use crate::view::flow::{list, row_name};
 use crate::view::{Line, Role};
 
 /// This many bytes of each alternative are scored and shown.
-const JUDGED: usize = 256;
+const SCORED_LEN: usize = 256;
 
 pub(super) struct AlternativeList {
     /// Likeliest first, each with the encoding that it takes the text to have been written in.
@@ -24,7 +25,23 @@ pub(super) struct AlternativeList {
 }
 
 fn start_of(text: &str) -> &str {
-    &text[..text.floor_char_boundary(JUDGED)]
+    &text[..text.floor_char_boundary(SCORED_LEN)]
+}
+
+/// Sorts the repairs of `finding` by how well each reads between the words around it, the best first.
+fn sort_by_plausibility(repairs: &mut [(ProposedRepair, Option<Encoding>)], app: &Inspector, finding: &Finding) {
+    const CONTEXT_LEN: u64 = 32;
+    let text_of = |range| {
+        String::from_iter(app.text().window(range).iter().flat_map(|it| &it.units).flat_map(|unit| unit.chars()))
+    };
+    let span = finding.span();
+    let before = text_of(span.start.saturating_sub(CONTEXT_LEN)..span.start);
+    let after = text_of(span.end..span.end + CONTEXT_LEN);
+    repairs.sort_by_cached_key(|(repair, _)| {
+        let mut scorer = Scorer::expecting(app.document.languages);
+        [&before, start_of(&repair.text), &after].into_iter().for_each(|text| scorer.push_str(text));
+        scorer.finish().bits as u64
+    });
 }
 
 impl AlternativeList {
@@ -51,19 +68,7 @@ impl AlternativeList {
                 .filter(|it| *it != host || !finding.readings().is_empty())
                 .filter_map(assuming),
         );
-        // The words around it tell the language.
-        let [before, after] = [
-            finding.span().start.saturating_sub(32)..finding.span().start,
-            finding.span().end..finding.span().end + 32,
-        ]
-        .map(|range| {
-            String::from_iter(app.text().window(range).iter().flat_map(|it| &it.units).flat_map(|unit| unit.chars()))
-        });
-        named.sort_by_cached_key(|(repair, _)| {
-            let mut scorer = Scorer::expecting(app.document.languages);
-            [&before, start_of(&repair.text), &after].into_iter().for_each(|text| scorer.push_str(text));
-            scorer.finish().bits as u64
-        });
+        sort_by_plausibility(&mut named, app, finding);
         let own = own.map(|repair| (repair, finding.guess().map(|(encoding, _)| encoding)));
         let all = found.chain(own).chain(named).collect();
         let mut readings = Self { all, filter: LineEditor::default(), shown: Vec::new(), chosen: 0 };

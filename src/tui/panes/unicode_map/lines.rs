@@ -24,7 +24,7 @@ pub(super) fn of(app: &Inspector, map: &UnicodeMap, (width, height): (usize, usi
     let reading = app
         .document
         .scans
-        .survey
+        .statistics
         .as_ref()
         .and_then(StatisticsJob::percent_done)
         .map(|percent| format!(", {percent}% read"));
@@ -74,7 +74,7 @@ fn use_in_words(used: &UsedBlocks, range: BlockRange) -> Line {
     }
 }
 
-/// With a strip of 16 cells, each as heavy as its 4,096 code points are full.
+/// Draws a plane with a strip of 16 cells. The shade of each shows how many of its 4,096 code points are assigned.
 fn plane_row(plane: Plane, used: &UsedBlocks, is_chosen: bool) -> Line {
     const CELL: u32 = 4096;
     let (short, long) = plane.names().unwrap_or(("", "unused"));

@@ -61,7 +61,7 @@ fn used_blocks(app: &Inspector) -> Vec<(BlockRange, u64)> {
     let tallies = app
         .document
         .scans
-        .survey
+        .statistics
         .iter()
         .filter(|_| !app.document.is_binary())
         .flat_map(|survey| survey.statistics().blocks());
@@ -212,7 +212,7 @@ impl UnicodeMap {
         }
     }
 
-    /// The code point stays while its row does, so that zooming out and in again comes back to it.
+    /// The chosen code point changes only with the row, so that zooming out and in again returns to it.
     fn choose_row(&mut self, row: usize) {
         self.code_point = match self.scale {
             _ if row == self.chosen_row() => self.code_point,

@@ -1,6 +1,6 @@
 //! The background scan for findings.
 //!
-//! Only the first findings are kept. Those further on are found again by a short scan where the user is looking. When the
+//! Only the first findings are kept. Those further on are found again by a short scan where the user is nearby_job. When the
 //! input grows, the scan goes on from the start of its last line.
 
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ use crate::tui::state::jobs::{Job, JobProgress, Waker, lock};
 const MAX_KEPT: usize = 5000;
 /// The bytes that the kept findings may cover, since mojibake keeps its text and its readings.
 const MAX_KEPT_TEXT: usize = 512 << 10;
-const MAX_LIKENESSES: usize = 1000;
+const MAX_SIMILARITY_GROUPS: usize = 1000;
 const MAP_PARTS: usize = 2048;
 /// A scan that starts in the middle of a file begins this many bytes early, to have some context.
 const LEAD_IN: u64 = 2 << 10;
@@ -42,7 +42,7 @@ pub(crate) struct ScanSetup {
     pub scope: Scope,
     /// Whether the user chose the encoding, so that no finding questions it.
     pub is_named: bool,
-    pub turns: Arc<ScanLocks>,
+    pub locks: Arc<ScanLocks>,
 }
 
 impl ScanSetup {
@@ -54,11 +54,11 @@ impl ScanSetup {
 
 /// Waits for the user to pause, and for the last scan to end. A scan stops only between batches, and each holds
 /// megabytes, so cancelled ones must not pile up. `None` if this one was cancelled meanwhile.
-fn wait_for_lock<'a>(turn: &'a Mutex<()>, text: &Text, progress: &JobProgress) -> Option<MutexGuard<'a, ()>> {
+fn wait_for_lock<'a>(scan_lock: &'a Mutex<()>, text: &Text, progress: &JobProgress) -> Option<MutexGuard<'a, ()>> {
     if text.len() > QUICK_SCAN {
         std::thread::sleep(SCAN_DELAY);
     }
-    progress.should_continue(0).then(|| lock(turn)).filter(|_| progress.should_continue(0))
+    progress.should_continue(0).then(|| lock(scan_lock)).filter(|_| progress.should_continue(0))
 }
 
 /// What is known of all the findings, kept or not.
@@ -87,7 +87,7 @@ impl FindingsSummary {
         let parts = &mut self.map[(span.start >> self.scale) as usize..=((span.end - 1) >> self.scale) as usize];
         parts.iter_mut().for_each(|worst| *worst = (*worst).max(Some(finding.severity())));
         self.tally.add(finding);
-        if self.alike.len() < MAX_LIKENESSES {
+        if self.alike.len() < MAX_SIMILARITY_GROUPS {
             *self.alike.entry(finding.similarity()).or_default() += 1;
         }
         if self.kept_len == MAX_KEPT || self.kept_text >= MAX_KEPT_TEXT {
@@ -158,14 +158,14 @@ impl ScanResults {
 }
 
 /// Where the last line starts, or the end of `text` if that line is finished.
-fn start_of_open_line(text: &Text) -> io::Result<u64> {
+fn start_of_unfinished_line(text: &Text) -> io::Result<u64> {
     let Some(last) = text.unit_at(text.len().saturating_sub(1))? else { return Ok(text.len()) };
     Ok(if last.chars().eq(['\n']) { text.len() } else { text.line_at(last.offset, LAST_LINE_REACH)?.start })
 }
 
 /// Adds the findings of `scan`. An error in reading leaves it unfinished, and the header says how far it came.
-fn run(mut scan: Scan, text: &Text, found: &Mutex<ScanResults>, progress: &JobProgress) -> io::Result<()> {
-    lock(found).last_line = start_of_open_line(text)?.max(text.origin());
+fn collect_findings(mut scan: Scan, text: &Text, found: &Mutex<ScanResults>, progress: &JobProgress) -> io::Result<()> {
+    lock(found).last_line = start_of_unfinished_line(text)?.max(text.origin());
     while let Some(batch) = scan.next_batch()? {
         lock(found).add(batch.findings, batch.end);
         if !progress.should_continue(batch.end) {
@@ -177,7 +177,7 @@ fn run(mut scan: Scan, text: &Text, found: &Mutex<ScanResults>, progress: &JobPr
 }
 
 pub(crate) struct FindingsScan {
-    pub method: ScanSetup,
+    pub setup: ScanSetup,
     /// Whether it was resumed after the input grew, so that a fresh scan might give slightly different findings.
     pub was_resumed: bool,
     found: Arc<Mutex<ScanResults>>,
@@ -185,23 +185,23 @@ pub(crate) struct FindingsScan {
     len: u64,
     /// The findings in a range beyond those that are kept, and the job that looks at another such range.
     nearby: (Range<u64>, Vec<Finding>),
-    looking: Option<(Range<u64>, Job<Vec<Finding>>)>,
+    nearby_job: Option<(Range<u64>, Job<Vec<Finding>>)>,
     _scan: Job<io::Result<()>>,
 }
 
 impl FindingsScan {
-    pub(crate) fn start(text: &Text, method: ScanSetup, waker: &Waker) -> Self {
+    pub(crate) fn start(text: &Text, setup: ScanSetup, waker: &Waker) -> Self {
         let len = text.len();
         let found = Arc::<Mutex<ScanResults>>::default();
         let text = text.clone();
         let shared = Arc::clone(&found);
-        let own = method.clone();
-        let job = Job::spawn(waker, move |progress| match wait_for_lock(&own.turns.whole, &text, progress) {
-            Some(_turn) => run(own.scan(&text), &text, &shared, progress),
+        let own = setup.clone();
+        let job = Job::spawn(waker, move |progress| match wait_for_lock(&own.locks.whole, &text, progress) {
+            Some(_guard) => collect_findings(own.scan(&text), &text, &shared, progress),
             None => Ok(()),
         });
         let _scan = if len <= QUICK_SCAN { job.wait_briefly() } else { job };
-        Self { method, was_resumed: false, found, len, nearby: Default::default(), looking: None, _scan }
+        Self { setup, was_resumed: false, found, len, nearby: Default::default(), nearby_job: None, _scan }
     }
 
     /// Scans the bytes that were appended to `text`.
@@ -213,14 +213,19 @@ impl FindingsScan {
         let text = text.clone();
         let index = index.clone();
         let shared = Arc::clone(&self.found);
-        let method = self.method.clone();
+        let setup = self.setup.clone();
         let job = Job::spawn(waker, move |progress| {
             let go_on = |_| progress.should_continue(start);
             let Some(Boundary { offset, state }) = text.settle(start, || go_on(0))? else { return Ok(()) };
             let place = text.unit_at(offset)?.map(|unit| index.locate(&text, &unit, go_on)).transpose()?.flatten();
             let from = Boundary { offset, state };
             let line = place.map_or(1, |(line, _)| line);
-            run(Scan::of_lines_from(&text, from, line, method.is_named, method.scope), &text, &shared, progress)
+            collect_findings(
+                Scan::of_lines_from(&text, from, line, setup.is_named, setup.scope),
+                &text,
+                &shared,
+                progress,
+            )
         });
         self._scan = job.wait_briefly();
     }
@@ -229,11 +234,11 @@ impl FindingsScan {
         if self.len < text.len() && self.found().is_done {
             self.resume(text, index, waker);
         }
-        if let Some((range, job)) = &mut self.looking
+        if let Some((range, job)) = &mut self.nearby_job
             && let Some(findings) = job.take()
         {
             self.nearby = (range.clone(), findings);
-            self.looking = None;
+            self.nearby_job = None;
         }
         let covers = |range: &Range<u64>| range.start <= visible.start && visible.end <= range.end;
         let is_covered = {
@@ -241,22 +246,22 @@ impl FindingsScan {
             visible.end <= found.kept_until()
                 || found.has_all() && (found.is_done || visible.end <= found.reached + QUICK_SCAN)
         };
-        if !is_covered && !covers(&self.nearby.0) && !self.looking.as_ref().is_some_and(|(range, _)| covers(range)) {
+        if !is_covered && !covers(&self.nearby.0) && !self.nearby_job.as_ref().is_some_and(|(range, _)| covers(range)) {
             let range = visible.start.saturating_sub(LEAD_IN)..text.len().min(visible.end + LEAD_IN);
             let text = text.clone();
             let wanted = range.clone();
-            let method = self.method.clone();
+            let setup = self.setup.clone();
             let job = Job::spawn(waker, move |progress| {
                 let mut findings = Vec::new();
-                let Some(_turn) = wait_for_lock(&method.turns.nearby, &text, progress) else { return findings };
+                let Some(_guard) = wait_for_lock(&setup.locks.nearby, &text, progress) else { return findings };
                 // What cannot be read is reported where the rows are drawn.
-                let _ = scan_range(&text, wanted, &method, progress, |finding| {
+                let _ = scan_range(&text, wanted, &setup, progress, |finding| {
                     findings.push(finding);
                     findings.len() < MAX_KEPT
                 });
                 findings
             });
-            self.looking = Some((range, job));
+            self.nearby_job = Some((range, job));
         }
     }
 
@@ -282,7 +287,7 @@ impl FindingsScan {
 
     #[cfg(any(test, fuzzing))]
     pub(crate) fn is_busy(&self) -> bool {
-        !self.found().is_done || self.looking.is_some()
+        !self.found().is_done || self.nearby_job.is_some()
     }
 }
 
@@ -290,7 +295,7 @@ impl FindingsScan {
 fn scan_range(
     text: &Text,
     range: Range<u64>,
-    method: &ScanSetup,
+    setup: &ScanSetup,
     progress: &JobProgress,
     mut visit: impl FnMut(Finding) -> bool,
 ) -> io::Result<()> {
@@ -299,7 +304,7 @@ fn scan_range(
         return Ok(());
     };
     let mut scan =
-        Scan::of_text_from(text, start, method.is_named, Scope { reach: NEARBY_REACH, ..method.scope.clone() });
+        Scan::of_text_from(text, start, setup.is_named, Scope { reach: NEARBY_REACH, ..setup.scope.clone() });
     while let Some(batch) = scan.next_batch()? {
         let mut wanted = batch
             .findings
@@ -317,7 +322,7 @@ pub(crate) fn find_start(
     text: &Text,
     range: Range<u64>,
     forward: bool,
-    method: &ScanSetup,
+    setup: &ScanSetup,
     progress: &JobProgress,
 ) -> io::Result<Option<u64>> {
     let mut found = None;
@@ -325,7 +330,7 @@ pub(crate) fn find_start(
     let mut stride = 32 << 10;
     while found.is_none() && end > range.start && progress.should_continue(end) {
         let start = if forward { range.start } else { end.saturating_sub(stride).max(range.start) };
-        scan_range(text, start..end, method, progress, |finding| {
+        scan_range(text, start..end, setup, progress, |finding| {
             found = Some(finding.span().start).filter(|offset| *offset >= start).or(found);
             !forward || found.is_none()
         })?;

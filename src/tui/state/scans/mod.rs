@@ -48,13 +48,14 @@ pub(crate) struct ScanRequest {
 #[derive(Default)]
 pub(crate) struct Scans {
     pub position: LinePosition,
-    /// False while the visible rows rest on an assumed alignment.
+    /// False while we only assume where the characters in the visible rows start.
     pub is_aligned: bool,
     /// The statistics of the whole text, while a pane needs them.
-    pub survey: Option<StatisticsJob>,
+    pub statistics: Option<StatisticsJob>,
     pub selection: Option<StatisticsJob>,
-    /// Text is scanned for findings, and binary data for its regions.
+    /// The scan for findings, unless the input is binary data.
     pub findings: Option<FindingsScan>,
+    /// The map of text, zeros and noise, if the input is binary data.
     pub region: Option<RegionMap>,
     /// The check of its parts and values, if it may be a container.
     pub container: Option<ContainerScan>,
@@ -64,13 +65,13 @@ pub(crate) struct Scans {
 }
 
 impl Scans {
-    /// Starts or updates the scans. `method` says how the text is checked, and is `None` for binary data.
-    pub(crate) fn refresh(&mut self, text: &Text, method: Option<ScanSetup>, wants: &ScanRequest, waker: &Waker) {
+    /// Starts or updates the scans. `setup` says how the text is checked, and is `None` for binary data.
+    pub(crate) fn refresh(&mut self, text: &Text, setup: Option<ScanSetup>, wants: &ScanRequest, waker: &Waker) {
         self.refresh_alignment(text, wants.visible.start, waker);
-        if let Some(method) = method {
+        if let Some(setup) = setup {
             self.refresh_position(text, wants.focus, waker);
-            self.findings.take_if(|findings| findings.method.is_named != method.is_named);
-            let findings = self.findings.get_or_insert_with(|| FindingsScan::start(text, method, waker));
+            self.findings.take_if(|findings| findings.setup.is_named != setup.is_named);
+            let findings = self.findings.get_or_insert_with(|| FindingsScan::start(text, setup, waker));
             findings.refresh(text, &self.index, wants.visible.clone(), waker);
         } else {
             self.region.get_or_insert_default().refresh(text.source(), waker);
@@ -79,14 +80,14 @@ impl Scans {
             self.selection = wants.selection.clone().map(|range| StatisticsJob::start(text, range, waker));
         }
         let whole = text.origin()..text.len();
-        self.survey.take_if(|survey| match survey.percent_done() {
+        self.statistics.take_if(|job| match job.percent_done() {
             Some(_) => !wants.statistics,
-            None => survey.range() != whole,
+            None => job.range() != whole,
         });
         if wants.statistics {
-            self.survey.get_or_insert_with(|| StatisticsJob::start(text, whole, waker));
+            self.statistics.get_or_insert_with(|| StatisticsJob::start(text, whole, waker));
         }
-        [&mut self.survey, &mut self.selection].into_iter().flatten().for_each(StatisticsJob::refresh);
+        [&mut self.statistics, &mut self.selection].into_iter().flatten().for_each(StatisticsJob::refresh);
     }
 
     #[cfg(any(test, fuzzing))]
@@ -94,18 +95,18 @@ impl Scans {
         !self.is_aligned
             || self.container.as_ref().is_some_and(|scan| !scan.contents().is_done)
             || matches!(self.position, LinePosition::Running(_))
-            || [&self.survey, &self.selection].into_iter().flatten().any(|survey| survey.percent_done().is_some())
+            || [&self.statistics, &self.selection].into_iter().flatten().any(|job| job.percent_done().is_some())
             || self.findings.as_ref().is_some_and(FindingsScan::is_busy)
             || self.region.as_ref().is_some_and(RegionMap::is_busy)
     }
 
     fn refresh_alignment(&mut self, text: &Text, start: u64, waker: &Waker) {
         self.is_aligned = text.window(start..start + 1).map_or(true, |window| window.exact);
-        let is_at_work = self.aligner.as_mut().is_some_and(|job| !matches!(job.take(), Some(Ok(()))));
+        let is_running = self.aligner.as_mut().is_some_and(|job| !matches!(job.take(), Some(Ok(()))));
         // A running scan is not restarted: it settles every offset before its goal, and so shortens the next scan.
         if self.is_aligned {
             self.aligner = None;
-        } else if !is_at_work {
+        } else if !is_running {
             let text = text.clone();
             self.aligner =
                 Some(Job::spawn(waker, move |progress| text.settle(start, || progress.should_continue(0)).map(drop)));

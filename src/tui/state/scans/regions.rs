@@ -31,12 +31,13 @@ impl RegionKind {
         let zeros = memchr::memchr_iter(0, bytes).count();
         let mut seen = [false; 256];
         bytes.iter().for_each(|byte| seen[usize::from(*byte)] = true);
-        let kinds_in_noise = 256.0 * (1.0 - (bytes.len() as f64 / -256.0).exp());
+        // Random bytes of this length are expected to have this many distinct values.
+        let expected_distinct = 256.0 * (1.0 - (bytes.len() as f64 / -256.0).exp());
         match () {
             () if zeros * 4 >= bytes.len() * 3 => Self::Zeros,
             // Strings end in a NUL, and in UTF-16 every second byte is one.
             () if text * 5 >= bytes.len() * 2 && (text + zeros) * 10 >= bytes.len() * 9 => Self::Text,
-            () if seen.iter().filter(|seen| **seen).count() as f64 >= 0.87 * kinds_in_noise => Self::Noise,
+            () if seen.iter().filter(|seen| **seen).count() as f64 >= 0.87 * expected_distinct => Self::Noise,
             () => Self::Data,
         }
     }
@@ -71,7 +72,8 @@ fn part_len(len: u64) -> u64 {
 impl RegionMap {
     pub(crate) fn refresh(&mut self, source: &Source, waker: &Waker) {
         if self.job.is_none() && self.len != source.len() {
-            let (source, len) = (source.clone(), source.len());
+            let len = source.len();
+            let source = source.clone();
             let job = Job::spawn(waker, move |progress| {
                 let starts =
                     (0..len).step_by(part_len(len) as usize).take_while(|start| progress.should_continue(*start));
@@ -91,7 +93,7 @@ impl RegionMap {
         self.job.is_some()
     }
 
-    /// What most of `range` is.
+    /// Returns the most common kind of region in `range`.
     pub(crate) fn mostly(&self, range: Range<u64>) -> Option<RegionKind> {
         let part = |offset| (offset / part_len(self.len)) as usize;
         let parts = self.parts.get(part(range.start)..=part(range.end - 1).min(self.parts.len().checked_sub(1)?))?;

@@ -11,7 +11,7 @@ use crate::tui::state::jobs::{Job, Waker, lock};
 const MAX_LISTED: usize = 200_000;
 const MAX_LISTED_LEN: usize = 16 << 20;
 /// The strings of binary data up to this size are always listed, for the map.
-const LISTED_UNASKED: u64 = 16 << 20;
+const MAX_AUTO_LISTED_LEN: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(crate) struct ListedStrings {
@@ -19,7 +19,7 @@ pub(crate) struct ListedStrings {
     /// The repaired text of each garbled string, by the offset of the string.
     pub repairs: BTreeMap<u64, String>,
     text_len: usize,
-    /// All that start before this offset are listed.
+    /// Every string that starts before this offset is listed.
     pub reached: u64,
     pub is_done: bool,
     /// Why it stops short of the end.
@@ -53,7 +53,7 @@ fn repaired(string: &FoundString) -> Option<String> {
 
 impl ListedStrings {
     /// Whether strings cover at least a quarter of `range`.
-    pub(crate) fn fill(&self, range: Range<u64>) -> bool {
+    pub(crate) fn cover_much_of(&self, range: Range<u64>) -> bool {
         let within = |it: &FoundString| it.span.end.min(range.end) - it.span.start.max(range.start);
         overlapping(&self.all, range.clone()).map(within).sum::<u64>() * 4 >= range.end - range.start
     }
@@ -106,7 +106,7 @@ impl StringScans {
 
     /// Keeps the strings in the `visible` range of binary data up to date.
     pub(crate) fn refresh(&mut self, source: &Source, options: &StringOptions, visible: Range<u64>, waker: &Waker) {
-        if source.len() <= LISTED_UNASKED {
+        if source.len() <= MAX_AUTO_LISTED_LEN {
             self.list(source, options, waker);
         }
         if let Some(near) = self.near_job.as_mut().and_then(Job::take) {
