@@ -6,10 +6,14 @@ use crate::analysis::diff::Cause;
 use crate::analysis::findings::Finding;
 use crate::analysis::strings::FoundString;
 use crate::codec::encoding::{Encoding, Unit};
+use crate::format::fields::Field;
 use crate::tui::inspector::{Inspector, SideView};
 use crate::tui::state::comparison::ComparisonResults;
 use crate::tui::state::document::Document;
 use crate::view::{Highlights, Marks};
+
+/// A fault in a binary format can reach to the end of the file, so only its start is marked. This covers a CRC-32.
+const MARKED_FAULT_LEN: u64 = 4;
 
 /// The marks of each byte in a range.
 pub(crate) struct MarkedRange {
@@ -110,7 +114,9 @@ pub(crate) fn marks_on_side(app: &Inspector, side: SideView<'_>, range: Range<u6
     if document.is_binary() {
         marked.add_strings(document, range.clone());
         document.fields.nearby.tinted.iter().for_each(|span| marked.add(span.clone(), Marks::TINT));
-        document.fields.damage.iter().for_each(|fault| marked.add(fault.span.clone(), Marks::ERROR));
+        for Field { span, .. } in &document.fields.damage {
+            marked.add(span.start..span.end.min(span.start + MARKED_FAULT_LEN), Marks::ERROR);
+        }
     }
     if let Some(findings) = document.findings() {
         let mut units = None;

@@ -1,6 +1,6 @@
 //! A ratatui backend that does not trust the terminal on widths.
 //!
-//! Terminals disagree on how wide an emoji is. So a changed row is erased and written whole, and the column is set rechecked
+//! Terminals disagree on how wide an emoji is. So a changed row is erased and written whole, and the column is set again
 //! after each glyph whose width is in doubt. Updating single cells, as ratatui's own backends do, leaves debris.
 
 use std::io::{self, Write};

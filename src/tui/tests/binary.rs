@@ -2,16 +2,22 @@
 
 use super::Driver;
 
+fn png_with(data: &[u8]) -> Vec<u8> {
+    let chunk =
+        |body: &[u8]| [&(body.len() as u32 - 4).to_be_bytes()[..], body, &crc32fast::hash(body).to_be_bytes()].concat();
+    let header = chunk(b"IHDR\0\0\x01\0\0\0\0\x80\x08\x06\0\0\0");
+    [&b"\x89PNG\r\n\x1A\n"[..], &header, &chunk(&[b"IDAT", data].concat()), &chunk(b"IEND")].concat()
+}
+
 fn png() -> Driver {
-    let header = b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\x01\0\0\0\0\x80\x08\x06\0\0\0";
-    Driver::new([&header[..], &Vec::from_iter((0..400u32).map(|index| (index * index / 3) as u8))].concat())
+    Driver::new(png_with(&Vec::from_iter((0..400u32).map(|index| (index * index / 3) as u8))))
 }
 
 #[test]
 fn nothing_in_a_binary_file_is_malformed() {
     let mut driver = png();
     insta::assert_snapshot!(driver.press(": 16 Enter").screen());
-    driver.sees("PNG image").lacks("error").lacks("✗").lacks("Why");
+    driver.sees("PNG image").lacks("error").lacks("corrupt").lacks("✗").lacks("Why");
 }
 
 #[test]
@@ -64,14 +70,16 @@ fn a_string_is_explained_as_text_and_not_as_numbers() {
 
 #[test]
 fn a_wrong_crc_shows_wherever_the_cursor_is() {
-    let chunk =
-        |body: &[u8]| [&(body.len() as u32 - 4).to_be_bytes()[..], body, &crc32fast::hash(body).to_be_bytes()].concat();
-    let header = chunk(b"IHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0");
-    let pixels = chunk(&[&b"IDAT"[..], &[0; 70_000]].concat());
-    let mut driver = Driver::new([&b"\x89PNG\r\n\x1A\n"[..], &header, &pixels, &chunk(b"IEND")].concat());
+    let mut driver = Driver::new(png_with(&[0; 70_000]));
     driver.lacks("corrupt").lacks("●");
     driver.press(":5000 Enter i ff Esc g").sees("● corrupt").sees("] problem");
     driver.press("P").sees("the CRC is wrong").press("Esc ]").sees("Problem 1 of 1: the CRC is wrong");
     assert_eq!(driver.sees("IDAT › CRC").app.viewport.cursor, 70_041);
     driver.press("u").lacks("corrupt");
+}
+
+#[test]
+fn a_truncated_image_is_corrupt() {
+    let mut driver = Driver::new(&png_with(&[0; 99])[..80]);
+    assert_eq!(driver.sees("● corrupt").press("]").sees("the file ends before").app.viewport.cursor, 79);
 }

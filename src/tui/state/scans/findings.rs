@@ -1,6 +1,6 @@
 //! The background scan for findings.
 //!
-//! Only the first findings are kept. Those further on are found again by a short scan where the user is nearby_job. When the
+//! Only the first findings are kept. Those further on are found again by a short scan where the user is looking. When the
 //! input grows, the scan goes on from the start of its last line.
 
 use std::collections::HashMap;
