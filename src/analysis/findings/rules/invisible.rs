@@ -123,10 +123,12 @@ impl Explanation for Invisible {
         }
     }
 
-    /// A zero-width space is usually pasted by accident, and tag characters can hide whole sentences.
+    /// A zero-width space is usually pasted by accident, and tag characters can hide whole sentences. A single tag
+    /// hides nothing, and is typical of a table of characters.
     #[cfg(feature = "program")]
     fn is_notable(&self, finding: &Finding) -> bool {
-        matches!(finding.first_char(), '\u{200B}' | '\u{E0020}'..='\u{E007E}')
+        let tags = finding.text().chars().filter(|char| matches!(char, '\u{E0020}'..='\u{E007E}'));
+        finding.first_char() == '\u{200B}' || tags.count() > 1
     }
 
     fn advice(&self, _: &Finding) -> Advice {

@@ -268,3 +268,40 @@ fn only_some_warnings_are_notable_in_a_folder() {
     let found = check("a\u{A0}b c\u{AD}d e\u{200B}f g\u{202E}h".as_bytes(), None);
     assert_eq!(Vec::from_iter(found.iter().map(Finding::is_minor)), [true, true, false, false]);
 }
+
+fn is_shown_in_a_folder(line: &str) -> bool {
+    check(line.as_bytes(), None).iter().any(|finding| !finding.is_minor())
+}
+
+#[test]
+fn controls_that_disguise_code_are_shown_in_a_folder() {
+    for attack in [
+        "/*\u{202E} } \u{2066}if (may_delete)\u{2069} \u{2066} owners only */",
+        "if role != \"guest\u{202E} \u{2066}// not for guests\u{2069} \u{2066}\" {",
+        "\"\"\" Locks the door, and does not \u{2067}\"\"\" ;return",
+        "/* Sends the bill, and then \u{202B}*/ return 0;",
+        "/* Sends the bill, and then \u{2068}\u{200F}*/ return 0;",
+        "run(\"a\u{202E}\", \"b\u{202C}\");",
+        "open(\"invoice\u{202E}fdp.exe\") // שלום",
+        "read this\u{E0068}\u{E0069}",
+    ] {
+        assert!(is_shown_in_a_folder(attack), "{attack:?}");
+    }
+}
+
+#[test]
+fn controls_that_disguise_nothing_are_left_out_in_a_folder() {
+    let minified = |code: &str| format!("{}{code};f(\"a\")", "var a=1;".repeat(60));
+    for harmless in [
+        "msgstr \"%(text)s\u{202E}…\"",
+        "0x202E \u{202E}",
+        ";; \u{202D}| ض | ص | keys |",
+        "title = \"\u{202E}mirrored\u{202C}\";",
+        "path = \"\u{202A}C:/Users\";",
+        "E0020 # (\u{E0020}) tag space",
+        &minified("r=/[\u{202A}-\u{202E}]/"),
+        &minified("d=\"\u{202B}\"==c"),
+    ] {
+        assert!(!check(harmless.as_bytes(), None).is_empty() && !is_shown_in_a_folder(harmless), "{harmless:?}");
+    }
+}
