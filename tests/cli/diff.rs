@@ -54,3 +54,17 @@ fn two_inputs_without_a_terminal_are_compared() {
     assert_eq!((ran.code, &ran.stdout), (1, &run(&["diff", &a, &b], "").stdout));
     assert!(!ran.stdout.contains(&0x1B));
 }
+
+#[test]
+fn names_the_likeliest_chain_and_keeps_the_others_short() {
+    let args = ["diff", "--text", "café", "--text", "cafÃ©"];
+    let ran = run(&args, "");
+    assert!(ran.text().starts_with("B is A garbled: UTF-8 read as windows-1252\n"));
+    assert_eq!(ran.text().matches("= or ").count(), 1, "{}", ran.text());
+
+    let ran = run(&[&args[..], &["--json"]].concat(), "");
+    let record: serde_json::Value = serde_json::from_str(ran.text()).unwrap();
+    let chains = record["chains"].as_array().unwrap();
+    assert_eq!(chains[0]["undo"], "UTF-8:windows-1252");
+    assert!(chains.len() > 1 && chains.iter().all(|it| !it["undo"].as_str().unwrap().contains(',')));
+}

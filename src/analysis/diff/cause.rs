@@ -80,6 +80,18 @@ pub(crate) enum DiffCause {
 }
 
 impl DiffCause {
+    /// Returns the chains that explain mojibake, likeliest first. For any other cause, the list is empty.
+    ///
+    /// Hundreds of longer chains fit too, with an extra layer that happens to change nothing. Those are left out.
+    pub(crate) fn simplest_chains(&self) -> Vec<Garbling> {
+        let Self::Mojibake { fits, .. } = self else { return Vec::new() };
+        let likeliest = fits[0].chain;
+        let is_as_simple = |fit: &Garbling| {
+            fit.chain.layers().len() <= likeliest.layers().len() && (fit.chain.is_exact() || !likeliest.is_exact())
+        };
+        fits.iter().copied().filter(is_as_simple).collect()
+    }
+
     /// Returns its name in JSON and in reports.
     pub(crate) fn code(&self) -> &'static str {
         match self {

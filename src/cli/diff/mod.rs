@@ -148,8 +148,7 @@ fn write_record(out: &mut impl Write, difference: &Difference, origins: [Origin<
     let [a, b] = places.map(|place| SpanRecord { offset: place.span.start, length: place.len() });
     let has_lines = !difference.is_binary() && places[0].line > 0;
     let both = |number: fn(&DiffPlace) -> u64| has_lines.then(|| places.map(number));
-    let fits = if let DiffCause::Mojibake { fits, .. } = &difference.cause { &fits[..] } else { &[] };
-    let chains = fits.iter().map(|fit| ChainRecord {
+    let chains = difference.cause.simplest_chains().into_iter().map(|fit| ChainRecord {
         garbled: NAMES[fit.garbled].to_ascii_lowercase(),
         chain: fit.chain.to_string(),
         undo: fit.chain.is_exact().then(|| fit.chain.argument()),

@@ -9,7 +9,8 @@ use crate::view::difference::{place_lines, role_of};
 use crate::view::{Line, Role};
 
 const INDENT: usize = 4;
-const MAX_OTHER_CHAINS: usize = 8;
+/// How many lines describe the chains other than the likeliest.
+const MAX_OTHER_CHAINS: usize = 2;
 
 pub(super) fn lines(summary: &DiffSummary, origins: [Origin<'_>; 2], detections: [Option<&Detection>; 2]) -> Vec<Line> {
     let role = if summary.total() == 0 { Role::Good } else { Role::Strong };
@@ -100,13 +101,10 @@ fn entry(group: &DifferenceGroup, origins: [Origin<'_>; 2]) -> Vec<Line> {
     }
     lines.extend(group.first.remedy().map(|remedy| command(&remedy, origins)));
     if let DiffCause::Mojibake { fits, .. } = &group.first.cause {
-        lines.extend(
-            (!fits[0].chain.is_exact())
-                .then(|| remark("Not all of it can be undone without the other input.".into()))
-                .into_iter()
-                .flatten(),
-        );
-        lines.extend(other_chains(fits).into_iter().flat_map(remark));
+        if !fits[0].chain.is_exact() {
+            lines.extend(remark("Not all of it can be undone without the other input.".into()));
+        }
+        lines.extend(other_chains(&group.first.cause.simplest_chains()).into_iter().flat_map(remark));
     }
     if let Some((damaged, mistake)) = group.first.mistake() {
         let advice = mistake.advice(origins[damaged].path(), None);
@@ -117,16 +115,17 @@ fn entry(group: &DifferenceGroup, origins: [Origin<'_>; 2]) -> Vec<Line> {
 
 /// Describes the other chains that fit. Single-layer chains that differ only in their encodings share a line.
 fn other_chains(fits: &[Garbling]) -> Vec<String> {
-    let single =
+    let only_layer =
         |fit: &Garbling| Some(fit.chain.layers()[0]).filter(|_| fit.chain.layers().len() == 1 && fit.chain.is_exact());
     let mut families: Vec<(Garbling, Vec<&str>, Vec<&str>)> = Vec::new();
     for fit in &fits[1..] {
-        let Some(layer) = single(fit) else {
+        let Some(layer) = only_layer(fit) else {
             families.push((*fit, Vec::new(), Vec::new()));
             continue;
         };
-        let kin = fits.iter().filter(|other| other.garbled == fit.garbled).filter_map(single);
-        let writers = Vec::from_iter(kin.filter(|other| other.read == layer.read).map(|other| other.written.name()));
+        let same_side = fits.iter().filter(|other| other.garbled == fit.garbled).filter_map(only_layer);
+        let writers =
+            Vec::from_iter(same_side.filter(|other| other.read == layer.read).map(|other| other.written.name()));
         let is_same = |known: &[&str]| known.len() == writers.len() && known.iter().all(|name| writers.contains(name));
         match families.iter_mut().find(|(first, known, _)| first.garbled == fit.garbled && is_same(known)) {
             Some((.., readers)) if readers.contains(&layer.read.name()) => {}
