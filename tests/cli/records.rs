@@ -192,3 +192,23 @@ fn values_that_sql_depends_on_are_left_and_not_counted_as_repaired() {
     let cities: String = database.query_row(all, [], |row| row.get(0)).unwrap();
     assert_eq!(cities, "KÃ¶ln,NÃ®mes,ZÃ¼rich,MÃ¡laga,MÃ¼nchen,München,Besançon");
 }
+
+#[cfg(feature = "sqlite")]
+#[test]
+fn a_diff_leaves_out_the_repairs_that_a_database_would_decline() {
+    let scratch = Scratch::new();
+    let sql =
+        "CREATE TABLE town (name UNIQUE); INSERT INTO town VALUES ('Köln'), ('KÃ¶ln'), ('MÃ¼nchen'), ('NÃ¼rnberg');";
+    rusqlite::Connection::open(scratch.path("a.db")).unwrap().execute_batch(sql).unwrap();
+    let before = scratch.read("a.db");
+
+    let ran = scratch.run(&["fix", "--diff", "a.db"]);
+    assert_eq!(Vec::from_iter(ran.text().lines().filter(|line| line.starts_with('+'))), ["+München", "+Nürnberg"]);
+    assert!(ran.stderr.contains("would repair 2 mojibake in 2 values"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("left 1 value, since the repaired text would break a constraint"), "{}", ran.stderr);
+    assert_eq!((ran.code, scratch.read("a.db")), (1, before));
+
+    scratch.run(&["fix", "-w", "a.db"]);
+    let ran = scratch.run(&["fix", "--diff", "a.db"]);
+    assert_eq!((ran.code, ran.text()), (0, ""));
+}

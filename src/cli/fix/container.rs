@@ -143,6 +143,10 @@ struct RepairPrinter<'a> {
 }
 
 impl RepairObserver for RepairPrinter<'_> {
+    fn needs_final_repairs(&self) -> bool {
+        self.task.run.args.output.diff
+    }
+
     fn value(&mut self, container: &PartPath, value: &JudgedValue) -> Result<()> {
         if self.task.run.args.output.diff {
             self.task.show_value_diff(container, value)?;

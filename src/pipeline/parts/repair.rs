@@ -19,6 +19,13 @@ use crate::pipeline::{self, Mode, Overrides, Refusal, RepairOutcome, RepairReque
 
 /// Is told what a repair finds while it is being planned. Each method does nothing by default.
 pub(crate) trait RepairObserver {
+    /// Returns whether the observer must not be given a repair that a database would decline, as for a diff.
+    ///
+    /// Only the database knows what its constraints allow, so the repairs are then tried on a temporary copy first.
+    fn needs_final_repairs(&self) -> bool {
+        false
+    }
+
     /// Receives a value that has findings, whether it changes or not.
     fn value(&mut self, _container: &PartPath, _value: &JudgedValue) -> Result<()> {
         Ok(())
@@ -192,14 +199,28 @@ impl RepairPlanner<'_> {
             None => locked,
         };
         let earlier = self.summary.clone();
+        let needs_trial =
+            self.observer.needs_final_repairs() && container.is_database() && locked.is_none() && !self.names_only;
+        let declined = match needs_trial.then(|| self.declined_values(container)).transpose() {
+            Ok(declined) => declined.unwrap_or_default(),
+            Err(ContainerError::Refused(reason)) => {
+                self.lock(&container.place, &reason, &earlier);
+                return Ok(ChangeLog::default().finish()?);
+            }
+            Err(error) => return Err(error),
+        };
         let mut log = ChangeLog::default();
         let mut value_repairs = Log::default();
         let RepairRequest { plan, scope, .. } = self.request;
         let values = ValueReader::new(container, self.options)?;
         self.summary.counts.values += values.text_count;
-        let outcome = values.judge(container, scope, plan, &mut |value| {
+        let outcome = values.judge(container, scope, plan, &mut |mut value| {
             if self.names_only && !value.is_name() {
                 return Ok(());
+            }
+            if let Some(reason) = declined.get(&value.id) {
+                value.repair = None;
+                value.obstacle = Some(reason);
             }
             self.summary.add_value(&value, plan, &mut value_repairs)?;
             value.repair.iter().try_for_each(|repair| log.push_value(value.id, repair))?;
@@ -224,6 +245,20 @@ impl RepairPlanner<'_> {
             }
             _ => Ok(changes),
         }
+    }
+
+    /// Plans the repairs of a database's values and tries them. Returns why each one that fails is declined, by its number.
+    fn declined_values(&self, container: &OpenContainer) -> Result<BTreeMap<u64, &'static str>> {
+        let RepairRequest { plan, scope, .. } = self.request;
+        let mut log = ChangeLog::default();
+        ValueReader::new(container, self.options)?.judge(container, scope, plan, &mut |value| {
+            Ok(value.repair.iter().try_for_each(|repair| log.push_value(value.id, repair))?)
+        })?;
+        let changes = log.finish()?;
+        if changes.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        Ok(BTreeMap::from_iter(container.declined_in_trial(&changes)?))
     }
 
     fn pass_over(&mut self, place: &PartPath, reason: &Unchecked) {

@@ -83,7 +83,12 @@ impl OpenContainer {
         Ok(rebuilt)
     }
 
-    fn is_database(&self) -> bool {
+    /// Tries `changes` on a copy, and returns the values that the format would decline, each with the reason.
+    pub(super) fn declined_in_trial(&self, changes: &Changes) -> Result<Vec<(u64, &'static str)>> {
+        Ok(self.rebuild(changes, &mut io::sink())?.declined)
+    }
+
+    pub(super) fn is_database(&self) -> bool {
         self.format.name == "sqlite"
     }
 
