@@ -124,7 +124,8 @@ impl<'a> ContainerCheck<'a> {
             Kinds::from_iter(often_seen.map(|(kind, _)| *kind).filter(|kind| !self.run.args.only.contains(kind)));
         let policy = FindingPolicy { shown: self.policy.shown.without(often_seen), ..self.policy };
         let before: Tally = self.totals.tally.clone();
-        let target = super::ScanTarget { origin: self.item.origin(), part: &part.place.names, scope: &scope, policy };
+        let target =
+            super::text::ScanTarget { origin: self.item.origin(), part: &part.place.names, scope: &scope, policy };
         let (encoding, detection) =
             self.run.check_text(part.text, target, None, &mut report, self.totals, self.console)?;
         for kind in Kind::all().filter(|kind| self.totals.tally.count(*kind) > before.count(*kind)) {
@@ -173,9 +174,8 @@ impl<'a> ContainerCheck<'a> {
         if self.policy.ignored.has(kind) {
             return Ok(false);
         }
-        let fails = self.policy.fails(kind, severity);
-        let is_shown = self.policy.shows(kind, severity);
-        let counted = CountedFinding { name: &place.file, line: Some(1), kind, severity, fails, is_shown, is_sure };
+        let counted = self.policy.judge(&place.file, Some(1), kind, severity, is_sure);
+        let CountedFinding { fails, is_shown, .. } = counted;
         self.run.count(counted, self.totals);
         if let Some(format) = self.run.format {
             format.write(

@@ -11,7 +11,7 @@ use super::common::args::Origin;
 use super::common::progress::Progress;
 use super::common::{Context, Failure, Outcome, Status, json};
 use crate::analysis::detect::{Detection, detect_source};
-use crate::analysis::diff::{self, DiffCause, DiffEvent, DiffInput, DiffPlace, DiffSummary, Difference, NAMES};
+use crate::analysis::diff::{self, DiffEvent, DiffInput, DiffPlace, DiffSummary, Difference, NAMES};
 use crate::analysis::language::Languages;
 use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, SPOOL_CAP, Source};
