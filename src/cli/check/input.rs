@@ -13,7 +13,7 @@ use crate::cli::common::items::Item;
 use crate::cli::common::{Failure, Outcome, Status};
 use crate::pipeline::FileFinding;
 use crate::pipeline::{self, TextInput};
-use std::io::{self, Write};
+use std::io;
 
 /// The check of one file, folder or pipe.
 pub(super) struct InputCheck<'a> {

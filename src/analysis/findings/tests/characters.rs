@@ -291,7 +291,7 @@ fn controls_that_disguise_code_are_shown_in_a_folder() {
 
 #[test]
 fn controls_that_disguise_nothing_are_left_out_in_a_folder() {
-    let minified = |code: &str| format!("{}{code};f(\"a\")", "var a=1;".repeat(60));
+    let minified = |code: &str| format!("{}{code};f(\"a\")", "a=b+c(1);".repeat(60));
     for harmless in [
         "msgstr \"%(text)s\u{202E}…\"",
         "0x202E \u{202E}",
