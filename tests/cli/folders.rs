@@ -39,12 +39,12 @@ fn a_walk_obeys_ignore_files_and_passes_over_what_is_hidden_or_binary() {
 #[test]
 fn every_number_of_threads_prints_the_same() {
     let scratch = Scratch::new();
-    for index in 0..test_size(6, 12) {
+    for index in 0..test_size(4, 12) {
         scratch.file(&format!("{}/{index}", index % 3), BAD.repeat(1 + index % 4 * test_size(1, 9)));
     }
     // Both runs make the file long enough to be divided among threads, but a quick run fills most of it with ASCII.
-    let filler = "Plain text takes little time.\n".repeat(test_size(40, 0));
-    let lines = (0..test_size(20, 600)).map(|line| format!("{filler}{line} {}", [BAD, POLISH][line % 2]));
+    let filler = "Plain text takes little time.\n".repeat(test_size(100, 0));
+    let lines = (0..test_size(6, 600)).map(|line| format!("{filler}{line} {}", [BAD, POLISH][line % 2]));
     scratch.file("large", String::from_iter(lines));
     for command in [&["check", "."][..], &["fix", ".", "--diff"], &["fix", "large"]] {
         let [one, many] = ["-j1", "-j5"].map(|threads| scratch.run(&[command, &[threads]].concat()));

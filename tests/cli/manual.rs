@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use crate::records;
-use crate::support::{Scratch, encoded, zipped};
+use crate::support::{Scratch, encoded, test_size, zipped};
 
 const MESSAGE: &str = "From: a@example.org\nSubject: Menu\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n\
     --b\nContent-Type: text/plain\n\nHello\n\
@@ -87,7 +87,9 @@ fn every_example_runs_and_prints_what_is_shown() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .chain([root.join("README.md")]);
-    let (mut tried, mut faults) = (0, String::new());
+    let mut tried = 0;
+    let mut sh_blocks = 0;
+    let mut faults = String::new();
     for path in pages.filter(|path| path.extension().is_some_and(|it| it == "md")) {
         let page = std::fs::read_to_string(&path).unwrap();
         for (fence, block) in blocks(&page) {
@@ -105,6 +107,11 @@ fn every_example_runs_and_prints_what_is_shown() {
                     .collect(),
                 _ => continue,
             };
+            // A quick run compares all the output that is shown, but tries only every fifth `sh` block.
+            sh_blocks += usize::from(fence == "sh");
+            if fence == "sh" && sh_blocks % test_size(5, 1) != 0 {
+                continue;
+            }
             let scratch = files(&page);
             for (args, shown) in examples.into_iter().filter_map(|(line, shown)| Some((arguments(line)?, shown))) {
                 let ran = scratch.run(&args);

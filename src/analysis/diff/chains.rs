@@ -1,6 +1,6 @@
 //! Finds the mojibake chains that turn a word of one text into the other's word. Later words narrow the candidates.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::cause::{DiffCause, Garbling, Which};
@@ -197,10 +197,12 @@ impl ChainFamily {
             let bits = |(garbled, trace): &ChainFit| trace.chain.rarity() + self.implausibility[1 - garbled];
             fits.sort_by(|a, b| bits(a).total_cmp(&bits(b)));
             first = *fits.first()?;
+            // The map is built backwards, so that it holds the first of several fits with the same plain chain.
+            let old_fits =
+                HashMap::<_, _>::from_iter(self.fits.iter().rev().map(|old| ((old.garbled, old.chain.plain()), *old)));
             // If a chain lost bytes in an earlier word, it stays lossy for the text as a whole.
             let kept = |(garbled, trace): &ChainFit| {
-                let is_same = |old: &&Garbling| old.garbled == *garbled && old.chain.plain() == trace.chain.plain();
-                let earlier = self.fits.iter().find(is_same).filter(|_| trace.chain.is_exact());
+                let earlier = old_fits.get(&(*garbled, trace.chain.plain())).filter(|_| trace.chain.is_exact());
                 earlier.copied().unwrap_or(Garbling { garbled: *garbled, chain: trace.chain })
             };
             self.fits = fits.iter().filter(|fit| lens(fit) == lens(&first)).map(kept).collect();

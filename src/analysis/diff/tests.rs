@@ -109,7 +109,7 @@ fn prose(most_lines: usize) -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(test_size(200, 400) as u32))]
 
     #[test]
     fn names_every_cause(

@@ -17,10 +17,12 @@ impl SpreadsheetTable {
         let lines = Vec::from_iter(text.split('\n'));
         (0..lines.len().min(MAX_LINES_ABOVE)).find_map(|above| {
             let (separator, headings) = [b',', b';', b'\t', b'|']
+                .into_iter()
+                // Building a CSV reader is slow, and all separators that the line lacks give the same single cell.
+                .filter(|separator| *separator == b',' || lines[above].as_bytes().contains(separator))
                 .map(|separator| {
                     (separator, cells(lines[above], separator).next().map(|(_, row)| row).unwrap_or_default())
                 })
-                .into_iter()
                 .max_by_key(|(_, headings)| headings.len())?;
             let headings = Vec::from_iter(headings.iter().map(|heading| heading.to_lowercase().replace('_', " ")));
             headings.iter().any(|heading| wanted.contains(&heading.as_str())).then(|| {

@@ -30,7 +30,7 @@ fn typing_overwrites() {
 
 #[test]
 fn the_picker_leads_in_and_out() {
-    png().press("e latin1 Enter").sees("ISO-8859-1").press("e raw Enter").sees("shown as bytes");
+    Driver::new(png_with(b"")).press("e latin1 Enter").sees("ISO-8859-1").press("e raw Enter").sees("shown as bytes");
     Driver::new(b"caf\xC3 ok \xC3\xA9\xC3\xA9").sees("error").press("e binary Enter").lacks("error");
 }
 

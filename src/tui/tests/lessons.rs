@@ -26,7 +26,7 @@ fn is_done(driver: &mut Driver) -> bool {
 
 #[test]
 fn every_task_can_be_done_and_is_not_done_already() {
-    for lesson in built_in() {
+    for lesson in built_in().iter().step_by(test_size(3, 1)) {
         let mut driver = learning(lesson);
         for step in &lesson.steps {
             let task = step.task.as_ref().unwrap();

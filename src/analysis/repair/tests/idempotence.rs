@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use crate::analysis::findings::{Kinds, RepairPolicy};
 use crate::analysis::repair::fix;
 use crate::codec::encoding::Encoding;
-use crate::codec::encoding::samples::seeded;
+use crate::codec::encoding::samples::{seeded, test_size};
 
 const TEXTS: [&str; 8] = [
     "Zażółć gęślą jaźń, the depot’s café — “naïve” à 5 €\r\n",
@@ -44,7 +44,7 @@ fn part() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(test_size(100, 300) as u32))]
     #[test]
     fn where_kinds_of_damage_meet(parts in prop::collection::vec(part(), 1..4), detects: bool, repairs_all: bool) {
         let also = Vec::from_iter(Kinds::with_policy(RepairPolicy::OnRequest).iter().filter(|_| repairs_all));
