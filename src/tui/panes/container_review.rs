@@ -57,9 +57,9 @@ fn offers_in(contents: &ContainerContents) -> Vec<Offer> {
     });
     let has_errors =
         |verdict: &PartVerdict| verdict.problems.as_ref().is_some_and(|tally| tally.worst() == Some(Severity::Error));
-    let parts = contents.parts.iter().enumerate().filter(|(_, part)| has_errors(&part.verdict));
+    let parts = (0..contents.parts.len()).filter(|index| has_errors(contents.parts.entry(*index).verdict));
     values
-        .chain(parts.map(|(index, _)| Offer { subject: OfferSubject::Part(index), is_sure: true, is_taken: None }))
+        .chain(parts.map(|index| Offer { subject: OfferSubject::Part(index), is_sure: true, is_taken: None }))
         .collect()
 }
 
@@ -102,8 +102,8 @@ impl ContainerReview {
                     repairs.label = contents.label;
                 }
                 (OfferSubject::Value(_), false) => {}
-                (OfferSubject::Part(index), true) => _ = repairs.taken_parts.insert(contents.parts[index].id),
-                (OfferSubject::Part(index), false) => _ = repairs.left_parts.insert(contents.parts[index].id),
+                (OfferSubject::Part(index), true) => _ = repairs.taken_parts.insert(contents.parts.entry(index).id),
+                (OfferSubject::Part(index), false) => _ = repairs.left_parts.insert(contents.parts.entry(index).id),
             }
         }
         PaneOutcome::Run(PaneCommand::RepairContainer { repairs, then_saves })
@@ -131,9 +131,9 @@ fn offer_line(contents: &ContainerContents, offer: &Offer, is_chosen: bool, widt
             (place, value_change_line(value, width.saturating_sub(place_width + 10)))
         }
         OfferSubject::Part(index) => {
-            let verdict = &contents.parts[index].verdict;
+            let verdict = contents.parts.entry(index).verdict;
             let problems = verdict.problems.as_ref().map(|tally| tally.breakdown()).unwrap_or_default();
-            let place = contents.parts.label(index);
+            let place = contents.parts.entry(index).label;
             (place, Line::of(problems, Role::Error).then(" → ", Role::Faint).then("the sure repairs", Role::Good))
         }
     };

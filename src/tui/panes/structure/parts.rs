@@ -44,25 +44,25 @@ pub(super) struct PartList {
 
 fn row_label(contents: &ContainerContents, row: PartRow) -> &str {
     match row {
-        PartRow::Part(index) => contents.parts.label(index),
+        PartRow::Part(index) => contents.parts.entry(index).label,
         PartRow::Value(index) => &contents.values[index].place,
     }
 }
 
 /// The name of a part as readers show it, if that is garbled.
 fn garbled_name(contents: &ContainerContents, index: usize) -> Option<&str> {
-    let value = contents.names.get(&contents.parts[index].name_value?)?;
+    let value = contents.names.get(&contents.parts.entry(index).name_value?)?;
     Some(contents.values[*value].shown_text())
 }
 
 fn has_problem(contents: &ContainerContents, row: PartRow) -> bool {
     let PartRow::Part(index) = row else { return true };
-    let verdict = &contents.parts[index].verdict;
+    let verdict = contents.parts.entry(index).verdict;
     verdict.problems.is_some() || verdict.skip_reason.is_some() || garbled_name(contents, index).is_some()
 }
 
 fn part_verdict_line(contents: &ContainerContents, index: usize) -> Line {
-    let verdict = &contents.parts[index].verdict;
+    let verdict = contents.parts.entry(index).verdict;
     let name = garbled_name(contents, index).map(|shown| Line::of(format!("● name shows as {shown}"), Role::Error));
     let problems = verdict.problems.as_ref().and_then(|tally| {
         let worst = tally.worst()?;
@@ -131,7 +131,7 @@ impl PartList {
                     name.then("  ", Role::Plain).followed_by(change)
                 }
                 PartRow::Part(part) => {
-                    let entry = &contents.parts[part];
+                    let entry = contents.parts.entry(part);
                     let len = entry.len.map(size).unwrap_or_default();
                     let len = if width >= 100 { format!("{len:>SIZE_WIDTH$}") } else { String::new() };
                     let content = Line::of(entry.verdict.content, Role::Faint).fitted(CONTENT_WIDTH);
@@ -195,7 +195,8 @@ impl PartList {
         match self.rows.get(self.chosen_row()) {
             Some(&PartRow::Part(index)) => {
                 context.document_mut().chosen_part = index;
-                let id = context.document.container().and_then(|contents| Some(contents.parts.get(index)?.id));
+                let contents = context.document.container().filter(|contents| index < contents.parts.len());
+                let id = contents.map(|contents| contents.parts.entry(index).id);
                 id.map_or(PaneOutcome::Stay, |id| PaneOutcome::Run(PaneCommand::OpenPart(id)))
             }
             Some(PartRow::Value(_)) => PaneOutcome::Run(PaneCommand::ReviewContainer),

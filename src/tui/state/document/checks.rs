@@ -8,13 +8,14 @@ use crate::analysis::findings::{Kind, Kinds, Scope};
 use crate::analysis::strings;
 use crate::codec::encoding::Encoding;
 use crate::codec::source::SpoolStatus;
-use crate::format::container::{HEAD_LEN, PartKind, candidates};
+use crate::format::container::{Format, HEAD_LEN, PartKind, candidates};
 use crate::tui::state::container::ContainerAddress;
 use crate::tui::state::jobs::Waker;
 use crate::tui::state::scans::ScanRequest;
 use crate::tui::state::scans::fields::{FieldRequest, FieldScan};
 use crate::tui::state::scans::findings::{FindingsScan, ScanSetup};
 use crate::tui::state::scans::parts::{ContainerContents, ContainerScan};
+use crate::tui::state::scans::strings::{MAX_AUTO_LISTED_IN_CONTAINER, MAX_LISTED};
 
 /// A larger container is checked only when the user opens the list of its parts.
 const MAX_AUTO_CHECKED_LEN: u64 = 64 << 20;
@@ -54,7 +55,15 @@ impl Document {
             self.fields = FieldScan::default();
         }
         if self.is_binary() {
-            self.strings.refresh(self.text.source(), &self.string_options(wants.table), wants.visible.clone(), waker);
+            let is_container = self.container_formats().iter().any(|format| !format.is_only_metadata());
+            let limit = if is_container { MAX_AUTO_LISTED_IN_CONTAINER } else { MAX_LISTED };
+            self.strings.refresh(
+                self.text.source(),
+                &self.string_options(wants.table),
+                wants.visible.clone(),
+                limit,
+                waker,
+            );
         }
     }
 
@@ -67,16 +76,21 @@ impl Document {
         ContainerAddress { source: self.source().clone(), name: self.name.clone(), path, part: self.part.clone() }
     }
 
+    /// Returns the container formats that its first bytes and its name suggest.
+    fn container_formats(&self) -> Vec<&'static Format> {
+        let head = self.source().read(0..HEAD_LEN as u64).unwrap_or_default();
+        let name = self.file_name().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        candidates(&head, &name)
+    }
+
     /// Starts checking the parts and values, if it may be a container and they are not being checked already.
     pub(crate) fn check_container(&mut self, waker: &Waker) {
         let len = self.len();
         self.scans.container.take_if(|scan| scan.len != len && scan.contents().is_done);
         let has_signature = || {
-            let head = self.source().read(0..HEAD_LEN as u64).unwrap_or_default();
-            let name = self.file_name().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
             let is_declared =
                 self.part.as_ref().is_some_and(|part| matches!(part.listed.part.kind, PartKind::Container(_)));
-            is_declared || !candidates(&head, &name).is_empty()
+            is_declared || !self.container_formats().is_empty()
         };
         let is_whole = self.source().spool_status() != Some(SpoolStatus::Reading);
         if self.scans.container.is_none() && is_whole && *self.may_be_container.get_or_init(has_signature) {
@@ -101,6 +115,6 @@ impl Document {
     }
 
     pub(crate) fn list_strings(&mut self, table: Option<Encoding>, waker: &Waker) {
-        self.strings.list(self.text.source(), &self.string_options(table), waker);
+        self.strings.list(self.text.source(), &self.string_options(table), MAX_LISTED, waker);
     }
 }

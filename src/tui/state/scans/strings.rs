@@ -8,7 +8,10 @@ use crate::analysis::strings::{BLOCK_LEN, FoundString, StringFinder, StringOptio
 use crate::codec::source::{Source, describe_io_error};
 use crate::tui::state::jobs::{Job, Waker, lock};
 
-const MAX_LISTED: usize = 200_000;
+/// The most strings that are listed.
+pub(crate) const MAX_LISTED: usize = 200_000;
+/// The most strings of a container that are listed before the user asks for them. Most repeat the names of its parts.
+pub(crate) const MAX_AUTO_LISTED_IN_CONTAINER: usize = 5000;
 const MAX_LISTED_LEN: usize = 16 << 20;
 /// The strings of binary data up to this size are always listed, for the map.
 const MAX_AUTO_LISTED_LEN: u64 = 16 << 20;
@@ -26,12 +29,20 @@ pub(crate) struct ListedStrings {
     pub error: Option<String>,
 }
 
+/// The job that lists the strings from the start of the input.
+struct StringListing {
+    /// The length of the input when it started.
+    len: u64,
+    /// It stops after the block in which it reaches this many strings.
+    limit: usize,
+    _job: Job<()>,
+}
+
 /// The strings that were found in a document's bytes. They do not depend on its encoding.
 #[derive(Default)]
 pub(crate) struct StringScans {
     finder: Arc<OnceLock<StringFinder>>,
-    /// The job that lists all strings, and the length of the input when it started.
-    listing: Option<(u64, Job<()>)>,
+    listing: Option<StringListing>,
     listed: Arc<Mutex<ListedStrings>>,
     /// The blocks that were last looked at for the visible rows, and their strings.
     near: (Range<u64>, Vec<FoundString>),
@@ -58,11 +69,12 @@ impl ListedStrings {
         overlapping(&self.all, range.clone()).map(within).sum::<u64>() * 4 >= range.end - range.start
     }
 
-    fn collect(&mut self, found: Vec<FoundString>, reached: u64) -> bool {
+    /// Adds the strings that were `found`. Returns whether there is room for more.
+    fn collect(&mut self, found: Vec<FoundString>, reached: u64, limit: usize) -> bool {
         self.text_len += found.iter().map(|it| it.text.len()).sum::<usize>();
         self.all.extend(found);
         self.reached = reached;
-        self.all.len() < MAX_LISTED && self.text_len < MAX_LISTED_LEN
+        self.all.len() < limit && self.text_len < MAX_LISTED_LEN
     }
 }
 
@@ -71,9 +83,14 @@ impl StringScans {
         lock(&self.listed)
     }
 
-    /// Starts listing the strings, unless that is under way or done.
-    pub(crate) fn list(&mut self, source: &Source, options: &StringOptions, waker: &Waker) {
-        if self.listing.as_ref().is_some_and(|(len, _)| *len == source.len() || !self.listed().is_done) {
+    /// Starts listing about `limit` strings, unless that is under way or done.
+    pub(crate) fn list(&mut self, source: &Source, options: &StringOptions, limit: usize, waker: &Waker) {
+        let is_enough = |listing: &StringListing| {
+            let listed = self.listed();
+            let has_all = listed.is_done && listed.reached >= listing.len;
+            (listing.limit >= limit || has_all) && (listing.len == source.len() || !listed.is_done)
+        };
+        if self.listing.as_ref().is_some_and(is_enough) {
             return;
         }
         self.listed = Arc::default();
@@ -88,7 +105,7 @@ impl StringScans {
                     Vec::from_iter(found.iter().filter_map(|string| Some((string.span.start, repaired(string)?))));
                 let mut listed = lock(&shared);
                 listed.repairs.extend(repairs);
-                let has_room = listed.collect(found, reached);
+                let has_room = listed.collect(found, reached, limit);
                 drop(listed);
                 if has_room && progress.should_continue(reached) {
                     ControlFlow::Continue(())
@@ -101,13 +118,20 @@ impl StringScans {
             listed.error = scanned.err().map(|error| describe_io_error(&error)).or(is_full);
             listed.is_done = true;
         });
-        self.listing = Some((len, job));
+        self.listing = Some(StringListing { len, limit, _job: job });
     }
 
-    /// Keeps the strings in the `visible` range of binary data up to date.
-    pub(crate) fn refresh(&mut self, source: &Source, options: &StringOptions, visible: Range<u64>, waker: &Waker) {
+    /// Keeps the strings in the `visible` range of binary data up to date, and lists up to `limit` of a short input.
+    pub(crate) fn refresh(
+        &mut self,
+        source: &Source,
+        options: &StringOptions,
+        visible: Range<u64>,
+        limit: usize,
+        waker: &Waker,
+    ) {
         if source.len() <= MAX_AUTO_LISTED_LEN {
-            self.list(source, options, waker);
+            self.list(source, options, limit, waker);
         }
         if let Some(near) = self.near_job.as_mut().and_then(Job::take) {
             self.near = near;
