@@ -93,7 +93,7 @@ fn use_table(table: Encoding, bytes: &[u8]) -> Vec<String> {
 pub fn differences(inputs: [(&[u8], Encoding); 2]) -> Vec<([Range<u64>; 2], String)> {
     let mut all = Vec::new();
     let mut listener = |event| {
-        if let diff::Event::Difference(it) = event {
+        if let diff::DiffEvent::Difference(it) = event {
             all.push((it.places.each_ref().map(|place| place.span.clone()), it.message()));
         }
         true

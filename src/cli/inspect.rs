@@ -79,7 +79,8 @@ pub(super) fn run(args: InspectArgs, context: &Context) -> Outcome {
             context,
         );
     }
-    let (start, origin) = (args.place.start()?, args.place.origin()?);
+    let start = args.place.start()?;
+    let origin = args.place.origin()?;
     let named = context.reading(args.place.encoding.as_deref())?;
     let is_sample = matches!(args.input.origin(), Origin::Stdin) && io::stdin().is_terminal();
     if !args.input.part.is_empty() {
@@ -195,7 +196,8 @@ fn run_on_two(args: &InspectArgs, inputs: [Origin<'_>; 2], languages: Languages,
     if args.place.origin.is_some() {
         return Err(Failure::new("--origin is for one input"));
     }
-    let (start, second) = (args.place.start()?, Cell::new(None));
+    let start = args.place.start()?;
+    let second = Cell::new(None);
     open(
         context,
         "`mojiscope diff A B` prints the differences",
@@ -232,7 +234,8 @@ pub(super) fn open(
     if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         return Err(Failure::new(format_args!("this terminal cannot draw a screen (TERM=dumb); {instead}")));
     }
-    let (events, mut settings) = (EventLoop::new(), settings(context, context.colors(&io::stdout()))?);
+    let events = EventLoop::new();
+    let mut settings = settings(context, context.colors(&io::stdout()))?;
     let document = load(&mut settings, &events.waker())?;
     let mut app = Inspector::new(document, settings, context.table, events.waker());
     app.course.store = progress_path();
@@ -303,7 +306,8 @@ fn progress_path() -> Option<PathBuf> {
 fn settings(context: &Context, has_colors: bool) -> Result<Settings, Failure> {
     let mut settings = Settings::default();
     if let Some(path) = settings_path() {
-        let (shown, mut bytes) = (safe_path(&path), Vec::new());
+        let shown = safe_path(&path);
+        let mut bytes = Vec::new();
         let read = std::fs::File::open(&path).and_then(|file| file.take(MAX_SETTINGS_LEN + 1).read_to_end(&mut bytes));
         if read.map_err(|error| Failure::io(&shown, &error))? as u64 > MAX_SETTINGS_LEN {
             return Err(Failure::new(format_args!("{shown}: the settings may have at most 64 KiB")));

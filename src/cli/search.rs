@@ -75,7 +75,7 @@ pub(super) fn run(args: &SearchArgs, context: &Context) -> Outcome {
             (Unpacked::Plain, Some(reading)) => list(&query, reading, args, &mut matches)?,
             _ => return Ok(Status::Fine),
         };
-        console.tell(count);
+        console.send_event(count);
         if args.count && (count > 0 || !item.is_found()) {
             matches.write_count(count, args.json)?;
         } else if count == 0 && !items.are_many() && io::stderr().is_terminal() {

@@ -147,13 +147,14 @@ impl Options {
 
     /// Repairs one string, and lists the edits.
     pub fn fix_str(&self, text: &str) -> Repaired {
-        let (input, mut bytes, mut edits) =
-            (Input::Seekable(Source::from_bytes(text.as_bytes())), Vec::new(), Vec::new());
+        let input = Input::Seekable(Source::from_bytes(text.as_bytes()));
+        let mut bytes = Vec::new();
+        let mut edits = Vec::new();
         let report = self.clone().encoding(Encoding::UTF_8).fix_input(input, &mut bytes, &mut |batch, plan| {
             let wanted = batch.findings.iter().filter(|finding| plan.kinds.has(finding.kind()));
             edits.extend(wanted.filter_map(|finding| {
-                let (text, span) =
-                    (finding.offer()?.into(), finding.span().start as usize..finding.span().end as usize);
+                let text = finding.offer()?.into();
+                let span = finding.span().start as usize..finding.span().end as usize;
                 let lost =
                     finding.readings().first().map_or(usize::from(finding.is_lossy()), |best| best.holes().count());
                 Some(Edit { span, kind: finding.kind(), text, is_sure: finding.is_sure(), lost })
@@ -237,7 +238,8 @@ mod tests {
 
     #[test]
     fn a_borrowed_reader_may_be_longer_than_memory_is_spent_on() {
-        let (text, mut out) = ("plain line\n".repeat(400_000) + "Un cafÃ© crÃ¨me\n", Vec::new());
+        let text = "plain line\n".repeat(400_000) + "Un cafÃ© crÃ¨me\n";
+        let mut out = Vec::new();
         let report = Options::default().fix(text.as_bytes(), &mut out).unwrap();
         assert!(out.ends_with("line\nUn café crème\n".as_bytes()) && out.len() == text.len() - 4);
         assert_eq!(report.mended(Kind::Mojibake), 1);
@@ -249,7 +251,8 @@ mod tests {
 
     #[test]
     fn binary_data_is_refused_unless_its_encoding_is_named() {
-        let (picture, mut out) = (&b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\xFF"[..], Vec::new());
+        let picture = &b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\xFF"[..];
+        let mut out = Vec::new();
         let error = Options::default().fix(picture, &mut out).unwrap_err();
         assert_eq!((error.kind(), out.len()), (io::ErrorKind::InvalidData, 0));
         assert!(Options::default().encoding(Encoding::UTF_8).fix(picture, &mut out).unwrap().has_changes());
@@ -257,7 +260,8 @@ mod tests {
 
     #[test]
     fn a_bad_value_is_named() {
-        let (options, utf8) = (Options::default, Encoding::UTF_8);
+        let options = Options::default;
+        let utf8 = Encoding::UTF_8;
         let errors = [
             options().syntax("yaml"),
             options().languages(&["xx"]),

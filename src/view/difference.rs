@@ -1,14 +1,14 @@
 //! Draws one difference between two inputs, with a row for each input.
 
 use super::{Line, Marks, Role, last_columns, width_of};
-use crate::analysis::diff::{Cause, Difference, NAMES, Place, shown};
+use crate::analysis::diff::{DiffCause, DiffPlace, Difference, NAMES, shown};
 use crate::codec::text::notation::{grouped, hex};
 use crate::codec::unicode::safe;
 
 /// Returns the role for a cause: an error for damage, and a warning for characters that only look alike.
-pub(crate) fn role_of(cause: &Cause) -> Role {
+pub(crate) fn role_of(cause: &DiffCause) -> Role {
     match cause {
-        Cause::Mojibake { .. } | Cause::Lost(_) => Role::Error,
+        DiffCause::Mojibake { .. } | DiffCause::Lost(_) => Role::Error,
         cause if cause.is_look_alike() => Role::Warning,
         _ => Role::Strong,
     }
@@ -17,7 +17,7 @@ pub(crate) fn role_of(cause: &Cause) -> Role {
 /// Draws each input's letter, position and text. Under the text, carets point at the difference, with its offset and
 /// bytes.
 pub(crate) fn place_lines(difference: &Difference, width: usize) -> Vec<Line> {
-    let label = |place: &Place| match difference.is_binary() {
+    let label = |place: &DiffPlace| match difference.is_binary() {
         true => format!("0x{:08X}", place.span.start),
         false => format!("{}:{}", place.line, place.column),
     };
@@ -40,13 +40,13 @@ pub(crate) fn place_lines(difference: &Difference, width: usize) -> Vec<Line> {
     lines
 }
 
-fn bytes_row(place: &Place, room: usize) -> Line {
+fn bytes_row(place: &DiffPlace, room: usize) -> Line {
     let mut line = Line::of(if place.bytes.is_empty() { "nothing".into() } else { hex(&place.bytes) }, Role::Plain);
     line.push(if place.len() > place.bytes.len() as u64 { " …" } else { "" }, Role::Faint);
     line.cut(room)
 }
 
-fn text_rows(place: &Place, role: Role, room: usize) -> Vec<Line> {
+fn text_rows(place: &DiffPlace, role: Role, room: usize) -> Vec<Line> {
     let own = shown(&place.text);
     let first_line = own.split_inclusive('\n').next().unwrap_or_default();
     let after = if first_line.len() < own.len() || place.is_cut { "…".into() } else { shown(&place.after) };
@@ -62,7 +62,7 @@ fn text_rows(place: &Place, role: Role, room: usize) -> Vec<Line> {
 }
 
 /// Adds the offset and the bytes of `place` to a row of carets that start at column `indent`.
-fn with_position(carets: Line, indent: usize, place: &Place, role: Role, room: usize) -> Line {
+fn with_position(carets: Line, indent: usize, place: &DiffPlace, role: Role, room: usize) -> Line {
     let mut note = format!("byte {}", grouped(place.span.start));
     if !place.bytes.is_empty() {
         let count = place.bytes.len().min(6);

@@ -70,18 +70,18 @@ fn fits_names_what_a_target_lacks() {
 #[test]
 fn one_bad_input_does_not_stop_the_rest() {
     let scratch = Scratch::new();
-    let (image, sound, damaged) =
+    let (image, undamaged, damaged) =
         (scratch.file("a.png", b"\x89PNG\r\n\x1A\n\0\0"), scratch.file("b", "ok\n"), scratch.file("c", ROWS));
-    let ran = run(&["check", &image, &sound], "");
+    let ran = run(&["check", &image, &undamaged], "");
     assert_eq!(
         (ran.code, ran.stderr.contains("skipped as binary"), ran.text().contains("no problems")),
         (0, true, true)
     );
     assert_eq!(run(&["check", "-e", "utf-8", &image], "").code, 1);
-    assert_eq!(run(&["check", "--quiet", &image, &sound, &sound], "").text(), "");
+    assert_eq!(run(&["check", "--quiet", &image, &undamaged, &undamaged], "").text(), "");
 
-    let ran = run(&["check", &format!("{sound}.missing"), &sound, &damaged], "");
-    assert_eq!((ran.code, ran.stderr), (2, format!("mojiscope: {sound}.missing: no such file or directory\n")));
+    let ran = run(&["check", &format!("{undamaged}.missing"), &undamaged, &damaged], "");
+    assert_eq!((ran.code, ran.stderr), (2, format!("mojiscope: {undamaged}.missing: no such file or directory\n")));
     assert!(String::from_utf8(ran.stdout).unwrap().ends_with("\n1 error, 1 warning in 1 of 2 inputs\n"));
 }
 

@@ -79,7 +79,7 @@ fn a_limit_on_file_size_leaves_the_input_whole() {
 }
 
 /// Converts in place, and is held before the commit until the returned standard error is read: it is full, and a
-/// guess has to be told first.
+/// guess has to be messages first.
 fn held_conversion(path: &str) -> (Child, UnixStream) {
     let (mut writer, reader) = UnixStream::pair().unwrap();
     writer.set_nonblocking(true).unwrap();
@@ -133,8 +133,8 @@ fn an_input_that_another_program_changes_is_not_replaced() {
         let (mut child, stderr) = held_conversion(&path);
         change(&path);
         let changed = fs::read(&path).ok();
-        let told = std::io::read_to_string(stderr).unwrap();
-        assert!(told.contains("not replaced, since it changed while it was being read"), "{}", told.trim());
+        let messages = std::io::read_to_string(stderr).unwrap();
+        assert!(messages.contains("not replaced, since it changed while it was being read"), "{}", messages.trim());
         assert_eq!((child.wait().unwrap().code(), fs::read(&path).ok()), (Some(2), changed));
     }
 }
@@ -156,8 +156,8 @@ fn an_input_that_shrinks_is_an_error() {
     for args in STREAMING {
         let path = scratch.file("a.txt", MOJIBAKE.repeat(100_000));
         let output = changed_midway(args, &path, || drop(File::create(&path).unwrap()));
-        let told = format!("mojiscope: {path}: the file shrank while it was being read\n");
-        assert_eq!((output.status.code(), String::from_utf8(output.stderr).unwrap()), (Some(2), told), "{args:?}");
+        let messages = format!("mojiscope: {path}: the file shrank while it was being read\n");
+        assert_eq!((output.status.code(), String::from_utf8(output.stderr).unwrap()), (Some(2), messages), "{args:?}");
     }
 }
 
@@ -178,9 +178,9 @@ fn a_name_need_not_be_utf8_and_is_shown_safely() {
     let with_path = |args: &[&str]| {
         let typed = args.iter().map(|arg| if *arg == "PATH" { path.as_os_str() } else { arg.as_ref() });
         let ran = run(&Vec::from_iter(typed.chain(["--color=never".as_ref()])), "");
-        let told = ran.text().to_owned() + &ran.stderr;
-        assert!(!told.contains(['\x1B', '\x07']), "{args:?}: {told:?}");
-        (ran.code, told.contains(r"caf\xE9␛]0;x␇"))
+        let messages = ran.text().to_owned() + &ran.stderr;
+        assert!(!messages.contains(['\x1B', '\x07']), "{args:?}: {messages:?}");
+        (ran.code, messages.contains(r"caf\xE9␛]0;x␇"))
     };
     for args in STREAMING.into_iter().chain([&["detect"][..], &["encodings", "--table"]]) {
         assert_eq!(with_path(&[args, &["PATH"]].concat()), (2, true), "missing: {args:?}");

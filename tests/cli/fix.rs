@@ -77,11 +77,11 @@ fn the_encoding_of_a_pipe_is_settled_after_its_ascii() {
 }
 
 #[test]
-fn one_endless_line_is_mended_whole() {
-    for (damaged, sound) in [("Ð¿Ñ€Ð¸Ð²ÐµÑ‚, Ð¼Ð¸Ñ€ ", "привет, мир "), ("æ—¥æœ¬èªž", "日本語")]
+fn one_endless_line_is_repaired_whole() {
+    for (damaged, undamaged) in [("Ð¿Ñ€Ð¸Ð²ÐµÑ‚, Ð¼Ð¸Ñ€ ", "привет, мир "), ("æ—¥æœ¬èªž", "日本語")]
     {
         let count = test_size(1000, 8000);
-        assert!(run(&["fix"], damaged.repeat(count)).text() == sound.repeat(count), "{sound}");
+        assert!(run(&["fix"], damaged.repeat(count)).text() == undamaged.repeat(count), "{undamaged}");
     }
 }
 

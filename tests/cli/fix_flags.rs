@@ -5,7 +5,7 @@ use std::fs::read_to_string;
 use crate::support::{Scratch, run};
 
 const TABLE: &str = "id,name,note\r\n1,RenÃ©e,cafÃ© crÃ¨me\r\n2,Bob,fine\r\n3,ZoÃ«,dÃ©jÃ\u{A0} vu\r\n";
-const MENDED: &str = "id,name,note\r\n1,Renée,café crème\r\n2,Bob,fine\r\n3,Zoë,déjà vu\r\n";
+const REPAIRED: &str = "id,name,note\r\n1,Renée,café crème\r\n2,Bob,fine\r\n3,Zoë,déjà vu\r\n";
 
 #[test]
 fn diff_shows_the_changes_and_makes_none() {
@@ -15,19 +15,19 @@ fn diff_shows_the_changes_and_makes_none() {
     let hunk = "@@ -1,3 +1,3 @@\n one\n-cafÃ© crÃ¨me\n+café crème\n three\n\\ No newline at end of file\n";
     assert!(ran.code == 1 && ran.text().starts_with("--- ") && ran.text().ends_with(hunk), "{}", ran.text());
     assert_eq!(read_to_string(&path).unwrap(), "one\ncafÃ© crÃ¨me\nthree");
-    let sound = run(&["fix", "--diff"], "café\n");
-    assert_eq!((sound.code, sound.text()), (0, ""));
+    let undamaged = run(&["fix", "--diff"], "café\n");
+    assert_eq!((undamaged.code, undamaged.text()), (0, ""));
 }
 
 #[test]
 fn check_fix_and_diff_count_the_same_edits() {
     let findings = run(&["check", "--json"], TABLE).records();
-    let mut mended = TABLE.to_owned();
+    let mut repaired = TABLE.to_owned();
     for finding in findings.iter().rev().filter(|finding| finding["sure"] == true) {
         let (start, text) = (finding["offset"].as_u64().unwrap() as usize, finding["text"].as_str().unwrap());
-        mended.replace_range(start..start + text.len(), finding["remedy"].as_str().unwrap());
+        repaired.replace_range(start..start + text.len(), finding["remedy"].as_str().unwrap());
     }
-    assert_eq!((findings.len(), mended.as_str()), (4, MENDED));
+    assert_eq!((findings.len(), repaired.as_str()), (4, REPAIRED));
     for args in [&["fix"][..], &["fix", "--diff"]] {
         assert!(run(args, TABLE).stderr.contains("4 mojibake"));
     }
@@ -36,13 +36,14 @@ fn check_fix_and_diff_count_the_same_edits() {
 #[test]
 fn write_replaces_only_what_needs_it_and_goes_on_after_a_failure() {
     let scratch = Scratch::new();
-    let [lossy, damaged, sound] = [("a", &b"za\xC5\xBC\xC3\xB3\xC5"[..]), ("b.csv", TABLE.as_bytes()), ("c", b"fine")]
-        .map(|(name, bytes)| scratch.file(name, bytes));
-    let modified = || std::fs::metadata(&sound).unwrap().modified().unwrap();
+    let [lossy, damaged, undamaged] =
+        [("a", &b"za\xC5\xBC\xC3\xB3\xC5"[..]), ("b.csv", TABLE.as_bytes()), ("c", b"fine")]
+            .map(|(name, bytes)| scratch.file(name, bytes));
+    let modified = || std::fs::metadata(&undamaged).unwrap().modified().unwrap();
     let before = modified();
-    assert_eq!(run(&["fix", "-w", &lossy, &format!("{sound}-missing"), &damaged, &sound], "").code, 2);
+    assert_eq!(run(&["fix", "-w", &lossy, &format!("{undamaged}-missing"), &damaged, &undamaged], "").code, 2);
     assert_eq!(std::fs::read(&lossy).unwrap(), b"za\xC5\xBC\xC3\xB3\xC5");
-    assert_eq!((read_to_string(&damaged).unwrap().as_str(), modified()), (MENDED, before));
+    assert_eq!((read_to_string(&damaged).unwrap().as_str(), modified()), (REPAIRED, before));
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn field_narrows_to_columns_and_keys() {
 }
 
 #[test]
-fn what_is_left_is_told_with_the_flag_that_mends_it() {
+fn what_is_left_is_told_with_the_flag_that_repairs_it() {
     let left = run(&["fix"], "Erdõs\n");
     assert_eq!(left.text(), "Erdõs\n");
     assert_eq!(run(&["fix", "--undo", "windows-1250:windows-1252"], "Erdõs\n").text(), "Erdős\n");

@@ -131,7 +131,7 @@ fn what_may_be_no_text_or_defies_its_label_is_not_converted_unseen() {
 }
 
 #[test]
-fn escapes_that_a_programmer_typed_get_no_warning_but_are_mended_on_request() {
+fn escapes_that_a_programmer_typed_get_no_warning_but_are_repaired_on_request() {
     let scratch = tree(&[("a.py", br"x = '\u00e9' or '????'"), ("b.csv", b"id,name\n1,Jos%C3%A9\n2,?????\n")]);
     assert!(paths(&scratch.run(&["check", ".", "--json"])).is_empty(), "a folder gets these kinds only on request");
     assert_eq!(paths(&scratch.run(&["check", ".", "--json", "--only", "escaped,lost"])), ["b.csv"]);
@@ -140,9 +140,9 @@ fn escapes_that_a_programmer_typed_get_no_warning_but_are_mended_on_request() {
 
 #[test]
 fn typography_is_no_odd_space() {
-    for sound in ["ឈ្មោះ\u{A0}៖ ក", "%(size)s\u{A0}KB", "nbsp = '\u{A0}'", "<td>\u{A0}</td>", "%dC and %dC more"]
+    for undamaged in ["ឈ្មោះ\u{A0}៖ ក", "%(size)s\u{A0}KB", "nbsp = '\u{A0}'", "<td>\u{A0}</td>", "%dC and %dC more"]
     {
-        assert_eq!(Scratch::new().run(&["check", "--json", "--text", sound]).text(), "", "{sound}");
+        assert_eq!(Scratch::new().run(&["check", "--json", "--text", undamaged]).text(), "", "{undamaged}");
     }
 }
 
@@ -160,7 +160,7 @@ fn reports_escape_names_and_messages() {
 }
 
 #[test]
-fn names_are_mended_children_first_and_nothing_is_overwritten() {
+fn names_are_repaired_children_first_and_nothing_is_overwritten() {
     let scratch = tree(&[("PlÃ¤ne/cafÃ© crÃ¨me", b"1"), ("prÃªt", b"2"), ("prêt", b"3")]);
     assert_eq!(scratch.run(&["check", ".", "--json"]).records()[0]["in"], "name");
     scratch.file("text", BAD);

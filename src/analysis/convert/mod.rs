@@ -1,4 +1,7 @@
 //! Converts text from one encoding to another in bounded memory, and reports every substitution.
+//!
+//! The input is decoded chunk by chunk and encoded again. On the way, the BOM and the line endings are changed as the
+//! options say, and malformed bytes and unencodable characters stop the conversion, or are replaced or skipped.
 
 mod phrases;
 mod report;
@@ -96,6 +99,7 @@ pub(crate) fn convert(
     outcome.map(|()| ConvertReport { recounted: recounter.corrected, has_false_length: recounter.has_failed, ..report })
 }
 
+/// Converts the chunks of one input in order.
 struct Converter {
     options: ConvertOptions,
     encoder: Encoder,
@@ -142,13 +146,14 @@ impl Converter {
         })
     }
 
+    /// Returns the output for the next chunk.
     fn convert<'a>(&'a mut self, chunk: &Chunk<'a>) -> Result<&'a [u8], ConvertProblem> {
         let drops_bom = !self.has_seen_text && (self.has_bom || self.options.bom != Bom::Keep);
         let mut done = if drops_bom && chunk.text.starts_with(BOM) { BOM.len() } else { 0 };
         self.has_seen_text |= !chunk.text.is_empty();
-        let is_as_decoded =
+        let needs_no_encoding =
             [Encoding::UTF_8, Encoding::UTF_8_SIG].contains(&self.options.target) && chunk.holes.is_empty();
-        if is_as_decoded && self.bytes.is_empty() && self.options.line_end.is_none() {
+        if needs_no_encoding && self.bytes.is_empty() && self.options.line_end.is_none() {
             self.position.advance(chunk.text);
             return Ok(&chunk.text.as_bytes()[done..]);
         }
@@ -166,6 +171,7 @@ impl Converter {
         Ok(&self.bytes)
     }
 
+    /// Encodes a range of the text, and replaces its line endings if the options ask for that.
     fn encode_lines(&mut self, range: Range<usize>, locator: &mut ProblemLocator<'_>) -> Result<(), ConvertProblem> {
         let (Some(line_end), text) = (self.options.line_end, locator.chunk.text.as_bytes()) else {
             return self.encode(range, locator);
@@ -190,12 +196,12 @@ impl Converter {
         let source = locator.chunk.encoding;
         let target = self.options.target;
         let text = locator.chunk.text;
-        let twin = |(index, char): (usize, char)| Some((index, char, source.same_cell_in(target, char)?));
+        let jis_variant = |(index, char): (usize, char)| Some((index, char, source.same_cell_in(target, char)?));
         while source.same_cell_in(target, '～').is_some()
-            && let Some((index, char, twin)) = text[range.clone()].char_indices().find_map(twin)
+            && let Some((index, char, jis_variant)) = text[range.clone()].char_indices().find_map(jis_variant)
         {
             self.encode_unmapped(range.start..range.start + index, locator)?;
-            if let Err(error) = self.encoder.encode(twin.encode_utf8(&mut [0; 4]), &mut self.bytes) {
+            if let Err(error) = self.encoder.encode(jis_variant.encode_utf8(&mut [0; 4]), &mut self.bytes) {
                 self.handle_unencodable(range.start + index, error, locator)?;
             }
             range.start += index + char.len_utf8();
@@ -203,6 +209,7 @@ impl Converter {
         self.encode_unmapped(range, locator)
     }
 
+    /// Encodes a range of the text as it is.
     fn encode_unmapped(
         &mut self,
         mut range: Range<usize>,
@@ -281,6 +288,7 @@ impl Converter {
         Ok(())
     }
 
+    /// Writes the substitute for a problem, if there is one.
     fn replace(&mut self) {
         if let Some(char) = self.report.replacement {
             // It was chosen because it fits.

@@ -1,4 +1,4 @@
-//! What a conversion could not carry over.
+//! Counts and describes what a conversion could not carry over: malformed bytes, and characters that the target lacks.
 
 use std::fmt;
 

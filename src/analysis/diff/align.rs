@@ -1,4 +1,8 @@
-//! Diffs two windows that the walk could not explain: first by lines, and then each hunk by smaller tokens.
+//! Aligns two windows of text in which a difference has no known cause, as an ordinary diff would.
+//!
+//! The windows are diffed by lines. Each hunk that differs is first given back to the walk, in case it has causes after
+//! all. Otherwise it is split again in the next way that [`SplitLevel`] lists. What remains at the end is a change of
+//! content.
 
 use std::ops::Range;
 
@@ -14,9 +18,10 @@ const LONGEST_FOR_WORDS: usize = 64 << 10;
 /// Changes that are at most this many bytes apart are reported as one.
 const LONGEST_GAP: usize = 3;
 
+/// A range in the text of A, and one in the text of B.
 type Spans = [Range<usize>; 2];
 
-fn cut<'a>(texts: [&'a str; 2], spans: &Spans) -> [&'a str; 2] {
+fn texts_in<'a>(texts: [&'a str; 2], spans: &Spans) -> [&'a str; 2] {
     [0, 1].map(|which| &texts[which][spans[which].clone()])
 }
 
@@ -38,7 +43,7 @@ enum SplitLevel {
 
 impl Walker {
     /// Returns the tokens that stand for lines: real lines in text, and content-defined chunks in binary data.
-    pub(super) fn finest_lines(&self) -> Granularity {
+    pub(super) fn line_granularity(&self) -> Granularity {
         if self.is_binary { Granularity::Chunks } else { Granularity::Lines }
     }
 
@@ -55,28 +60,31 @@ impl Walker {
         let smaller = tokens.iter().map(|tokens| tokens.last().map_or(0, |last| last.end)).min()?;
         let shared = Vec::from_iter(segments([&tokens[0], &tokens[1]]).into_iter().filter(|segment| segment.is_shared));
         let len = |segment: &Segment| segment.spans[0].len().min(segment.spans[1].len());
-        let solid = || {
-            shared
-                .iter()
-                .filter(|segment| len(segment) >= if granularity == Granularity::Words { 4 } else { MIN_SHARED_RUN })
-        };
+        let min_len = if granularity == Granularity::Words { 4 } else { MIN_SHARED_RUN };
+        let long_runs = || shared.iter().filter(|segment| len(segment) >= min_len);
         // Lines without ASCII all have the same skeleton, so the walk has to confirm such a match.
         let has_causes = |segment: &Segment| {
-            let stop = self.walk(cut(texts, &segment.spans), [0, 0], [TextEnd::Hunk; 2], &mut Vec::new());
+            let stop = self.walk(texts_in(texts, &segment.spans), [0, 0], [TextEnd::Hunk; 2], &mut Vec::new());
             stop.at[0] >= MIN_SHARED_RUN
         };
-        let is_real = granularity != Granularity::Skeletons || solid().take(8).any(has_causes);
-        let last = solid().next_back().filter(|_| is_real && solid().map(len).sum::<usize>() * parts >= smaller)?;
+        let is_real = granularity != Granularity::Skeletons || long_runs().take(8).any(has_causes);
+        let last =
+            long_runs().next_back().filter(|_| is_real && long_runs().map(len).sum::<usize>() * parts >= smaller)?;
         Some([last.spans[0].end, last.spans[1].end])
     }
 
     /// Adds all the differences between two whole texts to `out`.
     pub(super) fn align(&mut self, texts: [&str; 2], end: TextEnd, out: &mut Vec<Mismatch>) {
         self.refine(texts, texts.map(|text| 0..text.len()), end, SplitLevel::Lines, out);
-        let mut joined: Vec<Mismatch> = Vec::with_capacity(out.len());
-        for found in out.drain(..) {
+        *out = self.join_near_changes(texts[0], std::mem::take(out));
+    }
+
+    /// Joins the changes of content that are only a few bytes apart on one line of `text`, which is that of A.
+    fn join_near_changes(&self, text: &str, all: Vec<Mismatch>) -> Vec<Mismatch> {
+        let mut joined: Vec<Mismatch> = Vec::with_capacity(all.len());
+        for found in all {
             let is_near = |last: &&mut Mismatch| {
-                let gap = &texts[0][last.spans[0].end..found.spans[0].start];
+                let gap = &text[last.spans[0].end..found.spans[0].start];
                 let is_same_line = self.is_binary || !gap.contains(['\n', '\r']);
                 [&last.cause, &found.cause] == [&DiffCause::Content; 2] && gap.len() <= LONGEST_GAP && is_same_line
             };
@@ -85,9 +93,10 @@ impl Walker {
                 None => joined.push(found),
             }
         }
-        *out = joined;
+        joined
     }
 
+    /// Explains as much of a hunk as the walk can, and splits the rest at `level`.
     fn refine(&mut self, whole: [&str; 2], spans: Spans, end: TextEnd, level: SplitLevel, out: &mut Vec<Mismatch>) {
         let reaches_end = (0..2).all(|which| spans[which].end == whole[which].len());
         let ends = [if reaches_end { end } else { TextEnd::Hunk }; 2];
@@ -99,8 +108,9 @@ impl Walker {
         }
     }
 
+    /// Splits a hunk into tokens at `level`, diffs them, and refines each part at the next level.
     fn split(&mut self, whole: [&str; 2], spans: Spans, end: TextEnd, level: SplitLevel, out: &mut Vec<Mismatch>) {
-        let texts = cut(whole, &spans);
+        let texts = texts_in(whole, &spans);
         let (granularity, next) = match level {
             _ if texts.contains(&"") => return out.push(self.content(whole, spans)),
             SplitLevel::Lines if self.is_binary => (Granularity::Chunks, SplitLevel::Whole),
@@ -146,7 +156,7 @@ impl Walker {
     /// Adds a change of content. Binary data of equal length was most likely overwritten, so it is compared byte by
     /// byte.
     fn add_content(&self, whole: [&str; 2], spans: Spans, out: &mut Vec<Mismatch>) {
-        let [a, b] = cut(whole, &spans);
+        let [a, b] = texts_in(whole, &spans);
         if !self.is_binary || a.chars().count() != b.chars().count() {
             return out.push(self.content(whole, spans));
         }
@@ -160,23 +170,16 @@ impl Walker {
 
     /// Returns a change of content without the common prefix and suffix, but keeps two different words whole.
     fn content(&self, whole: [&str; 2], spans: Spans) -> Mismatch {
-        let [a, b] = cut(whole, &spans);
-        let head = common_prefix(a, b);
+        let [a, b] = texts_in(whole, &spans);
+        let mut head = common_prefix(a, b);
         let tail = a[head..].chars().rev().zip(b[head..].chars().rev()).take_while(|(a, b)| a == b);
-        let tail = tail.map(|(c, _)| c.len_utf8()).sum::<usize>();
+        let mut tail = tail.map(|(c, _)| c.len_utf8()).sum::<usize>();
         let cores = [&a[head..a.len() - tail], &b[head..b.len() - tail]];
         let is_small = cores.contains(&"") || cores.iter().all(|core| core.chars().nth(2).is_none());
-        let (head, tail) = match self.is_binary || is_small {
-            true => (head, tail),
-            false => {
-                let before = &a[..head];
-                let after = &a[a.len() - tail..];
-                (
-                    before.trim_end_matches(char::is_alphanumeric).len(),
-                    after.trim_start_matches(char::is_alphanumeric).len(),
-                )
-            }
-        };
+        if !self.is_binary && !is_small {
+            head = a[..head].trim_end_matches(char::is_alphanumeric).len();
+            tail = a[a.len() - tail..].trim_start_matches(char::is_alphanumeric).len();
+        }
         Mismatch { cause: DiffCause::Content, spans: spans.map(|span| span.start + head..span.end - tail) }
     }
 }

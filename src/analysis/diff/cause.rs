@@ -1,4 +1,4 @@
-//! Why two stretches of text differ.
+//! Lists the causes for which two stretches of text can differ, such as line endings, normalization or mojibake.
 
 use std::sync::Arc;
 
@@ -44,6 +44,7 @@ pub(crate) struct Garbling {
     pub chain: Chain,
 }
 
+/// Why the inputs differ at one place.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum DiffCause {
     /// The encodings differ. If `is_same` is set, one encoding stores the same text as different bytes.

@@ -1,4 +1,9 @@
-//! Finds the mojibake chains that turn a word of one text into the other's word. Later words narrow the candidates.
+//! Explains a difference as mojibake, by finding the chains of wrong encodings that turn a word of one input into the
+//! other's.
+//!
+//! Many chains fit one word, so they are kept together as a family. Each later word is first tried against the known
+//! families, which is fast, and rules out the chains that do not fit it. A full search is slow, so it is made less
+//! often while it keeps failing.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -31,6 +36,7 @@ struct ChainFamily {
     implausibility: [f32; 2],
 }
 
+/// Finds chains for the differences of one comparison, and remembers those that have fitted.
 #[derive(Default)]
 pub(super) struct ChainFinder {
     /// The most recently used family comes first.
@@ -40,6 +46,7 @@ pub(super) struct ChainFinder {
     search_costs: [u64; 2],
 }
 
+/// The input that is garbled, and how a chain garbled one of its words.
 type ChainFit = (Which, Trace);
 
 /// Returns the lengths that a fit covers in A and in B.
@@ -47,11 +54,12 @@ fn lens((garbled, trace): &ChainFit) -> [usize; 2] {
     ordered(*garbled, trace.garbled_len, trace.right_len)
 }
 
+/// Tests whether a chain turns the word at `divergence` into the garbled one.
 fn fit(divergence: Divergence<'_>, Garbling { garbled, chain }: Garbling) -> Option<ChainFit> {
     Some((garbled, retrace(chain, divergence.rest(1 - garbled), divergence.rest(garbled))?))
 }
 
-/// Returns the line of input `which`, before and after `len` bytes at the fork.
+/// Returns the line of input `which` before `divergence`, and after the `len` bytes that start there.
 fn surroundings<'a>(divergence: Divergence<'a>, which: Which, len: usize) -> [&'a str; 2] {
     let before = &divergence.texts[which][..divergence.at[which]];
     let after = &divergence.rest(which)[len..];
@@ -185,30 +193,41 @@ fn covers(start: Divergence<'_>, divergence: Divergence<'_>, found: &ChainFit) -
 }
 
 impl ChainFamily {
+    /// Keeps only the chains in `fits`, ranks them again, and returns the likeliest. `first` gives the extent of the word.
+    fn narrow_to(&mut self, start: Divergence<'_>, first: &ChainFit, mut fits: Vec<ChainFit>) -> Option<ChainFit> {
+        for (which, len) in lens(first).into_iter().enumerate() {
+            let [before, after] = surroundings(start, which, len);
+            let word = &start.rest(which)[..len];
+            self.implausibility[which] += score(&[before, word, after].concat()).bits as f32;
+            self.letters.extend(word.chars().filter(|c| !c.is_ascii()));
+        }
+
+        // A chain is likely if it is common, and if the input that it calls correct reads as language.
+        let bits = |(garbled, trace): &ChainFit| trace.chain.rarity() + self.implausibility[1 - garbled];
+        fits.sort_by(|a, b| bits(a).total_cmp(&bits(b)));
+        let best = *fits.first()?;
+
+        // The map is built backwards, so that it holds the first of several fits with the same plain chain.
+        let old_fits: HashMap<_, _> =
+            self.fits.iter().rev().map(|old| ((old.garbled, old.chain.plain()), *old)).collect();
+        // If a chain lost bytes in an earlier word, it stays lossy for the text as a whole.
+        let kept = |(garbled, trace): &ChainFit| {
+            let earlier = old_fits.get(&(*garbled, trace.chain.plain())).filter(|_| trace.chain.is_exact());
+            earlier.copied().unwrap_or(Garbling { garbled: *garbled, chain: trace.chain })
+        };
+        self.fits = fits.iter().filter(|fit| lens(fit) == lens(&best)).map(kept).collect();
+        Some(best)
+    }
+
     /// Records a word that `first` explains. If `fits` is given, it lists all the chains of this family that do.
     fn add(&mut self, start: Divergence<'_>, mut first: ChainFit, fits: Option<Vec<ChainFit>>) -> Option<Mismatch> {
-        if let Some(mut fits) = fits {
-            for which in 0..2 {
-                let [before, after] = surroundings(start, which, lens(&first)[which]);
-                let word = &start.rest(which)[..lens(&first)[which]];
-                self.implausibility[which] += score(&[before, word, after].concat()).bits as f32;
-                self.letters.extend(word.chars().filter(|c| !c.is_ascii()));
-            }
-            let bits = |(garbled, trace): &ChainFit| trace.chain.rarity() + self.implausibility[1 - garbled];
-            fits.sort_by(|a, b| bits(a).total_cmp(&bits(b)));
-            first = *fits.first()?;
-            // The map is built backwards, so that it holds the first of several fits with the same plain chain.
-            let old_fits =
-                HashMap::<_, _>::from_iter(self.fits.iter().rev().map(|old| ((old.garbled, old.chain.plain()), *old)));
-            // If a chain lost bytes in an earlier word, it stays lossy for the text as a whole.
-            let kept = |(garbled, trace): &ChainFit| {
-                let earlier = old_fits.get(&(*garbled, trace.chain.plain())).filter(|_| trace.chain.is_exact());
-                earlier.copied().unwrap_or(Garbling { garbled: *garbled, chain: trace.chain })
-            };
-            self.fits = fits.iter().filter(|fit| lens(fit) == lens(&first)).map(kept).collect();
+        if let Some(fits) = fits {
+            first = self.narrow_to(start, &first, fits)?;
         } else if !first.1.chain.is_exact() && self.fits[0].chain.is_exact() {
             Arc::make_mut(&mut self.fits)[0].chain = first.1.chain;
         }
+
+        // The difference leaves out the ASCII letters that both words start and end with.
         let [a, b] = [0, 1].map(|which| &start.rest(which).as_bytes()[..lens(&first)[which]]);
         let is_common = |(a, b): &(&u8, &u8)| a == b && a.is_ascii();
         let head = a.iter().zip(b).take_while(is_common).count();

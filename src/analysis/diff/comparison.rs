@@ -1,4 +1,7 @@
-//! The main loop of a comparison.
+//! Runs a comparison from the start of both inputs to their ends, in bounded memory.
+//!
+//! The loop skips equal lines as bytes, and then walks a decoded window of each input. If the walk meets a difference
+//! without a cause, [`Comparer::realign`] tries ever more expensive ways to find where the inputs agree again.
 
 use std::io;
 
@@ -20,6 +23,7 @@ const BLOCK_SIZES: std::ops::RangeInclusive<u64> = 4 << 10..=128 << 10;
 const ALIGNMENT_WINDOWS: [(usize, usize); 5] =
     [(4 << 10, 2), (16 << 10, 2), (64 << 10, 2), (256 << 10, 2), (1 << 20, 8)];
 
+/// What a comparison reports to its listener.
 pub(crate) enum DiffEvent {
     /// Differences come in input order, except for the encoding. A difference in storage is reported once for each
     /// code.
@@ -46,6 +50,7 @@ pub(crate) enum DiffError {
     Stopped,
 }
 
+/// The state of one comparison.
 struct Comparer<'a> {
     sides: [InputCursor; 2],
     walker: Walker,
@@ -133,6 +138,7 @@ impl Comparer<'_> {
         Ok(if blocks[0] == blocks[1] { blocks[0].len() } else { common_bytes(&blocks[0], &blocks[1]) })
     }
 
+    /// Returns the first offset from `offset` on at which the bytes differ, or at which only one input ends.
     fn first_unequal_byte(&mut self, mut offset: u64) -> Result<Option<u64>, DiffError> {
         let mut blocks = [Vec::new(), Vec::new()];
         loop {
@@ -149,12 +155,13 @@ impl Comparer<'_> {
     fn skip_equal_bytes(&mut self, blocks: &mut [Vec<u8>; 2]) -> Result<u64, DiffError> {
         let mut len = *BLOCK_SIZES.start();
         let start = self.sides[0].at.offset();
-        while self.sides[0].encoding == self.sides[1].encoding && self.sides.iter().all(InputCursor::can_pass_bytes) {
+        while self.sides[0].encoding == self.sides[1].encoding && self.sides.iter().all(InputCursor::can_skip_bytes) {
             let common = self.read_blocks(self.offsets(), len, blocks)?;
-            let ([a, b], before) = (&mut self.sides, blocks[0].len());
+            let [a, b] = &mut self.sides;
+            let before = blocks[0].len();
             let at = a.at;
             let passed = a.pass(&blocks[0][..common], self.walker.is_binary);
-            b.keep_up_with(a, at);
+            b.skip_same_lines_as(a, at);
             self.report(DiffEvent::Reached(self.offsets()))?;
             if common < before || (before as u64) < len || passed == 0 && len == *BLOCK_SIZES.end() {
                 break;
@@ -164,6 +171,7 @@ impl Comparer<'_> {
         Ok(self.sides[0].at.offset() - start)
     }
 
+    /// Moves past the BOM of each input, and reports it if only one has one.
     fn skip_boms(&mut self) -> Result<(), DiffError> {
         let mut windows = self.windows(4)?;
         let has_bom = texts(&windows).map(|text| text.starts_with('\u{FEFF}'));
@@ -175,15 +183,20 @@ impl Comparer<'_> {
 
     /// Moves past a difference that has no known cause. Returns whether the inputs agree again within reach.
     fn realign(&mut self) -> Result<bool, DiffError> {
-        let lines = self.walker.finest_lines();
+        let lines = self.walker.line_granularity();
         let is_text = !self.walker.is_binary;
-        for (size, parts) in &ALIGNMENT_WINDOWS[..if self.aligns_by_words { 1 } else { ALIGNMENT_WINDOWS.len() }] {
+
+        // First diff by lines, in larger and larger windows.
+        let window_count = if self.aligns_by_words { 1 } else { ALIGNMENT_WINDOWS.len() };
+        for (size, share_divisor) in &ALIGNMENT_WINDOWS[..window_count] {
             let folded = (is_text && self.walker.has_met_causes).then(|| self.walker.folded_lines());
-            if self.align(*size, *parts, [lines].into_iter().chain(folded))? {
+            if self.align(*size, *share_divisor, [lines].into_iter().chain(folded))? {
                 self.aligns_by_words = false;
                 return Ok(true);
             }
         }
+
+        // Then compare only the ASCII of each line, which most damage leaves alone.
         if is_text && !self.aligns_by_words {
             for (size, _) in ALIGNMENT_WINDOWS {
                 if self.align(size, 2, [Granularity::Skeletons])? {
@@ -191,6 +204,8 @@ impl Comparer<'_> {
                 }
             }
         }
+
+        // Then search far ahead, for the end of a long insertion or deletion.
         let before = self.offsets();
         let go_on = &mut || (self.listener)(DiffEvent::Reached(before));
         let rejoined = match self.aligns_by_words {
@@ -223,14 +238,15 @@ impl Comparer<'_> {
     fn align(
         &mut self,
         size: usize,
-        parts: usize,
+        share_divisor: usize,
         granularities: impl IntoIterator<Item = Granularity>,
     ) -> Result<bool, DiffError> {
         let mut windows = self.windows(size)?;
         let mut found = Vec::new();
         let texts = texts(&windows);
         let is_last = windows.iter().all(|window| window.is_last);
-        let anchor = || granularities.into_iter().find_map(|granularity| self.walker.anchor(texts, granularity, parts));
+        let anchor =
+            || granularities.into_iter().find_map(|granularity| self.walker.anchor(texts, granularity, share_divisor));
         let Some(lens) = is_last.then(|| texts.map(str::len)).or_else(anchor) else { return Ok(false) };
         let end = if is_last { TextEnd::Input } else { TextEnd::Hunk };
         self.walker.align([0, 1].map(|which| &texts[which][..lens[which]]), end, &mut found);

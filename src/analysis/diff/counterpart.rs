@@ -1,4 +1,7 @@
-//! Finds the matching place in the other text, by counting lines and characters from a place that both share.
+//! Finds the place in one input that matches an offset in the other, so that the inspector can move both cursors
+//! together.
+//!
+//! It counts lines and characters from the last place that both are known to share.
 
 use super::cause::Which;
 use crate::codec::encoding::{Encoding, Unit, UnitKind};

@@ -1,4 +1,4 @@
-//! Describes one difference: where it is in each input, and its cause in words.
+//! Describes one difference for a report: where it is in each input, the text around it, and its cause in words.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,10 +13,10 @@ use crate::codec::text::notation::{counted, hex, size};
 use crate::codec::unicode::{label, safe_excerpt};
 
 /// How many bytes of its own text a place keeps.
-const KEPT: usize = 320;
+const MAX_KEPT_TEXT_LEN: usize = 320;
 /// How many bytes of its line a place keeps on each side.
 const CONTEXT: usize = 100;
-const KEPT_BYTES: u64 = 16;
+const MAX_KEPT_BYTES: u64 = 16;
 /// A difference with more distinct characters than this is quoted instead of named character by character.
 const MOST_NAMED: usize = 3;
 
@@ -39,6 +39,7 @@ pub(crate) struct DiffPlace {
     pub after: String,
 }
 
+/// One difference between the inputs.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Difference {
     pub cause: DiffCause,
@@ -55,6 +56,7 @@ pub(crate) fn shown(text: &str) -> Cow<'_, str> {
 }
 
 impl DiffPlace {
+    /// Describes `span` of the text of `window`.
     pub(super) fn within(window: &mut ComparedWindow, span: Range<usize>) -> Self {
         let start = window.bookmark(span.start);
         let end = window.bookmark(span.end);
@@ -70,9 +72,9 @@ impl DiffPlace {
             line,
             column,
             line_ends: Some(end.position.line - start.position.line),
-            text: own[..own.floor_char_boundary(KEPT)].into(),
-            is_cut: own.len() > KEPT,
-            bytes: window.bytes(start.offset()..end.offset().min(start.offset() + KEPT_BYTES)),
+            text: own[..own.floor_char_boundary(MAX_KEPT_TEXT_LEN)].into(),
+            is_cut: own.len() > MAX_KEPT_TEXT_LEN,
+            bytes: window.bytes(start.offset()..end.offset().min(start.offset() + MAX_KEPT_BYTES)),
             before: before.rsplit(['\n', '\r']).next().unwrap_or_default().into(),
             after: after.split(['\n', '\r']).next().unwrap_or_default().into(),
         }
@@ -83,11 +85,16 @@ impl DiffPlace {
     pub(super) fn up_to(window: &mut ComparedWindow, end: u64, end_line: Option<u64>) -> Self {
         let mut place = Self::within(window, 0..0);
         let ends = Vec::from_iter(
-            window.text().char_indices().map(|(index, c)| index + c.len_utf8()).take_while(|end| *end <= KEPT),
+            window
+                .text()
+                .char_indices()
+                .map(|(index, c)| index + c.len_utf8())
+                .take_while(|end| *end <= MAX_KEPT_TEXT_LEN),
         );
         let len = ends.into_iter().take_while(|len| window.bookmark(*len).offset() <= end).last().unwrap_or_default();
-        (place.span.end, place.text) = (end, window.text()[..len].into());
-        place.bytes = window.bytes(place.span.start..end.min(place.span.start + KEPT_BYTES));
+        place.span.end = end;
+        place.text = window.text()[..len].into();
+        place.bytes = window.bytes(place.span.start..end.min(place.span.start + MAX_KEPT_BYTES));
         place.line_ends = end_line.map(|line| line - place.line);
         place.is_cut = !place.span.is_empty();
         place.after.truncate(if place.is_cut { 0 } else { place.after.len() });
@@ -115,6 +122,7 @@ impl DiffPlace {
         Vec::from_iter(runs.into_iter().map(run)).join(" + ")
     }
 
+    /// Quotes its text, or says how many lines or bytes it has if that is too long.
     fn quoted(&self) -> String {
         let whole_lines =
             self.line_ends.filter(|_| self.column == 1 && (self.is_cut || self.text.ends_with(['\n', '\r'])));

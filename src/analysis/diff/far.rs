@@ -1,7 +1,7 @@
 //! Finds where two inputs agree again after a long stretch that only one of them has, in bounded memory.
 //!
-//! The inputs are read in turns. Hashes of runs of tokens are sampled by their value, so both inputs sample the same
-//! runs.
+//! Both inputs are read ahead in turns, and each run of four lines is hashed. Only the hashes that are a multiple of
+//! [`SAMPLE_RATE`] are kept, so both inputs keep the same runs. The first hash that both have marks shared text.
 
 use std::collections::HashMap;
 use std::io;
@@ -12,8 +12,8 @@ use super::tokens::{DiffToken, Granularity, hash_of};
 /// How far each input is read.
 pub(crate) const REACH: u64 = 64 << 20;
 const WINDOW: usize = 64 << 10;
-const RUN: usize = 4;
-const LEAST_RUN_LEN: usize = 32;
+const TOKENS_PER_RUN: usize = 4;
+const MIN_RUN_LEN: usize = 32;
 const SAMPLE_RATE: u64 = 32;
 /// The most samples that are kept for each input.
 const MAX_SAMPLES: usize = 200_000;
@@ -44,15 +44,18 @@ impl Sampler {
         let len = tokens.last().map_or(0, |last| last.end);
         self.windows.push((self.side.at, len));
         self.side.at = window.bookmark(len);
-        for run in tokens.windows(RUN + 1).filter(|run| run[RUN].end - run[0].end >= LEAST_RUN_LEN) {
+        for run in tokens.windows(TOKENS_PER_RUN + 1).filter(|run| run[TOKENS_PER_RUN].end - run[0].end >= MIN_RUN_LEN)
+        {
             let hash = hash_of([run[1].hash, run[2].hash, run[3].hash, run[4].hash]);
+            if !hash.is_multiple_of(SAMPLE_RATE) {
+                continue;
+            }
             let place = SamplePlace { window: self.windows.len() as u32 - 1, index: run[0].end as u32 };
-            match other.samples.get(&hash).filter(|_| hash.is_multiple_of(SAMPLE_RATE)) {
-                Some(theirs) => return Ok(Some([place, *theirs])),
-                None if hash.is_multiple_of(SAMPLE_RATE) && self.samples.len() < MAX_SAMPLES => {
-                    _ = self.samples.entry(hash).or_insert(place)
-                }
-                None => {}
+            if let Some(theirs) = other.samples.get(&hash) {
+                return Ok(Some([place, *theirs]));
+            }
+            if self.samples.len() < MAX_SAMPLES {
+                self.samples.entry(hash).or_insert(place);
             }
         }
         Ok(None)

@@ -4,6 +4,9 @@
 //! and names the cause of each difference with the `rules` or with mojibake `chains`. If it finds no cause, `align`
 //! diffs larger and larger windows. If even the largest has nothing in common, `far` searches for the place where the
 //! inputs agree again. A [`DiffSummary`] groups the differences and gives the verdict.
+//!
+//! Throughout, an array of two holds a value for input A and one for input B. A [`Which`] is an index into it, and `1 -
+//! which` is the other input.
 
 mod align;
 mod cause;
@@ -29,8 +32,3 @@ pub(crate) use difference::{DiffPlace, Difference, shown};
 pub(crate) use readings::{DiffInput, reconcile};
 pub(crate) use remedy::DiffRemedy;
 pub(crate) use summary::{DiffSummary, DifferenceGroup};
-
-pub(crate) use {
-    DiffCause as Cause, DiffError as Error, DiffEvent as Event, DiffInput as Reading, DiffPlace as Place,
-    DiffSummary as Summary,
-};

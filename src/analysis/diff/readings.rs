@@ -1,4 +1,5 @@
-//! Chooses the encoding of each input, using the other input as evidence.
+//! Chooses the encodings in which two inputs are compared. Where detection is unsure of one, the words of the other
+//! decide.
 
 use std::collections::HashSet;
 
@@ -20,6 +21,7 @@ pub(crate) struct DiffInput<'a> {
 }
 
 impl DiffInput<'_> {
+    /// Returns the probability that its encoding was guessed wrongly.
     fn doubt(&self) -> f64 {
         let guess = self.detection.filter(|detection| detection.basis == Basis::Statistics);
         guess.map_or(0.0, |guess| if guess.is_thin { 1.0 } else { 1.0 - guess.candidates[0].confidence })
@@ -41,21 +43,27 @@ pub(crate) fn reconcile(readings: [DiffInput<'_>; 2]) -> [Encoding; 2] {
     }
     let unsure = usize::from(readings[1].doubt() >= readings[0].doubt());
     if readings[unsure].doubt() > 1.0 - SURE {
-        // A read error is ignored here, since the comparison will report it.
-        let [own, other] = [unsure, 1 - unsure].map(|which| readings[which].source.read(0..SAMPLE).unwrap_or_default());
-        let other = encodings[1 - unsure].decode_lossy(&other);
-        let words: HashSet<&str> = other.split(ends_word).filter(|word| !word.is_ascii()).collect();
-        let shared =
-            |encoding: &Encoding| encoding.decode_lossy(&own).split(ends_word).filter(|it| words.contains(it)).count();
-        let guesses = readings[unsure].detection.iter().flat_map(|it| &it.candidates).map(|it| it.encoding);
-        let mut all = Vec::from_iter(Encoding::all().filter(|encoding| encoding.usage().in_files.is_some()));
-        all.sort_by(|a, b| a.usage().in_files.partial_cmp(&b.usage().in_files).unwrap_or(std::cmp::Ordering::Equal));
-        // The first candidate wins a tie. If the other encoding is a guess too, it comes first, so that the two agree.
-        let same = Some(encodings[1 - unsure])
-            .filter(|_| readings[1 - unsure].detection.is_some_and(|it| it.basis == Basis::Statistics));
-        let best =
-            same.into_iter().chain(guesses).chain(all).min_by_key(|encoding| std::cmp::Reverse(shared(encoding)));
-        encodings[unsure] = best.unwrap_or(encodings[unsure]);
+        encodings[unsure] = encoding_that_shares_most_words(&readings[unsure], &readings[1 - unsure]);
     }
     encodings
+}
+
+/// Returns the encoding in which the start of `own` has the most words of `other`.
+fn encoding_that_shares_most_words(own: &DiffInput<'_>, other: &DiffInput<'_>) -> Encoding {
+    // A read error is ignored here, since the comparison will report it.
+    let [own_bytes, other_bytes] = [own, other].map(|input| input.source.read(0..SAMPLE).unwrap_or_default());
+    let other_text = other.encoding.decode_lossy(&other_bytes);
+    let words: HashSet<&str> = other_text.split(ends_word).filter(|word| !word.is_ascii()).collect();
+    let shared = |encoding: &Encoding| {
+        encoding.decode_lossy(&own_bytes).split(ends_word).filter(|word| words.contains(word)).count()
+    };
+
+    // The first candidate wins a tie. If the other encoding is a guess too, it comes first, so that the two agree.
+    let other_guess = other.detection.filter(|detection| detection.basis == Basis::Statistics).map(|_| other.encoding);
+    let own_guesses =
+        own.detection.iter().flat_map(|detection| &detection.candidates).map(|candidate| candidate.encoding);
+    let mut all = Vec::from_iter(Encoding::all().filter(|encoding| encoding.usage().in_files.is_some()));
+    all.sort_by(|a, b| a.usage().in_files.partial_cmp(&b.usage().in_files).unwrap_or(std::cmp::Ordering::Equal));
+    let candidates = other_guess.into_iter().chain(own_guesses).chain(all);
+    candidates.min_by_key(|encoding| std::cmp::Reverse(shared(encoding))).unwrap_or(own.encoding)
 }

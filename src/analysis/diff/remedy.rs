@@ -1,4 +1,4 @@
-//! The commands that would make two inputs equal.
+//! Works out the `fix` or `convert` command that would remove a difference, which `diff` suggests under it.
 
 use super::cause::{DiffCause, LineEnd, Which};
 use super::difference::Difference;

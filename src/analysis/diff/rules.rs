@@ -1,4 +1,7 @@
-//! Rules for the causes that can be recognized from a few characters on each side.
+//! Recognizes the causes of a difference that show in a few characters, such as a no-break space or an escape.
+//!
+//! Each rule gets the place where the two texts diverge. If its cause applies, it returns how much of each text the
+//! difference covers.
 
 use std::ops::Range;
 
@@ -35,6 +38,7 @@ pub(super) struct Divergence<'a> {
 }
 
 impl<'a> Divergence<'a> {
+    /// Returns the text of input `which` from here on.
     pub(super) fn rest(&self, which: Which) -> &'a str {
         &self.texts[which][self.at[which]..]
     }
@@ -54,11 +58,13 @@ impl<'a> Divergence<'a> {
         self.back(near.len() - near.rfind(ends_word).map_or(0, |end| end + 1))
     }
 
+    /// Returns a difference that starts here and has these lengths, unless both are 0.
     pub(super) fn found(&self, cause: DiffCause, lens: [usize; 2]) -> Option<Mismatch> {
         let spans = [0, 1].map(|which| self.at[which]..self.at[which] + lens[which]);
         (lens != [0, 0]).then_some(Mismatch { cause, spans })
     }
 
+    /// Returns the characters of input `which` from here on that satisfy `is_in`.
     fn run(&self, which: Which, is_in: impl Fn(char) -> bool) -> &'a str {
         let rest = self.rest(which);
         let rest = &rest[..rest.floor_char_boundary(REACH)];
@@ -71,6 +77,7 @@ pub(super) fn ordered<T>(which: Which, own: T, other: T) -> [T; 2] {
     if which == 0 { [own, other] } else { [other, own] }
 }
 
+/// Finds two different line endings.
 #[inline]
 pub(super) fn line_ends(divergence: Divergence<'_>) -> Option<Mismatch> {
     let [a, b] = [0, 1].map(|which| LineEnd::at(divergence.rest(which).as_bytes()));
@@ -87,6 +94,7 @@ pub(super) fn final_line_end(divergence: Divergence<'_>) -> Option<Mismatch> {
     divergence.found(DiffCause::FinalLineEnd(which), ordered(which, len, 0)).filter(|_| is_open)
 }
 
+/// Tries the rules for characters, the most specific first.
 pub(super) fn simple_cause(divergence: Divergence<'_>) -> Option<Mismatch> {
     let either =
         |rule: fn(Divergence<'_>, Which) -> Option<Mismatch>| rule(divergence, 0).or_else(|| rule(divergence, 1));
@@ -103,6 +111,7 @@ pub(super) fn is_invisible_or_control(c: char) -> bool {
     is_invisible(c) || c.is_control() && !c.is_whitespace()
 }
 
+/// Finds invisible characters that only one text has, or that differ.
 fn invisible(divergence: Divergence<'_>) -> Option<Mismatch> {
     divergence.found(DiffCause::Invisible, [0, 1].map(|which| divergence.run(which, is_invisible_or_control).len()))
 }
@@ -155,6 +164,7 @@ fn normalization(divergence: Divergence<'_>) -> Option<Mismatch> {
     None
 }
 
+/// Finds two characters that look alike.
 fn confusable(divergence: Divergence<'_>) -> Option<Mismatch> {
     let pair = [divergence.next(0)?, divergence.next(1)?];
     let is_dash = |c: char| c == '−' || Facts(c.into()).category() == GeneralCategory::DashPunctuation;
@@ -164,6 +174,7 @@ fn confusable(divergence: Divergence<'_>) -> Option<Mismatch> {
         .filter(|_| a == b || pair.into_iter().all(is_dash))
 }
 
+/// Finds an escape in one text for what the other has. It may have started a little before the texts diverge.
 fn escapes(divergence: Divergence<'_>) -> Option<Mismatch> {
     let starts = divergence.common.bytes().rev().take(ESCAPE_REACH).take_while(u8::is_ascii_graphic).count();
     (0..=starts).find_map(|back| {

@@ -1,4 +1,7 @@
-//! Decodes one input a window at a time, starting where the comparison has got to.
+//! Reads one input of a comparison: decodes it a window at a time, and maps indexes of the text back to offsets and
+//! lines.
+//!
+//! Malformed bytes are decoded as private-use characters, so that two different ones do not compare as equal.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -19,6 +22,7 @@ pub(crate) fn malformed_byte(c: char) -> Option<u8> {
     u32::from(c).checked_sub(MALFORMED_BASE)?.try_into().ok()
 }
 
+/// Returns how many bytes of the decoded text come from `unit`.
 fn text_len(unit: &Unit) -> usize {
     if unit.fault().is_some() { 4 * unit.len } else { unit.chars().map(char::len_utf8).sum() }
 }
@@ -52,6 +56,7 @@ impl Bookmark {
     }
 }
 
+/// One input, and how far the comparison has come in it.
 #[derive(Clone)]
 pub(super) struct InputCursor {
     source: Source,
@@ -59,6 +64,7 @@ pub(super) struct InputCursor {
     pub at: Bookmark,
 }
 
+/// The decoded text that follows an [`InputCursor`].
 pub(super) struct ComparedWindow {
     encoding: Encoding,
     text: String,
@@ -112,7 +118,8 @@ impl InputCursor {
                         .iter()
                         .filter_map(|byte| char::from_u32(MALFORMED_BASE + u32::from(*byte))),
                 );
-                (next.state, done) = (step.next, done + step.len);
+                next.state = step.next;
+                done += step.len;
             }
             next.offset += done as u64;
             bytes.truncate(done);
@@ -140,7 +147,7 @@ impl InputCursor {
     }
 
     /// Advances over the same whole lines that `other` has skipped since `before`.
-    pub(super) fn keep_up_with(&mut self, other: &Self, before: Bookmark) {
+    pub(super) fn skip_same_lines_as(&mut self, other: &Self, before: Bookmark) {
         if other.at.offset() > before.offset() {
             let line = self.at.position.line + other.at.position.line - before.position.line;
             self.at.boundary.offset += other.at.offset() - before.offset();
@@ -150,7 +157,7 @@ impl InputCursor {
     }
 
     /// Returns whether equal bytes from here on mean equal text, and lines can be counted without decoding.
-    pub(super) fn can_pass_bytes(&self) -> bool {
+    pub(super) fn can_skip_bytes(&self) -> bool {
         (self.encoding.keeps_ascii() || self.encoding.code_unit_len() > 1) && self.at.taken == 0
     }
 }
@@ -172,7 +179,8 @@ impl ComparedWindow {
 
     /// Returns the bookmark for an index into the text. Indexes must be asked for in ascending order.
     pub(super) fn bookmark(&mut self, index: usize) -> Bookmark {
-        let (index, (latest, mut mark)) = (self.start + index, self.latest);
+        let index = self.start + index;
+        let (latest, mut mark) = self.latest;
         mark.position.advance(&self.text[latest..index]);
         let (first, start, bytes) = &self.pieces[self.pieces.partition_point(|piece| piece.0 <= index) - 1];
         let (mut reached, from) = match mark.offset() > start.offset {
@@ -187,7 +195,8 @@ impl ComparedWindow {
             && reached + text_len(&unit) <= index
         {
             let (offset, state) = units.position();
-            (reached, mark.boundary) = (reached + text_len(&unit), Boundary { offset, state });
+            reached = reached + text_len(&unit);
+            mark.boundary = Boundary { offset, state };
         }
         mark.taken = index - reached;
         self.latest = (index, mark);

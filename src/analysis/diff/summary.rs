@@ -1,4 +1,5 @@
-//! Groups repeated differences, and words the overall verdict.
+//! Groups the repeated differences of a comparison, and words the overall verdict, such as "the same text; A is UTF-8,
+//! B is UTF-16LE".
 
 use super::cause::{DiffCause, Garbling, NAMES, Which};
 use super::comparison::DiffOutcome;
@@ -22,6 +23,7 @@ pub(crate) struct DifferenceGroup {
     pub has_more_places: bool,
 }
 
+/// All the differences of a comparison, in bounded memory.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DiffSummary {
     pub groups: Vec<DifferenceGroup>,
@@ -30,6 +32,7 @@ pub(crate) struct DiffSummary {
     pub outcome: DiffOutcome,
 }
 
+/// Returns whether `next` belongs in the group that starts with `first`.
 fn is_repeat(first: &Difference, next: &Difference) -> bool {
     let has_same_text =
         || (0..2).all(|which| first.places[which].text == next.places[which].text && !next.places[which].is_cut);

@@ -28,6 +28,7 @@ pub(super) enum Granularity {
     Chunks,
 }
 
+/// Where a token ends in its text, and the hash by which it is compared.
 #[derive(Clone, Copy)]
 pub(super) struct DiffToken {
     pub end: usize,
@@ -40,6 +41,7 @@ pub(super) fn hash_of(value: impl Hash) -> u64 {
 
 /// Returns the length of the first chunk of `text`, of about 2 to the power of `bits` bytes.
 fn chunk_len(text: &str, bits: u32) -> usize {
+    // A chunk ends where the top bits of a rolling hash of the last few bytes are zero.
     let mut rolling = 0_u16;
     let is_cut = |byte: &u8| {
         rolling = (rolling << 2).wrapping_add(u16::from(*byte).wrapping_mul(0x9E37) >> 3);
@@ -57,11 +59,12 @@ fn word_len(text: &str) -> usize {
 }
 
 impl Granularity {
+    /// Splits `text`, which belongs to input `which`.
     pub(super) fn tokens(self, text: &str, which: Which) -> Vec<DiffToken> {
         let mut tokens = Vec::new();
         let mut done = 0;
-        // Where the line ends, and whether it is cut into chunks.
-        let mut line = (0, false);
+        let mut line_end = 0;
+        let mut is_long_line = false;
         while done < text.len() && tokens.len() < MAX_TOKENS {
             let rest = &text[done..];
             let len = match self {
@@ -69,11 +72,12 @@ impl Granularity {
                 Self::Words if rest.starts_with(['\n', '\r']) => 0,
                 Self::Words => word_len(rest),
                 _ => {
-                    if done >= line.0 {
+                    if done >= line_end {
                         let len = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
-                        line = (done + len, len > LONGEST_LINE);
+                        line_end = done + len;
+                        is_long_line = len > LONGEST_LINE;
                     }
-                    if line.1 { chunk_len(&text[done..line.0], 6) } else { line.0 - done }
+                    if is_long_line { chunk_len(&text[done..line_end], 6) } else { line_end - done }
                 }
             };
             let takes_end = self != Self::Chunks && (self != Self::Words || len == 0);

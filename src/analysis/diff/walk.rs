@@ -31,6 +31,7 @@ pub(super) struct WalkResult {
     pub is_stuck: bool,
 }
 
+/// Explains differences, and remembers the mojibake that it has found.
 #[derive(Default)]
 pub(super) struct Walker {
     pub is_binary: bool,
@@ -59,25 +60,23 @@ impl Walker {
         out: &mut Vec<Mismatch>,
     ) -> WalkResult {
         let mut at = from;
+        // The differences before `confirmed` are final. They are the first `confirmed_count` entries of `out`.
         let mut confirmed = from;
-        let mut kept = out.len();
+        let mut confirmed_count = out.len();
         let is_stuck = loop {
             let rests = [0, 1].map(|which| &texts[which][at[which]..]);
             let mut common = &rests[0][..common_prefix(rests[0], rests[1])];
             if (0..2).all(|which| rests[which].len() == common.len() && ends[which] != TextEnd::ComparedWindow) {
-                self.has_met_causes |= out.len() > kept;
+                self.has_met_causes |= out.len() > confirmed_count;
                 return WalkResult { at: texts.map(str::len), is_stuck: false };
             }
             if !self.is_binary {
-                let returns = common.bytes().rev().take(2).take_while(|byte| *byte == b'\r').count();
-                let goes_on = rests
-                    .iter()
-                    .any(|rest| matches!(rest.as_bytes()[common.len()..], [] | [b'\n', ..] | [b'\r', b'\n', ..]));
-                common = &common[..common.len() - if goes_on { returns } else { 0 }];
+                common = without_start_of_line_end(common, rests);
             }
             if let Some(len) = self.confirmed_len(common) {
-                self.has_met_causes |= out.len() > kept;
-                (confirmed, kept) = (at.map(|at| at + len), out.len());
+                self.has_met_causes |= out.len() > confirmed_count;
+                confirmed = at.map(|at| at + len);
+                confirmed_count = out.len();
             }
             let divergence = Divergence {
                 texts,
@@ -90,13 +89,14 @@ impl Walker {
             let Some(found) = self.explain(divergence, ends == [TextEnd::Input; 2]) else { break true };
             at = [found.spans[0].end, found.spans[1].end];
             let ends_line = matches!(found.cause, DiffCause::LineEnds(_) | DiffCause::Content);
-            self.has_met_causes |= ends_line && out.len() > kept;
-            push_joined(found, texts, kept, out);
+            self.has_met_causes |= ends_line && out.len() > confirmed_count;
+            push_joined(found, texts, confirmed_count, out);
             if ends_line || (0..2).any(|which| at[which] - confirmed[which] > LONGEST_STRETCH) {
-                (confirmed, kept) = (at, out.len());
+                confirmed = at;
+                confirmed_count = out.len();
             }
         };
-        out.truncate(kept);
+        out.truncate(confirmed_count);
         WalkResult { at: confirmed, is_stuck }
     }
 
@@ -110,6 +110,8 @@ impl Walker {
         is_long.then(|| common.floor_char_boundary(common.len() - AGREEMENT)).or(line)
     }
 
+    /// Finds the cause of the difference at `divergence`. `reaches_ends` says that both texts end where their inputs
+    /// do.
     fn explain(&mut self, divergence: Divergence<'_>, reaches_ends: bool) -> Option<Mismatch> {
         if self.is_binary {
             return rules::overwritten(divergence);
@@ -138,8 +140,8 @@ impl Walker {
 }
 
 /// Adds `found`, merging it with an adjacent difference of the same cause, or with earlier mojibake on its line. The
-/// first `kept` differences are never extended.
-fn push_joined(found: Mismatch, texts: [&str; 2], kept: usize, out: &mut Vec<Mismatch>) {
+/// first `confirmed_count` differences are never extended.
+fn push_joined(found: Mismatch, texts: [&str; 2], confirmed_count: usize, out: &mut Vec<Mismatch>) {
     let joins = |last: &&mut Mismatch| {
         let gap = &texts[0][last.spans[0].end..found.spans[0].start];
         match (&last.cause, &found.cause) {
@@ -149,11 +151,19 @@ fn push_joined(found: Mismatch, texts: [&str; 2], kept: usize, out: &mut Vec<Mis
             (cause, next) => cause == next && gap.is_empty() && !matches!(cause, DiffCause::Normalization { .. }),
         }
     };
-    match out[kept..].last_mut().filter(joins) {
+    match out[confirmed_count..].last_mut().filter(joins) {
         Some(last) => {
             (0..2).for_each(|which| last.spans[which].end = found.spans[which].end);
             last.cause = found.cause;
         }
         None => out.push(found),
     }
+}
+
+/// Removes the CRs at the end of `common` if they start a line ending in either text, so that it is compared as a whole.
+#[inline]
+fn without_start_of_line_end<'a>(common: &'a str, rests: [&str; 2]) -> &'a str {
+    let returns = common.bytes().rev().take(2).take_while(|byte| *byte == b'\r').count();
+    let continues = |rest: &&str| matches!(rest.as_bytes()[common.len()..], [] | [b'\n', ..] | [b'\r', b'\n', ..]);
+    if rests.iter().any(continues) { &common[..common.len() - returns] } else { common }
 }

@@ -1,4 +1,7 @@
-//! Finds all the problems in one decoded piece, and drops those that the user does not want to see.
+//! Checks one decoded piece, which is the second pass of a scan.
+//!
+//! It runs the rules, adds what decoding found, drops what the user does not want to see, and lets the guard review
+//! each repair.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -103,10 +106,12 @@ impl PieceChecker {
         }
 
         self.guard.review(&mut problems, ParsedPiece { text, syntax, values, names: &piece.names }, survey_result);
-        self.blame_guess(&mut problems);
+        self.mark_faults_of_wrong_guess(&mut problems);
         CheckedPiece { problems, spared }
     }
 
+    /// Checks the charset labels in the first piece. In a later piece, checks a label that had only ASCII after it so
+    /// far.
     fn check_labels(&mut self, piece: &TextPiece<'_>, input: InputFacts<'_>) -> Vec<Problem> {
         let text = piece.text();
         let is_utf8 = input.encoding == Encoding::UTF_8;
@@ -123,7 +128,7 @@ impl PieceChecker {
     }
 
     /// Marks the invalid bytes that may only show that the encoding was guessed wrongly.
-    fn blame_guess(&self, problems: &mut [Problem]) {
+    fn mark_faults_of_wrong_guess(&self, problems: &mut [Problem]) {
         let Some(guess) = self.guess else { return };
         for problem in problems {
             if let Some(invalid) = problem.cause_as::<InvalidBytes>().filter(|it| guess.may_cause(it.fault.reason())) {

@@ -76,20 +76,20 @@ pub(super) enum Decoding {
 /// What follows a finding's headline, in whole sentences that are safe to print.
 pub(crate) struct Advice {
     /// What harm it does, and where it usually comes from.
-    pub story: Cow<'static, str>,
+    pub background: Cow<'static, str>,
     /// What to run. The inspector names its own keys instead.
     commands: Cow<'static, str>,
 }
 
 impl Advice {
-    pub(super) fn new(story: impl Into<Cow<'static, str>>, commands: impl Into<Cow<'static, str>>) -> Self {
-        Self { story: story.into(), commands: commands.into() }
+    pub(super) fn new(background: impl Into<Cow<'static, str>>, commands: impl Into<Cow<'static, str>>) -> Self {
+        Self { background: background.into(), commands: commands.into() }
     }
 }
 
 impl fmt::Display for Advice {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}{}{}", self.story, if self.commands.is_empty() { "" } else { " " }, self.commands)
+        write!(out, "{}{}{}", self.background, if self.commands.is_empty() { "" } else { " " }, self.commands)
     }
 }
 
@@ -116,7 +116,7 @@ impl Finding {
     pub(crate) fn advice(&self) -> Advice {
         let advice = self.problem.cause.advice(self);
         let Some(caution) = self.caution() else { return advice };
-        Advice::new(format!("{} {}", advice.story, caution.explanation()), caution.commands())
+        Advice::new(format!("{} {}", advice.background, caution.explanation()), caution.commands())
     }
 
     /// Names what repeats have in common. Reports fold the findings of one kind that have the same topic.

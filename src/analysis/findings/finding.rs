@@ -1,4 +1,7 @@
-//! The findings: what is wrong, where it is, and what would repair it.
+//! Defines a finding: what is wrong, where it is, and what would repair it.
+//!
+//! Rules produce a [`Problem`], which knows only its range in one piece of text. The scan turns that into a [`Finding`]
+//! with an offset, a line and a column. A repair that is "sure" is made by `fix`, and any other is only "offered".
 
 use std::any::Any;
 use std::ops::Range;
@@ -201,7 +204,7 @@ impl Finding {
         self.problem.cause.likely_encoding()
     }
 
-    /// Whether its offer writes U+FFFD over what is left of some text.
+    /// Returns whether its offer would replace bytes of the input with U+FFFD.
     pub(crate) fn is_lossy(&self) -> bool {
         self.is_unreadable() || self.readings().first().is_some_and(|best| best.holes().next().is_some())
     }

@@ -4,8 +4,10 @@ use crate::analysis::detect::{Basis, Detection};
 use crate::analysis::mojibake::{Chain, Evidence};
 use crate::codec::encoding::Reason;
 
+/// How far the guess at an encoding can be trusted.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum GuessQuality {
+    /// The text reads as language.
     Fair,
     /// The text hardly reads as language.
     Poor,

@@ -26,6 +26,7 @@ impl IgnoredLines {
         Self(lines)
     }
 
+    /// Returns whether all of `range` is on one ignored line.
     pub(super) fn holds(&self, range: &Range<usize>) -> bool {
         let line = self.0.get(self.0.partition_point(|line| line.end <= range.start));
         line.is_some_and(|line| line.start <= range.start && range.end <= line.end)

@@ -1,4 +1,7 @@
-//! Guesses the legacy encoding of a few bytes that are not UTF-8, or decides that they are not text.
+//! Guesses the legacy encoding of a line or a few words that are not UTF-8, or decides that they are not text.
+//!
+//! One line is little evidence, and detection is slow. So the guesser remembers the encodings of earlier lines, prefers
+//! them, and runs a full detection for only a few lines of each piece.
 
 use crate::analysis::detect::best_legacy;
 use crate::analysis::language::{Languages, Scorer, score};
@@ -28,15 +31,19 @@ pub(super) struct LegacyGuesser {
     languages: Languages,
     /// The encodings that earlier lines had, the likeliest first.
     known: Vec<Encoding>,
+    /// How many lines of this piece have been scored.
     detections: u32,
+    /// The last answer, and how many lines in a row got it.
     streak: (Option<Encoding>, u32),
 }
 
+/// Returns the part of a line that is scored: a little before its first byte outside ASCII, and some bytes after it.
 pub(super) fn scored_part(bytes: &[u8]) -> &[u8] {
     let start = bytes.iter().position(|byte| !byte.is_ascii()).unwrap_or(0).saturating_sub(LEAD_IN);
     &bytes[start..bytes.len().min(start + MAX_SCORED_LEN)]
 }
 
+/// Returns the cost of `bytes` in the language model, if they are read in `encoding`.
 pub(super) fn bits(encoding: Encoding, bytes: &[u8]) -> f64 {
     score(&encoding.decode_lossy(bytes)).bits
 }
@@ -70,8 +77,9 @@ impl LegacyGuesser {
     }
 
     /// Starts a new piece of the input.
-    pub(super) fn renew(&mut self) {
-        (self.detections, self.streak) = (0, (None, 0));
+    pub(super) fn start_piece(&mut self) {
+        self.detections = 0;
+        self.streak = (None, 0);
     }
 
     /// Detects the encoding of many invalid `lines` together, which is more reliable than each alone. `utf8` is a
@@ -80,7 +88,8 @@ impl LegacyGuesser {
         let detected = best_legacy(lines, self.languages).encoding;
         let letters: String = utf8.chars().filter(|char| !char.is_ascii() && char.is_alphabetic()).collect();
         let sample = &lines[..lines.len().min(4 * MAX_SCORED_LEN)];
-        let reads_well = |kin: &Encoding| self.bits(*kin, sample) < self.bits(detected, sample) + USUAL_CODE_PAGE_BITS;
+        let reads_well =
+            |encoding: &Encoding| self.bits(*encoding, sample) < self.bits(detected, sample) + USUAL_CODE_PAGE_BITS;
         let favourite = match self.known.first() {
             Some(&known) => Some(known).filter(reads_well),
             None if letters.is_empty() => None,
@@ -89,6 +98,7 @@ impl LegacyGuesser {
         self.learn(favourite.unwrap_or(detected), 0);
     }
 
+    /// Puts `encoding` at position `rank` among the known ones.
     fn learn(&mut self, encoding: Encoding, rank: usize) {
         self.known.retain(|known| *known != encoding);
         self.known.truncate(MAX_KNOWN - 1);
@@ -106,12 +116,13 @@ impl LegacyGuesser {
         if count >= STREAK && last.is_none_or(|encoding| is_readable(encoding, line)) {
             return last;
         }
-        let answer = self.weigh(line);
+        let answer = self.best_encoding(line);
         self.streak = (answer, if answer == last { count + 1 } else { 1 });
         answer
     }
 
-    fn weigh(&mut self, line: &[u8]) -> Option<Encoding> {
+    /// Chooses among the known encodings and the line's own detection. Returns `None` if none of them gives text.
+    fn best_encoding(&mut self, line: &[u8]) -> Option<Encoding> {
         let sample = scored_part(line);
         self.detections += 1;
         let letters = sample.iter().filter(|byte| !byte.is_ascii() || byte.is_ascii_alphabetic()).count();

@@ -1,4 +1,7 @@
-//! Turns one window of bytes after another into text, and the text into values.
+//! Turns each window of bytes into a piece of text, and splits that text into the values of its syntax.
+//!
+//! A piece ends after a line or a word, so that no finding is cut in two. The survey and the second pass of a scan each
+//! have a reader of their own.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -36,7 +39,7 @@ pub(super) struct TextPiece<'a> {
     /// The splitter in the state that it had before this piece.
     pub splitter: Splitter,
     /// The syntax error in this piece, if there is one.
-    pub broken: Option<SyntaxError>,
+    pub syntax_error: Option<SyntaxError>,
     pub names: Vec<Name>,
 }
 
@@ -71,6 +74,7 @@ impl PieceReader {
         }
     }
 
+    /// Returns a copy of the splitter. Before the first piece, it makes one for a text with this `start`.
     fn splitter_for(&self, start: &[u8]) -> Splitter {
         self.splitter.clone().unwrap_or_else(|| {
             let found = || match Syntax::of_start(start) {
@@ -102,7 +106,7 @@ impl PieceReader {
         else {
             return decoded;
         };
-        // While there is a BLOB, be it an empty one, the decoder does not look for UTF-16.
+        // The decoder does not look for UTF-16 if it is given any BLOB, so an empty one is added.
         blobs.extend(foreign.iter().cloned().chain(std::iter::once(0..0)));
         blobs.sort_by_key(|blob| (blob.start, blob.end));
         blobs.dedup();
@@ -136,7 +140,7 @@ impl PieceReader {
             is_last: window.is_last(),
             is_unfinished,
             splitter,
-            broken: None,
+            syntax_error: None,
             names: Vec::new(),
         };
         self.end_at(&mut piece, len, values);
@@ -147,9 +151,10 @@ impl PieceReader {
     pub(super) fn end_at(&mut self, piece: &mut TextPiece<'_>, len: usize, values: &mut Vec<Value>) {
         let splitter = self.splitter.insert(piece.splitter.clone());
         piece.len = len;
-        piece.broken = splitter.split(piece.text().as_bytes(), piece.is_last, values).err();
+        piece.syntax_error = splitter.split(piece.text().as_bytes(), piece.is_last, values).err();
         piece.names = splitter.take_names();
-        (self.syntax, self.next) = (Some(splitter.syntax()), piece.decoded.resume_at(len));
+        self.syntax = Some(splitter.syntax());
+        self.next = piece.decoded.resume_at(len);
     }
 
     /// Returns how many bytes of its window the last piece used.

@@ -8,11 +8,13 @@ use crate::analysis::language::Languages;
 use crate::analysis::mojibake::Chain;
 use crate::format::syntax::Syntax;
 
+/// The settings of one scan.
 #[derive(Clone, Debug)]
 pub(crate) struct Scope {
     /// The kinds to look for. Leaving one out can change others: without `mixed-encoding`, a legacy line is
     /// `malformed`.
     pub kinds: Kinds,
+    /// The encoding that every character must fit, for `--fits`.
     pub fits: Option<Target>,
     /// The syntax that the user or the file's name gives. If there is none, it is detected from the first records.
     pub syntax: Option<Syntax>,

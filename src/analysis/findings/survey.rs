@@ -1,4 +1,7 @@
-//! The pass that runs ahead of a scan, so that what comes late in an input counts as much as what comes early.
+//! Collects the evidence that depends on the whole input, in a pass that runs ahead of the checks.
+//!
+//! That way, damage late in a file counts as much as damage early in it. The evidence is the proven chains of mojibake,
+//! the counts of line endings, the first bytes outside ASCII, and whether the input parses in its syntax.
 
 use std::sync::Arc;
 
@@ -15,7 +18,7 @@ use crate::format::syntax::{Quoting, Syntax, SyntaxError, Value};
 /// How many bytes, from the first one outside ASCII, a label is checked against.
 const MIN_EVIDENCE_LEN: usize = 16 << 10;
 
-/// An input that does not parse as what it was taken for, and so counts as plain text.
+/// The syntax error for which an input is treated as plain text.
 #[derive(Clone, Debug)]
 pub(crate) struct Unparsed {
     pub syntax: Syntax,
@@ -42,6 +45,7 @@ pub(super) struct SurveyResult {
     pub too_narrow_table: Option<Encoding>,
 }
 
+/// Surveys the pieces of one input in order.
 pub(super) struct Surveyor {
     pub survey_result: SurveyResult,
     scope: Scope,
@@ -73,11 +77,12 @@ impl Surveyor {
         })
     }
 
+    /// Reads the piece in `window`, and adds it to the evidence.
     pub(super) fn step(&mut self, reader: &mut PieceReader, window: ByteWindow<'_>) -> SurveyStep {
         let piece = reader.read(window, &mut self.values);
         let text = piece.text();
         let bytes = &window.bytes[..reader.used()];
-        if let Some(SyntaxError { index, why }) = piece.broken {
+        if let Some(SyntaxError { index, why }) = piece.syntax_error {
             let line =
                 self.survey_result.line_ends.total() + line_endings::Counts::of(&text.as_bytes()[..index]).total() + 1;
             let unparsed = Some(Unparsed { syntax: piece.splitter.syntax(), line, why });
@@ -99,11 +104,9 @@ impl Surveyor {
         }
         if self.survey_result.first_non_ascii.is_empty() {
             let first = encoding_rs::Encoding::ascii_valid_up_to(bytes);
-            self.survey_result.first_non_ascii.extend(window.bytes[first..].iter().take(if first < bytes.len() {
-                MIN_EVIDENCE_LEN
-            } else {
-                0
-            }));
+            if first < bytes.len() {
+                self.survey_result.first_non_ascii.extend(window.bytes[first..].iter().take(MIN_EVIDENCE_LEN));
+            }
         }
         if let Some(survey) = &mut self.mojibake {
             IgnoredLines::of(text).cut_from(&mut self.values);

@@ -33,7 +33,8 @@ impl Tally {
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.by_kind.iter_mut().zip(other.by_kind).for_each(|(count, more)| *count += more);
-        (self.errors, self.warnings) = (self.errors + other.errors, self.warnings + other.warnings);
+        self.errors += other.errors;
+        self.warnings += other.warnings;
     }
 
     pub(crate) fn total(&self) -> u64 {

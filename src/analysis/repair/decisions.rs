@@ -1,4 +1,6 @@
-//! What the user decides in a review, finding by finding or for all that are alike.
+//! Records what the user decides in the inspector's review, and turns that into a [`Plan`].
+//!
+//! A decision is about one finding, about all similar findings, or about every sure repair.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +24,7 @@ pub(crate) enum RepairMethod {
 }
 
 impl RepairMethod {
-    /// Chooses the way that assumes that the text was written in `original`. `host` is the input's encoding.
+    /// Chooses the method that assumes that the text was written in `original`. `host` is the input's encoding.
     pub(crate) fn assuming(original: Encoding, finding: &Finding, host: Encoding) -> Self {
         let through_latin1 = || Chain::of(&[(original, Encoding::ISO_8859_1)]);
         let chain = match finding.readings().first() {
@@ -32,7 +34,7 @@ impl RepairMethod {
         chain.map_or(Self::ReadAs(original), Self::Undo)
     }
 
-    /// Returns what would be written for `finding`, which has these `bytes`, or `None` if this way does not apply to
+    /// Returns what would be written for `finding`, which has these `bytes`, or `None` if this method does not apply to
     /// it.
     pub(crate) fn text(self, finding: &Finding, bytes: &[u8]) -> Option<String> {
         match self {
@@ -47,9 +49,12 @@ impl RepairMethod {
     }
 }
 
+/// The user's answer about one finding.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Decision {
+    /// Write this text here.
     Take(String),
+    /// Leave it as it is.
     Leave,
     /// Write this text here, and repair all similar findings in the same way.
     TakeAlike(RepairMethod, String),
@@ -57,6 +62,7 @@ pub(crate) enum Decision {
     TakeSure,
 }
 
+/// All the answers of one review.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Decisions {
     /// For single findings, the text to write, or `None` to leave them. These take precedence over the other decisions.
@@ -71,22 +77,24 @@ impl Decisions {
         match decision {
             Decision::Take(text) => drop(self.one_by_one.insert(key(finding), Some(text.clone()))),
             Decision::Leave => drop(self.one_by_one.insert(key(finding), None)),
-            Decision::TakeAlike(way, text) => {
+            Decision::TakeAlike(method, text) => {
                 self.one_by_one.insert(key(finding), Some(text.clone()));
-                self.alike.push((finding.similarity(), *way));
+                self.alike.push((finding.similarity(), *method));
             }
             Decision::TakeSure => self.takes_sure = true,
         }
     }
 
-    fn way_for(&self, finding: &Finding) -> Option<RepairMethod> {
+    fn method_for(&self, finding: &Finding) -> Option<RepairMethod> {
         let similarity = (!self.alike.is_empty()).then(|| finding.similarity());
-        let by_likeness = self.alike.iter().rfind(|(like, _)| Some(like) == similarity.as_ref()).map(|(_, way)| *way);
-        by_likeness.or_else(|| (self.takes_sure && finding.is_safe()).then_some(RepairMethod::Offer))
+        let by_similarity =
+            self.alike.iter().rfind(|(like, _)| Some(like) == similarity.as_ref()).map(|(_, method)| *method);
+        by_similarity.or_else(|| (self.takes_sure && finding.is_safe()).then_some(RepairMethod::Offer))
     }
 
+    /// Returns whether any answer applies to `finding`.
     pub(crate) fn cover(&self, finding: &Finding) -> bool {
-        self.is_by_itself(finding) || self.way_for(finding).is_some()
+        self.is_by_itself(finding) || self.method_for(finding).is_some()
     }
 
     /// Whether `finding` has a decision of its own.
@@ -96,7 +104,7 @@ impl Decisions {
 
     /// Returns what is written for `finding`, which has these `bytes`, or `None` if it stays.
     pub(crate) fn text(&self, finding: &Finding, bytes: &[u8]) -> Option<String> {
-        self.one_by_one.get(&key(finding)).cloned().unwrap_or_else(|| self.way_for(finding)?.text(finding, bytes))
+        self.one_by_one.get(&key(finding)).cloned().unwrap_or_else(|| self.method_for(finding)?.text(finding, bytes))
     }
 
     /// Counts the findings that were accepted one by one.

@@ -1,4 +1,7 @@
-//! Applies the repairs of a plan to the pieces of an input.
+//! Applies the repairs of a plan to each piece of an input.
+//!
+//! Edits are normally made in the decoded text, so the output is UTF-8. If the input keeps its own encoding, they are
+//! made in its bytes. A repair can reveal another problem, so the text around the edits is then checked again.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -27,6 +30,7 @@ impl<'a> ByteEdit<'a> {
     }
 }
 
+/// Edits the pieces of one input in order.
 pub(super) struct Editor {
     /// `None` in a review, where only the user's edits are made.
     follow_up: Option<FollowUp>,
@@ -54,20 +58,7 @@ impl Editor {
         if batch.encoding != Encoding::UTF_8 && !plan.converts() {
             return Self::in_own_encoding(batch, plan, report);
         }
-        // Where a repair that decoding made is not wanted, the original bytes are put back. So are those of BLOBs.
-        let is_kept = |finding: &&Finding| finding.is_repaired_in_decoding() && plan.decide(finding).is_none();
-        let kept = batch
-            .findings
-            .iter()
-            .filter(is_kept)
-            .map(|finding| ByteEdit::new(finding.range(), batch.bytes_of(finding)));
-        let blobs = batch
-            .blobs
-            .iter()
-            .map(|(range, start)| ByteEdit::new(range.clone(), &batch.bytes[*start..][..range.len()]));
-        let spared =
-            batch.spared.iter().map(|(range, bytes)| ByteEdit::new(range.clone(), &batch.bytes[bytes.clone()]));
-        let mut edits = Vec::from_iter(kept.chain(blobs).chain(spared));
+        let mut edits = edits_that_restore_bytes(batch, plan);
         let is_text = edits.is_empty();
         for finding in &batch.findings {
             match plan.decide(finding) {
@@ -101,7 +92,7 @@ impl Editor {
         }
         changed.iter_mut().for_each(|(_, may_reveal_any_kind)| *may_reveal_any_kind |= checks_default_kinds);
         self.fruitless_follow_ups_left = self.fruitless_follow_ups_left.saturating_sub(1);
-        let bytes = self.followed_up(batch, plan, bytes, changed, report);
+        let bytes = self.repair_revealed(batch, plan, bytes, changed, report);
         match apply(&bytes, labels::revealed(batch, plan, &bytes), |_, _| report.has_new_declaration = true) {
             Cow::Owned(relabelled) => relabelled.into(),
             Cow::Borrowed(_) => bytes,
@@ -128,7 +119,7 @@ impl Editor {
     }
 
     /// Repairs what the edits have revealed. Each edit is its range in `bytes`, and whether it may reveal any kind.
-    fn followed_up<'b>(
+    fn repair_revealed<'b>(
         &mut self,
         batch: &Batch<'_>,
         plan: &Plan,
@@ -154,8 +145,8 @@ impl Editor {
                 ByteEdit::new(problem.range.clone(), remedy.as_bytes())
             });
             match apply(&bytes, edits.collect(), |_, range| changed.push((range, true))) {
-                Cow::Owned(mended) => {
-                    bytes = mended.into();
+                Cow::Owned(repaired) => {
+                    bytes = repaired.into();
                     self.fruitless_follow_ups_left = MAX_FRUITLESS_FOLLOW_UPS;
                 }
                 Cow::Borrowed(_) => break,
@@ -163,6 +154,24 @@ impl Editor {
         }
         bytes
     }
+}
+
+/// Lists the edits that put original bytes back into the decoded text: those of BLOBs, and those that decoding repaired
+/// although the plan or an ignored line does not allow it.
+fn edits_that_restore_bytes<'a>(batch: &'a Batch<'_>, plan: &Plan) -> Vec<ByteEdit<'a>> {
+    let mut edits = Vec::new();
+    for finding in &batch.findings {
+        if finding.is_repaired_in_decoding() && plan.decide(finding).is_none() {
+            edits.push(ByteEdit::new(finding.range(), batch.bytes_of(finding)));
+        }
+    }
+    for (range, start) in &batch.blobs {
+        edits.push(ByteEdit::new(range.clone(), &batch.bytes[*start..][..range.len()]));
+    }
+    for (range, bytes) in &batch.spared {
+        edits.push(ByteEdit::new(range.clone(), &batch.bytes[bytes.clone()]));
+    }
+    edits
 }
 
 /// Encodes `text`, the remedy for `finding`, for an input that stays in `encoding`. Returns `None` if that is not

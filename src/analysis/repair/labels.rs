@@ -21,16 +21,16 @@ pub(super) fn follow(batch: &Batch<'_>, plan: &Plan, edits: &mut Vec<ByteEdit<'_
     let may_matter = is_converted || !batch.is_input_ascii || plan.kinds.has(Kind::Escaped);
     for label in labels.into_iter().filter(|label| !label.says_utf8()) {
         let span = label.span.start as usize..label.span.end as usize;
-        let is_borne_out = label.names(batch.encoding);
-        if label.may_be_quoted && !is_borne_out {
+        let was_true = label.names(batch.encoding);
+        if label.may_be_quoted && !was_true {
             continue;
         }
-        let is_ours = if is_converted {
-            is_borne_out || !label.may_recur()
+        let may_rewrite = if is_converted {
+            was_true || !label.may_recur()
         } else {
             label.encoding.is_some() && plan.kinds.has(Kind::Declaration)
         };
-        match label.name_for_utf8().filter(|_| is_ours && may_matter && !plan.leaves(batch, &span)) {
+        match label.name_for_utf8().filter(|_| may_rewrite && may_matter && !plan.leaves(batch, &span)) {
             Some(name) => {
                 edits.push(ByteEdit::new(span, name.as_bytes()));
                 report.has_new_declaration = true;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::Decisions;
 use crate::analysis::findings::{Finding, Kind, Kinds, Problem, RepairPolicy, Scope};
 
+/// The choice of repairs for one input.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     /// The kinds that are repaired. If `not-utf8` is among them, the text is converted.
@@ -67,6 +68,7 @@ impl Plan {
         self.taken.get(&key(finding)).map(String::as_str).or_else(by_rule)
     }
 
+    /// Returns what is written for `problem` if only its kind and its certainty count, and not a review's answers.
     pub(super) fn by_rule<'a>(&self, problem: &'a Problem) -> Option<&'a str> {
         problem.offer().filter(|_| self.kinds.has(problem.kind()) && (problem.is_sure() || self.takes_unsure))
     }

@@ -1,4 +1,4 @@
-//! What a repair did, and what it could not do.
+//! Counts what a repair changed and what it left, for the summary of `fix` and for the library.
 
 use super::Plan;
 use crate::analysis::detect::Declaration;
@@ -13,7 +13,7 @@ pub struct Report {
     pub(crate) is_converted: bool,
     /// Whether the output differs from the input at all.
     pub(crate) has_changes: bool,
-    pub(crate) mended: Tally,
+    pub(crate) repaired: Tally,
     /// How many edits were made, including those that only wrote U+FFFD.
     pub(crate) edits: u64,
     /// The kinds that have a remedy somewhere, and that the plan leaves out.
@@ -51,7 +51,7 @@ impl Report {
             encoding,
             is_converted: false,
             has_changes: false,
-            mended: Tally::default(),
+            repaired: Tally::default(),
             edits: 0,
             left_out: Kinds::default(),
             unsure: 0,
@@ -81,7 +81,7 @@ impl Report {
             self.replaced_bytes += finding.span().end - finding.span().start;
         }
         if !finding.is_unreadable() || finding.kind() == Kind::Misaligned {
-            self.mended.add(finding);
+            self.repaired.add(finding);
         }
         if let Some((encoding, letters)) = finding.guess() {
             match self.guesses.iter_mut().find(|(known, _)| *known == encoding) {
@@ -93,7 +93,7 @@ impl Report {
 
     /// Adds what another pass over the output did. What that pass left is what is left in the end.
     pub(super) fn add_later_pass(&mut self, later: Self) {
-        self.mended.merge(&later.mended);
+        self.repaired.merge(&later.repaired);
         self.edits += later.edits;
         self.replaced_bytes += later.replaced_bytes;
         self.spans_with_holes += later.spans_with_holes;
@@ -124,7 +124,7 @@ impl Report {
 
     /// How many findings of this kind were repaired.
     pub fn mended(&self, kind: Kind) -> u64 {
-        self.mended.count(kind)
+        self.repaired.count(kind)
     }
 
     /// Whether the output differs from the input.

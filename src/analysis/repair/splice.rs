@@ -1,4 +1,4 @@
-//! Presents findings as edits that another program can apply to the input.
+//! Presents findings as edits that another program can apply to the input, for the JSON and SARIF output of `check`.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,4 +1,7 @@
-//! The ways in which programs lose characters, replayed on a reference.
+//! Simulates the ways in which programs lose characters, on the older copy of a text (the reference).
+//!
+//! A lost character leaves a "hole", such as `?` or U+FFFD. If a simulated loss gives exactly the damaged text, the
+//! reference shows what each hole was.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -32,6 +35,7 @@ enum LossMechanism {
     Unencodable { target: Option<Encoding>, astral_holes: usize },
 }
 
+/// One way to lose characters, with the hole that it leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Loss {
     mechanism: LossMechanism,

@@ -1,4 +1,8 @@
-//! Matches a window of the damaged text with a window of the reference: first whole lines, and then words.
+//! Matches a window of the damaged text with a window of the reference, to find what its holes were.
+//!
+//! Each possible [`Loss`] is applied to the reference. A damaged line that then equals a line of the reference is
+//! restored from it. Lines that were also edited are matched word by word. Lines that occur once in both texts are
+//! called anchors, and keep the two aligned.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -45,6 +49,7 @@ impl<'a> TrimmedLines<'a> {
     }
 }
 
+/// What is known about one line of the damaged text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum LineState {
     /// The reference has this line as it is.
@@ -116,7 +121,8 @@ impl Matcher {
             let lines = FastSet::from_iter(TrimmedLines::of(&lossy.text).texts);
             let count = windows.unmatched_lines_with(hole).filter(|line| lines.contains(line)).count();
             if count > most {
-                (best, most) = (Some(index), count);
+                best = Some(index);
+                most = count;
             }
             if most == total {
                 break;
@@ -149,6 +155,7 @@ fn surviving_characters(damaged: &str) -> HashSet<char> {
 struct WindowPair<'a> {
     damaged: &'a str,
     reference: &'a str,
+    /// The lines of the damaged text, and those of the reference.
     own: TrimmedLines<'a>,
     other: TrimmedLines<'a>,
     surviving: HashSet<char>,
@@ -210,16 +217,7 @@ impl<'a> WindowPair<'a> {
             let source = sources.entry(*line).or_insert(Some(index));
             source.take_if(|first| self.other.texts[*first] != self.other.texts[index]);
         }
-        let mut partners = FastMap::from_iter(anchors.iter().map(|[own, other]| (*own, *other)));
-        for gap in gaps(&anchors, &items.map(|lines| 0..lines.len())) {
-            partners.extend(pair_by_count(items, &gap, usize::MAX).into_iter().map(|[own, other]| (own, other)));
-            // If some copies of a line were deleted, the rest can still be restored as long as all had the same text.
-            let mut surplus = FastMap::<&str, isize>::default();
-            gap[0].clone().for_each(|index| *surplus.entry(items[0][index]).or_default() += 1);
-            gap[1].clone().for_each(|index| *surplus.entry(items[1][index]).or_default() -= 1);
-            let thinned = gap[0].clone().filter(|index| surplus[items[0][*index]] < 0);
-            partners.extend(thinned.filter_map(|index| Some((index, sources[items[0][index]]?))));
-        }
+        let partners = lines_in_same_place(items, &anchors, &sources);
 
         let mut has_filled_hole = false;
         for (index, line) in own_texts.iter().enumerate() {
@@ -313,4 +311,25 @@ impl<'a> WindowPair<'a> {
 /// Returns the pairs of lines that are unique on both sides and in the same order.
 fn anchors(items: [&[&str]; 2]) -> Vec<IndexPair> {
     longest_in_order(&pair_by_count(items, &items.map(|lines| 0..lines.len()), 1))
+}
+
+/// Pairs lines of the damaged text with the equal lines at the same place in the reference, using the `anchors`.
+///
+/// `sources` has the first place of each line in the reference, unless its copies lost different characters.
+fn lines_in_same_place(
+    items: [&[&str]; 2],
+    anchors: &[IndexPair],
+    sources: &FastMap<&str, Option<usize>>,
+) -> FastMap<usize, usize> {
+    let mut partners = FastMap::from_iter(anchors.iter().map(|[own, other]| (*own, *other)));
+    for gap in gaps(anchors, &items.map(|lines| 0..lines.len())) {
+        partners.extend(pair_by_count(items, &gap, usize::MAX).into_iter().map(|[own, other]| (own, other)));
+        // If some copies of a line were deleted, the rest can still be restored as long as all had the same text.
+        let mut surplus = FastMap::<&str, isize>::default();
+        gap[0].clone().for_each(|index| *surplus.entry(items[0][index]).or_default() += 1);
+        gap[1].clone().for_each(|index| *surplus.entry(items[1][index]).or_default() -= 1);
+        let partly_deleted = gap[0].clone().filter(|index| surplus[items[0][*index]] < 0);
+        partners.extend(partly_deleted.filter_map(|index| Some((index, sources[items[0][index]]?))));
+    }
+    partners
 }

@@ -1,4 +1,6 @@
-//! Restores the runs on lines that were also edited, by pairing their words with those of the reference.
+//! Restores lost characters on lines that were also edited, by pairing their words with those of the reference.
+//!
+//! A run of holes is restored only if enough of the text on both sides of it agrees with the reference.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -41,7 +43,7 @@ pub(super) fn evidence(text: &str) -> usize {
 }
 
 /// The text on one side of a run, in the damaged text and in the reference, read outwards from the run.
-struct Flank {
+struct SideContext {
     /// How many bytes agree.
     len: usize,
     /// Whether they agree up to the end of the line.
@@ -53,7 +55,7 @@ struct Flank {
     has_more_remains: bool,
 }
 
-impl Flank {
+impl SideContext {
     fn compare(own: impl Iterator<Item = char> + Clone, other: impl Iterator<Item = char> + Clone) -> Self {
         let is_in_line = |char: &char| !matches!(char, '\n' | '\r');
         let own = own.take_while(is_in_line);
@@ -76,15 +78,16 @@ fn evidence_for(damaged: &str, range: &Range<usize>, lossy: &LossyText, run: &Lo
     if damaged.get(range.clone())? != &lossy.text[run.damaged.clone()] {
         return None;
     }
-    let left = Flank::compare(damaged[..range.start].chars().rev(), lossy.text[..run.damaged.start].chars().rev());
-    let right = Flank::compare(damaged[range.end..].chars(), lossy.text[run.damaged.end..].chars());
-    let flanks = [&left, &right];
+    let left =
+        SideContext::compare(damaged[..range.start].chars().rev(), lossy.text[..run.damaged.start].chars().rev());
+    let right = SideContext::compare(damaged[range.end..].chars(), lossy.text[run.damaged.end..].chars());
+    let sides = [&left, &right];
     // A question mark that the user typed after another word is not the end of the reference's word.
-    let is_other_word = flanks.iter().any(|it| it.has_letters) && !flanks.iter().any(|it| it.has_same_letters);
-    if is_other_word || flanks.iter().any(|it| it.has_more_remains) {
+    let is_other_word = sides.iter().any(|it| it.has_letters) && !sides.iter().any(|it| it.has_same_letters);
+    if is_other_word || sides.iter().any(|it| it.has_more_remains) {
         return None;
     }
-    let line_ends = flanks.iter().filter(|it| it.reaches_line_end).count();
+    let line_ends = sides.iter().filter(|it| it.reaches_line_end).count();
     Some(evidence(&damaged[range.start - left.len..range.end + right.len]) + 2 * line_ends)
 }
 

@@ -1,4 +1,7 @@
-//! Searches for a text in every encoding at once. It looks for the text's bytes in each, and then confirms each hit.
+//! Searches for a text in every encoding at once, for the pattern `any:`.
+//!
+//! The text is encoded in each encoding, and the input is searched for those bytes. A hit in a multi-byte encoding is
+//! then confirmed by decoding, since it may start in the middle of a character.
 
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
@@ -24,6 +27,7 @@ struct Spelling {
     encodings: Vec<Encoding>,
 }
 
+/// All the byte sequences that stand for one text.
 #[derive(Clone, Debug)]
 pub(super) struct Spellings(Vec<Spelling>);
 
@@ -51,6 +55,7 @@ impl Spellings {
         self.0.iter().map(|spelling| spelling.finder.needle().len()).max().unwrap_or_default()
     }
 
+    /// Reports the matches in `block`. The `current` encoding, whose code units start at `origin`, is preferred.
     pub(super) fn find(
         &self,
         block: &SearchBlock<'_>,
@@ -76,6 +81,7 @@ impl Spellings {
         })
     }
 
+    /// Returns whether the bytes at `index` are really `text` in `encoding`.
     fn confirms(&self, text: &str, encoding: Encoding, block: &SearchBlock<'_>, index: usize, origin: u64) -> bool {
         match encoding.codec() {
             Codec::SingleByte | Codec::Utf8(_) => true,
@@ -111,6 +117,7 @@ impl Spellings {
         excess > 0 && (index.checked_sub(excess).is_some_and(is_flipped_at) || is_flipped_at(index + unit_len - excess))
     }
 
+    /// Returns whether a character starts at `index`, and `text` is decoded from there.
     fn decodes_at(text: &str, encoding: Encoding, bytes: &[u8], index: usize) -> bool {
         let floor = index.saturating_sub(LOOK_BACK);
         let anchor = encoding.last_anchor(bytes, floor..=index).unwrap_or(if floor == 0 { 0 } else { index });

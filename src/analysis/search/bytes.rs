@@ -1,4 +1,6 @@
-//! Searches raw bytes, without decoding them.
+//! Searches raw bytes without decoding them, which is much faster than searching decoded text.
+//!
+//! It serves `hex:` and `any:`, and also a text whose bytes can mean nothing else in the encoding of the input.
 
 use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
@@ -84,6 +86,7 @@ impl std::fmt::Display for HexPattern {
     }
 }
 
+/// What a search in raw bytes looks for.
 pub(super) enum Needle<'a> {
     Hex(&'a HexPattern),
     /// Text whose bytes, if they start on a code unit, can only be that text.
@@ -174,6 +177,7 @@ pub(super) fn scan(
     while !starts.is_empty() {
         let count = read_once(&mut reader, &mut buffer[filled..])?;
         filled += count;
+        // A match that starts in the last `after` bytes cannot be decided until more has been read.
         let decided = if count == 0 { filled } else { filled.saturating_sub(after) };
         let end = starts.end.min(offset + decided as u64).max(starts.start);
         let index = |at: u64| ((at - offset) as usize).min(filled);
@@ -184,7 +188,9 @@ pub(super) fn scan(
         }
         let spent = index(end).saturating_sub(before);
         buffer.copy_within(spent..filled, 0);
-        (starts.start, offset, filled) = (end, offset + spent as u64, filled - spent);
+        starts.start = end;
+        offset += spent as u64;
+        filled = filled - spent;
     }
     Ok(())
 }

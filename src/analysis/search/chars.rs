@@ -1,4 +1,7 @@
-//! Searches decoded text, so that a match starts on a character in every encoding. Every pattern becomes a regex.
+//! Searches decoded text, so that a match starts on a character in every encoding.
+//!
+//! Every pattern becomes a regular expression. The input is decoded chunk by chunk into a [`RecentText`], which keeps
+//! enough of the earlier text for a match to cross the end of a chunk.
 
 use std::io::{self, Read};
 use std::ops::{ControlFlow, Range};
@@ -17,6 +20,7 @@ use crate::codec::unicode::safe_excerpt;
 /// A match of a regular expression is found whole up to this length, in bytes of UTF-8.
 pub(super) const MAX_MATCH_LEN: usize = 4 << 10;
 
+/// A compiled pattern of characters.
 #[derive(Clone, Debug)]
 pub(super) struct CharPattern {
     regex: Regex,
@@ -135,6 +139,7 @@ impl CharPattern {
             let reached = chunk.as_ref().map(|chunk| chunk.end());
             chunk.inspect(|chunk| recent.push(chunk));
             let text = recent.text();
+            // A match that starts after `decided` may depend on text that has not been read yet.
             let mut decided = text.floor_char_boundary(text.len().saturating_sub(reached.map_or(0, |_| self.reach)));
             if self.stays_on_line {
                 decided += memchr::memrchr(b'\n', &text.as_bytes()[decided..]).map_or(0, |end| end + 1);
@@ -159,19 +164,19 @@ impl CharPattern {
     ) -> ControlFlow<(), usize> {
         let text = recent.text();
         let mut from = indexes.start;
-        let mut firsts = recent.walk();
-        let mut lasts = recent.walk();
+        let mut start_offsets = recent.offset_mapper();
+        let mut end_offsets = recent.offset_mapper();
         let mut last_start = None;
         let mut report = |found: Range<usize>| {
             if !self.is_expression() && recent.has_hole(found.clone()) {
                 return ControlFlow::Continue(());
             }
             // No match starts at an accent that shares its bytes with its letter, and at most one starts in a phrase.
-            let start = firsts.start_of(found.start).filter(|start| last_start.replace(*start) != Some(*start));
+            let start = start_offsets.start_of(found.start).filter(|start| last_start.replace(*start) != Some(*start));
             match start.filter(|start| *start >= starts.start) {
                 Some(start) if start >= starts.end => ControlFlow::Break(()),
                 Some(start) => {
-                    let span = start..lasts.end_of(found.end - 1);
+                    let span = start..end_offsets.end_of(found.end - 1);
                     listener(SearchEvent::Found(Match { span, encoding: None }, MatchContent::Text(&text[found])))
                 }
                 None => ControlFlow::Continue(()),

@@ -1,4 +1,4 @@
-//! Character classes and their names.
+//! Defines the classes of characters that `is:` can search for, and looks them up by name.
 
 use std::ops::RangeInclusive;
 
@@ -19,7 +19,7 @@ pub(super) enum Class {
     Script(Script),
     Category(GeneralCategoryGroup),
     Block(Block),
-    Having(fn() -> Vec<RangeInclusive<u32>>),
+    Property(fn() -> Vec<RangeInclusive<u32>>),
     /// Matches malformed bytes instead of characters.
     Malformed,
 }
@@ -30,13 +30,13 @@ const NAMED: [(&[&str], &str, Class); 7] = [
     (&["ascii"], "an ASCII character", Class::Range(0..=0x7F)),
     (&["four-byte", "4-byte", "astral"], "a character of four bytes in UTF-8", Class::Range(0x10000..=0x10FFFF)),
     (&["malformed", "invalid"], "malformed bytes", Class::Malformed),
-    (&["invisible"], "an invisible character", Class::Having(having::<DefaultIgnorableCodePoint>)),
-    (&["space"], "white space", Class::Having(having::<WhiteSpace>)),
+    (&["invisible"], "an invisible character", Class::Property(with_property::<DefaultIgnorableCodePoint>)),
+    (&["space"], "white space", Class::Property(with_property::<WhiteSpace>)),
     // Digits, # and * have the property too, for the sake of keycaps.
     (
         &["emoji"],
         "an emoji",
-        Class::Having(|| having::<Emoji>().into_iter().filter(|range| *range.start() > 0x7F).collect()),
+        Class::Property(|| with_property::<Emoji>().into_iter().filter(|range| *range.start() > 0x7F).collect()),
     ),
 ];
 
@@ -56,8 +56,8 @@ impl Class {
             cased.filter_map(char::from_u32).map(|char| (char, folded(char))).collect()
         });
         let wanted = folded(char);
-        let kin = CASED.iter().filter(|(_, folded)| *folded == wanted).map(|(char, _)| *char);
-        Self::one_of(kin.collect()).unwrap_or_else(|| Self::exactly(char))
+        let same_letter = CASED.iter().filter(|(_, folded)| *folded == wanted).map(|(char, _)| *char);
+        Self::one_of(same_letter.collect()).unwrap_or_else(|| Self::exactly(char))
     }
 
     /// Looks up one of our classes, a general category, a script or a block. Also returns its description.
@@ -106,7 +106,7 @@ impl Class {
             Self::Script(script) => CodePointMapData::<Script>::new().iter_ranges_for_value(*script).collect(),
             Self::Category(group) => CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(*group).collect(),
             Self::Block(block) => CodePointMapData::<Block>::new().iter_ranges_for_value(*block).collect(),
-            Self::Having(property) => property(),
+            Self::Property(property) => property(),
             Self::Malformed => Vec::new(),
         };
         // Leave out the surrogates, which are not characters.
@@ -119,8 +119,8 @@ impl Class {
     }
 }
 
-fn having<Property: BinaryProperty>() -> Vec<RangeInclusive<u32>> {
-    CodePointSetData::new::<Property>().iter_ranges().collect()
+fn with_property<P: BinaryProperty>() -> Vec<RangeInclusive<u32>> {
+    CodePointSetData::new::<P>().iter_ranges().collect()
 }
 
 /// Returns the long name of a category. ICU has names for single categories, but not for their groups.

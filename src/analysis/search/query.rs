@@ -1,4 +1,4 @@
-//! Parses search patterns.
+//! Parses the patterns of `search` and of the inspector, such as `i:żółw` or `hex:C4 ?? 86`, into a [`Query`].
 
 use super::any_encoding::Spellings;
 use super::bytes::HexPattern;
@@ -24,6 +24,7 @@ pub(crate) const SYNTAX: [(&str, &str); 8] = [
     ("text:is:it", "text that starts like one of these forms"),
 ];
 
+/// What a query matches.
 #[derive(Clone, Debug)]
 pub(super) enum QueryTarget {
     Chars(Box<CharPattern>),

@@ -18,6 +18,7 @@ struct RecentChunk {
     bytes: Option<Vec<u8>>,
 }
 
+/// The decoded text that a search still needs.
 #[derive(Default)]
 pub(super) struct RecentText {
     text: String,
@@ -66,7 +67,7 @@ impl RecentText {
         next.is_some_and(|hole| *hole < self.forgotten + indexes.end)
     }
 
-    pub(super) fn walk(&self) -> OffsetMapper<'_> {
+    pub(super) fn offset_mapper(&self) -> OffsetMapper<'_> {
         OffsetMapper { recent: self, piece_end: 0, verbatim: None, units: None, unit: None, indexes: 0..0 }
     }
 }
@@ -76,6 +77,7 @@ pub(super) struct OffsetMapper<'a> {
     recent: &'a RecentText,
     /// Indexes here are counted from the start of the scan.
     piece_end: usize,
+    /// The current chunk, if it is valid UTF-8, so that its indexes are offsets. Otherwise `units` decodes it.
     verbatim: Option<&'a RecentChunk>,
     units: Option<Units<'a>>,
     /// The unit that was decoded last. `indexes` is the range of its text.
@@ -94,7 +96,8 @@ impl OffsetMapper<'_> {
             let piece @ RecentChunk { encoding, start, bytes, .. } = &pieces[next - 1];
             self.piece_end = pieces.get(next).map_or(usize::MAX, |next| next.index);
             self.units = bytes.as_ref().map(|bytes| encoding.units_from(start.offset, start.state, bytes, true));
-            (self.verbatim, self.indexes) = (bytes.is_none().then_some(piece), piece.index..piece.index);
+            self.verbatim = bytes.is_none().then_some(piece);
+            self.indexes = piece.index..piece.index;
         }
         if let Some(piece) = self.verbatim {
             let offset = piece.start.offset + (index - piece.index) as u64;
@@ -104,7 +107,8 @@ impl OffsetMapper<'_> {
             && let Some(unit) = self.units.as_mut().and_then(Iterator::next)
         {
             let len: usize = unit.lossy_chars().map(char::len_utf8).sum();
-            (self.unit, self.indexes) = (Some(unit), self.indexes.end..self.indexes.end + len);
+            self.unit = Some(unit);
+            self.indexes = self.indexes.end..self.indexes.end + len;
         }
         let is_start = |unit: &Unit| self.indexes.start == index || matches!(unit.kind, UnitKind::Phrase(_));
         self.unit.map_or((0..0, false), |unit| (unit.span(), is_start(&unit)))

@@ -1,4 +1,7 @@
-//! Finds the spans that may be strings, using only the gains of single characters. This rejects most of the input.
+//! Finds the spans of binary data that may be strings. This first step is fast, and rejects most of the input.
+//!
+//! It adds up the [gain](super::gains) of each character in each encoding, and keeps the spans whose total is high. The
+//! full language model is applied only to those, in [`selection`](super::selection).
 
 use std::ops::Range;
 
@@ -53,6 +56,7 @@ struct OpenSpan {
     best: i32,
 }
 
+/// The search of one block of bytes.
 struct CandidateSearch<'a> {
     tables: &'a GainTables,
     bytes: &'a [u8],
@@ -97,13 +101,16 @@ pub(super) fn find(tables: &GainTables, bytes: &[u8], min_len: usize) -> Vec<Str
     };
     let mut settled = Vec::from_iter(search.found.iter().filter(is_settled).map(|it| it.span.clone()));
     settled.sort_by_key(|span| span.start);
-    (0..tables.all.len())
-        .filter(|table| !tables.all[*table].encoding.keeps_ascii())
-        .for_each(|table| search.search_all_bytes(table, &settled));
+    for (index, table) in tables.all.iter().enumerate() {
+        if !table.encoding.keeps_ascii() {
+            search.search_all_bytes(index, &settled);
+        }
+    }
     search.found
 }
 
 impl CandidateSearch<'_> {
+    /// Returns what kind of byte lies before `span`, and after it.
     fn edges(&self, table: usize, span: &Range<usize>) -> [StringEdge; 2] {
         let table = &self.tables.all[table];
         [table.edge_before(&self.bytes[..span.start]), table.edge_after(&self.bytes[span.end..])]
@@ -126,6 +133,7 @@ impl CandidateSearch<'_> {
         }
     }
 
+    /// Returns the gain that a span between these edges needs.
     fn min_gain_between(&self, edges: [StringEdge; 2]) -> i32 {
         self.min_gain - if edges == [StringEdge::Terminator; 2] { TERMINATED_DISCOUNT } else { 0 }
     }
@@ -134,27 +142,23 @@ impl CandidateSearch<'_> {
     fn search_non_ascii_run(&mut self, ascii: usize, run: Range<usize>, alternatives: &mut Vec<(usize, i32)>) {
         let bytes = &self.bytes[run.clone()];
         let edges = self.edges(ascii, &run);
-        let has_sequence =
-            || bytes.windows(2).fold(false, |has, pair| has | (pair[0] >= 0xC2) & (pair[1] & 0xC0 == 0x80));
-        if let Some(table) = self.tables.utf8.filter(|_| has_sequence()) {
-            let is_clearly_utf8 = |text: &&str| {
-                let is_line = edges == [StringEdge::Terminator; 2]
-                    && text.bytes().filter(u8::is_ascii_lowercase).count() >= SETTLED_LEN;
-                (is_line || text.chars().filter(|c| !c.is_ascii()).nth(3).is_some())
-                    && text.chars().all(super::gains::is_printable)
-            };
-            if let Some(text) = str::from_utf8(bytes).ok().filter(is_clearly_utf8) {
-                let gain = 4 * BIT * text.len() as i32;
-                let is_certain = text.len() > 12 || edges == [StringEdge::Terminator; 2];
-                return self.found.push(StringCandidate { table, span: run, edges, gain, is_certain, is_ascii: false });
+        if let Some(table) = self.tables.utf8
+            && has_utf8_sequence(bytes)
+        {
+            if let Some(candidate) = clear_utf8_candidate(table, bytes, run.clone(), edges) {
+                return self.found.push(candidate);
             }
             if bytes.utf8_chunks().any(|chunk| chunk.valid().len() > self.min_len && !chunk.valid().is_ascii()) {
                 self.add_best_spans(table, run.clone(), run.end);
             }
         }
+
+        // Only the legacy encodings whose gain is near the best are searched in detail.
         alternatives.clear();
         self.tables.rank_legacy_encodings(bytes, self.min_gain_between(edges), alternatives);
-        alternatives.iter_mut().for_each(|(table, gain)| *gain -= self.tables.all[*table].rarity as i32 * BIT / 2);
+        for (table, gain) in alternatives.iter_mut() {
+            *gain -= self.tables.all[*table].rarity as i32 * BIT / 2;
+        }
         alternatives.sort_by_key(|(_, gain)| -gain);
         let threshold = alternatives.first().map_or(0, |(_, best)| best * 2 / 3 - 5 * BIT);
         for (table, _) in alternatives.iter().take(MAX_ENCODINGS_PER_RUN).take_while(|(_, gain)| *gain >= threshold) {
@@ -179,11 +183,8 @@ impl CandidateSearch<'_> {
                 table.best_gains(&self.bytes[done.min(next.start)..next.start]).position(|gain| gain >= threshold)
             {
                 let promising = done + promising;
-                done = self.add_best_spans(
-                    index,
-                    promising.saturating_sub(LOOK_BACK).max(done.saturating_sub(16)).max(floor)..next.start,
-                    promising + 1,
-                );
+                let start = promising.saturating_sub(LOOK_BACK).max(done.saturating_sub(16)).max(floor);
+                done = self.add_best_spans(index, start..next.start, promising + 1);
             }
             done = done.max(next.end);
             floor = floor.max(next.end);
@@ -205,15 +206,18 @@ impl CandidateSearch<'_> {
             let mut open = ahead[at % RING].take();
             let first = table.first(&bytes[at..range.end]);
             let bonus = first.map_or(0, |_| table.edge_before(&bytes[..at]).bonus());
-            if let Some(over) = open.take_if(|it| first.is_none() || it.gain < bonus || it.gain < it.best - MAX_DROP) {
-                self.add(index, table, over);
+            if let Some(finished) =
+                open.take_if(|it| first.is_none() || it.gain < bonus || it.gain < it.best - MAX_DROP)
+            {
+                self.add(index, table, finished);
             }
             if let Some((len, gain)) = first {
                 let mut open = open.unwrap_or(OpenSpan { start: at, gain: bonus, end: at, best: 0 });
                 open.gain += gain;
                 let if_ended = open.gain + table.edge_after(&bytes[at + len..]).bonus();
                 if if_ended > open.best {
-                    (open.end, open.best) = (at + len, if_ended);
+                    open.end = at + len;
+                    open.best = if_ended;
                 }
                 busy_until = busy_until.max(if open.best >= self.min_gain { at + len } else { 0 });
                 // If two spans reach the same offset, keep the one with the higher gain.
@@ -227,6 +231,7 @@ impl CandidateSearch<'_> {
         at.min(range.end)
     }
 
+    /// Adjusts the ends of a finished span, and keeps it as a candidate if it gains enough.
     fn add(&mut self, index: usize, table: &GainTable, open: OpenSpan) {
         let mut span = open.start..open.end;
         let unit_len = table.encoding.code_unit_len();
@@ -253,4 +258,27 @@ impl CandidateSearch<'_> {
             self.found.push(StringCandidate { table: index, span, edges, gain, is_certain: false, is_ascii });
         }
     }
+}
+
+/// Returns whether a lead byte of UTF-8 is followed by a continuation byte. It has no branches, so that it is vectorized.
+fn has_utf8_sequence(bytes: &[u8]) -> bool {
+    bytes.windows(2).fold(false, |has, pair| has | (pair[0] >= 0xC2) & (pair[1] & 0xC0 == 0x80))
+}
+
+/// Makes a candidate of all the `bytes` of a run, if they are too much valid UTF-8 to be so by chance.
+fn clear_utf8_candidate(
+    table: usize,
+    bytes: &[u8],
+    span: Range<usize>,
+    edges: [StringEdge; 2],
+) -> Option<StringCandidate> {
+    let text = str::from_utf8(bytes).ok()?;
+    let is_terminated = edges == [StringEdge::Terminator; 2];
+    let is_line = is_terminated && text.bytes().filter(u8::is_ascii_lowercase).count() >= SETTLED_LEN;
+    let is_clear = is_line || text.chars().filter(|c| !c.is_ascii()).nth(3).is_some();
+    if !is_clear || !text.chars().all(super::gains::is_printable) {
+        return None;
+    }
+    let gain = 4 * BIT * text.len() as i32;
+    Some(StringCandidate { table, span, edges, gain, is_certain: text.len() > 12 || is_terminated, is_ascii: false })
 }

@@ -1,6 +1,7 @@
-//! Tables of gains. A character's gain is the size of its bytes in bits, minus its cost in a simple model of language.
+//! Tabulates the "gain" of each character in each encoding, which lets `strings` reject random bytes quickly.
 //!
-//! Text has a positive total gain, and random bytes have a negative one.
+//! A character's gain is the size of its bytes in bits, minus its cost in a simple model of language. Text has a
+//! positive total gain, and random bytes have a negative one.
 
 use icu_properties::props::GeneralCategory;
 use rayon::prelude::*;
@@ -64,6 +65,7 @@ pub(super) fn is_printable(c: char) -> bool {
         || c != '\u{FFFD}' && !matches!(Facts(c.into()).category(), Control | PrivateUse | Unassigned)
 }
 
+/// Returns the gain of a decoded unit, or `None` if it is not a printable character.
 fn gain_of(step: Step) -> Option<i32> {
     let unit = step.at(0, State::Initial);
     // A BOM is not part of the text.
@@ -71,6 +73,22 @@ fn gain_of(step: Step) -> Option<i32> {
     // Format strings and paths have much more punctuation than prose, so the cost of ASCII is capped.
     let bits = rough_bits(first).clamp(2.5, if first.is_ascii() { 8.5 } else { 26.0 });
     Some((8 * step.len as i32 * BIT - (bits * BIT as f32) as i32).clamp(-10 * BIT, 30 * BIT))
+}
+
+/// Lowers all gains by the same amount, so that random bytes do not have a positive gain.
+///
+/// Each letter has the cost that it has in the language that uses it most, so the probabilities add up to more than one.
+fn normalize(singles: &mut [i8; 256], pairs: Option<&mut [i8; 1 << 16]>) {
+    let probability = |gains: &[i8]| {
+        gains.iter().map(|gain| (f32::from(*gain) / BIT as f32).exp2()).sum::<f32>() / gains.len() as f32
+    };
+    let total = probability(singles) + pairs.as_ref().map_or(0.0, |pairs| probability(&pairs[..]));
+    let excess = (total.log2().max(0.0) * BIT as f32) as i8;
+    for gain in singles.iter_mut().chain(pairs.into_iter().flatten()) {
+        if *gain > INCOMPLETE {
+            *gain -= excess;
+        }
+    }
 }
 
 impl GainTable {
@@ -85,15 +103,8 @@ impl GainTable {
         };
         let mut pairs: Option<Box<[i8; 1 << 16]>> =
             singles.contains(&INCOMPLETE).then(|| Vec::from_iter((0..=u16::MAX).map(pair)).try_into().ok()).flatten();
-        // Each letter has the cost that it has in the language that uses it most, so the probabilities add up to more than
-        // one, and random bytes would have a positive gain. Subtract the excess to normalize them.
-        let odds = |gains: &[i8]| {
-            gains.iter().map(|gain| (f32::from(*gain) / BIT as f32).exp2()).sum::<f32>() / gains.len() as f32
-        };
-        let excess = ((odds(&singles) + pairs.as_ref().map_or(0.0, |pairs| odds(&pairs[..]))).log2().max(0.0)
-            * BIT as f32) as i8;
-        let gains = singles.iter_mut().chain(pairs.iter_mut().flat_map(|pairs| pairs.iter_mut()));
-        gains.filter(|gain| **gain > INCOMPLETE).for_each(|gain| *gain -= excess);
+        normalize(&mut singles, pairs.as_deref_mut());
+
         let ends = ['\n', '\r'].into_iter().chain((encoding.group() == Group::Ebcdic).then_some('\u{85}'));
         let ends = ends.chain((encoding.code_unit_len() > 1).then_some('\u{FEFF}'));
         let mut terminators = Vec::from_iter(ends.filter_map(|end| encoding.encode_char(end).ok()));

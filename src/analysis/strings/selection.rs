@@ -1,4 +1,8 @@
 //! Decides which candidates are strings, and picks the most likely encoding for each span. All scores are in bits.
+//!
+//! Each candidate is scored as language and as binary data, and the difference is its evidence. The strings with the
+//! most evidence then vote on which encodings this input uses. Last, a weak candidate is accepted if it is near a
+//! string in the same encoding.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,6 +36,7 @@ struct ScoredString {
     bits: f32,
 }
 
+/// The scored candidates of one block, and the models that they are judged by.
 struct StringSelector<'a> {
     finder: &'a StringFinder,
     bytes: &'a [u8],
@@ -129,12 +134,8 @@ impl StringSelector<'_> {
                 .byte_order()
                 .map_or_else(|| own.iter().fold(0, |sum, byte| sum << 8 | u32::from(*byte)), |order| order.read(own));
             let as_bytes: f32 = own.iter().map(|byte| self.data_bits[usize::from(*byte)]).sum();
-            as_data += as_bytes.min(match () {
-                () if value.abs_diff(recent[0]) <= 1 || value == recent[1] => 3.0,
-                () if recent.contains(&value) => 5.0,
-                () if own.len() > 1 && value.abs_diff(recent[0]) < 0x80 && encoding != Encoding::UTF_8 => 8.0,
-                () => f32::INFINITY,
-            });
+            let is_wide_unit = own.len() > 1 && encoding != Encoding::UTF_8;
+            as_data += as_bytes.min(repetition_bits(value, &recent, is_wide_unit));
             recent = [value, recent[0], recent[1], recent[2]];
         }
         as_data - bits + candidate.edges.iter().map(|edge| EDGE_EVIDENCE[*edge as usize]).sum::<f32>()
@@ -200,6 +201,31 @@ impl StringSelector<'_> {
         }
     }
 
+    /// Visits the candidates in `order`, and lets each weak one pass if the last string in its encoding is near it.
+    fn accept_near_neighbours(
+        &self,
+        order: impl Iterator<Item = usize>,
+        evidence: &[f32],
+        is_taken: &[bool],
+        passes: &mut [bool],
+    ) {
+        let mut last_by_table: Vec<Option<Range<usize>>> = vec![None; self.rarities.len()];
+        for index in order {
+            let StringCandidate { table, span, edges, .. } = &self.scored[index].candidate;
+            let is_near = |other: &Range<usize>| {
+                let gap = other.start.max(span.start).checked_sub(other.end.min(span.end));
+                gap.is_some_and(|gap| gap <= NEIGHBOUR_REACH)
+            };
+            let is_supported = !edges.contains(&StringEdge::Unmarked)
+                && evidence[index] + NEIGHBOUR_EVIDENCE >= MIN_EVIDENCE
+                && last_by_table[*table].as_ref().is_some_and(is_near);
+            if is_taken[index] || is_supported && !passes[index] {
+                passes[index] = true;
+                last_by_table[*table] = Some(span.clone());
+            }
+        }
+    }
+
     /// Returns the candidates that have enough evidence, either alone or with that of a nearby string.
     fn chosen(&self) -> Vec<usize> {
         let evidence = Vec::from_iter(self.scored.iter().map(|string| self.evidence(string)));
@@ -208,27 +234,28 @@ impl StringSelector<'_> {
         self.take_best((0..passes.len()).filter(|index| passes[*index]), &mut taken);
         let mut is_taken = vec![false; passes.len()];
         taken.values().for_each(|index| is_taken[*index] = true);
-        let mut accept_near_neighbours = |order: &mut dyn Iterator<Item = usize>| {
-            let mut last: Vec<Option<Range<usize>>> = vec![None; self.rarities.len()];
-            for index in order {
-                let StringCandidate { table, span, edges, .. } = &self.scored[index].candidate;
-                let is_near = |it: &Range<usize>| {
-                    it.start.max(span.start).checked_sub(it.end.min(span.end)).is_some_and(|gap| gap <= NEIGHBOUR_REACH)
-                };
-                let is_helped = !edges.contains(&StringEdge::Unmarked)
-                    && evidence[index] + NEIGHBOUR_EVIDENCE >= MIN_EVIDENCE
-                    && last[*table].as_ref().is_some_and(is_near);
-                if is_taken[index] || is_helped && !passes[index] {
-                    passes[index] = true;
-                    last[*table] = Some(span.clone());
-                }
-            }
-        };
-        accept_near_neighbours(&mut (0..evidence.len()));
-        accept_near_neighbours(&mut (0..evidence.len()).rev());
+
+        // A string supports those after it, and then those before it.
+        self.accept_near_neighbours(0..evidence.len(), &evidence, &is_taken, &mut passes);
+        self.accept_near_neighbours((0..evidence.len()).rev(), &evidence, &is_taken, &mut passes);
         taken.clear();
         self.take_best((0..passes.len()).filter(|index| passes[*index]), &mut taken);
         taken.into_values().collect()
+    }
+}
+
+/// Returns the cost of `value` in binary data if it repeats or counts on from the `recent` values, of which the last is first.
+#[inline]
+fn repetition_bits(value: u32, recent: &[u32; 4], is_wide_unit: bool) -> f32 {
+    let step = value.abs_diff(recent[0]);
+    if step <= 1 || value == recent[1] {
+        3.0
+    } else if recent.contains(&value) {
+        5.0
+    } else if is_wide_unit && step < 0x80 {
+        8.0
+    } else {
+        f32::INFINITY
     }
 }
 

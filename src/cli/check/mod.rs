@@ -154,7 +154,7 @@ impl<'a> CheckRun<'a> {
         let mut check = InputCheck::new(self, item, console);
         let outcome = check.check_name().map_err(Failure::from).and_then(|()| check.check_contents());
         if !item.is_folder() || check.totals.tally.total() > 0 {
-            console.tell(CheckEvent::Totals(check.totals));
+            console.send_event(CheckEvent::Totals(check.totals));
         }
         outcome
     }

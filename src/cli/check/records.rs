@@ -235,7 +235,8 @@ impl ReportFormat {
             Self::Github => console.write_all(workflow_command(record).as_bytes()),
             Self::Sarif => {
                 let mut result = Vec::new();
-                write_record(&mut result, &sarif_result(record)).map(|()| console.tell(CheckEvent::Result(result)))
+                write_record(&mut result, &sarif_result(record))
+                    .map(|()| console.send_event(CheckEvent::Result(result)))
             }
         }
     }

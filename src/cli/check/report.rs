@@ -106,12 +106,13 @@ impl<'a> TextReport<'a> {
 
     /// Prints advice below a finding. Advice with a `topic` is printed only once in a folder.
     fn advise(&mut self, line: u64, advice: &str, topic: Option<(Kind, Cow<'static, str>)>) -> io::Result<()> {
-        let (gutter, mut bytes) = (gutter(line, "", "="), Vec::new());
+        let gutter = gutter(line, "", "=");
+        let mut bytes = Vec::new();
         let indent = gutter.width();
         let rows = gutter.followed_by(prose(advice)).wrapped(WIDTH, indent);
         let Some(topic) = topic.filter(|_| self.shares_advice) else { return self.print(rows) };
         rows.iter().try_for_each(|row| self.style.printer.print(&mut bytes, row))?;
-        self.console.tell(CheckEvent::Advice(topic, bytes));
+        self.console.send_event(CheckEvent::Advice(topic, bytes));
         Ok(())
     }
 
@@ -123,7 +124,7 @@ impl<'a> TextReport<'a> {
             repaired_name(name, [fault])
                 .map(|new| gutter(1, if fault.is_sure { "fix" } else { "or" }, "│").then(new, Role::Good)),
         );
-        self.console.tell(CheckEvent::Entry);
+        self.console.send_event(CheckEvent::Entry);
         self.print(lines)?;
         self.advise(1, &fault.advice(), Some((fault.kind, format!("a name, {}", fault.is_sure).into())))?;
         self.print([Line::new()])
@@ -137,7 +138,7 @@ impl<'a> TextReport<'a> {
         let row = |label: &str, text: &str, role| gutter(place.line, label, "│").then(safe(text), role).cut(WIDTH);
         lines.push(row(&place.line.to_string(), &place.actual, Role::Plain));
         lines.extend((place.shows != place.actual).then(|| row("shows", &place.shows, Role::Error)));
-        self.console.tell(CheckEvent::Entry);
+        self.console.send_event(CheckEvent::Entry);
         self.print(lines)?;
         self.advise(place.line, &finding.explanation, Some((finding.kind, finding.explanation.clone().into())))?;
         self.print([Line::new()])
@@ -170,7 +171,7 @@ impl<'a> TextReport<'a> {
         };
         lines.push(row("now", &finding.text, role));
         lines.extend(finding.remedy.iter().map(|new| row(if finding.is_sure { "fix" } else { "or" }, new, Role::Good)));
-        self.console.tell(CheckEvent::Entry);
+        self.console.send_event(CheckEvent::Entry);
         self.print(lines)?;
         self.advise(1, &finding.advice, Some((finding.kind, finding.advice.clone().into())))?;
         self.print([Line::new()])
@@ -215,7 +216,7 @@ impl<'a> TextReport<'a> {
             let repeats =
                 on_line.filter(|(_, other)| other.kind() == finding.kind() && other.topic() == finding.topic());
             included.extend(repeats.take_while(|(_, other)| excerpt.include(other)).map(|(index, _)| index));
-            self.console.tell(CheckEvent::Entry);
+            self.console.send_event(CheckEvent::Entry);
             self.print(self.entry(finding, &excerpt))?;
             if earlier == 0 || finding.doubt().is_some() {
                 let topic = finding.doubt().is_none().then(|| (finding.kind(), finding.topic()));

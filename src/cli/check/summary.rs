@@ -83,16 +83,19 @@ pub(super) struct CheckSummary {
 
 impl CheckSummary {
     pub(super) fn add(&mut self, one: CheckTotals) {
-        let (all, has_findings) = (&mut self.all, one.tally.total() > 0);
+        let all = &mut self.all;
+        let has_findings = one.tally.total() > 0;
         self.checked += u64::from(one.is_checked || has_findings);
         self.with_findings += u64::from(has_findings);
         all.tally.merge(&one.tally);
         all.unchecked_parts += one.unchecked_parts;
-        (all.denied, all.repairable) = (all.denied.union(one.denied), all.repairable.union(one.repairable));
+        all.denied = all.denied.union(one.denied);
+        all.repairable = all.repairable.union(one.repairable);
         all.renamable = all.renamable.union(one.renamable);
         for (kind, own) in one.hidden {
             let sum = all.hidden.entry(kind).or_insert(HiddenWarnings { count: 0, files: 0, most: Default::default() });
-            (sum.count, sum.files) = (sum.count + own.count, sum.files + 1);
+            sum.count += own.count;
+            sum.files += 1;
             if own.most.0 > sum.most.0 {
                 sum.most = own.most;
             }

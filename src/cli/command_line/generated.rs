@@ -26,7 +26,8 @@ pub(in crate::cli) fn completions(args: &CompletionsArgs) -> Outcome {
 
 /// Prints one manual page, with a section for each command.
 pub(in crate::cli) fn man() -> Outcome {
-    let (cli, mut page) = (Cli::command(), Vec::new());
+    let cli = Cli::command();
+    let mut page = Vec::new();
     let whole = clap_mangen::Man::new(cli.clone());
     whole.render_title(&mut page)?;
     whole.render_name_section(&mut page)?;

@@ -53,7 +53,7 @@ impl<T> Console<'_, T> {
         self.remark(note_line(message).into());
     }
 
-    pub(in crate::cli) fn tell(&self, event: T) {
+    pub(in crate::cli) fn send_event(&self, event: T) {
         self.send(Some((ConsoleEvent::Reported(event), size_of::<T>() + 512)));
     }
 
@@ -86,9 +86,12 @@ pub(in crate::cli) fn each<T: Send>(
     work: impl Fn(&Item<'_>, &Console<'_, T>) -> Outcome + Sync,
     mut on_event: impl FnMut(T, &mut Vec<u8>) -> io::Result<()> + Send,
 ) -> Outcome {
-    let (counts_files, shares_screen) = (items.has_folder(), io::stdout().is_terminal());
+    let counts_files = items.has_folder();
+    let shares_screen = io::stdout().is_terminal();
     let mut progress = if counts_files { Progress::of_files(context) } else { Progress::new(None, false, context) };
-    let (mut status, mut files, mut failure) = (Status::Fine, 0, None);
+    let mut status = Status::Fine;
+    let mut files = 0;
+    let mut failure = None;
     let print = |bytes: &[u8], progress: &Progress| {
         let write = || io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
         if bytes.is_empty() {
@@ -130,8 +133,8 @@ pub(in crate::cli) fn each<T: Send>(
     };
     let threads = if items.are_many() { rayon::current_num_threads() } else { 1 };
     let work = |item: Result<Item<'_>, _>, outbox: &Outbox<'_, ConsoleEvent<T>>| {
-        let (console, is_file) =
-            (Console { outbox, buffer: RefCell::default() }, item.as_ref().is_ok_and(|it| !it.is_folder()));
+        let console = Console { outbox, buffer: RefCell::default() };
+        let is_file = item.as_ref().is_ok_and(|it| !it.is_folder());
         let outcome = item.map_err(Failure::new).and_then(|item| work(&item, &console));
         console.send(Some((ConsoleEvent::Done { outcome, is_file }, 0)));
     };

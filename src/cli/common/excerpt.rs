@@ -33,7 +33,8 @@ fn first_line(text: &str) -> &str {
 impl<'a> LineExcerpt<'a> {
     /// Creates the excerpt for rows of `width` columns.
     pub(in crate::cli) fn new(batch: &'a Batch<'a>, finding: &'a Finding, width: usize) -> Self {
-        let (text, start) = (&*batch.text, finding.range().start);
+        let text = &*batch.text;
+        let start = finding.range().start;
         let mut excerpt = Self { batch, before: String::new(), findings: vec![finding], width };
         let near = &text[text.ceil_char_boundary(start.saturating_sub(REACH))..start];
         let is_in_crlf = near.ends_with('\r') && text[start..].starts_with('\n');
@@ -81,7 +82,9 @@ impl<'a> LineExcerpt<'a> {
 
     /// Returns the whole row, and the columns of each finding in it.
     fn row(&self, role: Role, text_of: impl Fn(&'a Finding) -> Cow<'a, str>) -> (Line, Vec<Range<usize>>) {
-        let (mut line, mut columns, mut done) = (Line::plain(&self.before), Vec::new(), None);
+        let mut line = Line::plain(&self.before);
+        let mut columns = Vec::new();
+        let mut done = None;
         for finding in &self.findings {
             line.push(done.map_or("", |done| &self.batch.text[done..finding.range().start]), Role::Plain);
             let start = line.width();

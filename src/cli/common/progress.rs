@@ -34,7 +34,8 @@ impl Progress {
 
     /// Starts again for the next input.
     pub(in crate::cli) fn restart(&mut self) {
-        (self.bar, self.due) = (None, self.due.map(|_| Instant::now() + DELAY));
+        self.bar = None;
+        self.due = self.due.map(|_| Instant::now() + DELAY);
     }
 
     /// Takes the bar off the screen while something else is printed.

@@ -30,7 +30,8 @@ pub(in crate::cli) struct Repeats {
 impl Repeats {
     /// Counts a finding. Returns how many like it were shown before, or `None` if this one is not to be shown.
     pub(in crate::cli) fn admit(&mut self, finding: &Finding) -> Option<u64> {
-        let (kind, topic) = (finding.kind(), finding.topic());
+        let kind = finding.kind();
+        let topic = finding.topic();
         let holds = |group: &RepeatGroup| group.kind == kind && group.topic.as_ref().is_none_or(|own| *own == topic);
         let index = self.groups.iter().position(holds).unwrap_or_else(|| {
             let has_room = self.groups.iter().filter(|group| group.kind == kind).count() < MAX_TOPICS;

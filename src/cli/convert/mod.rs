@@ -51,7 +51,7 @@ pub(super) fn run(args: &ConvertArgs, context: &Context) -> Outcome {
         let outcome =
             ConvertTask { args, context, options, named, languages, has_many_inputs, item, console }.convert();
         if matches!(outcome, Err(Failure::CannotRun(_))) {
-            console.tell(FileOutcome::Skipped);
+            console.send_event(FileOutcome::Skipped);
         }
         outcome
     };
@@ -180,7 +180,7 @@ impl ConvertTask<'_> {
         }
         if let Some(refusal) = &outcome.refusal {
             self.console.note(writing::would_be_refused(&name, refusal, "-f"));
-            self.console.tell(FileOutcome::Skipped);
+            self.console.send_event(FileOutcome::Skipped);
             return Ok(Status::DataErrors);
         }
         let detection = text.detection.clone();
@@ -203,7 +203,7 @@ impl ConvertTask<'_> {
                 self.console.note(format_args!("{input_name}: {problem}"));
                 let untouched = if is_atomic { format!("{output_name} was not written; ") } else { String::new() };
                 self.console.note(format_args!("{untouched}{}", advice(&problem)));
-                self.console.tell(FileOutcome::Skipped);
+                self.console.send_event(FileOutcome::Skipped);
                 Ok(Status::DataErrors)
             }
             Error::NoBom(_) => Err(Failure::new(format_args!("--bom add: {error}"))),
@@ -214,7 +214,7 @@ impl ConvertTask<'_> {
 
     /// Reports a conversion in place that was not refused.
     fn note_outcome(&self, outcome: &ConvertOutcome, detection: Option<&Detection>, name: &str) -> Status {
-        self.console.tell(if outcome.has_changes { FileOutcome::Changed } else { FileOutcome::Unchanged });
+        self.console.send_event(if outcome.has_changes { FileOutcome::Changed } else { FileOutcome::Unchanged });
         let target = self.options.target;
         if !outcome.has_changes {
             if outcome.looks_like_utf8 {

@@ -88,7 +88,7 @@ impl PartListing<'_> {
             )?);
         }
         let lines = if self.is_detailed && place.names.is_empty() && pool.is_none() {
-            console.tell(DetectEvent::Report);
+            console.send_event(DetectEvent::Report);
             report(&place.file, detection)
         } else {
             let name = pool.map_or_else(|| place.to_string(), |pool| format!("{place}, its {pool}s"));

@@ -61,11 +61,13 @@ enum DetectEvent {
 }
 
 pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
-    let (printer, languages) = (context.printer(&io::stdout()), args.language.resolve()?);
+    let printer = context.printer(&io::stdout());
+    let languages = args.language.resolve()?;
     let items = Items::new(&args.inputs, &args.walk, languages);
     let containers = Containers::new(&args.inside, PartOptions::new(None, languages), None);
     let work = |item: &Item<'_>, mut console: &Console<'_, DetectEvent>| {
-        let (origin, cannot_read) = (item.origin(), |error| Failure::io(item.origin().name(), &error));
+        let origin = item.origin();
+        let cannot_read = |error| Failure::io(item.origin().name(), &error);
         let file = match item {
             Item::Found(entry) if !entry.is_folder => entry.open(None).map_err(cannot_read)?,
             _ => None,
@@ -86,7 +88,7 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
             (Item::Named(_, _, files), Some(input), _) => (examine(origin, input, files, languages)?, None, None),
             (_, _, Some(file)) => {
                 let ends = LineEnds::of(&file).map_err(cannot_read)?;
-                console.tell(DetectEvent::File(CensusEntry::new(origin.name(), &file, ends)));
+                console.send_event(DetectEvent::File(CensusEntry::new(origin.name(), &file, ends)));
                 let is_overruled =
                     file.is_named && !file.detection.is_ascii && file.encoding != file.detection.encoding();
                 (file.detection, Some(ends), is_overruled.then(|| file.encoding.name()))
@@ -104,12 +106,13 @@ pub(super) fn run(args: &DetectArgs, context: &Context) -> Outcome {
             let line = heading(&origin.name()).followed_by(verdict(&detection)).then(overruled, Role::Warning);
             printer.print(&mut console, &line)?;
         } else {
-            console.tell(DetectEvent::Report);
+            console.send_event(DetectEvent::Report);
             report(&origin.name(), &detection).iter().try_for_each(|line| printer.print(&mut console, line))?;
         }
         Ok(Status::Fine)
     };
-    let (mut census, mut needs_gap) = (EncodingCensus::default(), false);
+    let mut census = EncodingCensus::default();
+    let mut needs_gap = false;
     let status = console::each(&items, context, work, |event, out| {
         match event {
             DetectEvent::Report => out.extend(std::mem::replace(&mut needs_gap, true).then_some(b'\n')),
@@ -172,7 +175,8 @@ fn percentage(confidence: f64) -> String {
 }
 
 fn report(name: &str, detection: &Detection) -> Vec<Line> {
-    let (heading, verdict) = (heading(name), verdict(detection));
+    let heading = heading(name);
+    let verdict = verdict(detection);
     // A path stays whole, so that it can be copied.
     let mut lines = match heading.width() + verdict.width() {
         ..=WIDTH => vec![heading.followed_by(verdict)],

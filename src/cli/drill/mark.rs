@@ -145,7 +145,8 @@ fn mark_file(
     let (name, seed) = match (args.seed.as_deref(), class) {
         (Some(seed), _) => {
             if let Some(own) = file.seed.as_deref().filter(|own| !is_same(own, seed)) {
-                let (own, seed) = (safe_excerpt(own, 60), safe_excerpt(seed, 60));
+                let own = safe_excerpt(own, 60);
+                let seed = safe_excerpt(seed, 60);
                 return Err(failure(format!("it is the sheet for the seed '{own}', not '{seed}'")));
             }
             (file.name.clone().unwrap_or_else(|| file_stem(path)), seed.to_owned())

@@ -207,7 +207,8 @@ impl<const STYLED: bool> CellFiller<'_, STYLED> {
             }
             if let Some(hole) = hole {
                 self.put_unit(&hole.unit);
-                (offset, done) = (hole.unit.end(), end + char::REPLACEMENT_CHARACTER.len_utf8());
+                offset = hole.unit.end();
+                done = end + char::REPLACEMENT_CHARACTER.len_utf8();
             }
         }
     }
@@ -234,7 +235,8 @@ impl<const STYLED: bool> CellFiller<'_, STYLED> {
     #[cold]
     fn put_unusual(&mut self, at: usize, unit: Unit) {
         for (index, (text, [hex, of_text])) in cells_of(self.chunk.encoding, &unit, self.cache.format).enumerate() {
-            (self.texts[at + index], self.slots[at + index]) = (text, [hex | u8::from(is_tinted(&unit)), of_text]);
+            self.texts[at + index] = text;
+            self.slots[at + index] = [hex | u8::from(is_tinted(&unit)), of_text];
         }
     }
 }

@@ -19,7 +19,9 @@ const GROUP: usize = 16;
 
 /// A space and two digits for each byte.
 static HEX: [[u8; 4]; 256] = {
-    let (digits, mut table, mut byte) = (b"0123456789ABCDEF", [[b' '; 4]; 256], 0);
+    let digits = b"0123456789ABCDEF";
+    let mut table = [[b' '; 4]; 256];
+    let mut byte = 0;
     while byte < 256 {
         (table[byte][1], table[byte][2]) = (digits[byte >> 4], digits[byte & 15]);
         byte += 1;
@@ -211,7 +213,8 @@ mod tests {
         for_every_encoding(|encoding, bytes| {
             let window = Window::new(encoding, 0, bytes.to_vec(), encoding.units(bytes).collect(), true);
             for (grid, (columns, _)) in grids.borrow_mut().iter_mut().zip(kinds) {
-                let (mut fast, (head, tail)) = (Vec::new(), bytes.split_at(bytes.len() / 2));
+                let mut fast = Vec::new();
+                let (head, tail) = bytes.split_at(bytes.len() / 2);
                 let mut chunks = Chunks::new(io::Read::chain(head, tail), encoding).without_text();
                 while let Some(chunk) = chunks.next_chunk().unwrap() {
                     grid.push(&chunk, chunk.start.offset..chunk.end(), &mut fast).unwrap();

@@ -66,7 +66,8 @@ fn draw(args: &DumpArgs, text: &Text, range: Range<u64>, context: &Context) -> i
     if let (Some(first), Some(last)) = (rows.first(), rows.last())
         && view != View::Characters
     {
-        let (start, end) = (first.start, last.end);
+        let start = first.start;
+        let end = last.end;
         rows = (start..end).step_by(layout.columns).map(|row| row..end.min(row + layout.columns as u64)).collect();
     }
     let heading = layout.heading(text.encoding(), 0);

@@ -40,7 +40,8 @@ impl StyleTransitions {
                 let selects = styles[second] != styles[if resets { 0 } else { first }];
                 let parts = [if resets { &escapes[0] } else { "" }, gap, if selects { &escapes[second] } else { "" }];
                 for (at, byte) in parts.iter().flat_map(|part| part.bytes()).enumerate() {
-                    (table.halves[at / HALF][index][at % HALF], table.lens[index]) = (byte, at as u8 + 1);
+                    table.halves[at / HALF][index][at % HALF] = byte;
+                    table.lens[index] = at as u8 + 1;
                 }
             }
             table

@@ -51,7 +51,7 @@ impl FixTask<'_> {
         summary.add_declined(&rebuilt).map_err(|error| Failure::io(name, &error))?;
         let is_all_declined = !rebuilt.declined.is_empty() && summary.repaired.total() == 0;
 
-        self.console.tell(FixEvent::File(match changes.is_empty() || is_all_declined {
+        self.console.send_event(FixEvent::File(match changes.is_empty() || is_all_declined {
             true if summary.skipped > 0 => FileOutcome::Skipped,
             true => FileOutcome::Unchanged,
             false => FileOutcome::Changed,

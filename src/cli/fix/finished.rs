@@ -43,7 +43,7 @@ impl FixTask<'_> {
         match (target, &outcome.refusal, mode) {
             (OutputTarget::Diff, Some(refusal), _) => {
                 self.console.note(writing::would_be_refused(&name, refusal, flag));
-                self.console.tell(FixEvent::File(FileOutcome::Skipped));
+                self.console.send_event(FixEvent::File(FileOutcome::Skipped));
                 return Ok(None);
             }
             (_, Some(refusal), _) => return Err(writing::refused(&name, refusal, flag)),

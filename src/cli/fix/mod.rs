@@ -158,7 +158,7 @@ impl FixTask<'_> {
         }
         let outcome = if self.run.args.names_only { self.fix_member_names() } else { self.fix_text() };
         if matches!(outcome, Err(Failure::CannotRun(_))) {
-            self.console.tell(FixEvent::File(FileOutcome::Skipped));
+            self.console.send_event(FixEvent::File(FileOutcome::Skipped));
         }
         outcome
     }
@@ -289,7 +289,7 @@ impl FixTask<'_> {
             Some(refusal) if refusal.is_offer() => {
                 let repairs = counted(outcome.report.edits.max(1), "repair");
                 self.console.note(format_args!("{name}: left {repairs}, since {refusal}; {}", refusal.advice("-e")));
-                self.console.tell(FixEvent::File(FileOutcome::Skipped));
+                self.console.send_event(FixEvent::File(FileOutcome::Skipped));
                 Ok(Status::Fine)
             }
             Some(refusal) => Err(writing::refused(&name, refusal, "-e")),
@@ -346,7 +346,7 @@ impl FixTask<'_> {
         match &outcome.refusal {
             Some(refusal) => {
                 self.console.note(writing::would_be_refused(&name, refusal, "-e"));
-                self.console.tell(FixEvent::File(FileOutcome::Skipped));
+                self.console.send_event(FixEvent::File(FileOutcome::Skipped));
             }
             None => self.print_summary(&outcome, &name),
         }
@@ -355,7 +355,11 @@ impl FixTask<'_> {
 
     fn print_summary(&self, outcome: &RepairOutcome, name: &str) {
         let Report { has_changes, beyond_repair, unwritable, lost, lossy_left, is_converted, .. } = outcome.report;
-        self.console.tell(FixEvent::File(if has_changes { FileOutcome::Changed } else { FileOutcome::Unchanged }));
+        self.console.send_event(FixEvent::File(if has_changes {
+            FileOutcome::Changed
+        } else {
+            FileOutcome::Unchanged
+        }));
         let is_ignored = self.run.reader.is_some()
             || self.run.args.ignores(Kind::NotUtf8)
             || self.item.rules().ignored.has(Kind::NotUtf8);
@@ -364,7 +368,7 @@ impl FixTask<'_> {
             && !is_ignored
             && self.run.args.since.is_none();
         if keeps_encoding {
-            self.console.tell(FixEvent::KeptEncoding);
+            self.console.send_event(FixEvent::KeptEncoding);
         }
         if self.item.is_found() && !has_changes && beyond_repair + unwritable + lost + lossy_left == 0 {
             return;

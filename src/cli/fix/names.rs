@@ -43,7 +43,8 @@ impl FixRun<'_> {
 
     fn propose(&self, path: &Path, faults: &[NameFinding], task: &FixTask<'_>) -> Result<(), Failure> {
         let console: &Console<'_, FixEvent> = task.console;
-        let (name, shown) = (path.file_name().unwrap_or_default(), safe_path(path));
+        let name = path.file_name().unwrap_or_default();
+        let shown = safe_path(path);
         let offered = || faults.iter().filter(|it| task.plan.kinds.has(it.kind));
         let taken = repaired_name(name, faults.iter().filter(|it| it.is_taken_by(&task.plan)));
         match repaired_name(name, offered()) {
@@ -55,9 +56,8 @@ impl FixRun<'_> {
                     safe(&offer)
                 ));
             }
-            Some(new) => {
-                console.tell(FixEvent::Rename(Rename::new(path, new).map_err(|error| Failure::io(&shown, &error))?))
-            }
+            Some(new) => console
+                .send_event(FixEvent::Rename(Rename::new(path, new).map_err(|error| Failure::io(&shown, &error))?)),
             None => {}
         }
         Ok(())

@@ -42,8 +42,8 @@ fn changes(RepairOutcome { report, detection, .. }: &RepairOutcome, is_preview: 
     if report.has_new_declaration && report.mended(Kind::Declaration) == 0 {
         lines.push(format!("it {} UTF-8", did("now declares", "declare")));
     }
-    if report.mended.total() > 0 {
-        lines.push(format!("{} {}", did("repaired", "repair"), report.mended.breakdown()));
+    if report.repaired.total() > 0 {
+        lines.push(format!("{} {}", did("repaired", "repair"), report.repaired.breakdown()));
     }
     if report.recounted > 0 {
         let strings = counted(report.recounted, "serialized string");

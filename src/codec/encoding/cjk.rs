@@ -281,7 +281,8 @@ impl Cjk {
 
     /// Encodes `char` with encoding_rs, and pads the bytes with zeros.
     fn ask_library(self, char: char) -> Option<[u8; 4]> {
-        let (mut utf8, mut buffer) = ([0; 4], [0; 8]);
+        let mut utf8 = [0; 4];
+        let mut buffer = [0; 8];
         let pairs = JIS_AND_WINDOWS.iter().filter(|_| matches!(self, Self::EucJp | Self::ShiftJis));
         let asked = pairs.into_iter().find(|(jis, _)| *jis == char).map_or(char, |(_, windows)| *windows);
         let mut encoder = self.library().new_encoder();

@@ -112,7 +112,8 @@ impl CodePage {
         while done < bytes.len() {
             let quick = self.high_half.as_ref().map_or(0, |(_, pairs)| pairs.decode(&bytes[done..], out));
             // Batches start short, so that little is wasted when a fault comes soon or the quick way is open again.
-            (done, batch_len) = (done + quick, if quick > 32 { 32 } else { BATCH.min(2 * batch_len) });
+            done += quick;
+            batch_len = if quick > 32 { 32 } else { BATCH.min(2 * batch_len) };
             let batch = &bytes[done..bytes.len().min(done + batch_len)];
             let looked_up = self.high_half.as_ref().map_or(0, |(half, _)| vector::look_up(half, batch, &mut units));
             for (unit, byte) in units[looked_up..].iter_mut().zip(&batch[looked_up..]) {

@@ -39,7 +39,9 @@ impl Iterator for Units<'_> {
     fn next(&mut self) -> Option<Unit> {
         let step = self.encoding.step(self.state, self.rest, self.at_eof)?;
         let unit = step.at(self.offset, self.state);
-        (self.state, self.offset, self.rest) = (step.next, unit.end(), &self.rest[step.len..]);
+        self.state = step.next;
+        self.offset = unit.end();
+        self.rest = &self.rest[step.len..];
         Some(unit)
     }
 }
@@ -109,7 +111,8 @@ impl Encoding {
             let Some(step) = faulty else { return done };
             on_fault(out.len(), step.at(done as u64, *state));
             out.push(char::REPLACEMENT_CHARACTER);
-            (*state, done) = (step.next, done + step.len);
+            *state = step.next;
+            done += step.len;
         }
     }
 
@@ -133,7 +136,9 @@ impl Encoding {
                 return (done, Some(step));
             }
             out.extend(unit.chars());
-            (*state, done, steps) = (step.next, done + step.len, steps + 1);
+            *state = step.next;
+            done += step.len;
+            steps += 1;
             if steps >= STEPS_BEFORE_RUNS {
                 done += self.decode_run(*state, &bytes[done..bytes.len().min(done + RUN_LEN)], out);
             }

@@ -57,7 +57,9 @@ fn push_code(code: Code, out: &mut Vec<u8>) {
 
 impl Table {
     pub(super) fn parse(lines: &'static str) -> Self {
-        let (nodes, pairs, codes) = (vec![[TrieEntry::Nothing; 256]], Vec::new(), OnceLock::new());
+        let nodes = vec![[TrieEntry::Nothing; 256]];
+        let pairs = Vec::new();
+        let codes = OnceLock::new();
         let mut table = Self { nodes, pairs, lens: [0; 256], trails: [false; 256], leads: [false; 256], lines, codes };
         for (word, code, text) in lines_of(lines) {
             match (word, &Vec::from_iter(text.chars())[..]) {
@@ -87,7 +89,8 @@ impl Table {
                 self.nodes.push([TrieEntry::Nothing; 256]);
             }
             let TrieEntry::Node(next) = self.nodes[node][byte] else { return };
-            (node, self.leads[byte]) = (next.into(), true);
+            node = next.into();
+            self.leads[byte] = true;
             self.trails[byte] |= index > 0;
         }
         for (byte, entry) in (*last..256).zip(entries) {

@@ -46,7 +46,8 @@ impl Rewrite {
             let patched = self.patched();
             let mut file = BufWriter::new(tempfile::tempfile()?);
             io::copy(&mut patched.reader(0..patched.len() - (self.old.len() - self.done)), &mut file)?;
-            (self.patches, self.file) = (Vec::new(), Some(file));
+            self.patches = Vec::new();
+            self.file = Some(file);
         }
         Ok(())
     }

@@ -149,9 +149,11 @@ impl<R: Read> Chunks<R> {
         self.pending = 0..self.pending.len();
         while !self.at_eof && self.pending.end < self.buffer.len() {
             let count = read_once(&mut self.reader, &mut self.buffer[self.pending.end..])?;
-            (self.pending.end, self.at_eof) = (self.pending.end + count, count == 0);
+            self.pending.end += count;
+            self.at_eof = count == 0;
             if let Some(encoding) = self.late_encoding.as_ref().and_then(|ask| ask()) {
-                (self.encoding, self.late_encoding) = (encoding, None);
+                self.encoding = encoding;
+                self.late_encoding = None;
             }
             let has_a_unit =
                 || self.encoding.step(self.next.state, &self.buffer[self.pending.clone()], false).is_some();

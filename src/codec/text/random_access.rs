@@ -111,7 +111,8 @@ impl Text {
         if offset - boundary.offset <= NEAR {
             return Ok(Some(boundary));
         }
-        let (mut bytes, mut text) = (vec![0; (offset - boundary.offset).min(64 << 10) as usize], String::new());
+        let mut bytes = vec![0; (offset - boundary.offset).min(64 << 10) as usize];
+        let mut text = String::new();
         while offset - boundary.offset > MAX_UNIT_LEN as u64 {
             if !may_go(offset - boundary.offset) {
                 return Ok(None);
@@ -152,7 +153,8 @@ impl Text {
             if let Some(index) = self.encoding.last_anchor(&bytes, within) {
                 return Ok(Some(Boundary::initial(start + index as u64)));
             }
-            (last, stride) = (first, (stride * 8).min(32 << 10));
+            last = first;
+            stride = (stride * 8).min(32 << 10);
         }
         Ok(Some(floor))
     }

@@ -34,7 +34,8 @@ pub(crate) fn safe(text: &str) -> Cow<'_, str> {
             marks += 1;
             out.extend((marks <= MAX_MARKS).then_some(char));
         } else {
-            (marks, shapeable) = (0, is_drawn(char));
+            marks = 0;
+            shapeable = is_drawn(char);
             out.push(glyph.base);
             out.extend(glyph.mark);
         }

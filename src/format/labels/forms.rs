@@ -191,7 +191,8 @@ fn css(SearchedText { lower, start, .. }: &SearchedText<'_>) -> Option<Range<usi
 
 /// Finds `<meta>` labels with the prescan algorithm of the HTML standard.
 fn meta_tags(SearchedText { lower, .. }: &SearchedText<'_>) -> Vec<Range<usize>> {
-    let (mut names, mut done) = (Vec::new(), 0);
+    let mut names = Vec::new();
+    let mut done = 0;
     while let Some(start) = memchr::memchr(b'<', &lower[done..]).map(|len| done + len) {
         let skipped = [("<!--", "-->"), ("<script", "</script"), ("<![cdata[", "]]>")];
         if let Some((_, closer)) = skipped.iter().find(|(opener, _)| lower[start..].starts_with(opener.as_bytes())) {

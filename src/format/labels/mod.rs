@@ -85,7 +85,8 @@ impl Declaration {
 pub(crate) fn find_declaration(bytes: &[u8], encoding: Encoding) -> Option<Declaration> {
     let bytes = &bytes[..bytes.len().min(DECLARATION_REACH)];
     // One byte for each unit, so that the search is the same in UTF-16 and EBCDIC.
-    let (mut text, mut offsets) = (Vec::new(), Vec::new());
+    let mut text = Vec::new();
+    let mut offsets = Vec::new();
     if encoding.keeps_ascii() {
         text = bytes.to_vec();
     } else {
@@ -138,7 +139,8 @@ pub(crate) fn find_later_labels(text: &[u8]) -> Vec<Declaration> {
 fn of_form(form: &'static LabelForm, find: forms::Find, head: &SearchedText<'_>, actual: Encoding) -> Vec<Declaration> {
     let label = |span: Range<usize>| {
         let name = String::from_utf8_lossy(&head.text[span.clone()]).into_owned();
-        let (span, encoding) = (span.start as u64..span.end as u64, (form.meaning)(&name, actual));
+        let span = span.start as u64..span.end as u64;
+        let encoding = (form.meaning)(&name, actual);
         Declaration {
             span,
             name,

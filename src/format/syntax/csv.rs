@@ -221,7 +221,8 @@ impl Csv {
                 visit(self.column, start..at, Quoting::Bare { delimiter, is_whole });
             }
             if let Some(&end) = text.get(at) {
-                (self.state, self.column) = (CsvState::BeforeCell, if end == delimiter { self.column + 1 } else { 0 });
+                self.state = CsvState::BeforeCell;
+                self.column = if end == delimiter { self.column + 1 } else { 0 };
                 at += if text[at..].starts_with(b"\r\n") { 2 } else { 1 };
             }
         }

@@ -42,14 +42,17 @@ impl Lexer for Mail {
             if goes_on || self.header.is_some() && matches!(line.first(), Some(b' ' | b'\t')) {
                 // A folded header is one value.
             } else if line.starts_with(b"From ") || self.is_in_body && line.starts_with(b"--") {
-                (self.is_in_body, self.header) = (false, None);
+                self.is_in_body = false;
+                self.header = None;
             } else if let Some(name) = header_name(line).filter(|_| !self.is_in_body) {
                 let quoting = Quoting::Header { has_addresses: HeaderKind::of(name) == HeaderKind::Addresses };
                 self.header = Some((ValueField::named(name), quoting));
                 range.start += name.len() + 1;
                 out.values.push(Value::new(range.start..range.start, ValueField::named(name), quoting));
             } else if line.is_empty() || self.has_had_body {
-                (self.is_in_body, self.has_had_body, self.header) = (true, true, None);
+                self.is_in_body = true;
+                self.has_had_body = true;
+                self.header = None;
             } else {
                 return Err(SyntaxError { index: start, why: "a line that is no header" });
             }

@@ -265,7 +265,8 @@ impl Splitter {
             lexer.left_open().filter(|_| is_last).map_or(Ok(()), |why| Err(SyntaxError { index: text.len(), why }))
         });
         if outcome.is_err() || self.lexer.is_none() {
-            (self.syntax, self.lexer) = (Syntax::Text, None);
+            self.syntax = Syntax::Text;
+            self.lexer = None;
             self.tokens.clear();
             *values = vec![Value::plain(0..text.len())];
         }

@@ -120,8 +120,8 @@ pub(crate) fn in_order<I, E: Send>(
 ) {
     let queue =
         OrderedQueue { turn: 0, waiting: BTreeMap::new(), weight: 0, sleepers: 0, is_stopped: false, take: &mut take };
-    let (shared, items) =
-        (SharedQueue { queue: Mutex::new(queue), moved: Condvar::new() }, Mutex::new(items.fuse().enumerate()));
+    let shared = SharedQueue { queue: Mutex::new(queue), moved: Condvar::new() };
+    let items = Mutex::new(items.fuse().enumerate());
     let worker = || {
         while let Some((index, item)) = items.lock().ok().and_then(|mut items| items.next()) {
             let _turn = TurnGuard(&shared, index);

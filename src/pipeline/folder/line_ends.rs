@@ -22,16 +22,20 @@ impl LineEnds {
     }
 
     pub(crate) fn of(file: &TextFile) -> io::Result<Self> {
-        let (chunks, is_bytewise) =
-            (Chunks::new(file.source.reader(0..file.source.len()), file.encoding), file.encoding.keeps_ascii());
+        let chunks = Chunks::new(file.source.reader(0..file.source.len()), file.encoding);
+        let is_bytewise = file.encoding.keeps_ascii();
         let mut chunks = if is_bytewise { chunks.without_text() } else { chunks };
-        let (mut feeds, mut returns, mut pairs, mut follows_return) = (0, 0, 0, false);
+        let mut feeds = 0;
+        let mut returns = 0;
+        let mut pairs = 0;
+        let mut follows_return = false;
         while let Some(chunk) = chunks.next_chunk()? {
             let bytes = if is_bytewise { chunk.bytes } else { chunk.text.as_bytes() };
             feeds += memchr::memchr_iter(b'\n', bytes).count();
             pairs += usize::from(follows_return && bytes.starts_with(b"\n"));
             for at in memchr::memchr_iter(b'\r', bytes) {
-                (returns, pairs) = (returns + 1, pairs + usize::from(bytes.get(at + 1) == Some(&b'\n')));
+                returns += 1;
+                pairs = pairs + usize::from(bytes.get(at + 1) == Some(&b'\n'));
             }
             follows_return = bytes.ends_with(b"\r");
         }

@@ -34,9 +34,9 @@ pub(crate) struct NameFinding {
     pub text: String,
     pub remedy: Option<String>,
     pub is_sure: bool,
-    /// This and `story` are safe to print.
+    /// This and `background` are safe to print.
     pub headline: String,
-    story: String,
+    background: String,
 }
 
 /// The findings in the names of one folder, and the evidence that they give.
@@ -76,7 +76,8 @@ impl FolderNames {
         if name.to_str().is_some() {
             return self.in_utf8.get(name).cloned().unwrap_or_default();
         }
-        let (bytes, named) = (name.as_encoded_bytes(), named.filter(|it| it.keeps_ascii() && !it.is_unicode()));
+        let bytes = name.as_encoded_bytes();
+        let named = named.filter(|it| it.keeps_ascii() && !it.is_unicode());
         let line = [bytes, b"\n"].concat();
         let alone = detected(&line, self.languages, Neighbours::default());
         let neighbours = named.map(|named| Neighbours::all_in(named, NAMED_WEIGHT)).or_else(|| self.legacy.clone());
@@ -89,12 +90,12 @@ impl FolderNames {
         // A word in another script is better evidence than a few accents.
         let is_whole_word = bytes.iter().filter(|it| !it.is_ascii()).count() >= WHOLE_WORD
             && detection.candidates[0].confidence >= 0.99;
-        let (remedy, is_doubtful) =
-            (reading(encoding), detection.is_tie || detection.is_poor_guess() || detection.is_thin && !is_whole_word);
+        let remedy = reading(encoding);
+        let is_doubtful = detection.is_tie || detection.is_poor_guess() || detection.is_thin && !is_whole_word;
         // The user's encoding may be meant for the contents only.
         let is_sure =
             if Some(encoding) == named { is_doubtful || remedy == reading(detection.encoding()) } else { !is_doubtful };
-        let (kind, headline, story) = match &remedy {
+        let (kind, headline, background) = match &remedy {
             Some(_) => (
                 Kind::NotUtf8,
                 format!("the name is {}{encoding}, not UTF-8", if is_sure { "" } else { "perhaps " }),
@@ -107,7 +108,8 @@ impl FolderNames {
             ),
         };
         let severity = if remedy.is_some() { Severity::Warning } else { Severity::Error };
-        let (text, is_sure) = (safe_path(name.as_ref()), is_sure && remedy.is_some());
+        let text = safe_path(name.as_ref());
+        let is_sure = is_sure && remedy.is_some();
         vec![NameFinding {
             kind,
             severity,
@@ -117,7 +119,7 @@ impl FolderNames {
             remedy,
             is_sure,
             headline,
-            story: story.into(),
+            background: background.into(),
         }]
     }
 }
@@ -167,7 +169,7 @@ impl NameFinding {
             is_sure: finding.is_sure() && remedy.is_some(),
             remedy,
             headline: format!("in the name, {}", finding.headline()),
-            story: finding.advice().story.into(),
+            background: finding.advice().background.into(),
         }
     }
 
@@ -179,9 +181,9 @@ impl NameFinding {
             String::new()
         };
         match (&self.remedy, self.is_sure) {
-            (None, _) => self.story.clone(),
-            (_, true) => format!("{} `fix --names{also}` renames it.", self.story),
-            (_, false) => format!("{} `fix --names-only{also} --unsure` renames it.", self.story),
+            (None, _) => self.background.clone(),
+            (_, true) => format!("{} `fix --names{also}` renames it.", self.background),
+            (_, false) => format!("{} `fix --names-only{also} --unsure` renames it.", self.background),
         }
     }
 
@@ -192,7 +194,9 @@ impl NameFinding {
 
 /// Returns `name` with the repairs of `faults`, if that gives another name that is valid.
 pub(crate) fn repaired_name<'a>(name: &OsStr, faults: impl IntoIterator<Item = &'a NameFinding>) -> Option<String> {
-    let (old, mut new, mut done) = (name.as_encoded_bytes(), Vec::new(), 0);
+    let old = name.as_encoded_bytes();
+    let mut new = Vec::new();
+    let mut done = 0;
     for (span, remedy) in faults.into_iter().filter_map(|fault| Some((&fault.span, fault.remedy.as_ref()?))) {
         if span.start >= done {
             new.extend([&old[done..span.start], remedy.as_bytes()].concat());

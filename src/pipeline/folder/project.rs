@@ -110,7 +110,8 @@ impl Project {
 
     /// Reads the settings file in `folder` itself, if it has one.
     fn read(folder: &Path) -> Result<Option<Arc<Self>>, PathError> {
-        let (path, mut bytes) = (folder.join(FILE_NAME), Vec::new());
+        let path = folder.join(FILE_NAME);
+        let mut bytes = Vec::new();
         if !path.is_file() {
             return Ok(None);
         }

@@ -23,7 +23,8 @@ fn results_come_in_order_however_large_and_however_many_threads() {
 
 #[test]
 fn endless_work_stops_when_its_results_are_refused() {
-    let (begun, mut taken) = (AtomicUsize::new(0), 0);
+    let begun = AtomicUsize::new(0);
+    let mut taken = 0;
     let work = |item: usize, outbox: &Outbox<'_, usize>| {
         begun.fetch_add(1, Ordering::Relaxed);
         outbox.send(item, 1 << 20);
@@ -60,7 +61,7 @@ fn renamed(names: &[OsString]) -> Option<String> {
 }
 
 #[test]
-fn garbled_names_are_mended_and_sound_ones_are_not() {
+fn garbled_names_are_repaired_and_undamaged_ones_are_not() {
     let of = |names: &[&str]| renamed(&Vec::from_iter(names.iter().map(OsString::from)));
     assert_eq!(of(&["ÃœbersichtsplÃ¤ne.pdf", "Größe.txt"]).unwrap(), "Übersichtspläne.pdf");
     assert_eq!(of(&["Größe.txt", "ÃœbersichtsplÃ¤ne.pdf"]), None);

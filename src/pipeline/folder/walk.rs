@@ -154,7 +154,8 @@ impl Tree {
                 Some(place) => place.or_own(found.path()),
                 None => ProjectPath::of_folder(found.path()),
             };
-            let (tree, path) = (Arc::clone(self), found.path().into());
+            let tree = Arc::clone(self);
+            let path = found.path().into();
             open.push(Arc::new(OpenFolder { tree, path, place: own.clone().ok(), siblings: OnceLock::new() }));
             own?;
         }

@@ -136,7 +136,7 @@ impl RepairSummary {
     }
 
     fn add_text(&mut self, RepairOutcome { report, .. }: &RepairOutcome) {
-        self.repaired.merge(&report.mended);
+        self.repaired.merge(&report.repaired);
         self.converted += u64::from(report.is_converted && report.has_changes);
         self.unsure += report.unsure;
         self.beyond_repair += report.beyond_repair;

@@ -94,9 +94,11 @@ fn changed_storage(text: &mut TextInput, old: &mut TextInput) -> io::Result<Opti
         now.is_utf8() && Encoding::UTF_8.borrow_text(&new_bytes).is_some_and(|it| it.len() + 4 > new_bytes.len());
     if !is_all_utf8 && share_a_word(&old_bytes, &new_bytes) {
         if text.detection.is_some() {
-            (text.encoding, text.detection) = (old.encoding, old.detection.clone());
+            text.encoding = old.encoding;
+            text.detection = old.detection.clone();
         } else {
-            (old.encoding, old.detection) = (text.encoding, None);
+            old.encoding = text.encoding;
+            old.detection = None;
         }
         return Ok(None);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::diff::Cause;
+use crate::analysis::diff::DiffCause;
 use crate::analysis::findings::Finding;
 use crate::analysis::strings::FoundString;
 use crate::codec::encoding::{Encoding, Unit};
@@ -74,7 +74,7 @@ impl MarkedRange {
             let span = difference.places[side.which].span.clone();
             match &difference.cause {
                 // The ASCII between garbled letters is the same on both sides.
-                Cause::Mojibake { fits, .. } if fits[0].chain.spares_ascii() => {
+                DiffCause::Mojibake { fits, .. } if fits[0].chain.spares_ascii() => {
                     let own = units[units.partition_point(|unit| unit.offset < span.start)..].iter();
                     let own = own.take_while(|unit| unit.offset < span.end);
                     own.filter(|unit| !unit.chars().all(|c| c.is_ascii()))

@@ -122,7 +122,7 @@ impl Pane for FindingsList {
         let Some(chosen) = finding_at(self.chosen).filter(|_| !self.rows.is_empty()) else {
             return screen.put_items(area, vec![title, Line::plain(when_empty)]);
         };
-        let advice = wrapped_within(Line::of(chosen.advice().story, Role::Faint), width, ADVICE_HEIGHT);
+        let advice = wrapped_within(Line::of(chosen.advice().background, Role::Faint), width, ADVICE_HEIGHT);
         let footer = if height > ADVICE_HEIGHT + 5 { filled(advice, ADVICE_HEIGHT) } else { Vec::new() };
         let text_width = (width.saturating_sub(place_width + 7) / 2).min(48);
         let row = |row: usize| match self.rows[row] {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::document::Document;
 use super::jobs::{Job, Waker, lock};
-use crate::analysis::diff::{self, Cause, Difference, Event, NAMES, Summary, Which};
+use crate::analysis::diff::{self, DiffCause, DiffEvent, DiffSummary, Difference, NAMES, Which};
 use crate::codec::encoding::Encoding;
 use crate::codec::source::describe_io_error;
 
@@ -19,7 +19,7 @@ pub(crate) struct ComparisonResults {
     /// The first differences that have a place, in order.
     pub kept: Vec<Difference>,
     pub has_more: bool,
-    pub summary: Summary,
+    pub summary: DiffSummary,
     /// The offset in A that the comparison has reached.
     pub reached: u64,
     /// `None` while it runs.
@@ -51,10 +51,10 @@ impl ComparisonJob {
                     compared.summary.outcome = outcome;
                     Some(Ok(()))
                 }
-                Err(diff::Error::Read(which, error)) => {
+                Err(diff::DiffError::Read(which, error)) => {
                     Some(Err(format!("cannot read {}: {}", NAMES[which], describe_io_error(&error))))
                 }
-                Err(diff::Error::Stopped) => None,
+                Err(diff::DiffError::Stopped) => None,
             };
         });
         Self { versions: documents.map(|it| (it.generation(), it.len())), compared, _job: job.wait_briefly() }
@@ -67,16 +67,16 @@ impl ComparisonJob {
 
 impl ComparisonResults {
     /// Records an event of the comparison. Returns the offset reached.
-    fn collect(&mut self, event: Event) -> u64 {
+    fn collect(&mut self, event: DiffEvent) -> u64 {
         match event {
-            Event::Difference(difference) => {
+            DiffEvent::Difference(difference) => {
                 self.summary.add(&difference);
-                if difference.cause != (Cause::Encoding { is_same: false }) {
+                if difference.cause != (DiffCause::Encoding { is_same: false }) {
                     self.has_more = self.kept.len() == MAX_KEPT;
                     self.kept.extend((!self.has_more).then_some(*difference));
                 }
             }
-            Event::Reached(offsets) => {
+            DiffEvent::Reached(offsets) => {
                 self.reached = offsets[0];
                 let is_far = |last: &[u64; 2]| {
                     offsets[0] + offsets[1] >= last[0] + last[1] + (MIN_SPACING << self.spacing_doublings)

@@ -1,17 +1,22 @@
-//! A buffer for the bytes that have been read but not yet scanned.
+//! Buffers the bytes that a scan has read but not yet checked, and hands them out as windows.
+//!
+//! A window is one piece of about 64 KiB and a little lookahead. Pieces have the same length however the bytes arrive,
+//! so a file and a pipe give the same findings.
 
 use std::io;
 
 use super::ByteFeed;
 
 /// About this many bytes are scanned at a time. A long run of invalid bytes is reported once in each piece.
-const PIECE: usize = 64 << 10;
+const PIECE_LEN: usize = 64 << 10;
 /// How many more bytes are visible after a piece, so that a character or a line at its end can be recognized.
 const LOOKAHEAD: usize = 4 << 10;
 
+/// A buffer that refills itself from a [`ByteFeed`].
 pub(in crate::analysis::findings) struct ReadBuffer {
     feed: ByteFeed,
     bytes: Vec<u8>,
+    /// The part of `bytes` that has been read and not consumed.
     held: std::ops::Range<usize>,
     at_eof: bool,
 }
@@ -28,12 +33,12 @@ pub(crate) struct ByteWindow<'a> {
 
 impl<'a> ByteWindow<'a> {
     /// The most bytes that a window has.
-    pub(crate) const LEN: usize = PIECE + LOOKAHEAD;
+    pub(crate) const LEN: usize = PIECE_LEN + LOOKAHEAD;
 
     /// Makes a window on the start of `held`. `at_eof` says that the input ends with `held`.
     pub(crate) fn new(held: &'a [u8], at_eof: bool) -> Self {
         let bytes = &held[..held.len().min(Self::LEN)];
-        let limit = if bytes.len() == Self::LEN { PIECE } else { bytes.len() };
+        let limit = if bytes.len() == Self::LEN { PIECE_LEN } else { bytes.len() };
         Self { bytes, limit, at_eof: at_eof && bytes.len() == held.len() }
     }
 
@@ -42,6 +47,7 @@ impl<'a> ByteWindow<'a> {
         self.at_eof || self.bytes.len() == Self::LEN
     }
 
+    /// Returns whether this is the last piece of the input.
     pub(in crate::analysis::findings) fn is_last(&self) -> bool {
         self.at_eof && self.limit == self.bytes.len()
     }
@@ -76,7 +82,11 @@ impl ReadBuffer {
     pub(in crate::analysis::findings) fn fill(&mut self) -> io::Result<()> {
         // After the first piece, a file is read several pieces at a time. That saves system calls and copying.
         let is_in_file = matches!(self.feed, ByteFeed::File(_)) && self.held.start > 0;
-        self.hold(if is_in_file && self.held.len() < ByteWindow::LEN { 4 * PIECE + LOOKAHEAD } else { ByteWindow::LEN })
+        self.hold(if is_in_file && self.held.len() < ByteWindow::LEN {
+            4 * PIECE_LEN + LOOKAHEAD
+        } else {
+            ByteWindow::LEN
+        })
     }
 
     /// Reads on, however long a pipe pauses, until there is another byte or the end.

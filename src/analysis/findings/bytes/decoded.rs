@@ -1,4 +1,7 @@
-//! The decoded text of one window, with a map from positions in the text back to the bytes.
+//! Builds the decoded text of one window, and maps positions in that text back to the bytes.
+//!
+//! The decoder appends the text in segments, each of which may be in another encoding. Rules find problems in the text,
+//! but findings are reported as offsets of bytes, so a [`Locator`] translates between the two.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -30,6 +33,7 @@ struct DecodedSegment {
     has_faults: bool,
 }
 
+/// A window of bytes, with the text that has been decoded from it so far.
 pub(in crate::analysis::findings) struct DecodedWindow<'a> {
     pub window: ByteWindow<'a>,
     /// The text. It borrows the window's bytes for as long as they are valid UTF-8.
@@ -37,7 +41,9 @@ pub(in crate::analysis::findings) struct DecodedWindow<'a> {
     /// What decoding found, in no particular order.
     pub problems: Vec<Problem>,
     segments: Vec<DecodedSegment>,
+    /// For each BLOB, the range of its placeholder in the text, and where its bytes start.
     blobs: Vec<(Range<usize>, usize)>,
+    /// Where decoding continues.
     end: ResumePoint,
 }
 
@@ -58,6 +64,7 @@ impl<'a> DecodedWindow<'a> {
         self.end
     }
 
+    /// Records that the next bytes are in the `foreign` encoding, or with `None` in the input's own.
     pub(super) fn switch_to(&mut self, foreign: Option<Encoding>) {
         self.end = ResumePoint { foreign, state: State::Initial, ..self.end };
     }
@@ -104,7 +111,7 @@ impl<'a> DecodedWindow<'a> {
         blobs.map(|(range, start)| (range.start..range.end.min(len), *start)).collect()
     }
 
-    /// Whether a part was read in another encoding, and one in which a byte of ASCII can be half of a character.
+    /// Returns whether a part was read in a foreign encoding in which an ASCII byte can be half of a character.
     pub(in crate::analysis::findings) fn has_multi_byte_region(&self) -> bool {
         let may_hide_ascii = |encoding: Encoding| encoding != Encoding::UTF_8 && encoding.code_page().is_none();
         self.problems
@@ -131,8 +138,10 @@ impl<'a> DecodedWindow<'a> {
         self.read_suspecting(encoding, end, at_eof, None);
     }
 
-    /// Like [`Self::read`], but notes that invalid bytes may be in the `alternative` encoding. Unless `is_closed`, an
-    /// incomplete unit at the end is left for later.
+    /// Reads up to `end` like [`Self::read`], and records in each malformed run that it may be in the `alternative`
+    /// encoding.
+    ///
+    /// Unless `is_closed`, an incomplete unit at the end is left for the next window.
     pub(super) fn read_suspecting(
         &mut self,
         encoding: Encoding,
@@ -162,44 +171,55 @@ impl<'a> DecodedWindow<'a> {
 
     /// Reads a line up to `end` in another encoding, and marks it from its first to its last character outside ASCII.
     pub(super) fn read_line_in(&mut self, encoding: Encoding, end: usize, cause: ForeignRegion) {
-        let index = self.text.len();
+        let line_start = self.text.len();
         self.read(encoding, end);
-        let line = &self.text[index..];
+        let line = &self.text[line_start..];
         let is_ascii = |char: char| char.is_ascii();
-        let range =
-            self.text.len() - line.trim_start_matches(is_ascii).len()..index + line.trim_end_matches(is_ascii).len();
-        self.problems.extend((!range.is_empty()).then(|| Problem::new(range, cause)));
+        let start = self.text.len() - line.trim_start_matches(is_ascii).len();
+        let end = line_start + line.trim_end_matches(is_ascii).len();
+        if start < end {
+            self.problems.push(Problem::new(start..end, cause));
+        }
     }
 
     fn units_of(&self, segment: &DecodedSegment, from: ResumePoint) -> crate::codec::encoding::Units<'a> {
         segment.encoding.units_from(from.at as u64, from.state, &self.window.bytes[from.at..], self.window.at_eof)
     }
 
+    /// Marks each double-byte character whose second byte is that of a backslash or a bar.
     pub(super) fn mark_ascii_trails(&mut self) {
         let ends = self.segments.iter().skip(1).map(|next| next.start.at).chain([self.end.at]);
         for (segment, end) in self.segments.iter().zip(ends) {
-            let bytes = &self.window.bytes[..end];
-            let encoding = segment.encoding;
-            if !matches!(
-                encoding.codec(),
-                Codec::Cjk(Cjk::ShiftJis | Cjk::Big5 | Cjk::Gbk | Cjk::Gb18030) | Codec::Table
-            ) {
-                continue;
-            }
-            let mut suspects =
-                memchr::memrchr2_iter(b'\\', b'|', &bytes[segment.start.at..]).map(|at| segment.start.at + at);
-            let Some(last) = suspects.find(|&at| !bytes[..at].last().is_none_or(u8::is_ascii)) else { continue };
+            let Some(last) = self.last_possible_ascii_trail(segment, end) else { continue };
             let mut index = segment.index;
             for unit in self.units_of(segment, segment.start).take_while(|unit| unit.offset < last as u64) {
                 let range = index..index + text_len(&unit);
                 index = range.end;
-                if let (&[lead, trail @ (b'\\' | b'|')], None) =
-                    (&self.window.bytes[unit.offset as usize..unit.end() as usize], unit.fault())
+                let bytes = &self.window.bytes[unit.offset as usize..unit.end() as usize];
+                if let &[lead, trail @ (b'\\' | b'|')] = bytes
+                    && unit.fault().is_none()
                 {
-                    self.problems.push(Problem::new(range, AsciiTrail { bytes: [lead, trail], encoding }));
+                    let cause = AsciiTrail { bytes: [lead, trail], encoding: segment.encoding };
+                    self.problems.push(Problem::new(range, cause));
                 }
             }
         }
+    }
+
+    /// Finds the last backslash or bar before `end` that follows a byte outside ASCII, if the segment's encoding has such
+    /// trail bytes. Most segments have none, and need not be decoded again.
+    fn last_possible_ascii_trail(&self, segment: &DecodedSegment, end: usize) -> Option<usize> {
+        let has_ascii_trails = matches!(
+            segment.encoding.codec(),
+            Codec::Cjk(Cjk::ShiftJis | Cjk::Big5 | Cjk::Gbk | Cjk::Gb18030) | Codec::Table
+        );
+        if !has_ascii_trails {
+            return None;
+        }
+        let start = segment.start.at;
+        let bytes = &self.window.bytes[..end];
+        let mut candidates = memchr::memrchr2_iter(b'\\', b'|', &bytes[start..]).map(|at| start + at);
+        candidates.find(|&at| bytes[..at].last().is_some_and(|byte| !byte.is_ascii()))
     }
 
     /// Returns a locator at the start of the text.
@@ -218,6 +238,7 @@ impl<'a> DecodedWindow<'a> {
     }
 }
 
+/// Returns how many bytes of the decoded text come from `unit`.
 fn text_len(unit: &Unit) -> usize {
     unit.lossy_chars().map(char::len_utf8).sum()
 }
@@ -226,7 +247,9 @@ fn text_len(unit: &Unit) -> usize {
 #[derive(Clone)]
 pub(in crate::analysis::findings) struct Locator<'p, 'a> {
     decoded: &'p DecodedWindow<'a>,
+    /// The number of the current segment.
     segment: usize,
+    /// The position that has been reached in the text, and the same position in the bytes.
     index: usize,
     place: ResumePoint,
 }
@@ -238,16 +261,20 @@ impl Locator<'_, '_> {
         start..self.clone().advance_to(range.end).at.max(start + 1)
     }
 
+    /// Moves forwards to `index` of the text, and returns the position of its bytes.
     fn advance_to(&mut self, index: usize) -> ResumePoint {
         let DecodedWindow { segments, text, end, .. } = self.decoded;
         // Bytes that produced no text belong to the character after them.
         while segments.get(self.segment).is_some_and(|segment| segment.index < index)
             && let Some(next) = segments.get(self.segment + 1).filter(|next| next.index <= index)
         {
-            (self.segment, self.index, self.place) = (self.segment + 1, next.index, next.start);
+            self.segment += 1;
+            self.index = next.index;
+            self.place = next.start;
         }
         let Some(segment) = segments.get(self.segment).filter(|_| index < text.len()) else { return *end };
         let passed = &text[self.index.min(index)..index];
+        // In most encodings the number of bytes follows from the text. The others are decoded again.
         self.place.at += match segment.encoding.codec() {
             Codec::SingleByte => passed.chars().count(),
             Codec::Utf8(_) if !segment.has_faults && segment.encoding == Encoding::UTF_8 => passed.len(),

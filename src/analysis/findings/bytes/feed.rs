@@ -8,12 +8,14 @@ use std::time::Duration;
 const PAUSE: Duration = Duration::from_millis(250);
 const READ_LEN: usize = 64 << 10;
 
+/// Where the bytes come from.
 pub(in crate::analysis::findings) enum ByteFeed {
     File(Box<dyn Read + Send>),
     Pipe { reads: Receiver<io::Result<Vec<u8>>>, current: io::Cursor<Vec<u8>> },
 }
 
 impl ByteFeed {
+    /// Starts a thread that reads `reader`, and passes its bytes on through a channel.
     pub(in crate::analysis::findings) fn pipe(mut reader: Box<dyn Read + Send>) -> io::Result<Self> {
         let (sender, reads) = mpsc::sync_channel(2);
         std::thread::Builder::new().spawn(move || {
@@ -33,16 +35,21 @@ impl ByteFeed {
         Ok(Self::Pipe { reads, current: io::Cursor::default() })
     }
 
-    /// Reads some bytes and returns their number, which is 0 at the end. Returns `None` at a pause if the caller
-    /// `minds_pauses`.
-    pub(super) fn read(&mut self, buffer: &mut [u8], minds_pauses: impl FnOnce() -> bool) -> io::Result<Option<usize>> {
+    /// Reads some bytes and returns their number, which is 0 at the end of the input.
+    ///
+    /// If a pipe pauses and `stops_at_pause` returns true, the result is `None`.
+    pub(super) fn read(
+        &mut self,
+        buffer: &mut [u8],
+        stops_at_pause: impl FnOnce() -> bool,
+    ) -> io::Result<Option<usize>> {
         let (reads, current) = match self {
             Self::File(reader) => return reader.read(buffer).map(Some),
             Self::Pipe { reads, current } => (reads, current),
         };
         if current.position() == current.get_ref().len() as u64 {
             let next = match reads.recv_timeout(PAUSE) {
-                Err(RecvTimeoutError::Timeout) if minds_pauses() => return Ok(None),
+                Err(RecvTimeoutError::Timeout) if stops_at_pause() => return Ok(None),
                 Err(_) => reads.recv().ok(),
                 Ok(next) => Some(next),
             };

@@ -1,12 +1,21 @@
-//! Decodes bytes to text, and repairs what cannot be read otherwise: parts in other encodings, shifted code units and
-//! malformed bytes. The rules for text then see what a second run of `fix` would see.
+//! Decodes the bytes of a scan to text, and repairs the damage that would otherwise make them unreadable.
+//!
+//! That damage is of three kinds: lines in another encoding than the rest ([`utf8`], [`wide`]), UTF-16 that an added or
+//! dropped byte has shifted ([`realign`]), and malformed bytes. Repairing it here lets the rules for characters see the
+//! text that `fix` will write.
+//!
+//! The input's own encoding is called the host, and a part in any other is foreign. Text with code units of one byte is
+//! narrow, and UTF-16 and UTF-32 are wide. Where there is a choice, the language model decides: the decoding that costs
+//! fewer bits is more plausible.
 
 mod buffer;
 mod decoded;
+mod diagnosis;
 mod feed;
 mod realign;
 mod utf8;
 mod wide;
+mod wide_start;
 
 use std::ops::Range;
 
@@ -23,6 +32,7 @@ pub(super) use feed::ByteFeed;
 /// How many bits better a line of a legacy file must read as UTF-8, since a short one may be valid by chance.
 const UTF8_MARGIN: f64 = 8.0;
 
+/// Decodes one input window by window, and remembers what the earlier windows showed.
 #[derive(Clone)]
 pub(super) struct RepairingDecoder {
     /// The encoding of the input as a whole.
@@ -54,6 +64,7 @@ impl RepairingDecoder {
         }
     }
 
+    /// Returns whether the scan looks for parts in another encoding.
     fn finds_regions(&self) -> bool {
         self.kinds.has(Kind::MixedEncoding)
     }
@@ -67,7 +78,7 @@ impl RepairingDecoder {
     ) -> DecodedWindow<'a> {
         let mut decoded = DecodedWindow::new(window, start);
         let mut budget = wide::SearchBudget::default();
-        self.legacy.renew();
+        self.legacy.start_piece();
         // Text that is wholly in the other byte order is left to the search for mojibake.
         if !std::mem::replace(&mut self.has_started, true) && wide::has_other_byte_order(window, self.host) {
             self.kinds = self.kinds.without(Kinds::of(&[Kind::Misaligned, Kind::MixedEncoding]));
@@ -104,33 +115,43 @@ impl RepairingDecoder {
         budget: &mut wide::SearchBudget,
     ) -> Option<Encoding> {
         let window = decoded.window;
-        let at = decoded.end().at;
+        let start = decoded.end().at;
         if !encoding.keeps_ascii() {
-            decoded.read(encoding, window.limit.max(at));
+            decoded.read(encoding, window.limit.max(start));
             return None;
         }
-        let limit = window.line_limit().max(at);
-        let part =
-            (self.finds_regions() && blobs.is_empty()).then(|| wide::find_part(window, at..limit, budget)).flatten();
-        let part = part.filter(|&(start, wide)| self.has_seen_narrow || start > 0 || wide::ends_within(window, wide));
-        let end = part.map_or(limit, |(start, _)| start);
+
+        let limit = window.line_limit().max(start);
+        let may_have_utf16 = self.finds_regions() && blobs.is_empty();
+        let utf16 = if may_have_utf16 { wide_start::find_utf16(window, start..limit, budget) } else { None };
+        // UTF-16 from the first byte to the last is not a part. Then the whole input is being read in the wrong encoding.
+        let utf16 = utf16.filter(|&(at, wide)| self.has_seen_narrow || at > 0 || wide::ends_within(window, wide));
+        let end = utf16.map_or(limit, |(at, _)| at);
         self.has_seen_narrow |=
-            part.is_some() || self.finds_regions() && memchr::memchr(0, &window.bytes[at..end]).is_none();
-        let blobs = blobs.iter().map(|blob| blob.start.max(at)..blob.end.min(end));
-        for blob in blobs
-            .filter(|blob| !blob.is_empty() && !window.bytes[blob.clone()].iter().all(|byte| (1..0x80).contains(byte)))
-            .chain(std::iter::once(end..end))
-        {
-            if encoding == Encoding::UTF_8 {
-                self.read_utf8(decoded, blob.start);
-            } else {
-                self.read_legacy(decoded, encoding, blob.start);
+            utf16.is_some() || self.finds_regions() && memchr::memchr(0, &window.bytes[start..end]).is_none();
+
+        for blob in blobs.iter().map(|blob| blob.start.max(start)..blob.end.min(end)) {
+            let is_plain_text =
+                blob.is_empty() || window.bytes[blob.clone()].iter().all(|byte| (1..0x80).contains(byte));
+            if !is_plain_text {
+                self.read_text(decoded, encoding, blob.start);
+                decoded.take_blob(blob);
             }
-            decoded.take_blob(blob);
         }
-        part.map(|(_, wide)| wide)
+        self.read_text(decoded, encoding, end);
+        utf16.map(|(_, wide)| wide)
     }
 
+    /// Reads 8-bit text that has no BLOB and no UTF-16 in it, up to `end`.
+    fn read_text(&mut self, decoded: &mut DecodedWindow<'_>, encoding: Encoding, end: usize) {
+        if encoding == Encoding::UTF_8 {
+            self.read_utf8(decoded, end);
+        } else {
+            self.read_legacy(decoded, encoding, end);
+        }
+    }
+
+    /// Reads text in a legacy encoding up to `end`, and marks the lines in it that are UTF-8.
     fn read_legacy(&self, decoded: &mut DecodedWindow<'_>, encoding: Encoding, end: usize) {
         let bytes = decoded.window.bytes;
         let is_chance =

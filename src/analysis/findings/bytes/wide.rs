@@ -1,33 +1,26 @@
-//! Reads UTF-16 and UTF-32, and finds where UTF-16 starts and ends among 8-bit lines.
-
-use std::ops::Range;
+//! Reads UTF-16 and UTF-32, and finds where a part in UTF-16 ends and 8-bit ("narrow") text resumes.
+//!
+//! Any two printable bytes are also a valid UTF-16 character, usually a Chinese one. So the end of a part is found by
+//! scoring the bytes both ways with the language model. [`wide_start`](super::wide_start) finds the start of a part.
 
 use super::{ByteWindow, DecodedWindow, realign};
 use crate::analysis::findings::legacy::bits;
 use crate::analysis::findings::rules::misaligned::Misaligned;
-use crate::analysis::findings::rules::nuls;
 use crate::analysis::findings::{Kind, Kinds};
 use crate::codec::encoding::{ByteOrder, Encoding};
 
 /// How many bytes of a line are scored.
-const MAX_SCORED_LEN: usize = 1 << 10;
-/// How many line starts before a NUL are tried as the start of UTF-16. Many UTF-16 characters contain a byte 0A.
-const LINE_STARTS: usize = 4;
+pub(super) const MAX_SCORED_LEN: usize = 1 << 10;
 /// How many bits better another encoding must score than the current one.
-const MARGIN: f64 = 16.0;
-/// The margin for a few bytes of 8-bit text that keep a line from being taken as UTF-16.
-const SHORT_MARGIN: f64 = 10.0;
-/// What it costs for a part to start in the middle of a line.
-const MID_LINE_BITS: f64 = 80.0;
+pub(super) const MARGIN: f64 = 16.0;
 /// A part may end without a line end where this many bytes in a row are printable ASCII.
-const NARROW_RUN: usize = 32;
-/// UTF-16 counts as text if it costs at most this many bits for each unit, plus `OPENING_BITS`.
-const BITS_PER_UNIT: f64 = 14.0;
-const OPENING_BITS: f64 = 16.0;
+pub(super) const NARROW_RUN: usize = 32;
 
 /// How many more expensive searches may be made in the current piece.
 pub(super) struct SearchBudget {
-    parts: u32,
+    /// Searches for the start of UTF-16.
+    pub parts: u32,
+    /// Searches for an added or dropped byte.
     shifts: u32,
 }
 
@@ -46,10 +39,11 @@ pub(super) struct UnitLayout {
 }
 
 impl UnitLayout {
-    fn of(encoding: Encoding) -> Self {
+    pub(super) fn of(encoding: Encoding) -> Self {
         Self { encoding, order: encoding.byte_order().unwrap_or(ByteOrder::Little), width: encoding.code_unit_len() }
     }
 
+    /// Returns the code unit at `at`, unless the bytes end first.
     #[inline]
     pub(super) fn unit(self, bytes: &[u8], at: usize) -> Option<u32> {
         match (bytes.get(at..at + self.width)?, self.order) {
@@ -60,6 +54,7 @@ impl UnitLayout {
         }
     }
 
+    /// Returns whether the code unit at `at` is printable ASCII or white space.
     pub(super) fn is_ascii(self, bytes: &[u8], at: usize) -> bool {
         matches!(self.unit(bytes, at), Some(0x09 | 0x0A | 0x0D | 0x20..=0x7E))
     }
@@ -82,7 +77,9 @@ pub(super) fn has_other_byte_order(window: ByteWindow<'_>, encoding: Encoding) -
         || !is_shifted && (0..SAMPLE_LEN).all(|index| other.is_ascii(window.bytes, start + index * layout.width))
 }
 
-/// Reads up to the limit, or up to text in another encoding, which is returned.
+/// Reads UTF-16 or UTF-32 up to the window's limit, and repairs shifted code units on the way.
+///
+/// It stops early where text in another encoding starts, and returns that encoding.
 pub(super) fn read(
     decoded: &mut DecodedWindow<'_>,
     encoding: Encoding,
@@ -92,50 +89,52 @@ pub(super) fn read(
     let window = decoded.window;
     let layout = UnitLayout::of(encoding);
     let bytes = window.bytes;
+    let is_foreign = decoded.end().foreign.is_some();
     let mut at = decoded.end().at;
     // Each joined file may bring its own BOM.
-    if decoded.end().foreign.is_some() && layout.unit(bytes, at) == Some(0xFEFF) {
+    if is_foreign && layout.unit(bytes, at) == Some(0xFEFF) {
         decoded.take_as(layout.width, None);
         at += layout.width;
     }
+
     let finds_parts = kinds.has(Kind::MixedEncoding) && layout.width == 2;
     let finds_shifts = kinds.has(Kind::Misaligned);
-    let may_break_off = finds_parts && decoded.end().foreign.is_some();
-    let mut run_start = at;
+    // UTF-16 that was pasted into 8-bit text need not end with a line.
+    let may_end_in_mid_line = finds_parts && is_foreign;
+    let mut narrow_run_start = at;
     while at < window.limit && (finds_parts || finds_shifts) {
         // An empty part would be found again in an endless loop.
-        if may_break_off
-            && let Some(end) = end_in_mid_line(window, layout, &mut run_start, at).filter(|end| *end > decoded.end().at)
+        if may_end_in_mid_line
+            && let Some(end) = end_in_mid_line(window, layout, &mut narrow_run_start, at)
+            && end > decoded.end().at
         {
             decoded.read(encoding, end);
             return Some(Encoding::UTF_8);
         }
-        let unit = layout.unit(bytes, at);
-        if unit.is_some_and(|unit| {
-            unit & 0xFF != 0 && !matches!(unit, 0x0A | 0x0D | 0x0A0D | 0x110000..) && unit & 0xFF != 0x0D
-        }) {
+        let mut unit = layout.unit(bytes, at);
+        if unit.is_some_and(is_ordinary_unit) {
             at += layout.width;
             continue;
         }
-        let shift = finds_shifts
-            .then(|| realign::shift_near(window, layout, decoded.end().at, at, &mut budget.shifts))
-            .flatten();
-        let mut last = unit;
-        at += layout.width;
-        if let Some(shift) = shift {
-            decoded.read_suspecting(encoding, shift.at, true, None);
-            let index = decoded.text.len();
-            decoded.take_as(shift.len, Some(shift.char));
-            decoded.mark(index, Misaligned { shift: shift.how, encoding });
-            (at, run_start, last) = (decoded.end().at, decoded.end().at, Some(shift.char.into()));
-        }
-        if finds_parts
-            && last == Some(0x0A)
-            && let Some(next) = next_encoding(window, layout, at)
-                .or_else(|| (may_break_off && starts_narrow(&bytes[at..], layout)).then_some(Encoding::UTF_8))
+
+        if finds_shifts
+            && let Some(shift) = realign::shift_near(window, layout, decoded.end().at, at, &mut budget.shifts)
         {
-            decoded.read(encoding, at);
-            return Some(next).filter(|_| at < window.limit || !window.is_last());
+            unit = Some(shift.char.into());
+            read_through_shift(decoded, encoding, shift);
+            at = decoded.end().at;
+            narrow_run_start = at;
+        } else {
+            at += layout.width;
+        }
+
+        if finds_parts && unit == Some(0x0A) {
+            let resumes_narrow =
+                || (may_end_in_mid_line && starts_narrow(&bytes[at..], layout)).then_some(Encoding::UTF_8);
+            if let Some(next) = next_encoding(window, layout, at).or_else(resumes_narrow) {
+                decoded.read(encoding, at);
+                return Some(next).filter(|_| at < window.limit || !window.is_last());
+            }
         }
     }
     let end = if window.is_last() { bytes.len() } else { window.limit.max(decoded.end().at) };
@@ -143,15 +142,22 @@ pub(super) fn read(
     None
 }
 
-fn is_printable(byte: &u8) -> bool {
-    byte.is_ascii_graphic() || byte.is_ascii_whitespace()
+/// Returns whether a code unit can neither end a line nor be the first sign of a shift.
+#[inline]
+fn is_ordinary_unit(unit: u32) -> bool {
+    !matches!(unit & 0xFF, 0 | 0x0D) && unit != 0x0A && unit <= 0x10_FFFF
 }
 
-/// Whether `line` starts with 8-bit text, or holds some that is too short to end a part, as between the UTF-16 values of a CSV file.
-fn swallows_narrow(line: &[u8], layout: UnitLayout) -> bool {
-    let runs = line.as_chunks::<2>().0.split(|unit| !unit.iter().all(is_printable)).map(<[_]>::as_flattened);
-    let mut swallowed = runs.enumerate().take_while(|(index, run)| *index == 0 || run.len() < NARROW_RUN);
-    swallowed.any(|(_, run)| !run.is_empty() && narrow_bits(run) + SHORT_MARGIN < bits(layout.encoding, run))
+/// Reads up to a shift, and then puts the repaired character in place of its bytes.
+fn read_through_shift(decoded: &mut DecodedWindow<'_>, encoding: Encoding, shift: realign::Realignment) {
+    decoded.read_suspecting(encoding, shift.at, true, None);
+    let index = decoded.text.len();
+    decoded.take_as(shift.len, Some(shift.char));
+    decoded.mark(index, Misaligned { shift: shift.how, encoding });
+}
+
+pub(super) fn is_printable(byte: &u8) -> bool {
+    byte.is_ascii_graphic() || byte.is_ascii_whitespace()
 }
 
 /// Whether `line` has a little 8-bit text before its ASCII in UTF-16.
@@ -199,7 +205,7 @@ fn next_encoding(window: ByteWindow<'_>, layout: UnitLayout, at: usize) -> Optio
 }
 
 /// Scores `bytes` as 8-bit text. A byte that is not UTF-8 may be a legacy letter, so it costs less than an error.
-fn narrow_bits(bytes: &[u8]) -> f64 {
+pub(super) fn narrow_bits(bytes: &[u8]) -> f64 {
     const LEGACY_BITS: f64 = 12.0;
     let mut scorer = crate::analysis::language::Scorer::default();
     let mut others = 0;
@@ -216,71 +222,4 @@ pub(super) fn ends_within(window: ByteWindow<'_>, encoding: Encoding) -> bool {
     let layout = UnitLayout::of(encoding);
     let line_ends = std::iter::successors(Some(0), |at| layout.line_end(window.bytes, *at, window.limit));
     line_ends.skip(1).any(|at| next_encoding(window, layout, at) == Some(Encoding::UTF_8))
-}
-
-/// Finds where UTF-16 starts in a `range` of 8-bit text, and returns its encoding too.
-pub(super) fn find_part(
-    window: ByteWindow<'_>,
-    range: Range<usize>,
-    budget: &mut SearchBudget,
-) -> Option<(usize, Encoding)> {
-    // The NUL of a line's LF may lie just past the range.
-    let bytes = &window.bytes[..window.bytes.len().min(range.end + MAX_SCORED_LEN)];
-    let mut from = range.start;
-    while budget.parts > 0 {
-        let nul = from + memchr::memchr(0, &bytes[from..])?;
-        from = nul + nuls(&bytes[nul..]);
-        if from - nul <= 2
-            && let Some(found) = part_around(window, range.start, nul)
-        {
-            return Some(found).filter(|(start, _)| *start < range.end);
-        }
-        budget.parts -= 1;
-    }
-    None
-}
-
-fn part_around(window: ByteWindow<'_>, floor: usize, nul: usize) -> Option<(usize, Encoding)> {
-    let bytes = window.bytes;
-    let near = floor.max(nul.saturating_sub(MAX_SCORED_LEN));
-    let line_starts = memchr::memrchr_iter(b'\n', &bytes[near..nul]).map(|end| near + end + 1);
-    let line_starts = line_starts.chain((near == floor).then_some(floor)).take(LINE_STARTS);
-    let bom =
-        bytes[near..nul].windows(2).rposition(|pair| matches!(pair, b"\xFF\xFE" | b"\xFE\xFF")).map(|at| near + at);
-    let best_of = |starts: &mut dyn Iterator<Item = usize>, least: f64| {
-        let readings = starts.flat_map(|start| [Encoding::UTF_16LE, Encoding::UTF_16BE].map(|wide| (start, wide)));
-        let gains =
-            readings.filter_map(|(start, wide)| Some((start, wide, gain(window, UnitLayout::of(wide), start, nul)?)));
-        let (start, wide, gain) = gains.reduce(|best, next| if next.2 > best.2 { next } else { best })?;
-        (gain > least).then_some((start, wide))
-    };
-    best_of(&mut line_starts.chain(bom), MARGIN)
-        .or_else(|| best_of(&mut [nul.saturating_sub(1).max(floor), nul].into_iter(), MARGIN + MID_LINE_BITS))
-}
-
-/// Returns how many bits better the line at `start` scores as UTF-16, if it is text in UTF-16 and contains the byte at
-/// `nul`.
-fn gain(window: ByteWindow<'_>, layout: UnitLayout, start: usize, nul: usize) -> Option<f64> {
-    const SHOWN_AFTER_NUL: usize = 64;
-    let bytes = window.bytes;
-    let newline = layout.line_end(bytes, start, nul + MAX_SCORED_LEN);
-    // A blank line proves little, so the next one is scored too.
-    let newline = newline.map(|end| {
-        if end - start <= 6 { layout.line_end(bytes, end, end + MAX_SCORED_LEN).unwrap_or(end) } else { end }
-    });
-    let end = newline.unwrap_or(bytes.len()).min(nul + SHOWN_AFTER_NUL);
-    let line = bytes.get(start..end - (end - start) % 2).filter(|line| start + line.len() > nul)?;
-    let text = layout.encoding.decode_lossy(line);
-    let after_bom = text.strip_prefix('\u{FEFF}');
-    let text = after_bom.unwrap_or(&text);
-    let units = line.len() / 2;
-    let is_mostly_ascii = units >= 3 && text.bytes().filter(u8::is_ascii).count() * 2 > units;
-    let is_odd = |char: char| char.is_control() && !char.is_whitespace() && char != '\x1B' || char == '\u{FFFE}';
-    if units < 2 || text.contains(is_odd) || !(newline.is_some() || after_bom.is_some() || is_mostly_ascii) {
-        return None;
-    }
-    let cost = crate::analysis::language::score(text).bits;
-    let whole = &bytes[start..newline.unwrap_or(nul + MAX_SCORED_LEN).min(bytes.len())];
-    let is_text = cost <= BITS_PER_UNIT * units as f64 + OPENING_BITS && !swallows_narrow(whole, layout);
-    is_text.then(|| narrow_bits(line) - cost)
 }

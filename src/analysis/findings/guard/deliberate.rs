@@ -40,6 +40,7 @@ impl DeliberateSearch {
         Self { is_code: scope.purpose == FilePurpose::Code, is_overruled: scope.undo.is_some(), is_in_hunk: false }
     }
 
+    /// Adds a caution to each repair in the next piece that would change deliberate mojibake, or a patch.
     pub(super) fn review(&mut self, problems: &mut [Problem], piece: ParsedPiece<'_>) {
         if self.is_overruled {
             return;
@@ -153,22 +154,24 @@ impl<'a> NeighbourSearch<'a> {
         let value = value_of(values, damage).filter(|_| !matches!(syntax, Syntax::Text | Syntax::Mail));
         let own = value.map(|value| value.range.clone()).or_else(|| self.literal_around(damage));
         let Some(own) = own.filter(|own| own.len() <= REACH) else { return false };
-        let fixed = self.with_repair(&own, damage, right);
-        self.occurrences(&fixed, &own).any(|other| {
+        let repaired_text = self.with_repair(&own, damage, right);
+        self.occurrences(&repaired_text, &own).any(|other| {
             let between = &text[own.end.min(other.end)..own.start.max(other.start)];
             let lines_apart = between.matches('\n').count();
             let Some(value) = value else {
                 let is_literal = text[..other.start].ends_with(QUOTES) && text[other.end..].starts_with(QUOTES);
                 return is_literal && (lines_apart == 0 || self.is_code && lines_apart <= MAX_LINES_APART);
             };
-            let Some(twin) = value_of(values, &other).filter(|twin| twin.range == other) else { return false };
+            let Some(other_value) = value_of(values, &other).filter(|other_value| other_value.range == other) else {
+                return false;
+            };
             match syntax {
                 Syntax::Csv => lines_apart == 0 && !between.contains('\r'),
                 Syntax::Sql => lines_apart <= MAX_LINES_APART && !between.contains([';', ')']),
                 Syntax::Json => {
-                    !between.contains(['}', ']']) && (twin.field != value.field || self.is_pair(&own, &other))
+                    !between.contains(['}', ']']) && (other_value.field != value.field || self.is_pair(&own, &other))
                 }
-                _ => lines_apart <= 1 && twin.field != value.field || syntax == Syntax::Html && lines_apart == 0,
+                _ => lines_apart <= 1 && other_value.field != value.field || syntax == Syntax::Html && lines_apart == 0,
             }
         })
     }
@@ -188,12 +191,12 @@ impl<'a> NeighbourSearch<'a> {
         let is_in_word = |char: char| char.is_ascii_alphanumeric() || !char.is_ascii() && !"“”„«»→←⇒".contains(char);
         let start = self.window.start + text[self.window.start..damage.start].trim_end_matches(is_in_word).len();
         let end = self.window.end - text[damage.end..self.window.end].trim_start_matches(is_in_word).len();
-        let fixed = self.with_repair(&(start..end), damage, right);
+        let repaired_text = self.with_repair(&(start..end), damage, right);
         let in_same_value = |other: &Range<usize>| {
             let both = start.min(other.start)..end.max(other.end);
             self.piece.syntax == Syntax::Text || value_of(self.piece.values, &both).is_some()
         };
-        self.occurrences(&fixed, &(start..end)).filter(in_same_value).any(|other| {
+        self.occurrences(&repaired_text, &(start..end)).filter(in_same_value).any(|other| {
             let between = &text[end.min(other.end)..start.max(other.start)];
             let words = between.split(|char: char| !char.is_alphabetic()).filter(|word| !word.is_empty());
             !text[..other.start].ends_with(is_in_word)
@@ -228,7 +231,7 @@ impl<'a> NeighbourSearch<'a> {
     }
 }
 
-/// Whether the spot starts with one garbled character between quotes or slashes, perhaps with SQL's wildcards around it.
+/// Whether the problem starts with one garbled character between quotes or slashes, perhaps with SQL's wildcards around it.
 fn is_character_literal(text: &str, problem: &Problem) -> bool {
     let opener = text[..problem.range.start].bytes().rev().take(2).find(|byte| *byte != b'%');
     let Some(quote) = opener.filter(|quote| b"\"'`/".contains(quote)) else { return false };

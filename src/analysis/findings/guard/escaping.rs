@@ -10,6 +10,7 @@ use crate::format::syntax::{Quoting, Unescaped, Value};
 /// Escapes the remedies of the `problems`, or removes those that cannot be escaped. Problems in BLOBs are dropped. The
 /// remedies of mojibake are escaped already.
 pub(in crate::analysis::findings) fn fit(problems: &mut Vec<Problem>, text: &str, values: &[Value]) {
+    // The range of the last value that was unescaped, and the result. Problems in one value follow each other.
     let mut unescaped: (Range<usize>, Option<Unescaped>) = (0..0, None);
     problems.retain_mut(|problem| {
         let value = value_of(values, &problem.range);

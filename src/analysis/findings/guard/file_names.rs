@@ -10,7 +10,7 @@ use crate::analysis::findings::{Kind, Kinds, Problem};
 const MAX_REACH: usize = 255;
 /// A path may be relative to the file's own folder, or to a project's root up to this many levels above it.
 const MAX_LEVELS_UP: usize = 3;
-/// How many candidates without a slash or an extension are looked up in vain before the search for them stops.
+/// After this many words without a slash or an extension were not found as files, no more such words are looked up.
 const MAX_BARE_MISSES: u32 = 32;
 /// What ends a name that may have spaces, and what ends one that may not.
 const ENDS: [&[u8]; 3] = [b"\"'`<>|\t\r\n", b"\"`<>|()[]=,;#?:\t\r\n", b"\"'`<>|()[]{}=,;#?:\t\r\n "];
@@ -28,6 +28,7 @@ impl FileNameSearch {
         Self { folders: folders.collect(), bare_misses: 0 }
     }
 
+    /// Adds a caution to each repair of the `applied` kinds that would change the name of an existing file.
     pub(super) fn review(&mut self, problems: &mut [Problem], piece: ParsedPiece<'_>, applied: Kinds) {
         if self.folders.is_empty() {
             return;

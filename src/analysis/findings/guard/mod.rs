@@ -62,7 +62,7 @@ impl Guard {
     }
 }
 
-/// Checks what the repair of `spots[index]` would do to the value that it stands in.
+/// Checks what the repair of `problems[index]` would do to the value that it stands in.
 fn harm_to_value(
     problems: &[Problem],
     index: usize,
@@ -92,7 +92,7 @@ fn harm_to_value(
     (is_in_cell && starts_formula(problems, index, piece.text, value)).then_some(Caution::StartsFormula)
 }
 
-/// Whether the spot has a remedy that is more than a new way to read the whole input.
+/// Returns whether the repair of `problem` changes characters, and not only the encoding in which the input is read.
 fn changes_text(problem: &Problem) -> bool {
     problem.offer().is_some() && !problem.is_unreadable() && !matches!(problem.kind(), Kind::NotUtf8 | Kind::ByteOrder)
 }
@@ -103,7 +103,7 @@ fn value_of<'a>(values: &'a [Value], range: &Range<usize>) -> Option<&'a Value> 
     values.get(index).filter(|value| value.range.start <= range.start)
 }
 
-/// Gives the indexes of the spots that start in `range`.
+/// Gives the indexes of the problems that start in `range`.
 fn starting_in(problems: &[Problem], range: &Range<usize>) -> Range<usize> {
     problems.partition_point(|problem| problem.range.start < range.start)
         ..problems.partition_point(|problem| problem.range.start < range.end)
@@ -124,7 +124,7 @@ fn repaired(text: &str, range: Range<usize>, problems: &[Problem], is_taken: imp
     out + &text[done..range.end]
 }
 
-/// Whether the spot is a character reference in a CDATA section, a script or a style sheet, where it is not an escape.
+/// Whether the problem is a character reference in a CDATA section, a script or a style sheet, where it is not an escape.
 fn is_literal_reference(problem: &Problem, piece: ParsedPiece<'_>) -> bool {
     let is_literal = |value: &Value| matches!(value.quoting, Quoting::Until([b']', b']']) | Quoting::Unknown);
     problem.kind() == Kind::Escaped
@@ -155,14 +155,14 @@ pub(super) fn holds(charset: Encoding, text: &str) -> bool {
     text.is_ascii() || text.split(is_stored_anyway).all(|part| charset.encode(part).is_ok())
 }
 
-/// Whether the repairs at the start of a CSV cell, of which `spots[index]` is one, make a spreadsheet evaluate it.
+/// Whether the repairs at the start of a CSV cell, of which `problems[index]` is one, make a spreadsheet evaluate it.
 fn starts_formula(problems: &[Problem], index: usize, text: &str, cell: &Value) -> bool {
     const SIGNS: [char; 4] = ['=', '+', '-', '@'];
-    const MAX_LEADING_SPOTS: usize = 8;
+    const MAX_LEADING_PROBLEMS: usize = 8;
     let own = starting_in(problems, &cell.range);
     let source = &text[cell.range.clone()];
     let problem = &problems[index];
-    if index >= own.start + MAX_LEADING_SPOTS
+    if index >= own.start + MAX_LEADING_PROBLEMS
         || !source.contains(SIGNS) && !problem.offer().is_some_and(|it| it.contains(SIGNS))
     {
         return false;

@@ -33,7 +33,7 @@ pub(super) struct MergeSearch {
 }
 
 impl MergeSearch {
-    /// Adds a caution to the spots in each name whose repaired form is taken. `applied` are the kinds that are repaired.
+    /// Adds a caution to the problems in each name whose repaired form is taken. `applied` are the kinds that are repaired.
     pub(super) fn review(
         &mut self,
         problems: &mut [Problem],

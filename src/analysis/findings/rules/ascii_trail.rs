@@ -1,4 +1,7 @@
-//! Double-byte characters whose second byte is a backslash or a bar to a parser that goes byte by byte.
+//! The finding `ascii-trail`: a double-byte character whose second byte is that of a backslash or a bar.
+//!
+//! A parser that goes byte by byte takes that byte for an escape or a separator. The decoder finds these characters,
+//! and this file words the finding.
 
 use crate::analysis::findings::explanation::Explanation;
 use crate::analysis::findings::kind::{Descriptor, RepairPolicy};

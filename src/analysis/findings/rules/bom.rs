@@ -1,4 +1,6 @@
-//! U+FEFF at the start.
+//! The finding `bom`: a UTF-8 byte order mark (U+FEFF) at the start of a text.
+//!
+//! The first line shows what kind of file it is, and so which harm the message names.
 
 use super::cursor::TextCursor;
 
@@ -11,15 +13,15 @@ pub(in crate::analysis::findings) const KIND: Descriptor =
 
 pub(super) const BOM: char = '\u{FEFF}';
 
-/// What a BOM gets in the way of.
+/// What follows a BOM, which decides what harm it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum BomVictim {
+enum BomContext {
     Shebang,
     Json,
     Php,
     Markup,
     Header,
-    Nothing,
+    EmptyFile,
     Unknown,
 }
 
@@ -27,19 +29,19 @@ enum BomVictim {
 pub(super) fn leading(text: &str) -> Problem {
     let place = TextCursor { text, at: BOM.len_utf8() };
     let line = place.after().lines().next().unwrap_or_default();
-    let obstructed = match line.as_bytes() {
-        _ if place.rest().is_empty() => BomVictim::Nothing,
-        [b'#', b'!', ..] => BomVictim::Shebang,
-        [b'{', ..] | [b'['] | [b'[', b'{' | b'"' | b'0'..=b'9', ..] => BomVictim::Json,
-        _ if line.starts_with("<?php") => BomVictim::Php,
-        [b'<', ..] => BomVictim::Markup,
-        _ if line.contains([',', ';', '\t']) && !line.contains(", ") && !line.ends_with(';') => BomVictim::Header,
-        _ => BomVictim::Unknown,
+    let context = match line.as_bytes() {
+        _ if place.rest().is_empty() => BomContext::EmptyFile,
+        [b'#', b'!', ..] => BomContext::Shebang,
+        [b'{', ..] | [b'['] | [b'[', b'{' | b'"' | b'0'..=b'9', ..] => BomContext::Json,
+        _ if line.starts_with("<?php") => BomContext::Php,
+        [b'<', ..] => BomContext::Markup,
+        _ if line.contains([',', ';', '\t']) && !line.contains(", ") && !line.ends_with(';') => BomContext::Header,
+        _ => BomContext::Unknown,
     };
-    Problem::with_remedy(0..place.at, obstructed, "")
+    Problem::with_remedy(0..place.at, context, "")
 }
 
-impl BomVictim {
+impl BomContext {
     fn harm(self) -> &'static str {
         match self {
             Self::Shebang => "The kernel sees no shebang, so the script does not start.",
@@ -47,13 +49,13 @@ impl BomVictim {
             Self::Php => "PHP sends it as output, before any header can be set.",
             Self::Markup => "It comes before the first tag or DOCTYPE, where some parsers allow nothing.",
             Self::Header => "Most CSV readers make it part of the first column's name. Typical of Excel.",
-            Self::Nothing => "The file looks empty but is not.",
+            Self::EmptyFile => "The file looks empty but is not.",
             Self::Unknown => "Many programs take it for part of the first line. Typical of Notepad and PowerShell.",
         }
     }
 }
 
-impl Explanation for BomVictim {
+impl Explanation for BomContext {
     fn kind(&self) -> Kind {
         Kind::Bom
     }

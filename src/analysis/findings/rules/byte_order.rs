@@ -1,4 +1,4 @@
-//! Notices that the user named the wrong byte order. The text itself is not damaged.
+//! The finding `byte-order`: the user named UTF-16 or UTF-32 in the wrong byte order. The text itself is not damaged.
 
 use crate::analysis::detect::detect;
 use crate::analysis::findings::explanation::Explanation;

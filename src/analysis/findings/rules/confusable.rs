@@ -1,4 +1,8 @@
-//! Letters of one script that pose as those of another, inside a word.
+//! The finding `confusable`: a letter from another script that looks like the right one, such as a Cyrillic `а` in a
+//! Latin word.
+//!
+//! A word is reported only if replacing its look-alikes puts all of it in one script, which is called the host. The
+//! rest of this file recognizes the words that mix scripts on purpose.
 
 use icu_properties::props::Script;
 
@@ -16,7 +20,7 @@ pub(in crate::analysis::findings) const KIND: Descriptor = Descriptor::new(
     RepairPolicy::OnRequest,
     "A look-alike from another script inside a word",
 )
-.found_by(Rule { also_takes: is_candidate, ..Rule::of(|_| false, look) });
+.found_by(Rule { also_accepts: is_candidate, ..Rule::of(|_| false, look) });
 
 /// The first bytes in UTF-8 of Cyrillic, of Greek and of Armenian.
 pub(super) const LEAD_BYTES: [&[u8]; 3] = [&[0xD0, 0xD1, 0xD2, 0xD3, 0xD4], &[0xCE, 0xCF], &[0xD5, 0xD6]];
@@ -24,7 +28,7 @@ const SCRIPTS: [Script; 4] = [Script::Latin, Script::Cyrillic, Script::Greek, Sc
 
 /// Letters that look alike, with a row for each of [`SCRIPTS`]. Unicode's list of confusables is too broad to use for
 /// replacing: it pairs б with 6 and г with r.
-const TWINS: [&str; 4] = [
+const LOOK_ALIKES: [&str; 4] = [
     "ABCEHIJKMNOPSTXYZacehijopsxyundËëÏï",
     "АВСЕНІЈКМ ОРЅТХУ асеһіјорѕху  ԁЁёЇї",
     "ΑΒϹΕΗΙͿΚΜΝΟΡ ΤΧΥΖ ϲ   ϳο         Ϊ ",
@@ -39,8 +43,8 @@ fn is_candidate(char: char) -> bool {
 
 /// Returns the letter of the script `host` that looks like `char`.
 fn twin(char: char, host: usize) -> Option<char> {
-    let column = TWINS.iter().find_map(|row| row.chars().position(|letter| letter == char));
-    let listed = column.and_then(|column| TWINS[host].chars().nth(column)).filter(|twin| *twin != ' ');
+    let column = LOOK_ALIKES.iter().find_map(|row| row.chars().position(|letter| letter == char));
+    let listed = column.and_then(|column| LOOK_ALIKES[host].chars().nth(column)).filter(|twin| *twin != ' ');
     // A rare letter never belongs in a Latin word, so Unicode's broad list is safe for it.
     let is_rare = host == 0 && !matches!(char, 'Ά'..='ώ' | 'Ѐ'..='џ' | 'Ա'..='և');
     listed.or_else(|| {
@@ -50,6 +54,7 @@ fn twin(char: char, host: usize) -> Option<char> {
     })
 }
 
+/// Checks the word at `place`, and returns where it ends.
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let mut range = place.around(|char| char.is_alphabetic() || is_mark(char));
     // The letter of `\n`, the two of roff's `\fB`, and those of a placeholder belong to no word.
@@ -71,8 +76,8 @@ fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let end = place.moved_to(range.end);
     let letters: Vec<char> = place.text[range.clone()].chars().collect();
     // Two letters between signs are more often the ends of two ranges, as in [a-zа-я].
-    let stands_free = [start.previous(), end.char()].iter().all(|edge| !matches!(edge, Some('-' | '_' | '0'..='9')));
-    if (letters.len() > 2 || stands_free)
+    let is_whole_word = [start.previous(), end.char()].iter().all(|edge| !matches!(edge, Some('-' | '_' | '0'..='9')));
+    if (letters.len() > 2 || is_whole_word)
         && let Some(repaired) = repaired(&letters, start)
         && let Some((&intruder, &twin)) = letters.iter().zip(&repaired).find(|(old, new)| old != new)
     {
@@ -133,6 +138,7 @@ fn repaired(letters: &[char], place: TextCursor<'_>) -> Option<Vec<char>> {
     (!is_inflected_name(letters, place) && !has_palochka(letters)).then_some(repaired)
 }
 
+/// Returns `letters` with each one replaced by its look-alike in `SCRIPTS[host]`, or `None` if one has none.
 fn in_script(letters: &[char], host: usize) -> Option<Vec<char>> {
     let is_inside = |index: usize| {
         let is_plain =
@@ -169,7 +175,9 @@ fn has_palochka(letters: &[char]) -> bool {
 
 #[derive(Debug)]
 struct LookAlike {
+    /// The first letter of the wrong script.
     intruder: char,
+    /// The letter that it looks like.
     twin: char,
 }
 
@@ -184,12 +192,15 @@ impl Explanation for LookAlike {
     }
 
     fn advice(&self, finding: &Finding) -> Advice {
-        let way = match finding.offer() {
+        let commands = match finding.offer() {
             Some(_) if finding.is_sure() => "`fix --also confusable` replaces the look-alike.",
             _ => "Here it may be mojibake or a part of the syntax, so `fix` leaves it.",
         };
         let origin = "Typical of a switched keyboard layout, or of spoofing.";
-        Advice::new(format!("The word {} mixes scripts, so it matches nothing. {origin}", quoted(finding.text())), way)
+        Advice::new(
+            format!("The word {} mixes scripts, so it matches nothing. {origin}", quoted(finding.text())),
+            commands,
+        )
     }
 }
 
@@ -199,8 +210,8 @@ mod tests {
 
     #[test]
     fn each_row_of_twins_has_its_script_and_the_same_columns() {
-        for (row, wanted) in TWINS.into_iter().zip(SCRIPTS) {
-            assert_eq!(row.chars().count(), TWINS[0].chars().count(), "{row}");
+        for (row, wanted) in LOOK_ALIKES.into_iter().zip(SCRIPTS) {
+            assert_eq!(row.chars().count(), LOOK_ALIKES[0].chars().count(), "{row}");
             assert!(row.chars().all(|char| char == ' ' || script(char) == wanted), "{row}");
         }
         let twins = [('С', 0), ('p', 1), ('Ρ', 1), ('ο', 0), ('օ', 0), ('ո', 0), ('ԝ', 0), ('ï', 1)]

@@ -1,4 +1,7 @@
-//! Control characters.
+//! The finding `control`: NUL, DEL, or another control character that is not white space.
+//!
+//! The message recognizes two common origins: the colour codes of a terminal, and the NULs of UTF-16 that is read as
+//! 8-bit text.
 
 use super::cursor::{TextCursor, is_line_end};
 use std::borrow::Cow;
@@ -20,6 +23,7 @@ fn is_unwanted(char: char) -> bool {
     char.is_control() && !matches!(char, '\t' | '\n' | '\r')
 }
 
+/// Reports the run of controls at `place`, and returns where it ends.
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let rest = place.rest().as_bytes();
     let (len, cause) = match rest {
@@ -41,6 +45,7 @@ pub(in crate::analysis::findings) fn nuls(bytes: &[u8]) -> usize {
     whole + bytes[whole..].iter().take_while(|byte| **byte == 0).count()
 }
 
+/// Recognizes ASCII in UTF-16 or UTF-32 from the NUL at `place` on. Returns its length and its cause.
 fn wide_text(place: TextCursor<'_>) -> Option<(usize, Control)> {
     let rest = place.rest().as_bytes();
     let width = if rest.starts_with(&[0; 3]) { 4 } else { 2 };
@@ -56,7 +61,7 @@ fn wide_text(place: TextCursor<'_>) -> Option<(usize, Control)> {
         .then(|| (units * width + nuls(&rest[units * width..]), Control::WideText { encoding, is_all }))
 }
 
-fn control_story(control: char) -> &'static str {
+fn control_background(control: char) -> &'static str {
     match control {
         '\0' => {
             "C strings end at it, PostgreSQL rejects it, and Git and grep call the file binary. Typical of padding, \
@@ -95,15 +100,15 @@ impl Explanation for Control {
 
     fn advice(&self, finding: &Finding) -> Advice {
         match self {
-            Self::Other => Advice::new(control_story(finding.first_char()), "`fix` leaves it."),
+            Self::Other => Advice::new(control_background(finding.first_char()), "`fix` leaves it."),
             Self::TerminalCode => {
                 Advice::new("Typical of coloured output that was saved to a file.", "`fix` leaves it.")
             }
             Self::WideText { encoding, is_all } => {
-                let story = "The U+0000 are halves of its code units. Typical of > in Windows PowerShell.";
+                let background = "The U+0000 are halves of its code units. Typical of > in Windows PowerShell.";
                 match is_all {
-                    true => Advice::new(story, format!("Use `-e {encoding}`.")),
-                    false => Advice::new(format!("{story} The text around it is not."), ""),
+                    true => Advice::new(background, format!("Use `-e {encoding}`.")),
+                    false => Advice::new(format!("{background} The text around it is not."), ""),
                 }
             }
         }

@@ -1,5 +1,6 @@
-//! A position in a text, with methods that look around it. Most look at most [`REACH`] bytes, which keeps the rules
-//! linear.
+//! A position in a text, with methods that let a rule look at the characters around it.
+//!
+//! Most of them look no further than [`REACH`] bytes, which keeps the time of the rules linear.
 
 use std::ops::Range;
 

@@ -1,4 +1,6 @@
-//! Checks the charset labels in a text against its bytes.
+//! The finding `declaration`: a charset label, such as an XML declaration, that the bytes of the text contradict.
+//!
+//! A label is false only if a reader that believed it would get another text.
 
 use crate::analysis::detect::{Declaration, find_labels};
 use crate::analysis::findings::explanation::Explanation;

@@ -1,4 +1,4 @@
-//! Characters that a target encoding lacks.
+//! The finding `unencodable`: a character that the encoding named by `--fits` does not have.
 
 use super::cursor::TextCursor;
 
@@ -15,6 +15,7 @@ pub(in crate::analysis::findings) const KIND: Descriptor = Descriptor::new(
     "A character that does not fit the target encoding",
 );
 
+/// Reports each run of characters from `from` on that `target` lacks.
 pub(super) fn look(text: &str, from: usize, target: Target, problems: &mut Vec<Problem>) {
     let mut scratch = Vec::new();
     // One encoder gets all the text, because a combining mark may fit only after its letter.
@@ -54,12 +55,12 @@ impl Explanation for Target {
     }
 
     fn advice(&self, _: &Finding) -> Advice {
-        let story = match self.0 {
+        let background = match self.0 {
             it if it == Encoding::UTF8MB3 => {
                 "It takes four bytes, and MySQL's utf8 (utf8mb3) stores at most three. Use utf8mb4."
             }
             _ => "Converting would fail here, or write a question mark.",
         };
-        Advice::new(story, "")
+        Advice::new(background, "")
     }
 }

@@ -1,4 +1,7 @@
-//! Characters that draw nothing, where no emoji and no script needs them.
+//! The finding `invisible`: a character that draws nothing, such as a zero-width space.
+//!
+//! Emoji, flags and several scripts need such characters, so most of this file decides from its neighbours whether one
+//! is needed.
 
 use icu_properties::CodePointSetData;
 use icu_properties::props::{Emoji, EmojiModifier, ExtendedPictographic, Script};
@@ -32,6 +35,7 @@ fn is_candidate(char: char) -> bool {
     !char.is_ascii() && is_invisible(char) && char != '\u{FEFF}' && !bidi::is_control(char)
 }
 
+/// Reports the run of invisible characters at `place` unless it is needed, and returns where it ends.
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     if let Some(end) = needed_until(place) {
         return end;
@@ -45,6 +49,7 @@ fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     run.end
 }
 
+/// Returns the end of the needed character at `place`, or of the tags of a flag. Returns `None` if it is not needed.
 fn needed_until(place: TextCursor<'_>) -> Option<usize> {
     if place.previous() == Some(BLACK_FLAG) {
         let tags = place.run(|char| matches!(char, '\u{E0030}'..='\u{E0039}' | '\u{E0061}'..='\u{E007A}'));
@@ -56,13 +61,14 @@ fn needed_until(place: TextCursor<'_>) -> Option<usize> {
     is_needed(place.previous(), place.char()?, place.next().char()).then(|| place.next().at)
 }
 
+/// Returns whether the invisible `char` has a purpose between these neighbours.
 fn is_needed(previous: Option<char>, char: char, next: Option<char>) -> bool {
     let beside = |test: &dyn Fn(char) -> bool| previous.into_iter().chain(next).any(test);
-    let is_picture = |char| CodePointSetData::new::<ExtendedPictographic>().contains(char);
-    let ends_picture =
-        |char| is_picture(char) || char == '\u{FE0F}' || CodePointSetData::new::<EmojiModifier>().contains(char);
+    let is_pictograph = |char| CodePointSetData::new::<ExtendedPictographic>().contains(char);
+    let ends_emoji =
+        |char| is_pictograph(char) || char == '\u{FE0F}' || CodePointSetData::new::<EmojiModifier>().contains(char);
     match char {
-        '\u{200D}' if previous.is_some_and(ends_picture) && next.is_some_and(is_picture) => true,
+        '\u{200D}' if previous.is_some_and(ends_emoji) && next.is_some_and(is_pictograph) => true,
         // Some Indic spellings and Persian typing conventions use both joiners in a row.
         '\u{200C}' | '\u{200D}' => beside(&is_shaped),
         '\u{200B}' | '\u{2060}' => beside(&|char| is_written_without_spaces(script(char))),
@@ -72,7 +78,7 @@ fn is_needed(previous: Option<char>, char: char, next: Option<char>) -> bool {
             _ => CodePointSetData::new::<Emoji>().contains(base) || is_symbol(base),
         }),
         '\u{FE00}'..='\u{FE0D}' => {
-            previous.is_some_and(|base| !base.is_ascii() && !is_invisible(base) && !is_picture(base))
+            previous.is_some_and(|base| !base.is_ascii() && !is_invisible(base) && !is_pictograph(base))
         }
         '\u{E0100}'..='\u{E01EF}' => previous.is_some_and(|base| script(base) == Script::Han),
         '\u{115F}' | '\u{1160}' => beside(&|char| matches!(char, '\u{1100}'..='\u{11FF}') && !is_invisible(char)),
@@ -132,9 +138,9 @@ impl Explanation for Invisible {
     }
 
     fn advice(&self, _: &Finding) -> Advice {
-        let story = "It cannot be seen, yet it breaks searches, comparisons and names. Typical of text pasted from a web \
+        let background = "It cannot be seen, yet it breaks searches, comparisons and names. Typical of text pasted from a web \
                      page or a PDF.";
-        Advice::new(story, "`fix --also invisible` removes it.")
+        Advice::new(background, "`fix --also invisible` removes it.")
     }
 
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {

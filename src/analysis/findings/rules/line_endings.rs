@@ -1,4 +1,7 @@
-//! Lines that end differently from most, and the separators that only some programs take for line ends.
+//! The finding `line-endings`: a line that ends differently from most lines of the input.
+//!
+//! The survey counts the line endings first. U+2028 and U+2029 are reported too, since only some programs take them for
+//! line endings.
 
 use super::cursor::TextCursor;
 use super::{Explanation, Problem, Rule, RuleContext};
@@ -64,6 +67,7 @@ enum OddEnd {
     Separator,
 }
 
+/// Reports the U+2028 or U+2029 at `place`.
 fn separator(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     context.problems.push(Problem::new(place.at..place.next().at, OddEnd::Separator));
     place.next().at

@@ -1,4 +1,6 @@
-//! Bytes that are invalid in the input's encoding. They are found in decoding.
+//! The finding `malformed`: bytes that are invalid in the encoding of the input.
+//!
+//! The decoder finds them. This file holds what it found, and words the message.
 
 use std::borrow::Cow;
 use std::sync::Arc;

@@ -1,4 +1,6 @@
-//! UTF-16 or UTF-32 that an added or dropped byte has shifted. `bytes::realign` finds the byte.
+//! The finding `misaligned`: UTF-16 or UTF-32 that an added or dropped byte has shifted.
+//!
+//! `bytes::realign` finds the byte, and this file words the message.
 
 use crate::analysis::findings::explanation::{Decoding, Explanation};
 use crate::analysis::findings::kind::{Descriptor, RepairPolicy};

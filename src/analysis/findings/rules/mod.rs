@@ -47,20 +47,21 @@ pub(super) struct Rule {
     /// The ASCII characters that it examines only if one of the given bytes follows.
     pairs: &'static [(u8, &'static [u8])],
     /// Tests for the characters that it examines if the prefilter stops at them for another reason.
-    also_takes: fn(char) -> bool,
+    also_accepts: fn(char) -> bool,
     /// Examines the text from a suspect character on, and returns where it stopped.
     look: fn(TextCursor<'_>, &mut RuleContext<'_>) -> usize,
 }
 
 impl Rule {
     const fn of(is_suspect: fn(char) -> bool, look: fn(TextCursor<'_>, &mut RuleContext<'_>) -> usize) -> Self {
-        Self { is_suspect, pairs: &[], also_takes: |_| false, look }
+        Self { is_suspect, pairs: &[], also_accepts: |_| false, look }
     }
 
-    fn takes(&self, char: char) -> bool {
+    /// Returns whether the rule examines `char`, once the prefilter has stopped at it.
+    fn accepts(&self, char: char) -> bool {
         (self.is_suspect)(char)
             || self.pairs.iter().any(|(first, _)| char == char::from(*first))
-            || (self.also_takes)(char)
+            || (self.also_accepts)(char)
     }
 }
 
@@ -97,7 +98,7 @@ impl RuleRunner {
         survey_result: &SurveyResult,
     ) -> Vec<Problem> {
         let from = if is_first && text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
-        self.legacy.renew();
+        self.legacy.start_piece();
         let mut problems = look_at_suspects(text, from, kinds, &mut self.legacy);
         problems.extend((from > 0).then(|| bom::leading(text)));
         defer_to_mojibake(&mut problems, &mut damage, text, survey_result);
@@ -119,8 +120,10 @@ impl RuleRunner {
     }
 }
 
-/// Drops or disarms the problems inside mojibake. Its odd characters go when it is undone, and no other repair may
-/// destroy them first. Suspected mojibake is dropped instead if a look-alike explains it better.
+/// Removes the problems inside sure mojibake, and the remedies of those inside suspected mojibake.
+///
+/// The odd characters of mojibake go when it is undone, and no other repair may destroy them first. If a look-alike
+/// letter explains a word better, the suspected mojibake is removed instead.
 fn defer_to_mojibake(problems: &mut Vec<Problem>, damage: &mut Vec<Problem>, text: &str, survey_result: &SurveyResult) {
     let words = Vec::from_iter(problems.iter().filter(|problem| problem.kind() == Kind::Confusable));
     damage.retain(|damage| {
@@ -151,6 +154,7 @@ fn is_likelier_a_look_alike(word: &Problem, damage: &Problem, text: &str) -> boo
     }
 }
 
+/// Runs the rules of `kinds` on each place from `from` on at which the prefilter stops.
 fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut LegacyGuesser) -> Vec<Problem> {
     let rules = Vec::from_iter(rules_of(kinds));
     if rules.is_empty() {
@@ -162,7 +166,7 @@ fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut Lega
     let mut context = RuleContext { problems: Vec::new(), escapes, losses };
     // This is how far each rule has examined the text. It is kept for each kind, because one word may have two
     // problems.
-    let mut judged = [0; Kind::COUNT];
+    let mut examined_until = [0; Kind::COUNT];
     while let Some(at) = prefilter.next(from) {
         let place = TextCursor { text, at };
         let Some(char) = place.char() else { break };
@@ -172,15 +176,15 @@ fn look_at_suspects(text: &str, mut from: usize, kinds: Kinds, legacy: &mut Lega
         {
             continue;
         }
-        let taker = rules.iter().find(|(_, rule)| rule.takes(char));
-        if let Some(&(kind, rule)) = taker.filter(|(kind, _)| at >= judged[*kind as usize]) {
-            judged[kind as usize] = (rule.look)(place, &mut context);
+        let rule_for_char = rules.iter().find(|(_, rule)| rule.accepts(char));
+        if let Some(&(kind, rule)) = rule_for_char.filter(|(kind, _)| at >= examined_until[*kind as usize]) {
+            examined_until[kind as usize] = (rule.look)(place, &mut context);
         }
         // These runs can be gigabytes long, so they are skipped at once.
         if char == '\0' {
             from = at + nuls(place.rest().as_bytes());
         } else if char == char::REPLACEMENT_CHARACTER {
-            from = from.max(judged[Kind::Lost as usize]);
+            from = from.max(examined_until[Kind::Lost as usize]);
         }
     }
     context.problems

@@ -1,4 +1,5 @@
-//! Text that Normalization Form C would change.
+//! The finding `not-nfc`: text that Unicode's Normalization Form C would change, such as `e` followed by a combining
+//! accent.
 
 use std::sync::LazyLock;
 
@@ -20,6 +21,7 @@ pub(in crate::analysis::findings) const KIND: Descriptor =
 /// A letter with more marks than this is left alone. Unicode's stream-safe form allows 30.
 const MAX_MARKS: usize = 30;
 
+/// What normalization may do to a character.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum NfcClass {
     Stable,
@@ -27,11 +29,12 @@ enum NfcClass {
     Ordered,
     /// It may join the character before it.
     Combining,
+    /// It never occurs in NFC.
     Replaced,
 }
 
 /// A table of the classes up to Myanmar, because those scripts use marks in nearly every word.
-static TABLED: LazyLock<Vec<NfcClass>> = LazyLock::new(|| ('\0'..'\u{1100}').map(nfc_class).collect());
+static CLASSES: LazyLock<Vec<NfcClass>> = LazyLock::new(|| ('\0'..'\u{1100}').map(nfc_class).collect());
 
 fn nfc_class(char: char) -> NfcClass {
     match is_nfc_quick(std::iter::once(char)) {
@@ -45,26 +48,28 @@ fn nfc_class(char: char) -> NfcClass {
 /// Whether it can combine with, or change places with, what comes before it, or is never in NFC.
 #[inline]
 pub(super) fn is_unstable(char: char) -> bool {
-    char >= '\u{0300}' && TABLED.get(char as usize).map_or_else(|| nfc_class(char), |known| *known) != NfcClass::Stable
+    char >= '\u{0300}' && CLASSES.get(char as usize).map_or_else(|| nfc_class(char), |known| *known) != NfcClass::Stable
 }
 
-/// Whether the character at `place` is a lone mark on a letter of its own script that cannot take it in: the common
-/// case in Indic scripts and Thai.
+/// Returns whether `mark` is the only mark on its letter and cannot be composed with it, so that it is already in NFC.
+///
+/// This is the common case in Indic scripts and Thai, and is much faster to test than to normalize.
 #[inline]
 pub(super) fn is_plainly_composed(place: TextCursor<'_>, mark: char) -> bool {
-    let tabled = |char: char| TABLED.get(char as usize).copied();
+    let class_of = |char: char| CLASSES.get(char as usize).copied();
     let base = place.previous().unwrap_or_default();
     let next = place.text[place.at + mark.len_utf8()..].chars().next();
     base >= '\u{0900}'
-        && tabled(base) == Some(NfcClass::Stable)
+        && class_of(base) == Some(NfcClass::Stable)
         && next.is_none_or(|next| !is_unstable(next))
-        && match tabled(mark) {
+        && match class_of(mark) {
             Some(NfcClass::Ordered) => true,
             Some(NfcClass::Combining) => compose(base, mark).is_none(),
             _ => false,
         }
 }
 
+/// Checks the letter and the marks at `place`, and returns where they end.
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let base = place.previous().filter(|base| !base.is_control());
     let marks = place.run(is_unstable);
@@ -72,8 +77,10 @@ fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let base = base.filter(|base| canonical_combining_class(first) != 0 || base.is_alphabetic());
     let range = marks.start - base.map_or(0, char::len_utf8)..marks.end;
     let sequence = &place.text[range.clone()];
-    let is_endless = sequence.chars().filter(|char| canonical_combining_class(*char) != 0).nth(MAX_MARKS).is_some();
-    if is_endless || is_nfc_quick(sequence.chars()) == IsNormalized::Yes || sequence.nfc().eq(sequence.chars()) {
+    let has_too_many_marks =
+        sequence.chars().filter(|char| canonical_combining_class(*char) != 0).nth(MAX_MARKS).is_some();
+    if has_too_many_marks || is_nfc_quick(sequence.chars()) == IsNormalized::Yes || sequence.nfc().eq(sequence.chars())
+    {
         return marks.end;
     }
     let composed: String = sequence.nfc().collect();
@@ -109,11 +116,11 @@ impl Explanation for NotComposed {
     }
 
     fn advice(&self, finding: &Finding) -> Advice {
-        let story = format!(
+        let background = format!(
             "It has {} where NFC has {}: they look the same and compare unequal. Typical of file names from macOS (NFD).",
             code_points(finding.text()),
             code_points(&String::from_iter(finding.text().nfc())),
         );
-        Advice::new(story, "`fix --also not-nfc` composes it.")
+        Advice::new(background, "`fix --also not-nfc` composes it.")
     }
 }

@@ -1,4 +1,4 @@
-//! Valid text in another encoding than UTF-8. It is reported once for an input.
+//! The finding `not-utf8`: valid text in another encoding than UTF-8. It is reported once for each input.
 
 use crate::analysis::findings::Problem;
 use crate::analysis::findings::explanation::name_with_family;

@@ -20,13 +20,14 @@ type PrefilterTable = [u8; 1 << 16];
 static TABLE: LazyLock<Box<PrefilterTable>> = LazyLock::new(table);
 
 /// Returns a test for the characters that some rule examines wherever they are.
-fn suspicion() -> impl Fn(char) -> bool {
+fn suspect_test() -> impl Fn(char) -> bool {
     let tests = Vec::from_iter(rules_of(Kinds::ALL).map(|(_, rule)| rule.is_suspect));
     move |char| tests.iter().any(|is_suspect| is_suspect(char))
 }
 
+/// Builds the table from the characters and the pairs that the rules declare.
 fn table() -> Box<PrefilterTable> {
-    let is_suspect = suspicion();
+    let is_suspect = suspect_test();
     let mut table: Box<PrefilterTable> = vec![0; 1 << 16].try_into().expect("the length is the array's");
     let mut flag = |first: u8, second: u8, flags: u8| table[usize::from(u16::from_le_bytes([first, second]))] |= flags;
     let letters = || (b'A'..=b'Z').chain(b'a'..=b'z');
@@ -71,6 +72,7 @@ fn table() -> Box<PrefilterTable> {
     table
 }
 
+/// Finds the suspect positions of one text, a block at a time.
 pub(super) struct Prefilter<'a> {
     bytes: &'a [u8],
     table: &'static PrefilterTable,
@@ -110,6 +112,7 @@ impl<'a> Prefilter<'a> {
     }
 }
 
+/// Returns a bit for each suspect position of a block. The two extra bytes are lookahead.
 #[inline]
 fn suspects(table: &PrefilterTable, block: &[u8; BLOCK + 2]) -> u128 {
     let mut flags = [0; BLOCK + 1];
@@ -125,6 +128,7 @@ fn suspects(table: &PrefilterTable, block: &[u8; BLOCK + 2]) -> u128 {
     if any == 0 {
         return 0;
     }
+    // For each 8 bytes, set the top bit of those that are not zero, and then gather those bits with a multiplication.
     hits.as_chunks().0.iter().enumerate().fold(0, |mask, (index, &bytes)| {
         let tops = (u64::from_le_bytes(bytes) + 0x7F7F_7F7F_7F7F_7F7F) & 0x8080_8080_8080_8080;
         mask | u128::from(tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (index * 8)
@@ -137,7 +141,7 @@ mod tests {
 
     #[test]
     fn passes_every_suspect_character() {
-        let is_suspect = suspicion();
+        let is_suspect = suspect_test();
         let chars = ('\0'..'\u{30000}').chain('\u{E0000}'..'\u{E1000}');
         for char in chars.filter(|char| is_suspect(*char)) {
             assert_eq!(Prefilter::new(&format!(" {char}")).next(0), Some(1), "U+{:04X}", u32::from(char));

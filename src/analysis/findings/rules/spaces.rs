@@ -1,4 +1,7 @@
-//! Spaces other than U+0020, outside ordinary typography.
+//! The finding `odd-space`: a no-break space or another space than U+0020.
+//!
+//! Typography uses such spaces in many places, such as before a French colon or between a number and its unit. Most of
+//! this file recognizes those uses, which are not reported.
 
 use icu_properties::props::{GeneralCategory, Script};
 
@@ -28,6 +31,7 @@ pub(super) fn is_odd(char: char) -> bool {
     matches!(char, NO_BREAK_SPACE | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | IDEOGRAPHIC_SPACE)
 }
 
+/// Reports the run of unusual spaces at `place` unless it is ordinary typography, and returns where it ends.
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let run = place.run(is_odd);
     let spaces = &place.text[run.clone()];
@@ -83,7 +87,7 @@ fn is_currency(char: char) -> bool {
 }
 
 /// Whether a single space between `before` and `after` keeps together what typographers keep together.
-fn is_typography(before: &str, is_full_width: bool, after: &str, place: TextCursor<'_>) -> bool {
+fn is_typography(before: &str, is_no_break_space: bool, after: &str, place: TextCursor<'_>) -> bool {
     let (Some(previous), Some(next)) = (before.chars().next_back(), after.chars().next()) else { return false };
     if next.is_whitespace() || previous.is_whitespace() {
         return false;
@@ -98,7 +102,7 @@ fn is_typography(before: &str, is_full_width: bool, after: &str, place: TextCurs
     let is_set_off = matches!(next, '។'..='៚' | '।' | '॥' | '؟' | '؛') || after.starts_with("...");
     let is_quote_or_dash =
         is_set_off || matches!(next, '»' | '›' | '—' | '–' | '…') || matches!(previous, '«' | '‹' | '—' | '–');
-    // The narrow space that newer systems put before AM and PM is a well-known breaker of parsers and file names.
+    // The narrow space that newer systems put before AM and PM is reported, because it breaks parsers and file names.
     let is_unit =
         (next.is_alphanumeric() || is_currency(next) || "%‰°℃℉×′″".contains(next)) && !matches!(next_word, "AM" | "PM");
     let is_measure = (previous.is_numeric() || ends_with_placeholder(before)) && is_unit;
@@ -110,13 +114,13 @@ fn is_typography(before: &str, is_full_width: bool, after: &str, place: TextCurs
     let is_numbered = next.is_numeric() && (is_label || previous.is_alphabetic() && is_prose(place.line()));
     let is_heading =
         before.strip_suffix('.').is_some_and(|number| number.ends_with(char::is_numeric)) && next.is_alphabetic();
-    let is_formula = !is_full_width
+    let is_formula = !is_no_break_space
         && [(previous, next), (next, previous)]
             .iter()
             .any(|(one, other)| one.is_numeric() && "*+−×÷/=".contains(*other));
     let abbreviation = before.strip_suffix('.').map(word).unwrap_or_default();
     let is_abbreviated = (1..=MAX_ABBREVIATION).contains(&abbreviation.len()) && next.is_alphanumeric();
-    let is_suffix = script(next) == Script::Mongolian && !is_full_width;
+    let is_suffix = script(next) == Script::Mongolian && !is_no_break_space;
     is_french
         || is_quote_or_dash
         || is_measure

@@ -1,4 +1,4 @@
-//! U+FEFF after the start.
+//! The finding `stray-bom`: a byte order mark (U+FEFF) after the start of a text, as when two files were joined.
 
 use super::bom::BOM;
 use super::cursor::{TextCursor, is_line_end};
@@ -13,6 +13,7 @@ pub(in crate::analysis::findings) const KIND: Descriptor =
 #[derive(Debug)]
 struct StrayBom;
 
+/// Reports the run of BOMs at `place`, and returns where it ends.
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let run = place.run(|char| char == BOM);
     // The header of an XMP packet must have one, from which readers tell its encoding.

@@ -1,4 +1,8 @@
-//! The pass over an input that produces its findings. A survey runs ahead of it.
+//! Drives the scan of one input, which produces its findings a [`Batch`] at a time.
+//!
+//! A scan makes two passes. The [survey](surveying) runs first, and collects the evidence that only the whole input
+//! gives, such as its usual line ending and its proven mojibake. The second pass reads each piece again and checks it.
+//! `check`, `fix` and the inspector all use this one scan.
 
 #[cfg(feature = "program")]
 mod partial;
@@ -26,20 +30,24 @@ use surveying::RunningSurvey;
 /// How much of a pipe is held and surveyed at a time.
 pub(crate) const PIPE_REACH: usize = 4 << 20;
 
-/// A scan of one input. See the [module's guide](super).
+/// A scan of one input. Call [`Self::next_batch`] until it returns `None`.
 pub(crate) struct Scan {
     scope: Scope,
+    /// The input, if it can be read more than once. It is `None` for a pipe.
     source: Option<Source>,
     buffer: ReadBuffer,
     reader: PieceReader,
     checker: PieceChecker,
+    /// The values of the current piece. The vector is reused.
     values: Vec<Value>,
     lines: LineCounter,
-    /// Where the next batch starts: in the input, and in the buffer.
+    /// The offset in the input at which the next batch starts.
     offset: u64,
+    /// How many bytes of the buffer the last batch used.
     used: usize,
+    /// It is `None` if nothing that the scan looks for needs a survey.
     surveyor: Option<Surveyor>,
-    running: Option<RunningSurvey>,
+    running_survey: Option<RunningSurvey>,
     /// How far the input has been surveyed. Another survey is needed before a batch can start here.
     surveyed: u64,
     /// Set if the encoding is to be decided at the first byte outside ASCII.
@@ -65,7 +73,7 @@ impl Scan {
             offset: start.offset,
             used: 0,
             surveyor: Surveyor::new(&scope),
-            running: None,
+            running_survey: None,
             surveyed: start.offset,
             late: None,
             scope,
@@ -80,18 +88,18 @@ impl Scan {
         scope: Scope,
     ) -> io::Result<Self> {
         let source = if let Input::Seekable(source) = &input { Some(source.clone()) } else { None };
-        let may_turn = detection.is_none() && encoding.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
+        let may_swap = detection.is_none() && encoding.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
         // Only one code unit of a pipe is examined, so that the scan does not wait for more.
-        let heard = if source.is_some() { byte_order::SAMPLE_LEN } else { encoding.code_unit_len() };
-        let turned = if may_turn { byte_order::other_order(encoding, &input.peek(heard)?) } else { None };
-        let encoding = turned.unwrap_or(encoding);
+        let sample_len = if source.is_some() { byte_order::SAMPLE_LEN } else { encoding.code_unit_len() };
+        let swapped = if may_swap { byte_order::other_order(encoding, &input.peek(sample_len)?) } else { None };
+        let encoding = swapped.unwrap_or(encoding);
         let late = detection.is_some_and(Detection::is_open).then(|| Late::expecting(scope.languages));
-        let reader = watched(input.into_reader(), late.as_ref());
+        let reader = watch_for_late_encoding(input.into_reader(), late.as_ref());
         let feed = if source.is_some() { ByteFeed::File(reader) } else { ByteFeed::pipe(reader)? };
         let mut scan = Self::new(feed, source.clone(), Boundary::default(), encoding, detection.is_none(), scope);
         scan.lines.source = source;
         scan.late = late;
-        scan.checker.has_swapped_byte_order = turned.is_some();
+        scan.checker.has_swapped_byte_order = swapped.is_some();
         scan.checker.guess = detection.and_then(GuessQuality::of);
         scan.checker.portable_name = detection.and_then(|detection| portable_name(detection, encoding));
         scan.reader.decoder.has_seen_utf8 = detection.is_some_and(|it| it.basis == Basis::Structure && !it.is_ascii);
@@ -151,7 +159,7 @@ impl Scan {
             return Ok(None);
         }
         self.reader.decoder.host = self.encoding();
-        self.examine().map(Some)
+        self.check_next_piece().map(Some)
     }
 
     /// Returns a batch without text or findings, which says how far the scan has come.
@@ -166,8 +174,8 @@ impl Scan {
     /// Returns the mean of the offsets that the survey and the scan have reached.
     #[cfg(feature = "program")]
     fn progress(&self) -> u64 {
-        let surveyed = match (&self.running, &self.source) {
-            (Some(running), _) => running.offset,
+        let surveyed = match (&self.running_survey, &self.source) {
+            (Some(running_survey), _) => running_survey.offset,
             (None, Some(source)) if self.surveyor.is_some() => source.len().min(self.surveyed),
             _ => self.offset,
         };
@@ -175,16 +183,15 @@ impl Scan {
     }
 
     /// Reads and checks the next piece.
-    fn examine(&mut self) -> io::Result<Batch<'_>> {
+    fn check_next_piece(&mut self) -> io::Result<Batch<'_>> {
         let window = self.buffer.window();
         let encoding = self.reader.decoder.host;
-        let unsurveyed;
-        let survey_result = match &self.surveyor {
-            Some(surveyor) => &surveyor.survey_result,
-            None => {
-                unsurveyed = SurveyResult::default();
-                &unsurveyed
-            }
+        let no_survey;
+        let survey_result = if let Some(surveyor) = &self.surveyor {
+            &surveyor.survey_result
+        } else {
+            no_survey = SurveyResult::default();
+            &no_survey
         };
         if let Some(late) = self.late.as_ref().and_then(Late::get) {
             self.checker.portable_name = portable_name(late, encoding).or(self.checker.portable_name);
@@ -198,9 +205,11 @@ impl Scan {
             !piece.is_unfinished,
             self.checker.guess,
         );
+        // Mojibake that may continue in the next piece is left for that piece.
         if settled < piece.len {
             self.reader.end_at(&mut piece, settled, &mut self.values);
         }
+
         let input =
             InputFacts { scope: &self.scope, encoding, survey_result, is_fully_surveyed: self.surveyed == u64::MAX };
         let CheckedPiece { problems, spared } = self.checker.check(&mut piece, &self.values, mojibake, input);
@@ -235,13 +244,15 @@ impl Scan {
     }
 }
 
-fn watched(reader: Box<dyn io::Read + Send>, late: Option<&Late>) -> Box<dyn io::Read + Send> {
+/// Lets `late` see the bytes of `reader`, so that it can detect the encoding at the first byte outside ASCII.
+fn watch_for_late_encoding(reader: Box<dyn io::Read + Send>, late: Option<&Late>) -> Box<dyn io::Read + Send> {
     match late {
         Some(late) => late.watching(reader),
         None => reader,
     }
 }
 
+/// Returns the name that iconv and Python need for `encoding` on these bytes, if detection found one.
 fn portable_name(detection: &Detection, encoding: Encoding) -> Option<&'static str> {
     detection.candidates.iter().find(|candidate| candidate.encoding == encoding).map(|found| found.portable_name)
 }

@@ -31,18 +31,19 @@ impl Scan {
         scan
     }
 
+    /// Starts a scan of `text` from `start`, with the syntax that `scope` gives.
     fn of_part(text: &Text, start: Boundary, is_named: bool, scope: Scope) -> Self {
         let source = text.source();
         let origin = text.origin();
         let named = text.encoding();
-        let may_turn = is_named && named.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
+        let may_swap = is_named && named.byte_order().is_some() && scope.kinds.has(Kind::ByteOrder);
         // What cannot be read is reported by the first batch.
-        let head = may_turn.then(|| source.read(origin..origin + byte_order::SAMPLE_LEN as u64).unwrap_or_default());
-        let turned = head.and_then(|head| byte_order::other_order(named, &head));
+        let head = may_swap.then(|| source.read(origin..origin + byte_order::SAMPLE_LEN as u64).unwrap_or_default());
+        let swapped = head.and_then(|head| byte_order::other_order(named, &head));
         let feed = ByteFeed::File(Box::new(source.reader(start.offset..text.len())));
-        let mut scan = Self::new(feed, Some(source.clone()), start, turned.unwrap_or(named), is_named, scope);
+        let mut scan = Self::new(feed, Some(source.clone()), start, swapped.unwrap_or(named), is_named, scope);
         scan.reader.is_at_start = start.offset <= origin;
-        scan.checker.has_swapped_byte_order = turned.is_some();
+        scan.checker.has_swapped_byte_order = swapped.is_some();
         scan.checker.has_reported_encoding |= !scan.reader.is_at_start;
         scan
     }

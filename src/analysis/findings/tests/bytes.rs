@@ -47,12 +47,16 @@ const LINES: [(&str, &str, &str); 12] = [
 
 #[test]
 fn a_legacy_line_among_utf8_is_converted_alone() {
-    each(LINES, |(encoding, sound, legacy)| {
+    each(LINES, |(encoding, undamaged, legacy)| {
         let input =
-            [format!("{sound}\n").into_bytes(), encoded(legacy, encoding), format!("\n{sound}\n").into()].concat();
+            [format!("{undamaged}\n").into_bytes(), encoded(legacy, encoding), format!("\n{undamaged}\n").into()]
+                .concat();
         let found: Vec<_> = check(&input, None).iter().map(|it| (it.kind(), it.line())).collect();
         let found = found.into_iter().filter(|(kind, _)| *kind != Kind::AsciiTrail).collect();
-        differs((found, fixed(&input)), (vec![(Kind::MixedEncoding, 2)], format!("{sound}\n{legacy}\n{sound}\n")))
+        differs(
+            (found, fixed(&input)),
+            (vec![(Kind::MixedEncoding, 2)], format!("{undamaged}\n{legacy}\n{undamaged}\n")),
+        )
     });
 }
 
@@ -192,11 +196,14 @@ fn wide_cases() -> impl Iterator<Item = (&'static str, &'static str)> {
 #[test]
 fn a_bytewise_crlf_conversion_is_undone() {
     each(wide_cases(), |(text, encoding)| {
-        let sound = encoded(&format!("\u{FEFF}{text}"), encoding);
+        let undamaged = encoded(&format!("\u{FEFF}{text}"), encoding);
         let input: Vec<u8> =
-            sound.iter().flat_map(|&byte| if byte == b'\n' { vec![b'\r', byte] } else { vec![byte] }).collect();
-        let wanted = (input.len() - sound.len(), text.to_string(), 0);
-        differs((spans(Kind::Misaligned, &input).len(), fixed(&input), spans(Kind::Misaligned, &sound).len()), wanted)
+            undamaged.iter().flat_map(|&byte| if byte == b'\n' { vec![b'\r', byte] } else { vec![byte] }).collect();
+        let wanted = (input.len() - undamaged.len(), text.to_string(), 0);
+        differs(
+            (spans(Kind::Misaligned, &input).len(), fixed(&input), spans(Kind::Misaligned, &undamaged).len()),
+            wanted,
+        )
     });
 }
 

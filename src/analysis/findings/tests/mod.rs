@@ -43,14 +43,14 @@ fn differs<T: PartialEq + std::fmt::Debug>(got: T, wanted: T) -> Option<String> 
 /// given.
 #[track_caller]
 fn finds(kind: Kind, cases: &[(&str, &str, &str)]) {
-    each(cases, |(text, part, mended)| {
+    each(cases, |(text, part, repaired)| {
         let findings = check(text.as_bytes(), Some(Encoding::UTF_8));
         let first = findings.first().map(|first| &text[first.span().start as usize..first.span().end as usize]);
         let others: Vec<_> = findings.iter().map(Finding::kind).filter(|other| *other != kind).collect();
         let result = fix(text.as_bytes(), Some(Encoding::UTF_8), &[kind]);
         differs(
             (first, others, result.as_str()),
-            (Some(part), Vec::new(), if mended.is_empty() { text } else { mended }),
+            (Some(part), Vec::new(), if repaired.is_empty() { text } else { repaired }),
         )
     });
 }
@@ -130,9 +130,9 @@ fn utf16_values_in_8_bit_rows_do_not_swallow_the_rest() {
             for wide in [0..4, 2..3] {
                 let value = |row: usize| encoded(names[row], if wide.contains(&row) { encoding } else { "ascii" });
                 let rows = (0..4).flat_map(|row| [before.into(), value(row), after.into()].concat());
-                let mended = fixed(Vec::from_iter(b"id,name,city\n".iter().copied().chain(rows)));
-                let is_kept = mended.matches(before).count() == 4 && mended.lines().count() == 5;
-                assert!(is_kept && mended.chars().all(|c| c.is_ascii() || c == '\u{FFFD}'), "{mended:?}");
+                let repaired = fixed(Vec::from_iter(b"id,name,city\n".iter().copied().chain(rows)));
+                let is_kept = repaired.matches(before).count() == 4 && repaired.lines().count() == 5;
+                assert!(is_kept && repaired.chars().all(|c| c.is_ascii() || c == '\u{FFFD}'), "{repaired:?}");
             }
         }
     }

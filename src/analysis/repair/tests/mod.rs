@@ -102,10 +102,11 @@ fn motley() -> impl Strategy<Value = String> {
 
 #[test]
 fn valid_pieces_before_and_after_a_fault_come_out_whole() {
-    let sound = "żółw i kot\n".repeat(12_000);
-    assert!(fix(sound.as_bytes(), None, &[]) == sound);
+    let undamaged = "żółw i kot\n".repeat(12_000);
+    assert!(fix(undamaged.as_bytes(), None, &[]) == undamaged);
     assert!(
-        fix(format!("{sound}cafÃ© crÃ¨me\n{sound}").as_bytes(), None, &[]) == format!("{sound}café crème\n{sound}")
+        fix(format!("{undamaged}cafÃ© crÃ¨me\n{undamaged}").as_bytes(), None, &[])
+            == format!("{undamaged}café crème\n{undamaged}")
     );
 }
 

@@ -25,7 +25,8 @@ fn items(bytes: &[u8]) -> Vec<CharOrByte> {
 /// Returns the `old` lines, followed by the `new` ones if they change.
 pub(super) fn highlighted_lines(old: &[u8], new: Option<&[u8]>) -> Vec<Line> {
     let Some(new) = new else { return lines(' ', Role::Faint, &items(old), &[]) };
-    let (old, new) = (items(old), items(new));
+    let old = items(old);
+    let new = items(new);
     let (removed, added): (Vec<_>, Vec<_>) = changes(&old, &new).into_iter().unzip();
     [lines('-', Role::Error, &old, &removed), lines('+', Role::Good, &new, &added)].concat()
 }
@@ -33,7 +34,8 @@ pub(super) fn highlighted_lines(old: &[u8], new: Option<&[u8]>) -> Vec<Line> {
 fn changes(old: &[CharOrByte], new: &[CharOrByte]) -> Vec<(Range<usize>, Range<usize>)> {
     let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
+    let old_end = old.len() - tail;
+    let new_end = new.len() - tail;
     if old_end.max(new_end) - head > MAX_COMPARED {
         return vec![(head..old_end, head..new_end)];
     }
@@ -45,7 +47,8 @@ fn changes(old: &[CharOrByte], new: &[CharOrByte]) -> Vec<(Range<usize>, Range<u
 }
 
 fn lines(sign: char, role: Role, items: &[CharOrByte], changed: &[Range<usize>]) -> Vec<Line> {
-    let (mut lines, mut run) = (vec![Line::of(sign.to_string(), role)], (String::new(), false));
+    let mut lines = vec![Line::of(sign.to_string(), role)];
+    let mut run = (String::new(), false);
     let mut end_run = |run: &mut (String, bool), ends_line: bool| {
         let look = if run.1 { role.with(Marks::STRESS) } else { Role::Plain.into() };
         lines.last_mut().into_iter().for_each(|line| line.push(std::mem::take(&mut run.0), look));

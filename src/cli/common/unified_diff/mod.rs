@@ -53,7 +53,9 @@ impl SpooledLines {
 
     /// Writes each line after `sign`, as `patch` expects.
     fn write_to(&mut self, sign: u8, out: &mut impl Write) -> io::Result<()> {
-        let (is_open, mut reader, mut starts_line) = (self.is_open, self.reader()?, true);
+        let is_open = self.is_open;
+        let mut reader = self.reader()?;
+        let mut starts_line = true;
         while let bytes @ [_, ..] = reader.fill_buf()? {
             let len = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
             out.write_all(&[sign][..usize::from(starts_line)])?;
@@ -116,7 +118,8 @@ impl<W: Write> UnifiedDiff<W> {
     fn push(&mut self, mut old: &[u8], mut new: &[u8]) -> io::Result<()> {
         let count = |bytes| memchr::memchr_iter(b'\n', bytes).count();
         // Where an edit joins or splits lines, the ones between the first difference and the last are one change.
-        let (mut surplus, mut tail) = (count(old).abs_diff(count(new)) > 0, 0);
+        let mut surplus = count(old).abs_diff(count(new)) > 0;
+        let mut tail = 0;
         if surplus {
             let lines = |bytes| <[u8]>::split_inclusive(bytes, |byte| *byte == b'\n').rev();
             let same = lines(old).zip(lines(new)).take_while(|(old, new)| old == new).map(|(old, _)| old.len());
@@ -127,16 +130,19 @@ impl<W: Write> UnifiedDiff<W> {
             let mut lens = (first(old), first(new));
             if surplus && (old[..lens.0] != new[..lens.1] || old.len().min(new.len()) <= tail) {
                 tail = tail.min(old.len()).min(new.len());
-                (lens, surplus) = ((old.len() - tail, new.len() - tail), false);
+                lens = (old.len() - tail, new.len() - tail);
+                surplus = false;
             }
             self.push_lines(&old[..lens.0], &new[..lens.1])?;
-            (old, new) = (&old[lens.0..], &new[lens.1..]);
+            old = &old[lens.0..];
+            new = &new[lens.1..];
             // Of many lines that are the same, only the last few can be shown.
             if self.hunk.is_none() && self.open.is_none() && old == new {
                 let skipped = memchr::memrchr_iter(b'\n', old).nth(CONTEXT).map_or(0, |end| end + 1);
                 let dropped = if skipped > 0 { count(&old[..skipped]) + self.same.drain(..).count() } else { 0 } as u64;
-                (self.passed, old, new) =
-                    ((self.passed.0 + dropped, self.passed.1 + dropped), &old[skipped..], &new[skipped..]);
+                self.passed = (self.passed.0 + dropped, self.passed.1 + dropped);
+                old = &old[skipped..];
+                new = &new[skipped..];
             }
         }
         Ok(())
@@ -186,10 +192,12 @@ impl<W: Write> UnifiedDiff<W> {
 
     /// Adds lines to the hunk, with what they become if they change.
     fn add(&mut self, mut old: SpooledLines, mut new: Option<SpooledLines>) -> io::Result<()> {
-        let (starts, body) = ((self.passed.0 + 1, self.passed.1 + 1), || SpooledTempFile::new(MAX_IN_MEMORY));
+        let starts = (self.passed.0 + 1, self.passed.1 + 1);
+        let body = || SpooledTempFile::new(MAX_IN_MEMORY);
         let hunk = self.hunk.get_or_insert_with(|| Hunk { old: (starts.0, 0), new: (starts.1, 0), body: body() });
         let lens = (old.len(), new.as_ref().unwrap_or(&old).len());
-        (hunk.old.1, hunk.new.1) = (hunk.old.1 + lens.0, hunk.new.1 + lens.1);
+        hunk.old.1 += lens.0;
+        hunk.new.1 += lens.1;
         self.passed = (self.passed.0 + lens.0, self.passed.1 + lens.1);
         let mut body = io::BufWriter::new(&mut hunk.body);
         if let Some(printer) = self.printer {

@@ -15,7 +15,8 @@ static UP_TO_TWO_BYTES: ShuffleTable = shuffle_table(&[1, KEPT], 1);
 static WHOLE_UNITS: ShuffleTable = shuffle_table(&[1, 1], 1);
 /// Eight lanes of last and lead, which change places. A lane's bit says "there is a lead".
 static TURNED_PAIRS: ShuffleTable = {
-    let (mut table, mut mask) = ([[0; 16]; 256], 0);
+    let mut table = [[0; 16]; 256];
+    let mut mask = 0;
     while mask < 256 {
         table[mask] = UP_TO_TWO_BYTES[255 - mask];
         let mut byte = 0;
@@ -106,7 +107,8 @@ fn write_utf8(order: ByteOrder, bytes: &[u8], out: &mut Vec<u8>) -> usize {
         let mut middle = units.right::<6>().field(0x3F, 0x80).or(no_lead.field(0x40, 0));
         let mut last = units.field(0x3F, 0x80).unless(no_middle, units);
         if of_two_bytes.is_long(!no_lead.bits()) {
-            let ([low, high], masks) = (middle.or(last.left::<8>()).halves(), no_middle.lane_bits().to_le_bytes());
+            let [low, high] = middle.or(last.left::<8>()).halves();
+            let masks = no_middle.lane_bits().to_le_bytes();
             for (lanes, mask) in [(low, masks[0]), (high, masks[1])] {
                 out.push_selected(lanes, &UP_TO_TWO_BYTES, mask, 16 - mask.count_ones());
             }
@@ -199,7 +201,8 @@ fn looked_up(table: &HighHalf, block: __m256i) -> [Lanes16; 2] {
         let in_row = _mm256_xor_si256(block, _mm256_set1_epi8((0x80 + 16 * row) as i8));
         let indexes = _mm256_adds_epu8(in_row, _mm256_set1_epi8(0x70));
         let from = |table: &[u8; 16]| _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load(table)), indexes);
-        (lows, highs) = (_mm256_or_si256(lows, from(low_bytes)), _mm256_or_si256(highs, from(high_bytes)));
+        lows = _mm256_or_si256(lows, from(low_bytes));
+        highs = _mm256_or_si256(highs, from(high_bytes));
     }
     [Lanes16(_mm256_unpacklo_epi8(lows, highs)), Lanes16(_mm256_unpackhi_epi8(lows, highs))]
 }
@@ -254,7 +257,9 @@ impl Utf8Pairs {
             if front.has(0xFFFF, 0xFFFF).or(back.has(0xFFFF, 0xFFFF)).bits() != 0 {
                 break;
             }
-            let ([first, second], [third, fourth], masks) = (front.halves(), back.halves(), block.bits().to_le_bytes());
+            let [first, second] = front.halves();
+            let [third, fourth] = back.halves();
+            let masks = block.bits().to_le_bytes();
             for (lanes, mask) in [(first, masks[0]), (second, masks[1]), (third, masks[2]), (fourth, masks[3])] {
                 out.push_selected(lanes, &TURNED_PAIRS, mask, 8 + mask.count_ones());
             }
@@ -305,11 +310,11 @@ mod tests {
             if at < units.len() {
                 units.insert(at, lone);
             }
-            let sound: usize = char::decode_utf16(units.clone()).map_while(Result::ok).map(char::len_utf16).sum();
+            let undamaged: usize = char::decode_utf16(units.clone()).map_while(Result::ok).map(char::len_utf16).sum();
             let mut narrow = String::from("é");
             let done = utf16_to_utf8(order, &bytes_of(order, units.clone()), &mut narrow) / 2;
             prop_assert_eq!(&narrow.as_bytes()[2..], String::from_utf16(&units[..done]).unwrap().into_bytes());
-            prop_assert!(sound - done < 16 || !is_available());
+            prop_assert!(undamaged - done < 16 || !is_available());
         }
     }
 }

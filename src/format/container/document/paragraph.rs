@@ -202,13 +202,15 @@ fn align(old: &[StoredChar], new: &str) -> Vec<(usize, char)> {
     let fixed_points = fixed_points.map(|((position, _), (index, _))| (*position, *index));
 
     let mut pairs = Vec::new();
-    let (mut old_start, mut new_start) = (0, 0);
+    let mut old_start = 0;
+    let mut new_start = 0;
     for (old_end, new_end) in fixed_points.chain([(old.len(), new.len())]) {
         let between = &new[new_start..new_end];
         let spread = |index: usize| old_start + index * (old_end - old_start) / between.len();
         pairs.extend(between.char_indices().map(|(index, char)| (spread(index), char)));
         pairs.extend(new[new_end..].chars().next().map(|char| (old_end, char)));
-        (old_start, new_start) = (old_end + 1, new_end + 1);
+        old_start = old_end + 1;
+        new_start = new_end + 1;
     }
     pairs
 }

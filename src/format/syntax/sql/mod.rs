@@ -209,7 +209,8 @@ impl Sql {
             [b'(', ..] => {
                 self.depth += 1;
                 if self.depth == 1 {
-                    (self.column, self.words) = (0, 0);
+                    self.column = 0;
+                    self.words = 0;
                     out.names.extend((self.clause == Clause::Definition).then_some(NameEvent::OpenGroup));
                 }
             }

@@ -111,7 +111,7 @@ fn words(app: &Inspector, explanation: &UnitExplanation, width: usize, is_roomy:
         .iter()
         .flat_map(|remark| wrapped_within(Line::plain(remark), width, if is_roomy { 2 } else { 1 }));
     lines.extend(remarks);
-    let story = finding.filter(|_| is_roomy).map(|finding| Line::plain(finding.advice().story));
+    let story = finding.filter(|_| is_roomy).map(|finding| Line::plain(finding.advice().background));
     lines.extend(story.into_iter().flat_map(|story| wrapped_within(story, width, 3)));
     lines.extend(flowed(explanation.facts.iter().map(Line::plain), " · ", width).into_iter().take(1));
     lines

@@ -66,7 +66,7 @@ pub(super) fn problem_lines(app: &Inspector, proposal: &ReviewedProblem, (width,
     let [now, then] = change_lines(app, proposal, room, if height >= 14 { 2 } else { 1 });
     let title = heading(app, proposal, width);
     let headline = Some(finding.headline()).filter(|headline| !title.to_string().contains(headline));
-    let story = format!("{}{}", headline.map(|it| format!("{it}. ")).unwrap_or_default(), finding.advice().story);
+    let story = format!("{}{}", headline.map(|it| format!("{it}. ")).unwrap_or_default(), finding.advice().background);
     let mut lines = vec![title];
     lines.extend(labelled("now", LABEL_WIDTH, now).chain(labelled("becomes", LABEL_WIDTH, then)).chain([Line::new()]));
     lines.extend(labelled("how", LABEL_WIDTH, proposal.how(app.document.encoding(), app.repertoire(), room)));

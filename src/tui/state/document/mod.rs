@@ -18,7 +18,7 @@ use super::scans::findings::ScanLocks;
 use super::scans::strings::StringScans;
 use super::watch::FileWatch;
 use crate::analysis::detect::format_name;
-use crate::analysis::diff::Reading;
+use crate::analysis::diff::DiffInput;
 use crate::analysis::language::Languages;
 use crate::analysis::strings;
 use crate::codec::encoding::Encoding;
@@ -163,10 +163,10 @@ impl Document {
     }
 
     /// Returns the document as an input of `diff`.
-    pub(crate) fn for_comparison(&self) -> Reading<'_> {
+    pub(crate) fn for_comparison(&self) -> DiffInput<'_> {
         let detection =
             if let EncodingReason::Detected(detection) = &self.encoding_reason { Some(&**detection) } else { None };
-        Reading { source: self.source(), encoding: self.encoding(), detection }
+        DiffInput { source: self.source(), encoding: self.encoding(), detection }
     }
 
     /// The text for searching, typing and copying, which in binary data is taken to be UTF-8.

@@ -1,4 +1,5 @@
-//! What mail says about its escapes: headers, and the encoded words of RFC 2047.
+//! Decodes the escapes of mail for the finding `escaped`: the encoded words of RFC 2047, and quoted-printable in the
+//! charset that a header names.
 
 use memchr::memmem;
 

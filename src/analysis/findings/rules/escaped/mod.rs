@@ -1,4 +1,7 @@
-//! Text outside ASCII that is hidden in escapes.
+//! The finding `escaped`: text outside ASCII that is hidden in escapes, such as `%C3%A9` or `&#233;`.
+//!
+//! [`run`] decodes a run of escapes, [`mime`] handles the forms of mail, and [`wording`] has the messages. This file
+//! decides whether a run hides text, and in which encoding.
 
 mod mime;
 mod run;
@@ -42,6 +45,7 @@ impl<'a> Escapes<'a> {
         Self { legacy, floor: 0, headers: None }
     }
 
+    /// Checks the escapes at `place`, and returns where the next may start.
     fn look(&mut self, place: TextCursor<'_>, problems: &mut Vec<Problem>) -> usize {
         if let Some(found) = mime::encoded_words(place, self.legacy).or_else(|| Some(vec![mime::shifted_run(place)?])) {
             self.floor = found.last().map_or(self.floor, |last| last.range.end);
@@ -58,25 +62,25 @@ impl<'a> Escapes<'a> {
         let cause = |content| Escaped { style: run.style, content, is_in_link: run::is_in_url(place) };
         if let Some(half) = run.lone_surrogate {
             problems.push(Problem::new(run.range.clone(), cause(Hidden::LoneSurrogate(half))));
-        } else if let Some((content, text)) = self.reveal(&run, place.moved_to(run.range.start)) {
+        } else if let Some((content, text)) = self.decode_run(&run, place.moved_to(run.range.start)) {
             problems.push(Problem::with_remedy(run.range.clone(), cause(content), text));
         }
         self.floor
     }
 
     /// Decodes `run`, if it hides anything worth showing.
-    fn reveal(&mut self, run: &EscapeRun, start: TextCursor<'_>) -> Option<(Hidden, String)> {
+    fn decode_run(&mut self, run: &EscapeRun, start: TextCursor<'_>) -> Option<(Hidden, String)> {
         if matches!(run.style, EscapeStyle::CodePoint | EscapeStyle::Reference) {
             if let Some((read, bytes)) = misread_utf8(run, start) {
-                return Some((Hidden::Mojibake(read), bytes.spelled(start, Encoding::UTF_8)?));
+                return Some((Hidden::Mojibake(read), bytes.to_text(start, Encoding::UTF_8)?));
             }
-            return Some((Hidden::Text, run.spelled(start, Encoding::UTF_8)?));
+            return Some((Hidden::Text, run.to_text(start, Encoding::UTF_8)?));
         }
         if run.is_utf8() {
-            return Some((Hidden::Text, run.spelled(start, Encoding::UTF_8)?));
+            return Some((Hidden::Text, run.to_text(start, Encoding::UTF_8)?));
         }
         let encoding = self.legacy_encoding(run, start)?;
-        Some((Hidden::Legacy(encoding), run.spelled(start, encoding)?))
+        Some((Hidden::Legacy(encoding), run.to_text(start, encoding)?))
     }
 
     /// Guesses the legacy encoding of escaped bytes. `%E9` and `=E9` also occur by chance, and `\xE9` in binary data,

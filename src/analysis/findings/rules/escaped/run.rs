@@ -1,4 +1,6 @@
-//! Decodes a run of escapes in one style, and remembers how each byte was written.
+//! Decodes a run of escapes in one style, such as `caf%C3%A9%20noir`.
+//!
+//! It remembers how each byte was written, so that the repair can keep the escapes that the syntax needs.
 
 use std::ops::Range;
 
@@ -12,6 +14,7 @@ use crate::codec::unicode::is_invisible;
 /// The most plain characters between two escapes of one run. It is the length of a line of mail.
 const MAX_GAP: usize = 76;
 
+/// Escapes of one style, with the plain characters between them.
 #[derive(Clone, Debug)]
 pub(super) struct EscapeRun {
     pub style: EscapeStyle,
@@ -55,7 +58,7 @@ fn escape(style: EscapeStyle, text: &str) -> Option<(Escape, usize)> {
 }
 
 /// Whether a run goes on across this plain character.
-fn bridges(style: EscapeStyle, byte: u8) -> bool {
+fn continues_run(style: EscapeStyle, byte: u8) -> bool {
     match style {
         EscapeStyle::Percent | EscapeStyle::PercentTwice => {
             byte.is_ascii_alphanumeric() || b"-._~+(),!".contains(&byte)
@@ -96,7 +99,7 @@ fn first_escape(place: TextCursor<'_>, style: EscapeStyle, floor: usize) -> usiz
         let byte = place.text.as_bytes()[at];
         if byte.is_ascii() && escape(style, &place.text[at..]).is_some() {
             first = at;
-        } else if byte == b' ' || !bridges(style, byte) || first - at > MAX_GAP {
+        } else if byte == b' ' || !continues_run(style, byte) || first - at > MAX_GAP {
             break;
         }
     }
@@ -153,7 +156,7 @@ impl EscapeRun {
                     self.range.end = self.range.end.max(at + len);
                     len
                 }
-                None if !bridges(self.style, plain) => break,
+                None if !continues_run(self.style, plain) => break,
                 None if self.style != EscapeStyle::BytesLiteral && at >= self.range.end + MAX_GAP => break,
                 None => {
                     self.bytes.push(plain);
@@ -174,6 +177,7 @@ impl EscapeRun {
         }
     }
 
+    /// Counts the decoded bytes outside ASCII.
     pub(super) fn high_bytes(&self) -> usize {
         self.bytes.iter().filter(|byte| !byte.is_ascii()).count()
     }
@@ -204,18 +208,18 @@ impl EscapeRun {
 
     /// Decodes the run in `encoding`, and keeps the escapes that are needed. Returns `None` if that shows no new
     /// visible character, because invisible ones are better left escaped.
-    pub(super) fn spelled(&self, start: TextCursor<'_>, encoding: Encoding) -> Option<String> {
+    pub(super) fn to_text(&self, start: TextCursor<'_>, encoding: Encoding) -> Option<String> {
         let is_in_url = matches!(self.style, EscapeStyle::Percent | EscapeStyle::PercentTwice) && is_in_url(start);
         let mut text = String::new();
         let mut shows_more = false;
         for unit in encoding.units(&self.bytes) {
             let mut sources = self.sources[unit.offset as usize..unit.end() as usize].to_vec();
             sources.dedup();
-            let chars = unit.chars().map(|char| self.as_meant(char));
+            let chars = unit.chars().map(|char| self.as_html_reads(char));
             let is_name = self.keeps_names && !start.text[sources[0].clone()].starts_with("&#");
             if is_name
                 || unit.fault().is_some()
-                || unit.chars().any(|char| self.stays_escaped(self.as_meant(char), is_in_url))
+                || unit.chars().any(|char| self.stays_escaped(self.as_html_reads(char), is_in_url))
             {
                 text.extend(sources.into_iter().map(|source| &start.text[source]));
                 continue;
@@ -229,7 +233,7 @@ impl EscapeRun {
     }
 
     /// Maps the numbers of C1 controls as HTML does, which reads `&#146;` as a byte of windows-1252.
-    fn as_meant(&self, char: char) -> char {
+    fn as_html_reads(&self, char: char) -> char {
         let byte = u8::try_from(char).ok().filter(|_| self.style == EscapeStyle::Reference);
         byte.and_then(|byte| Encoding::WINDOWS_1252.code_page()?.char(byte)).unwrap_or(char)
     }

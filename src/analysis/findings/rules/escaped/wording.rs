@@ -91,17 +91,17 @@ impl Explanation for Escaped {
 fn escape_advice(style: EscapeStyle, content: Hidden) -> Advice {
     let origin = match content {
         Hidden::LoneSurrogate(half @ 0xDC80..=0xDCFF) => {
-            let story = format!(
+            let background = format!(
                 "It is no character: Python's surrogateescape writes it for the undecodable byte {:02X}, and a string \
                  cut inside a pair leaves one too. Strict parsers reject it.",
                 half as u8
             );
-            return Advice::new(story, "");
+            return Advice::new(background, "");
         }
         Hidden::LoneSurrogate(_) => {
-            let story = "It is half a character, typical of a string cut at a UTF-16 index. The other half is lost, and \
+            let background = "It is half a character, typical of a string cut at a UTF-16 index. The other half is lost, and \
                          strict parsers reject it.";
-            return Advice::new(story, "");
+            return Advice::new(background, "");
         }
         Hidden::Mojibake(read) => format!("The escapes spell mojibake: UTF-8 read as {read}"),
         Hidden::Legacy(encoding) => format!("The bytes are {encoding}, not UTF-8"),

@@ -1,4 +1,7 @@
-//! The marks that programs leave where they destroyed text.
+//! The finding `lost`: the marks that a program leaves where it has destroyed text.
+//!
+//! They are U+FFFD, its garbled form 锟斤拷, and [question marks](question_marks). Code and documentation also contain
+//! U+FFFD on purpose, and that is only a warning.
 
 mod question_marks;
 
@@ -51,44 +54,48 @@ pub(super) enum LossKind {
     Leftover,
 }
 
-/// Facts about the whole chunk of text that help to judge U+FFFD and question marks. They are computed when first needed.
+/// What is known about the whole piece, which helps to judge U+FFFD and question marks. It is computed when first needed.
 #[derive(Default)]
-pub(super) struct LossContext(Option<[bool; 2]>, question_marks::Runs);
+pub(super) struct LossContext {
+    piece: Option<PieceFacts>,
+    question_marks: question_marks::Runs,
+}
+
+#[derive(Clone, Copy)]
+struct PieceFacts {
+    /// Whether the text is about decoding, and so may quote U+FFFD.
+    mentions_decoding: bool,
+    /// Whether many other characters outside ASCII are intact.
+    has_many_non_ascii: bool,
+}
 
 impl LossContext {
-    /// Returns whether the text is about decoding, and whether it has many other characters outside ASCII.
-    fn of(&mut self, text: &str) -> [bool; 2] {
-        *self.0.get_or_insert_with(|| {
+    /// Returns the facts about `text`, which must be the same piece in every call.
+    fn facts(&mut self, text: &str) -> PieceFacts {
+        const TERMS: [&str; 7] =
+            ["fffd", "65533", "replacement char", "replacement_char", "replacementchar", "replacement code", "lossy"];
+        *self.piece.get_or_insert_with(|| {
             let lower = text.to_ascii_lowercase();
-            let terms = [
-                "fffd",
-                "65533",
-                "replacement char",
-                "replacement_char",
-                "replacementchar",
-                "replacement code",
-                "lossy",
-            ];
             let mut others = text.chars().filter(|char| !char.is_ascii() && *char != char::REPLACEMENT_CHARACTER);
-            [
-                terms.iter().any(|term| memmem::find(lower.as_bytes(), term.as_bytes()).is_some()),
-                others.nth(MAX_INTACT_NON_ASCII).is_some(),
-            ]
+            PieceFacts {
+                mentions_decoding: TERMS.iter().any(|term| memmem::find(lower.as_bytes(), term.as_bytes()).is_some()),
+                has_many_non_ascii: others.nth(MAX_INTACT_NON_ASCII).is_some(),
+            }
         })
     }
 }
 
 fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
     let (run, loss) = match place.char() {
-        Some('?') => return question_marks::look(place, &mut context.losses.1, &mut context.problems),
+        Some('?') => return question_marks::look(place, &mut context.losses.question_marks, &mut context.problems),
         Some(REPLACED_TWICE_FIRST) => (
             place.at..place.text.len() - place.rest().trim_start_matches(REPLACED_TWICE).len(),
             LossKind::ReplacedTwice,
         ),
         _ => {
             let run = place.run(|char| char == char::REPLACEMENT_CHARACTER);
-            let is_meant = is_meant(place, &run, context.losses.of(place.text));
-            (run, if is_meant { LossKind::Quoted } else { LossKind::Replaced })
+            let is_intended = is_intended(place, &run, context.losses.facts(place.text));
+            (run, if is_intended { LossKind::Quoted } else { LossKind::Replaced })
         }
     };
     context.problems.extend((!run.is_empty()).then(|| Problem::new(run.clone(), loss)));
@@ -96,7 +103,8 @@ fn look(place: TextCursor<'_>, context: &mut RuleContext<'_>) -> usize {
 }
 
 /// Whether a run of U+FFFD is a literal in code, an example in documentation or a gap in a table of characters.
-fn is_meant(place: TextCursor<'_>, run: &Range<usize>, [mentions_decoding, has_many_non_ascii]: [bool; 2]) -> bool {
+fn is_intended(place: TextCursor<'_>, run: &Range<usize>, facts: PieceFacts) -> bool {
+    let PieceFacts { mentions_decoding, has_many_non_ascii } = facts;
     let before = place.before();
     let after = place.moved_to(run.end).after();
     let is_single = run.len() == char::REPLACEMENT_CHARACTER.len_utf8();
@@ -158,7 +166,7 @@ impl Explanation for LossKind {
     }
 
     fn advice(&self, _: &Finding) -> Advice {
-        let (story, commands) = match self {
+        let (background, commands) = match self {
             Self::Replaced | Self::ReplacedTwice => (
                 "An earlier program threw away bytes that it could not decode. Only an older copy still has them.",
                 "`fix --reference OLD` or `fix --since HEAD` restores them.",
@@ -175,7 +183,7 @@ impl Explanation for LossKind {
             ),
             Self::Leftover => ("Its other bytes were dropped: fetch the source again.", "`fix` leaves it."),
         };
-        Advice::new(story, commands)
+        Advice::new(background, commands)
     }
 
     fn topic(&self, _: &Finding) -> Cow<'static, str> {

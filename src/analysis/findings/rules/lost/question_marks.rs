@@ -1,4 +1,7 @@
-//! Question marks that an encoder wrote for the letters that it lacked.
+//! Recognizes the question marks that an encoder wrote for letters that it lacked, as in `Gr??e`.
+//!
+//! Real questions, placeholders and code have question marks too. So each word is rated by how strongly it suggests a
+//! loss, and a finding needs one strong word or several weaker ones.
 
 use std::ops::Range;
 
@@ -9,11 +12,11 @@ use crate::analysis::language::score;
 
 /// What question marks in a word suggest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sign {
+enum Suspicion {
     None,
     /// `caf??`: also how people ask.
     Faint,
-    /// `M?ller`, `???`: loss, if there is another sign nearby.
+    /// `M?ller`, `???`: loss, if there is another suspicion nearby.
     Weak,
     /// `Gr??e`, `?????`.
     Strong,
@@ -27,8 +30,8 @@ fn is_in_word(char: char) -> bool {
 pub(super) fn look(place: TextCursor<'_>, runs: &mut Runs, problems: &mut Vec<Problem>) -> usize {
     let first = place.around(is_in_word);
     let mut end = first.end;
-    let mut signs = vec![sign(place, first.clone())];
-    if signs[0] == Sign::None {
+    let mut suspicions = vec![suspicion(place, first.clone())];
+    if suspicions[0] == Suspicion::None {
         return place.run(is_in_word).end;
     }
     let mut next = end;
@@ -40,16 +43,18 @@ pub(super) fn look(place: TextCursor<'_>, runs: &mut Runs, problems: &mut Vec<Pr
         if word.is_empty() {
             break;
         }
-        match sign(place, word.clone()) {
-            Sign::None => skipped += 1,
-            sign => {
-                signs.push(sign);
-                (end, skipped) = (word.end, 0);
+        match suspicion(place, word.clone()) {
+            Suspicion::None => skipped += 1,
+            suspicion => {
+                suspicions.push(suspicion);
+                end = word.end;
+                skipped = 0;
             }
         }
         next = word.end;
     }
-    let is_placeholder = signs == [Sign::Strong] && &place.text[first.clone()] == "???" && !runs.vary(place.text);
+    let is_placeholder =
+        suspicions == [Suspicion::Strong] && &place.text[first.clone()] == "???" && !runs.lengths_vary(place.text);
     if is_placeholder {
         return end;
     }
@@ -57,8 +62,8 @@ pub(super) fn look(place: TextCursor<'_>, runs: &mut Runs, problems: &mut Vec<Pr
         let words = place.text[first.start..end].split(' ').filter(|word| *word == "??").count();
         words >= 2 && !has_hex_bytes(place.line())
     };
-    let is_loss = signs.contains(&Sign::Strong)
-        || signs.len() > 1 && signs.contains(&Sign::Weak)
+    let is_loss = suspicions.contains(&Suspicion::Strong)
+        || suspicions.len() > 1 && suspicions.contains(&Suspicion::Weak)
         || is_short_words() && runs.has_clear_losses(place.text);
     if is_loss {
         let floor = problems.last().map_or(0, |last| last.range.end);
@@ -70,7 +75,9 @@ pub(super) fn look(place: TextCursor<'_>, runs: &mut Runs, problems: &mut Vec<Pr
     end
 }
 
-/// Where the words before `place` start that have a question mark inside. Alone, a sign before them made them look like code.
+/// Extends a loss back over up to three words that have a question mark inside, and returns its new start.
+///
+/// Those words were not reported on their own, because a symbol before them made them look like code.
 fn start_of_loss(place: TextCursor<'_>, floor: usize) -> usize {
     let mut start = place.at;
     let mut before = place.before();
@@ -85,19 +92,20 @@ fn start_of_loss(place: TextCursor<'_>, floor: usize) -> usize {
     start
 }
 
-/// What a whole piece says of its runs of question marks. It is worked out when first asked.
+/// Facts about the runs of question marks in a whole piece. Each is computed when it is first needed.
 #[derive(Default)]
 pub(super) struct Runs {
-    vary: Option<bool>,
+    lengths_vary: Option<bool>,
     has_clear_losses: Option<bool>,
 }
 
 impl Runs {
-    /// Lost words differ in length, and a placeholder is always `???`.
-    fn vary(&mut self, text: &str) -> bool {
+    /// Returns whether the piece has runs of other lengths than three. Lost words differ in length, but a placeholder
+    /// is always `???`.
+    fn lengths_vary(&mut self, text: &str) -> bool {
         let is_edge = |char: char| char.is_whitespace() || ",;\"<>".contains(char);
         let is_other = |word: &str| word.len() > 1 && word.len() != 3 && word.bytes().all(|byte| byte == b'?');
-        *self.vary.get_or_insert_with(|| text.split(is_edge).any(is_other))
+        *self.lengths_vary.get_or_insert_with(|| text.split(is_edge).any(is_other))
     }
 
     /// Whether the piece has a word that is surely lost. Short words such as `?? ??` are then lost too.
@@ -110,7 +118,9 @@ impl Runs {
                 if is_new {
                     end = place.run(is_in_word).end;
                 }
-                is_new && place.around(is_in_word).len() > 3 && sign(place, place.around(is_in_word)) == Sign::Strong
+                is_new
+                    && place.around(is_in_word).len() > 3
+                    && suspicion(place, place.around(is_in_word)) == Suspicion::Strong
             })
         })
     }
@@ -134,7 +144,8 @@ fn joins_two_words(word: &str) -> bool {
     USUAL_LOSSES.iter().all(|letter| as_two_words < bits(letter))
 }
 
-fn sign(place: TextCursor<'_>, range: Range<usize>) -> Sign {
+/// Rates the word in `range`.
+fn suspicion(place: TextCursor<'_>, range: Range<usize>) -> Suspicion {
     let word = &place.text[range.clone()];
     let start = place.moved_to(range.start);
     let end = place.moved_to(range.end);
@@ -146,48 +157,53 @@ fn sign(place: TextCursor<'_>, range: Range<usize>) -> Sign {
     let is_bracketed =
         matches!((previous, next), ('(', ')') | ('[', ']')) && word.len() > 3 && word.bytes().all(|byte| byte == b'?');
     if is_bracketed {
-        return Sign::Strong;
+        return Suspicion::Strong;
     }
     if !word.contains('?')
         || !(is_edge(previous) || ">=".contains(previous))
         || !(is_edge(next) || next == '<' || ends_sentence)
     {
-        return Sign::None;
+        return Suspicion::None;
     }
     let stem = word.trim_end_matches('?');
     let letters = stem.chars().filter(|char| *char != '?').count();
     if letters == 0 {
-        let is_field = |char: char| ",;\t".contains(char);
-        let fills_field =
-            is_field(previous) && (is_field(next) || next.is_control()) || previous.is_control() && is_field(next);
-        let follows_key =
-            start.before().trim_end_matches([' ', '"']).ends_with([':', '=']) && !start.before().ends_with("= \"");
-        let fills_value = (previous, next) == ('>', '<') || follows_key && (next == '"' || next.is_control());
-        return match word.len() {
-            1 => Sign::Faint,
-            2 | 3 if fills_field => Sign::Strong,
-            3 if fills_value => Sign::Strong,
-            2 => Sign::Faint,
-            3 => Sign::Weak,
-            _ => Sign::Strong,
-        };
+        return suspicion_of_bare_run(start, word.len(), previous, next);
     }
     // Text that kept other letters outside ASCII did not go through such an encoder, and neither did "What?Why".
     let continues =
         |(at, _): (usize, &str)| !stem[at + 1..].starts_with(char::is_uppercase) || !stem.contains(char::is_lowercase);
     match stem.matches('?').count() {
-        _ if !word.is_ascii() && !word.contains("??") || !stem.match_indices('?').all(continues) => Sign::None,
+        _ if !word.is_ascii() && !word.contains("??") || !stem.match_indices('?').all(continues) => Suspicion::None,
         0 => {
             if word.len() > stem.len() + 1 || next == ',' {
-                Sign::Faint
+                Suspicion::Faint
             } else {
-                Sign::None
+                Suspicion::None
             }
         }
-        _ if !word.chars().all(|char| char < '\u{0250}') => Sign::None,
-        1 if joins_two_words(stem) => Sign::None,
-        _ if letters > 2 && stem.contains("??") => Sign::Strong,
-        _ if letters > 2 && !stem.starts_with('?') || stem.contains("??") => Sign::Weak,
-        _ => Sign::Faint,
+        _ if !word.chars().all(|char| char < '\u{0250}') => Suspicion::None,
+        1 if joins_two_words(stem) => Suspicion::None,
+        _ if letters > 2 && stem.contains("??") => Suspicion::Strong,
+        _ if letters > 2 && !stem.starts_with('?') || stem.contains("??") => Suspicion::Weak,
+        _ => Suspicion::Faint,
+    }
+}
+
+/// Rates a word of `len` question marks and no letters. It starts at `start`, between `previous` and `next`.
+fn suspicion_of_bare_run(start: TextCursor<'_>, len: usize, previous: char, next: char) -> Suspicion {
+    let is_separator = |char: char| ",;\t".contains(char);
+    let fills_field = is_separator(previous) && (is_separator(next) || next.is_control())
+        || previous.is_control() && is_separator(next);
+    let follows_key =
+        start.before().trim_end_matches([' ', '"']).ends_with([':', '=']) && !start.before().ends_with("= \"");
+    let fills_value = (previous, next) == ('>', '<') || follows_key && (next == '"' || next.is_control());
+    match len {
+        1 => Suspicion::Faint,
+        2 | 3 if fills_field => Suspicion::Strong,
+        3 if fills_value => Suspicion::Strong,
+        2 => Suspicion::Faint,
+        3 => Suspicion::Weak,
+        _ => Suspicion::Strong,
     }
 }
