@@ -34,7 +34,7 @@ pub(crate) fn lines(comparison: &ByteComparison, width: usize, hides_right: bool
     left.into_iter().map(|line| line.cut(width)).collect()
 }
 
-/// Returns the offset at which long answers are drawn from: that of the first character that is wrong.
+/// Returns the offset of the first wrong character, from which long answers are drawn.
 fn first_shown(ByteComparison { encoding, typed, right }: &ByteComparison) -> usize {
     let same = typed.iter().zip(right).take_while(|(typed, right)| typed == right).count();
     let wrong_at = same.min(typed.len().min(right.len()).saturating_sub(1));

@@ -153,7 +153,7 @@ pub(crate) fn key(seed: &str, questions: &[DrillQuestion]) -> Vec<Line> {
     lines
 }
 
-/// Names the seed that was used for a very low score, which a wrong seed would explain.
+/// Names the seed if the score is very low, since the sheet may have been marked with the wrong one.
 pub(crate) fn seed_note(seed: &str) -> String {
     let seed = safe_excerpt(seed, 60);
     format!(

@@ -22,12 +22,18 @@ pub(crate) fn width(format: RowFormat, columns: usize) -> usize {
     text_column(format, columns) + columns + 1
 }
 
-/// Adds the column numbers and the encoding to `line`, which holds the view's name. Column `lit` is highlighted.
-pub(super) fn ruler(mut line: Line, format: RowFormat, columns: usize, lit: usize, encoding: Encoding) -> Line {
+/// Adds the column numbers and the encoding to `line`, which holds the view's name. `cursor_column` is highlighted.
+pub(super) fn ruler(
+    mut line: Line,
+    format: RowFormat,
+    columns: usize,
+    cursor_column: usize,
+    encoding: Encoding,
+) -> Line {
     for column in 0..columns {
         let place = if format.radix == Radix::Hex { format!("{column:2X}") } else { format!("{:2}", column % 100) };
         line.pad_to(format.digits + hex_width(column + 1, GROUP) - 1);
-        line.push(place, if column == lit { Role::Strong } else { Role::Faint });
+        line.push(place, if column == cursor_column { Role::Strong } else { Role::Faint });
     }
     line.pad_to(text_column(format, columns));
     let reading = if encoding == Encoding::BYTES { "ASCII".into() } else { format!("as {encoding}") };

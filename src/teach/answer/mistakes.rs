@@ -278,48 +278,56 @@ fn in_bits(typed: &str, right: &str) -> String {
     }
 }
 
+/// Names the mistake of decoding a surrogate pair as `typed`. `is_copied` says that it only repeats the two surrogates.
+fn in_decoded_pair(typed: u32, steps: SurrogateSteps, is_copied: bool) -> Option<&'static str> {
+    let joined = |high: u16, shift: u32, low: u16| 0x10000 + (u32::from(high) << shift) + u32::from(low);
+    Some(if is_copied {
+        "Those are the two surrogates. Decode them into one number."
+    } else if typed == steps.offset {
+        "You forgot to add 0x10000 at the end."
+    } else if typed == joined(steps.top, 0, steps.bottom) {
+        "You added the two halves as they are. Multiply the top half by 0x400 first."
+    } else if [8, 12].into_iter().any(|shift| typed == joined(steps.top, shift, steps.bottom)) {
+        "The top half must move up by ten bits. Multiply it by 0x400."
+    } else if typed == joined(steps.bottom, 10, steps.top) {
+        "The halves are swapped. The high surrogate holds the top ten bits."
+    } else {
+        return None;
+    })
+}
+
+/// Names the mistake of decoding `bytes`, which are `right` in `encoding`, as the code point `typed`.
+fn in_decoding(typed: u32, right: char, encoding: Encoding, bytes: &[u8]) -> Option<&'static str> {
+    let push_byte = |value: u32, byte: u8| value << 8 | u32::from(byte);
+    let is_copied = typed == bytes.iter().copied().fold(0, push_byte);
+    let is_reversed = typed == bytes.iter().rev().copied().fold(0, push_byte);
+    let utf8_payloads =
+        Utf8Steps::of(right.into()).bytes.into_iter().map(|byte| byte.0 & (0xFF >> (8 - byte.payload_len())));
+    match SurrogateSteps::of(right).filter(|_| is_utf16(encoding)) {
+        Some(steps) => in_decoded_pair(typed, steps, is_copied),
+        None if encoding.byte_order().is_some() && (is_copied || is_reversed) => {
+            Some("You read the bytes in the other order.")
+        }
+        None if encoding != Encoding::UTF_8 => None,
+        None if is_copied => {
+            Some("Those are the UTF-8 bytes, not the code point. Remove the markers, and join the bits that are left.")
+        }
+        None if typed == utf8_payloads.fold(0, push_byte) => {
+            Some("You joined the payloads as whole bytes. A continuation byte gives only six bits.")
+        }
+        None => None,
+    }
+}
+
 fn in_code_point(typed: u32, right: u32, subject: Option<&QuestionSubject>) -> String {
-    let encoding = subject.map(|subject| subject.encoding);
     let named = || {
-        let (encoding, char) = (encoding?, char::from_u32(right)?);
+        let encoding = subject?.encoding;
+        let char = char::from_u32(right)?;
         let bytes = encoding.encode_char(char).ok().filter(|bytes| bytes.len() <= 4)?;
-        let number_of =
-            |bytes: &mut dyn Iterator<Item = u8>| bytes.fold(0_u32, |value, byte| value << 8 | u32::from(byte));
-        let is_copied = typed == number_of(&mut bytes.iter().copied());
-        let is_reversed = typed == number_of(&mut bytes.iter().rev().copied());
-        let utf8_payloads =
-            Utf8Steps::of(right).bytes.into_iter().map(|byte| byte.0 & (0xFF >> (8 - byte.payload_len())));
-        let message = match SurrogateSteps::of(char).filter(|_| is_utf16(encoding)) {
-            Some(_) if is_copied => "Those are the two surrogates. Decode them into one number.",
-            Some(steps) if typed == steps.offset => "You forgot to add 0x10000 at the end.",
-            Some(steps) if typed == 0x10000 + u32::from(steps.top + steps.bottom) => {
-                "You added the two halves as they are. Multiply the top half by 0x400 first."
-            }
-            Some(steps)
-                if [8, 12]
-                    .iter()
-                    .any(|by| typed == 0x10000 + (u32::from(steps.top) << by) + u32::from(steps.bottom)) =>
-            {
-                "The top half must move up by ten bits. Multiply it by 0x400."
-            }
-            Some(steps) if typed == 0x10000 + (u32::from(steps.bottom) << 10) + u32::from(steps.top) => {
-                "The halves are swapped. The high surrogate holds the top ten bits."
-            }
-            None if encoding.byte_order().is_some() && (is_copied || is_reversed) => {
-                "You read the bytes in the other order."
-            }
-            None if encoding == Encoding::UTF_8 && is_copied => {
-                "Those are the UTF-8 bytes, not the code point. Remove the markers, and join the bits that are left."
-            }
-            None if encoding == Encoding::UTF_8 && typed == number_of(&mut utf8_payloads.into_iter()) => {
-                "You joined the payloads as whole bytes. A continuation byte gives only six bits."
-            }
-            _ => {
-                let own = encoding.encode_char(char::from_u32(typed)?).ok()?;
-                return Some(format!("U+{typed:04X} would be {} in {encoding}.", hex(&own)));
-            }
-        };
-        Some(message.to_owned())
+        in_decoding(typed, char, encoding, &bytes).map(String::from).or_else(|| {
+            let typed_bytes = encoding.encode_char(char::from_u32(typed)?).ok()?;
+            Some(format!("U+{typed:04X} would be {} in {encoding}.", hex(&typed_bytes)))
+        })
     };
     named().unwrap_or_else(|| match typed {
         0x11_0000.. => "That is past U+10FFFF, the last code point.".into(),

@@ -54,12 +54,10 @@ fn draw_side(
     }
     let highlights = marks_on_side(app, side, viewport.visible());
     let lines = viewport.layout.lines(document.text(), &viewport.rows, side.known_line(), &highlights);
-    let mut lines = match lines
-        .map_err(|error| describe_io_error(&error))
-        .and_then(|it| viewport.failure.clone().map_or(Ok(it), Err))
-    {
-        Ok(lines) => lines,
-        Err(cause) => return screen.put(rows_area, 0, Line::of(format!("Cannot read: {cause}"), Role::Error)),
+    let mut lines = match (lines, &viewport.failure) {
+        (Ok(lines), None) => lines,
+        (Err(error), _) => return screen.put(rows_area, 0, read_error_line(&describe_io_error(&error))),
+        (_, Some(cause)) => return screen.put(rows_area, 0, read_error_line(cause)),
     };
     if side.is_active {
         add_caret(app, &mut lines, rows_area.cols());
@@ -89,6 +87,10 @@ fn draw_side(
         }
     }
     draw_map(screen, app, side, Rect { x: area.right() - 1, width: 1, ..area });
+}
+
+fn read_error_line(cause: &str) -> Line {
+    Line::of(format!("Cannot read: {cause}"), Role::Error)
 }
 
 fn has_difference(app: &Inspector, side: SideView<'_>, range: Range<u64>) -> bool {

@@ -77,6 +77,19 @@ fn cause_line(first: &Finding, last: &Finding, count: usize) -> Line {
     line.then(headline.map(|headline| format!(": {headline}")).unwrap_or_default(), Role::Strong)
 }
 
+/// Draws the position of `finding` in `place_width` columns, then its text and its repair.
+fn problem_line(app: &Inspector, finding: &Finding, is_chosen: bool, place_width: usize, width: usize) -> Line {
+    let text_width = (width.saturating_sub(place_width + 7) / 2).min(48);
+    let [before, after] = before_and_after(app, finding, finding.offer(), CONTEXT_WIDTH);
+    let line = Line::plain("  ")
+        .followed_by(row_name(position_of(finding), place_width - 1, is_chosen))
+        .then(" ", Role::Plain);
+    match finding.offer() {
+        Some(_) => line.followed_by(before.fitted(text_width)).then(" → ", Role::Faint).followed_by(after),
+        None => line.followed_by(before),
+    }
+}
+
 fn position_of(finding: &Finding) -> String {
     format!("{}:{}", finding.line(), finding.column())
 }
@@ -124,21 +137,12 @@ impl Pane for FindingsList {
         };
         let advice = wrapped_within(Line::of(chosen.advice().background, Role::Faint), width, ADVICE_HEIGHT);
         let footer = if height > ADVICE_HEIGHT + 5 { filled(advice, ADVICE_HEIGHT) } else { Vec::new() };
-        let text_width = (width.saturating_sub(place_width + 7) / 2).min(48);
         let row = |row: usize| match self.rows[row] {
             ProblemRow::Cause { first, last, count } => {
                 Some(cause_line(&finding_at(first)?, &finding_at(last)?, count))
             }
             ProblemRow::Problem(index) => {
-                let finding = finding_at(index)?;
-                let [before, after] = before_and_after(app, &finding, finding.offer(), CONTEXT_WIDTH);
-                let line = Line::plain("  ")
-                    .followed_by(row_name(position_of(&finding), place_width - 1, index == self.chosen))
-                    .then(" ", Role::Plain);
-                Some(match finding.offer() {
-                    Some(_) => line.followed_by(before.fitted(text_width)).then(" → ", Role::Faint).followed_by(after),
-                    None => line.followed_by(before),
-                })
+                Some(problem_line(app, &finding_at(index)?, index == self.chosen, place_width, width))
             }
         };
         let panel =

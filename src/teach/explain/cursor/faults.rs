@@ -16,9 +16,9 @@ use crate::teach::explain::arithmetic::{Utf8Byte, Utf8Steps};
 pub(super) fn explain(window: &Window, unit: &Unit, repertoire: Repertoire) -> UnitExplanation {
     let sequence =
         |first: &Unit| Some((*first, first.fault()?, first.offset + first.fault()?.sequence_len(first.len) as u64));
-    let holder =
+    let whole_sequence =
         window.units.iter().filter_map(sequence).find(|(first, _, end)| (first.offset..*end).contains(&unit.offset));
-    let (first, fault, end) = holder.unwrap_or((*unit, Reason::InvalidByte.into(), unit.end()));
+    let (first, fault, end) = whole_sequence.unwrap_or((*unit, Reason::InvalidByte.into(), unit.end()));
     let encoding = window.encoding;
     let own = window.bytes(first.offset..end);
     // If the error is that the next bytes do not fit, they are drawn too.
