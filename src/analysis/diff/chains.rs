@@ -208,6 +208,7 @@ impl ChainFamily {
         let best = *fits.first()?;
 
         // The map is built backwards, so that it holds the first of several fits with the same plain chain.
+        #[expect(clippy::mutable_key_type, reason = "the hash of an encoding does not depend on its cached tables")]
         let old_fits: HashMap<_, _> =
             self.fits.iter().rev().map(|old| ((old.garbled, old.chain.plain()), *old)).collect();
         // If a chain lost bytes in an earlier word, it stays lossy for the text as a whole.
