@@ -1,4 +1,6 @@
-//! `mojiscope explain`.
+//! The `explain` command, which shows step by step how a character, a string or some bytes are encoded.
+//!
+//! `teach` works out the handout, and `view` formats it. This module parses the arguments and writes the JSON form.
 
 use std::io::{self, Read, Write};
 

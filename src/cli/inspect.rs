@@ -1,4 +1,7 @@
-//! `mojiscope [INPUT]`: opening the inspector.
+//! Starts the full-screen inspector, which is what `mojiscope [INPUT]` does without a command.
+//!
+//! It loads the settings and opens the input: a file, a pipe, a part of a container, a folder or two files side by
+//! side. If the output is not a terminal, it prints a dump or a diff instead. The inspector itself is in `tui`.
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Read};
@@ -120,10 +123,7 @@ fn run_on_part(args: &InspectArgs, named: Option<Encoding>, languages: Languages
         settings.mouse &= !args.no_mouse;
         let origin = args.input.named_origin().unwrap_or(Origin::Stdin);
         let name = origin.name();
-        let source = match origin.open(None)? {
-            Input::Seekable(source) => source,
-            stream => Source::copy_of(stream.into_reader()).map_err(|error| Failure::io(&name, &error))?,
-        };
+        let source = origin.open(None)?.into_source().map_err(|error| Failure::io(&name, &error))?;
         let mut outer = Document::in_languages(languages, name, source, None, 0);
         if let Origin::Path(path) = origin {
             outer = outer.of_file(path.into());
@@ -223,8 +223,8 @@ fn run_on_two(args: &InspectArgs, inputs: [Origin<'_>; 2], languages: Languages,
     )
 }
 
-/// Runs the inspector on the document that `load` gives, after `adjust` has had its say. `instead` is the advice for a
-/// terminal that cannot show it.
+/// Runs the inspector on the document that `load` returns. `adjust` can change its state before the first frame.
+/// `instead` is the advice for a terminal that cannot show it.
 pub(super) fn open(
     context: &Context,
     instead: &str,
@@ -247,7 +247,8 @@ pub(super) fn open(
     Ok(Status::Fine)
 }
 
-/// Text of many kinds, then faults of several. `-e` writes the text in that encoding if it fits.
+/// Returns the built-in sample: text in many scripts, and then some malformed bytes. `-e` writes the text in that
+/// encoding if it fits.
 pub(super) fn sample(named: Option<Encoding>, origin: u64) -> Document {
     let text = SAMPLE.replace("\r\n", "\n");
     let faults = b"Broken: cut \xE2\x82, overlong \xC0\xAF, surrogate \xED\xA0\xBD, Latin-1 caf\xE9\n";

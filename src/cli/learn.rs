@@ -1,4 +1,5 @@
-//! `mojiscope learn`.
+//! The `learn` command, which starts a lesson in the inspector, or prints it as a worksheet. The lessons are in
+//! `teach`.
 
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};

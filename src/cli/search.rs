@@ -1,4 +1,6 @@
-//! The `search` command, which prints the matches of a pattern.
+//! The `search` command, which prints the matches of a pattern in files, folders and containers.
+//!
+//! `analysis::search` parses the pattern and finds the matches. This module prints them as lines, counts or JSON.
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::{ControlFlow, Range};

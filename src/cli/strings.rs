@@ -1,4 +1,4 @@
-//! `mojiscope strings`: lists the text inside a binary file.
+//! The `strings` command, which lists the text inside a binary file. `analysis::strings` finds it.
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;

@@ -1,4 +1,7 @@
-//! Repairs a text and stores it so that a given program reads it correctly.
+//! Implements `fix --for PROGRAM`: repairs a text, and stores it so that this program reads it correctly.
+//!
+//! The text keeps its encoding if the program accepts that. Otherwise each encoding that the program can read is tried
+//! in turn, with and without a BOM. The programs are described in `format::readers`.
 
 use std::io;
 
@@ -59,11 +62,12 @@ pub(crate) fn adapt(
     }
 
     // The rules are applied once, at the end, to the original and the final result.
-    let unruled = match request.mode {
+    let forced_mode = match request.mode {
         Mode::Replace(overrides) => Mode::Replace(Overrides { force: true, ..overrides }),
         Mode::Copy => Mode::Copy,
     };
-    let (utf8, mut utf8_outcome) = repair(true, unruled, &mut |_| true)?;
+    // The reader needs another encoding, so repair the text as UTF-8 and convert that.
+    let (utf8, mut utf8_outcome) = repair(true, forced_mode, &mut |_| true)?;
     let mut storages = decoding_by(reader, &mut with_content(&utf8, Encoding::UTF_8))?.storages();
     storages.extend(decoding_by(reader, &mut repaired)?.storages());
     for storage in storages {

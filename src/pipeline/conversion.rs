@@ -1,4 +1,10 @@
-//! Converts one text to another encoding.
+//! Converts one text to another encoding, for the `convert` command and the inspector.
+//!
+//! `analysis::convert` converts the characters. This module adds the two modes:
+//!
+//! - A copy is converted as iconv would do it, and the outcome only warns of anything suspicious.
+//! - A replacement is read twice. The first pass finds the labels in the text that name its encoding, such as `<meta
+//!   charset>`. The second rewrites them, converts, verifies the result, and applies the rules for replacing a file.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -31,7 +37,7 @@ pub(crate) struct ConvertRequest {
     pub mode: Mode,
 }
 
-/// What came of a conversion.
+/// The result of a conversion.
 #[derive(Default)]
 pub(crate) struct ConvertOutcome {
     pub report: ConvertReport,
@@ -131,7 +137,8 @@ fn convert_copy(
     Ok(ConvertOutcome { encoding: Some(encoding), false_labels: labels, ..outcome })
 }
 
-/// Returns whether `bytes`, which were read in `named`, are by all signs UTF-8. Converting them would make mojibake.
+/// Returns whether `bytes` are almost certainly UTF-8, although the user said `named`. Converting them would make
+/// mojibake.
 fn looks_like_utf8(bytes: &[u8], named: Encoding) -> bool {
     let valid = Encoding::UTF_8.borrow_text(bytes).unwrap_or_default();
     let is_valid = bytes.len() - valid.len() < 4 && valid.chars().filter(|char| !char.is_ascii()).nth(1).is_some();
@@ -163,15 +170,14 @@ struct LabelSurvey {
 
 impl LabelSurvey {
     fn of(text: TextInput, target: Encoding) -> io::Result<Self> {
-        let (new_labels, kept_labels) = Default::default();
         let mut survey = Self {
             encoding: text.encoding,
             is_ascii: true,
             is_valid: true,
             fits_target: true,
             has_nul: false,
-            new_labels,
-            kept_labels,
+            new_labels: Vec::new(),
+            kept_labels: Vec::new(),
         };
         let is_page = text.path.as_deref().and_then(Syntax::of_path) == Some(Syntax::Html);
         let mut chunks = text.chunks();
@@ -195,9 +201,9 @@ impl LabelSurvey {
     fn add_labels(&mut self, chunk: &Chunk<'_>, labels: Vec<Declaration>, target: Encoding) {
         let mut offsets = chunk.offsets();
         for label in labels {
-            let speaks_for_all = !label.may_be_quoted && !label.may_recur();
+            let applies_to_whole_file = !label.may_be_quoted && !label.may_recur();
             let is_cut = label.span.end as usize == chunk.text.len();
-            if names_target(&label, target) || is_cut || !speaks_for_all && !label.names(chunk.encoding) {
+            if names_target(&label, target) || is_cut || !applies_to_whole_file && !label.names(chunk.encoding) {
                 continue;
             }
             match label.name_for(target.superset()) {

@@ -1,4 +1,7 @@
-//! Opens an input as text, and starts a scan of it.
+//! Defines [`TextInput`], an open file, pipe or part together with its encoding. Every later stage of the pipeline
+//! takes one.
+//!
+//! Detection sees only a sample, so the encoding can still change while the rest is read: see [`TextInput::chunks`].
 
 use std::io;
 #[cfg(feature = "program")]
@@ -104,10 +107,7 @@ impl TextInput {
 
     /// Returns its bytes for reading more than once. A stream is first copied to a temporary file.
     pub(crate) fn source(&mut self) -> io::Result<Source> {
-        let source = match std::mem::replace(&mut self.input, Input::stream(io::empty())) {
-            Input::Seekable(source) => source,
-            stream => Source::copy_of(stream.into_reader())?,
-        };
+        let source = std::mem::replace(&mut self.input, Input::stream(io::empty())).into_source()?;
         self.input = Input::Seekable(source.clone());
         Ok(source)
     }

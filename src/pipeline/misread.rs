@@ -1,4 +1,8 @@
-//! Finds the first place where a program would reject a file, or show another text than it has.
+//! Checks whether another program would read a file correctly, for `check --for PROGRAM`.
+//!
+//! The file is decoded twice, in its real encoding and as that program would. The finding is at the first place where
+//! the two differ, or where the program would reject the bytes. The same comparison checks the encoding that
+//! `.gitattributes` or `.editorconfig` declares.
 
 use std::io;
 use std::ops::Range;
@@ -94,7 +98,7 @@ struct Discrepancies {
     unstorable: Option<MisreadPlace>,
 }
 
-/// Reads `source`, which is in `encoding`, as the reader does.
+/// Decodes `source` in its real `encoding` and in `read_as`, and returns the first places where that goes wrong.
 fn compare(
     source: &Source,
     encoding: Encoding,

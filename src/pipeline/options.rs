@@ -60,7 +60,7 @@ pub struct Repaired {
     pub text: String,
     /// The edits that were made and those that are only offered, in order.
     pub edits: Vec<Edit>,
-    /// What was done in all, and whether text is missing.
+    /// The totals, and whether text is missing.
     pub report: Report,
 }
 

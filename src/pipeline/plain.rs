@@ -1,4 +1,6 @@
-//! The library's plain functions, which are shorthand for [`Options`].
+//! The simplest functions of the library: check or fix some bytes with the default settings.
+//!
+//! They are exported from the public modules `findings` and `repair`, and are shorthand for [`Options`].
 
 use std::io::{self, Read, Write};
 

@@ -1,4 +1,6 @@
-//! The reasons why a result must not replace its input.
+//! Lists the reasons why a repaired or converted text must not replace its input, and the message for each.
+//!
+//! The checks that produce them are in [`super::rules`] and [`super::verify`].
 
 use std::fmt;
 

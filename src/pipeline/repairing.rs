@@ -1,4 +1,7 @@
-//! Repairs one text.
+//! Runs the repair of one text: scans it, and writes it out with the planned edits.
+//!
+//! `analysis::repair` makes the edits. If the output is to replace the input, a [`ReplaceGuard`] also verifies it as it
+//! is written, and then applies the [rules](super::rules) that may refuse it.
 
 use std::io;
 
@@ -31,7 +34,7 @@ impl RepairRequest {
     }
 }
 
-/// What came of a repair.
+/// The result of a repair.
 pub(crate) struct RepairOutcome {
     pub report: Report,
     /// The detection, with what the scan added to it. It is `None` if the user named the encoding.

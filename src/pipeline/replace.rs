@@ -1,4 +1,7 @@
-//! Replaces a file with its repaired or converted version, if the rules allow it.
+//! The last stage of the pipeline, which replaces a file on disk with its repaired or converted version.
+//!
+//! The new bytes go to a temporary file, which takes the old one's place only if nothing refuses it. The rules about
+//! the content are in [`super::rules`]. Those about the files beside it are here.
 
 use std::io;
 use std::path::Path;

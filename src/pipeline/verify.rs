@@ -1,4 +1,8 @@
-//! Reads new bytes back while they are written, and compares them with the old ones.
+//! Verifies a rewritten text before it may replace the original.
+//!
+//! The new bytes are decoded again while they are written. They must be valid, and must have the same structure as the
+//! old ones, such as the same rows and columns in a CSV file. After a conversion they must also have the same
+//! characters.
 
 use std::io;
 
@@ -143,7 +147,7 @@ pub(super) struct Verification {
     pub failure: Option<Refusal>,
     pub was_ascii: bool,
     pub is_ascii: bool,
-    /// The encodings that the new text names, if [`Verifier::finding_mentions`] asked for them.
+    /// The encodings that the new text names, if [`RewriteVerifier::finding_mentions`] asked for them.
     pub mentions: Vec<Mention>,
 }
 

@@ -1,4 +1,6 @@
-//! The options of every command, and the arguments that name inputs.
+//! Defines the arguments that all commands share, and those that name their inputs.
+//!
+//! An input is a file, standard input, a part of a container, or data typed on the command line. [`Origin`] says which.
 
 use std::path::{Path, PathBuf};
 

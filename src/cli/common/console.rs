@@ -1,4 +1,7 @@
-//! Runs a command on all its inputs at once, and prints the output in the order of the inputs.
+//! Runs a command on many inputs in parallel, and prints the output in the order of the inputs.
+//!
+//! The work on each input writes to its own [`Console`], which passes the output to [`each`]. Only that writes to the
+//! real standard output and standard error, and it also draws the progress bar.
 
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -32,31 +35,29 @@ pub(in crate::cli) struct Console<'a, T> {
 impl<T> Console<'_, T> {
     /// Sends the buffered output, and then `event`. Returns whether the output is still open.
     fn send(&self, event: Option<(ConsoleEvent<T>, usize)>) -> bool {
-        let output = Some(self.buffer.take())
-            .filter(|bytes| !bytes.is_empty())
-            .map(|bytes| (bytes.capacity(), ConsoleEvent::Output(bytes)));
-        output
-            .map(|(weight, event)| (event, weight))
-            .into_iter()
-            .chain(event)
-            .all(|(event, weight)| self.outbox.send(event, weight))
+        let output = self.buffer.take();
+        let weight = output.capacity();
+        let is_open = output.is_empty() || self.outbox.send(ConsoleEvent::Output(output), weight);
+        is_open && event.is_none_or(|(event, weight)| self.outbox.send(event, weight))
     }
 
     /// Prints lines on standard error.
     pub(in crate::cli) fn remark(&self, lines: Vec<u8>) {
-        self.send(
-            Some(lines.capacity()).filter(|_| !lines.is_empty()).map(|weight| (ConsoleEvent::Messages(lines), weight)),
-        );
+        let weight = lines.capacity();
+        self.send((!lines.is_empty()).then_some((ConsoleEvent::Messages(lines), weight)));
     }
 
+    /// Prints one message on standard error.
     pub(in crate::cli) fn note(&self, message: impl Display) {
         self.remark(note_line(message).into());
     }
 
+    /// Sends an event to the `on_event` callback of [`each`].
     pub(in crate::cli) fn send_event(&self, event: T) {
         self.send(Some((ConsoleEvent::Reported(event), size_of::<T>() + 512)));
     }
 
+    /// Reports progress: the work has reached `offset` in an input of `len` bytes.
     pub(in crate::cli) fn reach(&self, offset: u64, len: Option<u64>) {
         if len.is_none_or(|len| len > BUFFER_LEN as u64) && self.outbox.has_turn() {
             self.outbox.send(ConsoleEvent::Reached(offset, len), 0);

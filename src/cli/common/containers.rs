@@ -1,4 +1,7 @@
-//! Decides which inputs are opened as containers, and counts those that are not.
+//! Decides which inputs a command opens as containers, such as archives and documents.
+//!
+//! A container that is named on the command line is opened. One that is found in a folder is opened only with
+//! `--inside`, and is otherwise counted for a note at the end.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -6,7 +9,7 @@ use super::args::Origin;
 use super::console::Console;
 use super::items::Item;
 use super::{Failure, note};
-use crate::codec::source::{Input, Source};
+use crate::codec::source::Input;
 use crate::codec::text::notation::{counted, grouped};
 use crate::format::container::ContainerError;
 use crate::format::container::Unchecked;
@@ -88,10 +91,7 @@ impl Containers {
         if !is_wanted && is_found_binary {
             return Ok(self.skip());
         }
-        let source = match std::mem::replace(input, Input::stream(std::io::empty())) {
-            Input::Seekable(source) => source,
-            stream => Source::copy_of(stream.into_reader()).map_err(cannot_read)?,
-        };
+        let source = std::mem::replace(input, Input::stream(std::io::empty())).into_source().map_err(cannot_read)?;
         *input = Input::Seekable(source.clone());
         match OpenContainer::open(&source, &origin.name(), path) {
             Ok(None) => Ok(Unpacked::Plain),
@@ -146,7 +146,7 @@ pub(in crate::cli) fn not_checked(place: &impl std::fmt::Display, reason: &impl 
     format!("{place}: not checked, since {}", crate::codec::unicode::safe(&reason.to_string()))
 }
 
-/// Lets the first few notes on the parts of one container through, since an archive may have a million alike.
+/// Limits the notes on the parts of one container to the first few, since an archive may have a million parts.
 #[derive(Default)]
 pub(in crate::cli) struct NoteLimit(u64);
 

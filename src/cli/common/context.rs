@@ -1,4 +1,5 @@
-//! The options of every command, resolved once.
+//! Turns the options that all commands share (`--color`, `--theme`, `--ascii` and `--table`) into a [`Context`], which
+//! each command receives.
 
 use std::io::{IsTerminal, Read};
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! Shows the part of a line around a finding, before and after its repair.
+//! Formats the part of a line around a finding for the reports of `check` and `fix`: as it is, with carets under the
+//! finding, and as it would be repaired.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,4 +1,5 @@
-//! The exit status of a command, and its messages on standard error.
+//! Defines how a command ends: with a [`Status`], which becomes the exit code, or with a [`Failure`]. Also prints
+//! messages on standard error.
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -1,4 +1,7 @@
-//! A command's inputs: the files named on the command line, and those found in the named folders.
+//! Expands a command's arguments into its inputs: the files named on the command line, and those found in the named
+//! folders.
+//!
+//! [`Items`] lists them, and each [`Item`] opens one with the settings of its project.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -180,17 +183,18 @@ impl<'a> Items<'a> {
             Ok(place.join(path.file_name().unwrap_or_default()))
         };
         self.named.iter().flat_map(move |named| -> Box<dyn Iterator<Item = _> + Send> {
-            let place = match named {
+            let origin = match named {
                 NamedInput::Folder(tree) => return Box::new(tree.walk().map(|found| found.map(Item::Found))),
-                NamedInput::One(Origin::Path(path)) if !self.walk.isolated && path.is_file() => place_of(path),
-                NamedInput::One(_) => Ok(ProjectPath::default()),
+                NamedInput::One(origin) => *origin,
             };
-            let (NamedInput::One(origin), false) =
-                (named, self.walk.force_exclude && place.as_ref().is_ok_and(ProjectPath::is_in_excluded_path))
-            else {
+            let place = match origin {
+                Origin::Path(path) if !self.walk.isolated && path.is_file() => place_of(path),
+                _ => Ok(ProjectPath::default()),
+            };
+            if self.walk.force_exclude && place.as_ref().is_ok_and(ProjectPath::is_in_excluded_path) {
                 return Box::new(std::iter::empty());
-            };
-            Box::new(std::iter::once(place.map(|place| Item::Named(*origin, place.rules(), Arc::clone(&self.files)))))
+            }
+            Box::new(std::iter::once(place.map(|place| Item::Named(origin, place.rules(), Arc::clone(&self.files)))))
         })
     }
 }

@@ -1,4 +1,5 @@
-//! JSON Lines that are safe to show on a terminal.
+//! Writes the records of `--json` as JSON Lines, with invisible and control characters escaped so that they are safe on
+//! a terminal.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! Opens the inputs that the command line names.
+//! Opens the input that an [`Origin`] names, and says what to call it in messages, in JSON and in suggested commands.
 
 use super::Failure;
 use super::args::Origin;
@@ -99,10 +99,7 @@ impl Origin<'_> {
 fn open_part(path: Option<&std::path::Path>, names: &[String], named: Option<Encoding>) -> Result<Source, Failure> {
     let whole = path.map_or(Origin::Stdin, Origin::Path);
     let name = whole.name();
-    let source = match whole.open(None)? {
-        Input::Seekable(source) => source,
-        stream => Source::copy_of(stream.into_reader()).map_err(|error| Failure::io(&name, &error))?,
-    };
+    let source = whole.open(None)?.into_source().map_err(|error| Failure::io(&name, &error))?;
     let container = OpenContainer::open(&source, &name, path)?;
     let container =
         container.ok_or_else(|| Failure::new(format_args!("{name}: it has no parts, since it is not a container")))?;

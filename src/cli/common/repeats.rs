@@ -1,4 +1,7 @@
-//! Decides which findings a person gets to see, and counts the rest, in bounded memory.
+//! Keeps a report short when a problem repeats.
+//!
+//! Findings are grouped by kind and topic. The first few of each group are shown, and the rest become one line with
+//! their count.
 
 use std::borrow::Cow;
 

@@ -109,7 +109,7 @@ pub(in crate::cli) fn needs_write_or_diff(subject: &str) -> Failure {
 pub(in crate::cli) struct CopyOutput {
     pub output: Output,
     pub is_terminal: bool,
-    /// The last byte, if it takes the next one to tell whether it is harmless.
+    /// A last CR or C2 byte. Only the next byte shows whether it is part of a control.
     held: Option<u8>,
 }
 

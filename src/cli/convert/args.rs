@@ -1,4 +1,5 @@
-//! The arguments of `convert`.
+//! Defines the arguments of `convert`, including the iconv spellings that it accepts, and turns them into
+//! [`ConvertOptions`].
 
 use crate::analysis::convert::{Bom, ConvertOptions, OnError};
 use crate::cli::common::args::InputsArgs;

@@ -1,4 +1,6 @@
-//! The command `mojiscope convert`.
+//! The `convert` command, which writes text in another encoding: as a copy, in place, or as a diff.
+//!
+//! [`pipeline::convert`] does the conversion. This module chooses the output, and prints the messages.
 
 mod args;
 

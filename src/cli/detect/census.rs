@@ -50,8 +50,8 @@ impl EncodingCensus {
         for row in [&mut self.rows[index].1, &mut self.total] {
             let [all, ends @ .., boms, doubts] = row;
             *all += 1;
-            *boms = *boms + u64::from(file.has_bom);
-            *doubts = *doubts + u64::from(file.doubt.is_some());
+            *boms += u64::from(file.has_bom);
+            *doubts += u64::from(file.doubt.is_some());
             ends[file.ends as usize] += 1;
         }
         self.doubtful.extend(file.doubt.filter(|_| self.doubtful.len() < MAX_FILES_NAMED).map(|why| (file.name, why)));

@@ -1,4 +1,7 @@
 //! The `diff` command, which explains why two inputs differ.
+//!
+//! `analysis::diff` finds the differences and their causes. This module opens the inputs, and prints JSON Lines or a
+//! [`report`].
 
 mod args;
 mod report;

@@ -1,4 +1,7 @@
-//! `mojiscope drill`: practice on a terminal, sheets with their keys, and marking.
+//! The `drill` command, which generates exercises on encodings.
+//!
+//! It lets a student practise on a terminal, prints sheets and their answer keys, and marks the answers. The questions
+//! come from `teach`.
 
 mod files;
 mod mark;

@@ -1,6 +1,8 @@
-//! Computes the text and the styles of each byte in the Grid view, in a form that can be copied to the output.
+//! Computes what the Grid view prints for each byte: its text cell and its styles.
 //!
-//! `view` is asked once how a unit looks, and the answer is cached. That is what makes a dump fast.
+//! Asking `view` how every unit looks would be slow. So the answer for each distinct unit is cached as a [`Template`]
+//! of a fixed size, which can be copied without branches. A style is stored as a slot, which is its index in a small
+//! table (see [`super::output`]).
 
 use super::output::{TINT_PERIOD, is_tinted, slot};
 use super::writer::boxed;
@@ -11,6 +13,7 @@ use crate::view::{Role, RowFormat, grid};
 const CACHE_BITS: u32 = 13;
 /// Units of up to this many bytes are cached. Longer ones are rare.
 const SHORT: usize = 4;
+/// How many bytes of UTF-8 are searched for lead bytes at once: one for each bit of a `u64`.
 const BLOCK: usize = 64;
 
 /// A cell's text, packed into an integer: up to seven bytes of UTF-8 from the low end, and their count in the top byte.
@@ -241,10 +244,12 @@ impl<const STYLED: bool> CellFiller<'_, STYLED> {
     }
 }
 
-/// Returns the lead byte at the low end of `word`, with as many of the continuations that it asks for as there are.
+/// Takes four bytes that start with a UTF-8 lead byte, in little-endian order, and zeroes those that are not part of
+/// its sequence.
 #[inline(always)]
 fn sequence_in(word: u32) -> u32 {
     static WANTED: [u32; 4] = [0xFFFF, 0xFFFF, 0xFF_FFFF, u32::MAX];
+    // The second byte is known to be a continuation. Find the first of the other two that is not.
     let non_continuations = (word ^ 0x8080_0000) & 0xC0C0_0000;
     let tops = (non_continuations | non_continuations << 1) & 0x8080_0000;
     word & WANTED[word as usize >> 4 & 3] & ((tops & tops.wrapping_neg()) >> 7).wrapping_sub(1)
@@ -257,6 +262,7 @@ fn followed_leads(block: &[u8; BLOCK + SHORT]) -> u64 {
     (0..BLOCK).step_by(8).fold(0, |leads, at| {
         let own = word(at);
         let next = word(at + 1);
+        // The top bit of each byte that is 11xxxxxx and comes before 10xxxxxx. The multiplication gathers those bits.
         let tops = own & own << 1 & next & !(next << 1) & 0x8080_8080_8080_8080;
         leads | (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) << at
     })

@@ -1,4 +1,7 @@
 //! The `dump` command, which prints bytes beside their text or as JSON Lines.
+//!
+//! The usual Grid view has a fast path of its own, in `grid`, `cells` and `writer`. The other views are drawn by the
+//! same code as in the inspector, through `rows`.
 
 mod bytes;
 mod cells;

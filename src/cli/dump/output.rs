@@ -1,4 +1,7 @@
-//! The styles of a dump, and a canvas that writes straight into an output buffer.
+//! Numbers the styles that a dump uses, and writes styled text into an output buffer.
+//!
+//! Each style has a slot, a small number by which its escape sequence is looked up. An escape is written only when the
+//! slot changes.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,5 @@
-//! The arguments of `fix`, and the plan and the scope that they make.
+//! Defines the arguments of `fix`, and turns them into a [`Plan`], which says what to repair, and a [`Scope`], which
+//! says what to look for.
 
 use crate::analysis::findings::{Kind, Kinds, RepairPolicy, Scope};
 use crate::analysis::mojibake::Chain;

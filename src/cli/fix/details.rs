@@ -68,23 +68,26 @@ impl<'a> Details<'a> {
             let excerpt = LineExcerpt::new(batch, finding, WIDTH - LABEL_WIDTH);
             if self.explains {
                 self.lines.extend(explanation(finding, &excerpt, plan.decide(finding), earlier == 0));
-                if let Some(best) = finding.readings().first().filter(|_| earlier == 0) {
-                    self.offer_command(finding, best);
-                    let is_taken = plan.decide(finding).is_some() && !best.chain.has_more;
-                    self.lines.extend(is_taken.then(|| undo(best, "forced")));
-                }
-                let advice = batch
-                    .mistake_behind(finding)
-                    .filter(|_| earlier == 0)
-                    .map(|mistake| mistake.advice(self.path, Some(batch.syntax())));
-                for (index, advice) in advice.as_deref().into_iter().flatten().enumerate() {
-                    let row = label(if index == 0 { "prevent" } else { "" }).then(advice.to_string(), Role::Plain);
-                    self.lines.extend(row.wrapped(WIDTH, LABEL_WIDTH));
+                if earlier == 0 {
+                    self.add_commands_and_advice(batch, finding, is_taken);
                 }
                 self.lines.push(Line::new());
             } else if finding.doubt().is_some() && !is_taken {
                 self.lines.extend(offers(finding, &excerpt));
             }
+        }
+    }
+
+    /// Adds the rows that `--explain` shows only for the first of several similar findings.
+    fn add_commands_and_advice(&mut self, batch: &Batch<'_>, finding: &Finding, is_taken: bool) {
+        if let Some(best) = finding.readings().first() {
+            self.offer_command(finding, best);
+            self.lines.extend((is_taken && !best.chain.has_more).then(|| undo(best, "forced")));
+        }
+        let advice = batch.mistake_behind(finding).map(|mistake| mistake.advice(self.path, Some(batch.syntax())));
+        for (index, advice) in advice.as_deref().into_iter().flatten().enumerate() {
+            let row = label(if index == 0 { "prevent" } else { "" }).then(advice.to_string(), Role::Plain);
+            self.lines.extend(row.wrapped(WIDTH, LABEL_WIDTH));
         }
     }
 

@@ -1,4 +1,5 @@
-//! Writes a result that is already complete: to the output, as a diff, or in place.
+//! Writes a repaired text that is already complete, as `fix --for` and `fix --since` produce it: to the output, as a
+//! diff, or in place.
 
 use std::io::{self, BufRead, BufReader, Read};
 

@@ -1,4 +1,8 @@
-//! The command `mojiscope fix`.
+//! The `fix` command, which repairs mojibake and other damage.
+//!
+//! [`FixRun`] holds the resolved arguments, and a [`FixTask`] handles one input. For a plain text, the task calls
+//! [`pipeline::repair`] and writes a copy, a replacement or a diff. Containers, file names, `--for` and `--since` each
+//! have a submodule.
 
 mod args;
 mod container;
@@ -234,7 +238,7 @@ impl FixTask<'_> {
         }
     }
 
-    /// Returns the callback that shows progress towards `len` and adds each batch of findings to `account`.
+    /// Returns the callback that shows progress towards `len` and adds each batch of findings to `details`.
     fn observer<'b>(
         &'b self,
         details: &'b mut Details<'_>,
@@ -302,7 +306,7 @@ impl FixTask<'_> {
     }
 
     /// Runs the repair as `-w` would, and gives the parts to `preview` if there is one.
-    fn rehearse(
+    fn check_name_is_free(
         &self,
         text: TextInput,
         request: &RepairRequest,
@@ -326,7 +330,7 @@ impl FixTask<'_> {
         let name = text.name.clone();
         // The diff of several files may be applied as a whole, so it leaves out each file that -w would skip.
         let trial = text.try_clone().filter(|_| self.run.has_many_inputs);
-        let trial = trial.map(|text| self.rehearse(text, request, None, &mut |_| true)).transpose()?;
+        let trial = trial.map(|text| self.check_name_is_free(text, request, None, &mut |_| true)).transpose()?;
         let needs_no_diff =
             |trial: &RepairOutcome| trial.refusal.is_some() || !trial.report.has_changes && text.is_found;
         let outcome = match trial.filter(needs_no_diff) {
@@ -336,7 +340,7 @@ impl FixTask<'_> {
                 let mut preview = DiffPreview::new(self.item.origin(), &text, target, self.run.context, self.console);
                 let mut details = Details::new(&name, self.item.origin(), self.run.args.explain);
                 let mut observer = self.observer(&mut details, request, text.input.len(), true);
-                let outcome = self.rehearse(text, request, Some(&mut preview), &mut observer)?;
+                let outcome = self.check_name_is_free(text, request, Some(&mut preview), &mut observer)?;
                 drop(observer);
                 preview.finish()?;
                 self.print_details(&details, false);

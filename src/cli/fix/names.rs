@@ -50,9 +50,9 @@ impl FixRun<'_> {
         match repaired_name(name, offered()) {
             // A name that is half repaired may no longer show what happened to it, so it is all or nothing.
             Some(offer) if taken.as_ref() != Some(&offer) => {
-                let way = if name.to_str().is_some() { "--unsure" } else { "--unsure, or -e ENC" };
+                let options = if name.to_str().is_some() { "--unsure" } else { "--unsure, or -e ENC" };
                 console.note(format_args!(
-                    "{shown}: the name may be “{}”; accept that with --names-only {way}",
+                    "{shown}: the name may be “{}”; accept that with --names-only {options}",
                     safe(&offer)
                 ));
             }
@@ -89,7 +89,7 @@ impl FixRun<'_> {
                 Some(link) if !self.args.output.force => Err(io::Error::other(format!(
                     "the symbolic link {link} would break; remove that first, or use --force"
                 ))),
-                _ if is_preview => rename.rehearse(&mut claimed),
+                _ if is_preview => rename.check_name_is_free(&mut claimed),
                 _ => rename.apply(),
             };
             if let Err(error) = outcome {

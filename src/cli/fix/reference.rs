@@ -10,7 +10,7 @@ use crate::cli::common::items::Items;
 use crate::cli::common::writing::OutputTarget;
 use crate::cli::common::{Context, Failure, Status};
 use crate::codec::encoding::Encoding;
-use crate::codec::source::{Input, Source};
+use crate::codec::source::Source;
 use crate::codec::text::notation::counted;
 use crate::pipeline::reference::{self, GitFile, GitRevision, RestoreRequest, Restored};
 use crate::pipeline::{RepairRequest, TextInput};
@@ -39,10 +39,7 @@ impl OlderCopies {
                 if matches!((origin, &args.inputs.origins()[..]), (Origin::Stdin, [Origin::Stdin])) {
                     return Err(Failure::new("only one of the input and the reference can be standard input"));
                 }
-                let source = match origin.open(None)? {
-                    Input::Seekable(source) => Ok(source),
-                    stream => Source::copy_of(stream.into_reader()),
-                };
+                let source = origin.open(None)?.into_source();
                 OlderSource::File {
                     name: origin.name(),
                     source: source.map_err(|error| Failure::io(origin.name(), &error))?,

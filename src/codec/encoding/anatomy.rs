@@ -1,4 +1,6 @@
-//! The part that each byte and bit plays in its unit.
+//! Works out the role of each byte and bit in a decoded unit: lead or continuation byte, surrogate, marker bits.
+//!
+//! The hex views and the explanations use the roles to colour bytes and to draw bit diagrams.
 
 use super::utf16::is_high_surrogate;
 use super::{ByteOrder, Codec, Encoding, State, Unit, UnitKind};
@@ -20,7 +22,7 @@ pub(crate) enum ByteRole {
     Skipped,
 }
 
-/// What a byte of binary data is.
+/// The kind of a byte in binary data, which is not decoded. Hex views colour such bytes by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ByteClass {
     Nul,
@@ -46,7 +48,7 @@ impl ByteClass {
     }
 }
 
-/// One code unit of a [`Unit`].
+/// One 8-, 16- or 32-bit code unit of a [`Unit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct CodeUnit {
     pub value: u32,
@@ -104,8 +106,8 @@ impl Encoding {
             }
     }
 
-    /// Returns the bits of byte `index` of `unit` that give structure, as against the payload that spells the code
-    /// point.
+    /// Returns a mask of the marker bits in byte `index` of `unit`, such as the `110` of a UTF-8 lead byte. The other
+    /// bits hold the code point.
     pub(crate) fn marker_mask(self, unit: &Unit, index: usize, byte: u8) -> u8 {
         match self.codec() {
             _ if matches!(unit.kind, UnitKind::Skipped | UnitKind::Shift) => 0,
@@ -125,7 +127,7 @@ impl Encoding {
         bytes.chunks(self.code_unit_len()).map(move |bytes| CodeUnit { value: order.read(bytes), len: bytes.len() })
     }
 
-    /// Returns the six bits of each byte, if `unit` is inside a base64 run of UTF-7.
+    /// Returns the six bits that each base64 byte stands for, if `unit` is inside a base64 run of UTF-7.
     pub(crate) fn sextets(self, unit: &Unit, bytes: &[u8]) -> Option<Vec<u8>> {
         let sextets = bytes.iter().map(|byte| super::utf7::sextet(*byte));
         matches!(unit.state, State::Base64 { .. }).then(|| sextets.collect()).flatten()

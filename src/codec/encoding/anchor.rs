@@ -1,4 +1,7 @@
-//! Places where decoding can start without knowing what came before.
+//! Finds anchors: places where decoding can start without knowing what came before.
+//!
+//! The inspector jumps into the middle of huge files. It decodes from the nearest anchor, and not from the start. What
+//! proves an anchor depends on the encoding. In UTF-8, for example, a byte that is not a continuation byte is one.
 
 use super::utf8::is_continuation;
 use super::utf16::is_high_surrogate;

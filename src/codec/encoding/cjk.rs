@@ -1,4 +1,7 @@
-//! The stateless multi-byte encodings of Chinese, Japanese and Korean, on the tables of encoding_rs.
+//! Decodes and encodes Shift_JIS, EUC-JP, GBK, GB18030, Big5 and EUC-KR, using the encoding_rs crate.
+//!
+//! This module adds three things to encoding_rs: the reason for each fault, a cache that makes it faster, and a few
+//! mappings in which iconv and Python differ from it.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -13,17 +16,19 @@ use super::{Encoding, Fault, Reason, Step, UnitKind};
 /// Caches the answers of encoding_rs, since a lookup is several times faster than calling it. Zero means "not cached",
 /// so the tables cost neither memory nor time at start-up.
 struct CjkCache {
-    /// The code unit of a high byte and the one after it. A byte that stands alone is listed with 0 after it.
+    /// The UTF-16 code unit for each pair of a non-ASCII byte and the next byte. For a one-byte character, the next
+    /// byte counts as 0.
     units: [AtomicU16; 0x8000],
-    /// The bytes of a code point, first one lowest, or [`UNENCODABLE`].
+    /// The encoded bytes of each code point, packed in little-endian order, or [`UNENCODABLE`].
     bytes: [AtomicU32; 0x10000],
 }
 
 const UNENCODABLE: u32 = u32::MAX;
 
-/// Six characters as JIS X 0208 defines them, and the look-alikes that Windows and the library read in their place.
-/// EUC-JP and ISO-2022-JP have the first, as in iconv and Python. Our Shift_JIS is Windows's: it reads the second, and
-/// writes both.
+/// Six characters as JIS X 0208 defines them, each with the look-alike that Windows and encoding_rs decode instead.
+///
+/// Our EUC-JP and ISO-2022-JP use the JIS character, as iconv and Python do. Our Shift_JIS follows Windows: it decodes
+/// to the look-alike, and encodes both.
 const JIS_AND_WINDOWS: [(char, char); 6] = [
     ('\u{301C}', '\u{FF5E}'),
     ('\u{2016}', '\u{2225}'),
@@ -47,6 +52,7 @@ pub(crate) enum Cjk {
 }
 
 impl Cjk {
+    /// Returns the same encoding in the encoding_rs crate.
     pub(crate) fn library(self) -> &'static encoding_rs::Encoding {
         match self {
             Self::ShiftJis => encoding_rs::SHIFT_JIS,
@@ -106,15 +112,18 @@ impl Cjk {
     pub(super) fn step(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
         match *bytes.first()? {
             ascii @ ..0x80 => Some(Step::char(1, ascii.into())),
-            _ => match self.cache_entry(bytes).map(|(cache, len)| (char::from_u32(cache.load(Relaxed).into()), len)) {
-                Some((Some(char @ '\u{1}'..), len)) => Some(Step::char(len, char)),
-                _ => self.step_and_cache(bytes, at_eof),
-            },
+            _ => {
+                if let Some((entry, len)) = self.cache_entry(bytes)
+                    && let Some(char @ '\u{1}'..) = char::from_u32(entry.load(Relaxed).into())
+                {
+                    return Some(Step::char(len, char));
+                }
+                self.step_and_cache(bytes, at_eof)
+            }
         }
     }
 
-    /// Returns the memo's entry for the character that starts `bytes` with a high byte, and the length that it would
-    /// have.
+    /// Returns the cache entry for the non-ASCII character that starts `bytes`, and the length of that character.
     #[inline]
     fn cache_entry(self, bytes: &[u8]) -> Option<(&'static AtomicU16, usize)> {
         let (trail, len) = if self.is_lead(bytes[0]) { (*bytes.get(1)?, 2) } else { (0, 1) };
@@ -122,7 +131,7 @@ impl Cjk {
     }
 
     fn step_and_cache(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
-        let step = self.library_step(bytes, at_eof)?;
+        let step = self.step_with_encoding_rs(bytes, at_eof)?;
         if let (UnitKind::Char(char), Some((cache, len))) = (step.kind, self.cache_entry(bytes))
             && step.len == len
         {
@@ -131,7 +140,7 @@ impl Cjk {
         Some(step)
     }
 
-    fn library_step(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
+    fn step_with_encoding_rs(self, bytes: &[u8], at_eof: bool) -> Option<Step> {
         let wanted = self.wanted_len(bytes);
         let sequence = &bytes[..wanted.min(bytes.len())];
         let bad_trail = (1..sequence.len()).find(|&index| !self.is_trail(sequence, index));
@@ -143,7 +152,7 @@ impl Cjk {
         let (result, _, written) = decoder.decode_to_utf8_without_replacement(sequence, &mut utf8, true);
         if let DecoderResult::Malformed(len, _) = result {
             let fault = match bad_trail {
-                Some(index) => Fault::spelling(Reason::BadTrail, sequence[index].into()),
+                Some(index) => Fault::with_value(Reason::BadTrail, sequence[index].into()),
                 None if wanted == 1 => Reason::InvalidByte.into(),
                 None => Reason::Unassigned.into(),
             };
@@ -158,7 +167,7 @@ impl Cjk {
 
     pub(super) fn decode_run(self, bytes: &[u8], out: &mut String) -> usize {
         // At a four-byte sequence, encoding_rs decodes this many bytes, since such sequences tend to come in runs.
-        const DETOUR: usize = 48;
+        const UNCACHED_RUN_LEN: usize = 48;
         let mut units = [[0; 2]; BATCH];
         let mut done = 0;
         while done < bytes.len() {
@@ -166,10 +175,10 @@ impl Cjk {
             push_units(&units[..count], out);
             done += read;
             if count < BATCH {
-                let rest = &bytes[done..bytes.len().min(done + DETOUR)];
+                let rest = &bytes[done..bytes.len().min(done + UNCACHED_RUN_LEN)];
                 match self.step(rest, false) {
                     Some(Step { len: 4, kind: UnitKind::Char(_), .. }) => {
-                        done += super::decode::library_run(self.library(), rest, out);
+                        done += super::decode::decode_with_encoding_rs(self.library(), rest, out);
                     }
                     _ => break,
                 }
@@ -219,7 +228,7 @@ impl Cjk {
     }
 
     /// Returns the characters that encoding_rs decodes but does not encode: JIS X 0212, HKSCS and user-defined ones.
-    fn read_only_chars(self) -> Option<&'static HashMap<char, [u8; 4]>> {
+    fn decode_only_chars(self) -> Option<&'static HashMap<char, [u8; 4]>> {
         fn read(encoding: Cjk, prefix: &[u8], leads: std::ops::RangeInclusive<u8>) -> HashMap<char, [u8; 4]> {
             let sequences = leads.flat_map(|lead| (0x40..=0xFE).map(move |trail| [prefix, &[lead, trail]].concat()));
             let entry = |bytes: Vec<u8>| match encoding.step(&bytes, true)?.kind {
@@ -254,33 +263,33 @@ impl Cjk {
         text.len()
     }
 
-    /// Returns the bytes of a character outside ASCII, first one lowest.
+    /// Returns the bytes of a non-ASCII character, packed in little-endian order.
     #[inline]
     pub(super) fn packed_bytes(self, char: char) -> Option<u32> {
         let cache = CACHES[self as usize].bytes.get(char as usize);
         let mut bytes = cache.map_or(0, |cache| cache.load(Relaxed));
         if bytes == 0 {
-            bytes = self.library_bytes(char).map_or(UNENCODABLE, u32::from_le_bytes);
+            bytes = self.uncached_bytes(char).map_or(UNENCODABLE, u32::from_le_bytes);
             cache.inspect(|cache| cache.store(bytes, Relaxed));
         }
         (bytes != UNENCODABLE).then_some(bytes)
     }
 
     #[cold]
-    fn library_bytes(self, char: char) -> Option<[u8; 4]> {
-        let written = match self.ask_library(char) {
-            // The library prefers NEC's and IBM's rows of EUC-JP to JIS X 0212, but iconv and Python cannot read them.
+    fn uncached_bytes(self, char: char) -> Option<[u8; 4]> {
+        let written = match self.encode_with_encoding_rs(char) {
+            // encoding_rs prefers NEC's and IBM's rows of EUC-JP to JIS X 0212, but iconv and Python cannot read them.
             Some(vendors @ [0xAD | 0xF9.., ..]) if self == Self::EucJp => {
-                self.read_only_chars()?.get(&char).copied().unwrap_or(vendors)
+                self.decode_only_chars()?.get(&char).copied().unwrap_or(vendors)
             }
             Some(bytes) => bytes,
-            None => *self.read_only_chars()?.get(&char)?,
+            None => *self.decode_only_chars()?.get(&char)?,
         };
         Some(written)
     }
 
     /// Encodes `char` with encoding_rs, and pads the bytes with zeros.
-    fn ask_library(self, char: char) -> Option<[u8; 4]> {
+    fn encode_with_encoding_rs(self, char: char) -> Option<[u8; 4]> {
         let mut utf8 = [0; 4];
         let mut buffer = [0; 8];
         let pairs = JIS_AND_WINDOWS.iter().filter(|_| matches!(self, Self::EucJp | Self::ShiftJis));
@@ -291,17 +300,17 @@ impl Cjk {
         buffer.first_chunk().copied().filter(|_| result == EncoderResult::InputEmpty && !self.would_substitute(char))
     }
 
-    /// Returns the two bytes of `char` in EUC-JP, also where it has three as well.
+    /// Returns the two-byte form of `char` in EUC-JP, even if a three-byte form is preferred. ISO-2022-JP needs it.
     pub(super) fn jis_cell(char: char) -> Option<[u8; 2]> {
         let usual = Self::EucJp.packed_bytes(char)?.to_le_bytes();
-        let bytes = if usual[0] == 0x8F { Self::EucJp.ask_library(char)? } else { usual };
+        let bytes = if usual[0] == 0x8F { Self::EucJp.encode_with_encoding_rs(char)? } else { usual };
         (bytes[0] >= 0xA1).then_some([bytes[0], bytes[1]])
     }
 }
 
 impl Encoding {
-    /// Returns the character that `target` has in the JIS cell from which this encoding reads `char`, if that is
-    /// another one.
+    /// If this is Shift_JIS and `char` is one of the Windows look-alikes in [`JIS_AND_WINDOWS`], returns the JIS
+    /// character that `target` has at the same position.
     pub(crate) fn same_cell_in(self, target: Self, char: char) -> Option<char> {
         let (jis, _) = JIS_AND_WINDOWS.iter().find(|(_, windows)| *windows == char)?;
         let jis_encodings = [Self::EUC_JP, Self::ISO_2022_JP, Self::SHIFT_JIS_2004, Self::EUC_JIS_2004];

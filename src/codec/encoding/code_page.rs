@@ -1,4 +1,7 @@
-//! Single-byte character sets, and the mapping format in which both ours and users' are stored.
+//! Decodes and encodes single-byte encodings, such as windows-1252, by table lookup.
+//!
+//! The built-in tables in `assets/encodings/tables` and those that users supply have the same format, which is
+//! unicode.org's.
 
 use std::array::from_fn;
 use std::sync::OnceLock;
@@ -10,7 +13,8 @@ use super::utf16::{BATCH, encode_through_units, push_units};
 use super::vector::{self, HighHalf, Utf8Pairs};
 use super::{Reason, Step};
 
-/// A lone surrogate, at which decoding the code units stops.
+/// Stands in `CodePage::units` for a byte that has no single code unit. It is a lone surrogate, so bulk decoding stops
+/// at it.
 const NO_UNIT: u16 = 0xDC00;
 
 /// A mistake in a mapping table.
@@ -32,7 +36,8 @@ pub(crate) struct CodePage {
     units: [u16; 256],
     /// The high half in the layouts that the SIMD code needs. It is set only if the low half is ASCII.
     high_half: Option<(HighHalf, Utf8Pairs)>,
-    /// Indexed by code point. Holds 0 where no byte fits, so a hit is confirmed in `chars`.
+    /// The byte for each code point, built on first use. A code point without a byte has 0, so a result must be checked
+    /// against `chars`.
     bytes: OnceLock<Box<[u8]>>,
 }
 
@@ -59,9 +64,8 @@ impl CodePage {
             });
         }
         let units = chars.map(|char| char.and_then(|char: char| u16::try_from(char).ok()).unwrap_or(NO_UNIT));
-        let row = |row: usize| [0, 1].map(|side| from_fn(|column| units[0x80 + 16 * row + column].to_le_bytes()[side]));
-        let tables = || (from_fn(row), Utf8Pairs::new(&chars[0x80..]));
-        let high_half = (0..0x80).eq(units[..0x80].iter().copied()).then(tables);
+        let keeps_ascii = (0..0x80).eq(units[..0x80].iter().copied());
+        let high_half = keeps_ascii.then(|| (high_half_of(&units), Utf8Pairs::new(&chars[0x80..])));
         Ok(Self { chars, units, high_half, bytes: OnceLock::new() })
     }
 
@@ -110,10 +114,10 @@ impl CodePage {
         let mut done = 0;
         let mut batch_len = 16;
         while done < bytes.len() {
-            let quick = self.high_half.as_ref().map_or(0, |(_, pairs)| pairs.decode(&bytes[done..], out));
-            // Batches start short, so that little is wasted when a fault comes soon or the quick way is open again.
-            done += quick;
-            batch_len = if quick > 32 { 32 } else { BATCH.min(2 * batch_len) };
+            let direct_len = self.high_half.as_ref().map_or(0, |(_, pairs)| pairs.decode(&bytes[done..], out));
+            // Batches start short, so that little is wasted if a fault comes soon or the direct path applies again.
+            done += direct_len;
+            batch_len = if direct_len > 32 { 32 } else { BATCH.min(2 * batch_len) };
             let batch = &bytes[done..bytes.len().min(done + batch_len)];
             let looked_up = self.high_half.as_ref().map_or(0, |(half, _)| vector::look_up(half, batch, &mut units));
             for (unit, byte) in units[looked_up..].iter_mut().zip(&batch[looked_up..]) {
@@ -207,6 +211,11 @@ fn parse_number(field: &str, expected: &str) -> Result<u32, String> {
 
 fn quoted(field: &str) -> String {
     format!("`{}`", crate::codec::unicode::safe_excerpt(field, 24))
+}
+
+/// Rearranges the code units of the bytes 80 to FF for the SIMD lookup.
+fn high_half_of(units: &[u16; 256]) -> HighHalf {
+    from_fn(|row| [0, 1].map(|side| from_fn(|column| units[0x80 + 16 * row + column].to_le_bytes()[side])))
 }
 
 #[cfg(test)]

@@ -1,4 +1,7 @@
-//! Decodes bytes in memory, a unit at a time or in bulk.
+//! Decodes bytes in memory, by passing them to the codec of their [`Encoding`].
+//!
+//! Each codec has two paths. `step` decodes one unit and explains any fault. `decode_run` decodes many valid characters
+//! at once, which is much faster. The bulk functions here alternate between the two.
 
 use encoding_rs::DecoderResult;
 
@@ -171,8 +174,12 @@ impl Encoding {
 
 /// Decodes with encoding_rs up to a fault, and returns the number of bytes used. The bytes are passed as the last
 /// input, so that an incomplete unit becomes a fault whose start is known.
-pub(super) fn library_run(library: &'static encoding_rs::Encoding, bytes: &[u8], out: &mut String) -> usize {
-    let mut decoder = library.new_decoder_without_bom_handling();
+pub(super) fn decode_with_encoding_rs(
+    encoding: &'static encoding_rs::Encoding,
+    bytes: &[u8],
+    out: &mut String,
+) -> usize {
+    let mut decoder = encoding.new_decoder_without_bom_handling();
     let Some(room) = decoder.max_utf8_buffer_length_without_replacement(bytes.len()) else { return 0 };
     out.reserve(room);
     match decoder.decode_to_string_without_replacement(bytes, out, true) {

@@ -1,4 +1,6 @@
-//! Encodes text, and never substitutes a character.
+//! Encodes text, by passing it to the codec of its [`Encoding`].
+//!
+//! A character that the encoding lacks is an error. It is never replaced with `?` or a look-alike.
 
 use super::{ANNOUNCEMENT, Codec, Encoding, Scheme, State, utf7, utf8, utf16, utf32};
 
@@ -20,7 +22,7 @@ pub struct EncodeError {
 pub struct Encoder {
     encoding: Encoding,
     state: State,
-    /// A character that is written only once it is known that it starts no pair.
+    /// A character that may combine with the next one into a single code, and so is not written yet.
     held: Option<char>,
     /// For a `.tbl` file: the last bytes, while they may start a longer key.
     #[cfg(feature = "program")]
@@ -60,12 +62,15 @@ impl Encoder {
             #[cfg(feature = "program")]
             Codec::Phrases => self.encoding.phrases().map_or(0, |phrases| phrases.encode(&mut self.open, text, out)),
             Codec::Shifting(scheme) => {
-                let plain = text.find(|char: char| !char.is_ascii()).filter(|_| !self.is_started).unwrap_or(whole);
-                let done = scheme.encode(&mut self.state, &text[..plain], out);
-                if done == plain && plain < whole {
-                    self.start(out);
+                // The header, if the encoding has one, goes before the first character that is not ASCII.
+                let before_header =
+                    text.find(|char: char| !char.is_ascii()).filter(|_| !self.is_started).unwrap_or(whole);
+                let done = scheme.encode(&mut self.state, &text[..before_header], out);
+                if done < before_header || done == whole {
+                    return done;
                 }
-                if done == plain { plain + scheme.encode(&mut self.state, &text[plain..], out) } else { done }
+                self.start(out);
+                done + scheme.encode(&mut self.state, &text[done..], out)
             }
         }
     }

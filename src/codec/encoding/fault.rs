@@ -1,4 +1,7 @@
-//! Why bytes are malformed, as a value and in plain words.
+//! Describes why some bytes are invalid in an encoding.
+//!
+//! Decoders attach a [`Fault`] to each malformed unit. Reports print it in words, and JSON gives the code of its
+//! [`Reason`].
 
 use std::fmt;
 
@@ -72,7 +75,7 @@ impl From<Reason> for Fault {
 }
 
 impl Fault {
-    pub(super) fn spelling(reason: Reason, value: u32) -> Self {
+    pub(super) fn with_value(reason: Reason, value: u32) -> Self {
         Self { value: Some(value), ..reason.into() }
     }
 
@@ -86,7 +89,7 @@ impl Fault {
 
     pub(super) fn lone_surrogate(half: u16) -> Self {
         let reason = if half < 0xDC00 { Reason::LoneHighSurrogate } else { Reason::LoneLowSurrogate };
-        Self::spelling(reason, half.into())
+        Self::with_value(reason, half.into())
     }
 
     /// Returns its kind.

@@ -1,4 +1,9 @@
-//! Every encoding that we ship, a line each. Without a codec it is a code page, whose table has its name.
+//! The list of built-in encodings. The macro turns each line into a constant such as `Encoding::UTF_8`.
+//!
+//! A line has the form `CONSTANT = "name", "description" as Codec => usage;`.
+//!
+//! - Without `as Codec`, it is a single-byte encoding whose table is `assets/encodings/tables/<name>.txt`.
+//! - The usage says how common the encoding is; see [`super::usage`]. Without one, statistics never choose it.
 
 use super::ByteOrder::{Big, Little};
 use super::registry::EncodingSpec;
@@ -164,7 +169,7 @@ registry! {
         pub(crate) UTF_16BE_BOM = "UTF-16BE-BOM", "as the BOM says, or big-endian" as Utf16 { order: Big, pairs: true };
         pub(crate) UTF_32BE_BOM = "UTF-32BE-BOM", "as the BOM says, or big-endian" as Utf32 { order: Big };
     }
-    // The rest are in no list.
+    // These are only written. `mojiscope encodings` does not list them.
     Target {
         pub(crate) GB2312 = "GB2312", "GBK without its extensions" as Table;
         pub(crate) KS_X_1001 = "KS-X-1001", "EUC-KR without Windows's extensions" as Table;

@@ -1,4 +1,7 @@
-//! The names that people and other programs use for encodings.
+//! Looks up an encoding by any of the names that people and programs use for it, and suggests names after a typo.
+//!
+//! Each line of `assets/encodings/names.txt` has our name, Python's name, iconv's name and then the aliases. A `-`
+//! means that the program lacks the encoding.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -65,6 +68,7 @@ impl Encoding {
 }
 
 impl Encoding {
+    /// Looks up a name or an alias that [`key`] has normalized.
     fn listed_as(typed: &str) -> Option<Self> {
         let is_it = |known: &str| key(known).eq(typed.chars());
         let found = Self::all_named().find(|encoding| is_it(encoding.name()));

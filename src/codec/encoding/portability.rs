@@ -15,9 +15,10 @@ pub(crate) enum Program {
 }
 use Program::{Iconv, Python};
 
+/// Ranges of byte sequences. Each sequence is read as one big-endian number.
 type Codes = &'static [RangeInclusive<u32>];
 
-const NEC_TWINS: Codes = &[0x80..=0x80, 0x8790..=0x879C, 0xED40..=0xFC4B];
+const NEC_AND_IBM_DUPLICATES: Codes = &[0x80..=0x80, 0x8790..=0x879C, 0xED40..=0xFC4B];
 const GB18030_ONLY: Codes = &[
     0x80..=0x80,
     0xA2E3..=0xA2E3,
@@ -41,7 +42,7 @@ const DIFFERENCES: &[(Encoding, &[Program], Codes)] = &[
     (Encoding::JOHAB, &[Iconv, Python], &[0x5C..=0x5C, 0x8441..=0x845D]),
     (Encoding::SHIFT_JIS_2004, &[Iconv, Python], &[0x5C..=0x5C, 0x7E..=0x7E, 0x815C..=0x815F, 0x81B0..=0x81D5]),
     (Encoding::EUC_JIS_2004, &[Iconv], &[0xA1BD..=0xA1BD, 0xA2D6..=0xA2D7]),
-    (Encoding::SHIFT_JIS, &[Iconv, Python], NEC_TWINS),
+    (Encoding::SHIFT_JIS, &[Iconv, Python], NEC_AND_IBM_DUPLICATES),
     (Encoding::EUC_JP, &[Iconv, Python], &[0xADA1..=0xADFE, 0xF9A1..=0xFCFE, 0x8FA2B7..=0x8FA2B7]),
     (Encoding::GBK, &[Iconv, Python], GB18030_ONLY),
     (Encoding::GBK, &[Iconv, Python], &[0x8100_0000..=u32::MAX]),

@@ -1,4 +1,8 @@
-//! The `Encoding` type and its properties.
+//! Defines [`Encoding`], the handle through which the rest of the crate decodes and encodes, and answers questions
+//! about an encoding.
+//!
+//! A handle points to a static [`EncodingSpec`]. The built-in ones are in [`super::list`], and users can load more from
+//! tables.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -49,7 +53,7 @@ impl EncodingSpec {
     }
 }
 
-/// The family whose decoding step an encoding uses.
+/// The algorithm that decodes and encodes an encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Codec {
     Utf8(Dialect),

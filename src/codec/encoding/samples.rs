@@ -6,7 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 use super::Encoding;
 
 const TEXT: &str = "aZ09 +-\\\n\r\0éąЖ€¥表能あｶ丂許国한𠀋~\u{FEFF}\u{FFFD}\u{301}💩𦓻";
-const TELLING: &[&[u8]] = &[
+/// Lead bytes, escapes and surrogates, which lead decoders into their rarer branches.
+const SPECIAL_SEQUENCES: &[&[u8]] = &[
     b"\x80",
     b"\x81",
     b"\x8E",
@@ -52,7 +53,7 @@ const TELLING: &[&[u8]] = &[
     b"\xA4\xF7",
 ];
 
-/// Gives at most so many bytes for each read.
+/// A reader of some bytes that returns at most the given number of them for each read.
 pub(crate) struct Paged<'a>(pub &'a [u8], pub usize);
 
 impl std::io::Read for Paged<'_> {
@@ -96,7 +97,7 @@ pub(crate) fn bytes_for(encoding: Encoding) -> impl Strategy<Value = Vec<u8>> {
     let text = prop::collection::vec(prop::sample::select(fitting), 1..9);
     let piece = prop_oneof![
         3 => text.prop_map(move |chars| encoding.encode(&String::from_iter(chars)).unwrap()),
-        4 => prop::sample::select(TELLING).prop_map(<[u8]>::to_vec),
+        4 => prop::sample::select(SPECIAL_SEQUENCES).prop_map(<[u8]>::to_vec),
         1 => prop::collection::vec(any::<u8>(), 1..4),
     ];
     prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())

@@ -7,13 +7,13 @@
 //! | --- | --- |
 //! | `run` | the first character has these bytes, and each further one the next last byte |
 //! | `pair` | the bytes stand for these two characters |
-//! | `write` | this character is written so, however those bytes are read |
+//! | `write` | this character is encoded as these bytes, whatever they decode to |
 
 use std::sync::OnceLock;
 
 use super::{Fault, Reason, Step, UnitKind};
 
-/// What a byte leads to.
+/// The result of looking up one byte in a node of the trie.
 #[derive(Clone, Copy, Debug, Default)]
 enum TrieEntry {
     #[default]
@@ -25,7 +25,7 @@ enum TrieEntry {
     Node(u16),
 }
 
-/// Bytes as a number, first one highest. None of them is zero.
+/// A byte sequence as a big-endian number. None of its bytes is zero.
 type Code = u32;
 
 #[derive(Debug)]
@@ -35,9 +35,11 @@ pub(crate) struct Table {
     pairs: Vec<([char; 2], Code)>,
     /// For each first byte, the length of its sequences, or 0.
     lens: [u8; 256],
-    /// Which bytes come after the first in some sequence, and which before the last.
+    /// Whether each byte occurs after the first byte of some sequence.
     trails: [bool; 256],
+    /// Whether each byte occurs before the last byte of some sequence.
     leads: [bool; 256],
+    /// The text of the table.
     lines: &'static str,
     /// The code of each code point, or 0 if it has none. It is built on first use.
     codes: OnceLock<Box<[Code]>>,
@@ -120,7 +122,7 @@ impl Table {
                 return at_eof.then(|| Step::malformed(index, Fault::truncated(index, wanted)));
             };
             if !self.trails[usize::from(byte)] {
-                return Some(Step::malformed(index, Fault::spelling(Reason::BadTrail, byte.into())));
+                return Some(Step::malformed(index, Fault::with_value(Reason::BadTrail, byte.into())));
             } else if let TrieEntry::Node(node) = entry {
                 entry = self.nodes[usize::from(node)][usize::from(byte)];
             }
@@ -145,6 +147,7 @@ impl Table {
         done
     }
 
+    /// Returns the bytes that encode `char`, if there are any.
     pub(super) fn code(&self, char: char) -> Option<Code> {
         let reversed = || {
             let mut codes = Vec::from_iter(0..0x80);
@@ -179,6 +182,7 @@ impl Table {
         text.len()
     }
 
+    /// Writes the character that [`Self::encode`] held back, if there is one.
     pub(super) fn release(&self, held: &mut Option<char>, out: &mut Vec<u8>) {
         if let Some(code) = held.take().and_then(|char| self.code(char)) {
             push_code(code, out);

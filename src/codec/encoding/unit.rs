@@ -1,4 +1,7 @@
-//! The units that decoding produces, and the decoder's state.
+//! Defines what decoding produces.
+//!
+//! A [`Unit`] is the smallest run of bytes with a meaning of its own: a character, a shift sequence or a malformed
+//! sequence. A codec finds one at a time, and returns it as a [`Step`] with the [`State`] for the next.
 
 use std::ops::Range;
 
@@ -165,6 +168,7 @@ impl Step {
         Self::of(len, UnitKind::Malformed(fault.into()))
     }
 
+    /// Sets the state for the following step.
     pub(super) fn then(self, next: State) -> Self {
         Self { next, ..self }
     }

@@ -1,8 +1,11 @@
-//! Where and how much a legacy encoding was used. The figures are estimates, in bits of rarity against windows-1252.
+//! Estimates of where each legacy encoding was used, and how much. Detection and mojibake repair use them to prefer
+//! common encodings.
+//!
+//! A rarity is in bits, relative to windows-1252: an encoding with a rarity of 3 is an eighth as likely.
 
 use super::{Encoding, Group};
 
-/// People who write in one of a region's encodings also read in the others.
+/// A group of encodings that the same people use, and so tend to confuse with one another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Region {
     Western,
@@ -50,15 +53,14 @@ pub(super) const fn stored(in_files: f64) -> Usage {
 }
 
 impl Encoding {
-    /// Returns the common legacy encodings that hold all of `text`, likeliest first. They are Windows's own for each
-    /// language.
+    /// Returns the Windows default encodings that can encode all of `text`, starting with windows-1252.
     pub(crate) fn legacy_encodings_for(text: &str) -> impl Iterator<Item = Self> {
-        let is_home = |encoding: &Self| match (encoding.group(), encoding.usage().in_files) {
+        let is_windows_default = |encoding: &Self| match (encoding.group(), encoding.usage().in_files) {
             (Group::Windows, Some(rarity)) => rarity < 3.0 && *encoding != Self::WINDOWS_1252,
             (Group::EastAsian, Some(rarity)) => rarity <= 1.0,
             _ => false,
         };
-        let homes = std::iter::once(Self::WINDOWS_1252).chain(Self::all().filter(is_home));
-        homes.filter(|home| home.encode(text).is_ok())
+        let defaults = std::iter::once(Self::WINDOWS_1252).chain(Self::all().filter(is_windows_default));
+        defaults.filter(|default| default.encode(text).is_ok())
     }
 }

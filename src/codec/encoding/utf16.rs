@@ -1,4 +1,6 @@
-//! UTF-16, and UCS-2, which is UTF-16 without pairs.
+//! Decodes and encodes UTF-16, and UCS-2, which is UTF-16 without surrogate pairs.
+//!
+//! Other codecs use UTF-16 as an intermediate form, because its conversion from and to UTF-8 has fast vector code.
 
 use super::{ByteOrder, Fault, Reason, Step, vector};
 
@@ -33,7 +35,7 @@ pub(super) fn step(order: ByteOrder, pairs: bool, bytes: &[u8], at_eof: bool) ->
         return Some(Step::char(2, char));
     }
     if !pairs {
-        return Some(Step::malformed(2, Fault::spelling(Reason::EncodedSurrogate, first)));
+        return Some(Step::malformed(2, Fault::with_value(Reason::EncodedSurrogate, first)));
     }
     let lone = Step::malformed(2, Fault::lone_surrogate(first as u16));
     if !is_high_surrogate(first) {
@@ -66,20 +68,20 @@ pub(super) fn push_units(units: &[[u8; 2]], out: &mut String) -> usize {
 }
 
 fn portable_decode_run(order: ByteOrder, mut whole: &[u8], out: &mut String) -> usize {
-    // Setting up the library takes longer than a few characters do.
+    // Setting up encoding_rs takes longer than decoding a few characters.
     if whole.len() < 32 {
         let chars = char::decode_utf16(whole.chunks_exact(2).map(|unit| order.read(unit) as u16)).map_while(Result::ok);
         return chars.inspect(|char| out.push(*char)).map(|char| 2 * char.len_utf16()).sum();
     }
-    let library = match order {
+    let encoding = match order {
         ByteOrder::Little => encoding_rs::UTF_16LE,
         ByteOrder::Big => encoding_rs::UTF_16BE,
     };
-    // The library would hold back a high surrogate at the end, and count it as read.
+    // encoding_rs would hold back a high surrogate at the end, and count it as read.
     while whole.len() >= 2 && is_high_surrogate(order.read(&whole[whole.len() - 2..])) {
         whole = &whole[..whole.len() - 2];
     }
-    super::decode::library_run(library, whole, out)
+    super::decode::decode_with_encoding_rs(encoding, whole, out)
 }
 
 /// Returns how much of `text` was written: all of it, unless it needs a pair and `pairs` is false.

@@ -65,18 +65,19 @@ impl Bits {
     }
 }
 
+/// Decodes one character inside a base64 run. `bits` are those that the previous character left over.
 fn base64_step(mut bits: Bits, bytes: &[u8], at_eof: bool) -> Option<Step> {
-    let starved = |bits: Bits| bits.read == bytes.len() && !at_eof;
+    let needs_more_input = |bits: Bits| bits.read == bytes.len() && !at_eof;
     let Some(first) = bits.code_unit(bytes) else {
         let wanted = bits.read + usize::from(16 - bits.count).div_ceil(6);
-        return (!starved(bits))
+        return (!needs_more_input(bits))
             .then(|| Step::malformed(bits.read, Fault::truncated(bits.read, wanted)).then(RUN_START));
     };
     let mut char = char::from_u32(first.into());
     if is_high_surrogate(first.into()) {
         let mut ahead = bits;
         match ahead.code_unit(bytes) {
-            None if starved(ahead) => return None,
+            None if needs_more_input(ahead) => return None,
             second => char = second.and_then(|low| join_surrogates(first, low)),
         }
         if char.is_some() {
@@ -87,7 +88,7 @@ fn base64_step(mut bits: Bits, bytes: &[u8], at_eof: bool) -> Option<Step> {
         return Some(Step::malformed(bits.read, Fault::lone_surrogate(first)).then(bits.state()));
     };
     if bits.value != 0 {
-        if starved(bits) {
+        if needs_more_input(bits) {
             return None;
         }
         // The bits that pad the end of a run must be zero.
@@ -98,6 +99,7 @@ fn base64_step(mut bits: Bits, bytes: &[u8], at_eof: bool) -> Option<Step> {
     Some(Step::char(bits.read, char).then(bits.state()))
 }
 
+/// Returns whether `char` is written as itself, outside a base64 run.
 fn is_direct(char: char) -> bool {
     matches!(char, '\t' | '\n' | '\r' | ' '..='}') && !matches!(char, '+' | '\\')
 }
@@ -105,8 +107,8 @@ fn is_direct(char: char) -> bool {
 pub(super) fn encode(state: &mut State, text: &str, out: &mut Vec<u8>) {
     for char in text.chars() {
         if is_direct(char) {
-            let mistakable = char == '-' || sextet(char as u8).is_some();
-            close_run(state, mistakable, out);
+            let needs_minus = char == '-' || sextet(char as u8).is_some();
+            close_run(state, needs_minus, out);
             out.push(char as u8);
             continue;
         }
@@ -134,6 +136,7 @@ pub(super) fn encode(state: &mut State, text: &str, out: &mut Vec<u8>) {
     }
 }
 
+/// Ends the current base64 run, if there is one, by writing its leftover bits.
 pub(super) fn close_run(state: &mut State, with_minus: bool, out: &mut Vec<u8>) {
     if let State::Base64 { bits, count } = std::mem::take(state) {
         out.extend((count > 0).then(|| ALPHABET[usize::from(bits << (6 - count))]));

@@ -1,4 +1,7 @@
-//! UTF-8, and its three relatives that treat surrogates differently.
+//! Decodes and encodes UTF-8 and its variants CESU-8, Java's modified UTF-8 and WTF-8.
+//!
+//! The variants differ only in how they treat surrogates and NUL. So each unit is first decoded as standard UTF-8, and
+//! the variant then corrects the result.
 
 use super::{Fault, Reason, Step, UnitKind, join_surrogates};
 
@@ -46,12 +49,13 @@ fn standard_step(bytes: &[u8], at_eof: bool) -> Option<Step> {
     }
     match char::from_u32(value) {
         Some(char) if present == wanted && char.len_utf8() == wanted => Some(Step::char(wanted, char)),
-        _ => Some(faulty(bytes, value, present, wanted)),
+        _ => Some(malformed_step(bytes, value, present, wanted)),
     }
 }
 
+/// Finds the reason why a sequence is malformed. It has `present` of its `wanted` bytes, whose bits give `value`.
 #[cold]
-fn faulty(bytes: &[u8], value: u32, present: usize, wanted: usize) -> Step {
+fn malformed_step(bytes: &[u8], value: u32, present: usize, wanted: usize) -> Step {
     let reason = match (bytes[0], (present > 1).then(|| bytes[1])) {
         (0xC0 | 0xC1 | 0xF5.., None) => return Step::malformed(1, Reason::InvalidByte),
         (0xC0 | 0xC1, _) | (0xE0, Some(..0xA0)) | (0xF0, Some(..0x90)) => Reason::Overlong,
@@ -60,7 +64,7 @@ fn faulty(bytes: &[u8], value: u32, present: usize, wanted: usize) -> Step {
         (0xF8.., _) => Reason::ObsoleteLength,
         _ => return Step::malformed(present, Fault::truncated(present, wanted)),
     };
-    let fault = if present == wanted { Fault::spelling(reason, value) } else { reason.into() };
+    let fault = if present == wanted { Fault::with_value(reason, value) } else { reason.into() };
     Step::malformed(1, fault.sized(present, wanted))
 }
 
@@ -71,6 +75,7 @@ fn surrogate_of(step: Step) -> Option<u16> {
     }
 }
 
+/// Corrects the `standard` step for a variant of UTF-8.
 fn dialect_step(dialect: Dialect, standard: Step, bytes: &[u8], at_eof: bool) -> Option<Step> {
     if dialect == Dialect::Java && bytes.starts_with(&[0xC0, 0x80]) {
         return Some(Step::char(2, '\0'));
@@ -87,7 +92,7 @@ fn dialect_step(dialect: Dialect, standard: Step, bytes: &[u8], at_eof: bool) ->
     };
     Some(match (partner.and_then(|low| join_surrogates(half, low)), dialect) {
         // WTF-8 must write a pair as one four-byte character.
-        (Some(_), Dialect::Wtf) => Step::malformed(6, Fault::spelling(Reason::EncodedSurrogate, half.into())),
+        (Some(_), Dialect::Wtf) => Step::malformed(6, Fault::with_value(Reason::EncodedSurrogate, half.into())),
         (Some(char), _) => Step::char(6, char),
         (None, Dialect::Wtf) => Step::of(3, UnitKind::Surrogate(half)),
         (None, _) => Step::malformed(3, Fault::lone_surrogate(half)),

@@ -1,4 +1,7 @@
-//! A piece table: edits that cost only their own size, on top of stored bytes of any size.
+//! Stores the unsaved edits of a [`Source`](super::Source) as a piece table.
+//!
+//! The edited bytes are a list of pieces, each either a range of the original or some added bytes. So an edit needs
+//! memory only for its own bytes, however large the file is.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -45,6 +48,7 @@ impl Edits {
         })
     }
 
+    /// Returns the pieces that cover `wanted`, cut to that range.
     fn within(&self, wanted: Range<u64>) -> impl Iterator<Item = EditPiece> {
         self.placed().filter_map(move |(range, piece)| {
             let start = range.start.max(wanted.start);
@@ -53,6 +57,7 @@ impl Edits {
         })
     }
 
+    /// Appends a range of stored bytes, after the file has grown.
     pub(super) fn followed_by(&self, stored: Range<u64>) -> Self {
         let mut pieces = self.0.to_vec();
         match pieces.last_mut() {

@@ -81,6 +81,14 @@ impl Input {
         Ok(Cow::Borrowed(peeked))
     }
 
+    /// Returns the bytes for random access. A stream is first copied to memory or to a temporary file.
+    pub(crate) fn into_source(self) -> io::Result<Source> {
+        match self {
+            Self::Seekable(source) => Ok(source),
+            stream => Source::copy_of(stream.into_reader()),
+        }
+    }
+
     /// Returns a reader of the whole input, from its first byte.
     pub(crate) fn into_reader(self) -> Box<dyn Read + Send> {
         match self {

@@ -222,7 +222,7 @@ fn nameless_file(folder: &Path) -> io::Result<File> {
             return Ok(file.into());
         }
     }
-    // The library would put its made-up name into the message.
+    // Fail here if the folder is missing, since the error from tempfile would name a random file.
     fs::metadata(folder)?;
     // Create it with the default permissions, since the result inherits them.
     let named = temporary_name(folder, |name| OpenOptions::new().read(true).write(true).create_new(true).open(name));

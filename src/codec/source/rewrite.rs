@@ -1,4 +1,6 @@
-//! Builds a new version of a source part by part. A few changes are kept as edits, and many go to a temporary file.
+//! Builds a new version of a [`Source`] part by part, as when the inspector applies a repair to a whole file.
+//!
+//! A few changes are kept in memory as edits. With many, the new version goes to a temporary file.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -37,6 +39,7 @@ impl Rewrite {
         let lines = |bytes| Vec::from_iter(<[u8]>::split_inclusive(bytes, |byte| *byte == b'\n'));
         let old_lines = lines(old);
         let new_lines = lines(new);
+        // One patch for each changed line is smaller than one for the whole part.
         if old_lines.len() == new_lines.len() {
             old_lines.into_iter().zip(new_lines).fold(start, |at, (old, new)| self.patch(at, old, new));
         } else {

@@ -1,4 +1,6 @@
-//! A pipe made seekable, by copying it to an unlinked temporary file as it arrives.
+//! Makes a pipe seekable, by copying it to an unlinked temporary file on a background thread.
+//!
+//! The inspector uses this to show standard input while it is still arriving.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -20,6 +22,7 @@ pub(crate) enum SpoolStatus {
 pub(super) struct Spool {
     file: File,
     len: AtomicU64,
+    /// How the copying ended. It is unset while the pipe is being read.
     ending: OnceLock<SpoolStatus>,
 }
 

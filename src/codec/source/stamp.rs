@@ -1,4 +1,6 @@
-//! The metadata that shows whether a file has been changed or replaced.
+//! The metadata that shows whether another program has changed or replaced a file.
+//!
+//! A stamp is taken when a file is read, and compared just before the file is written.
 
 use std::fs::{self, Metadata};
 use std::path::Path;
@@ -6,6 +8,7 @@ use std::time::SystemTime;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
+    /// The inode number, or 0 on systems that have none.
     pub identity: u64,
     pub len: u64,
     pub modified: Option<SystemTime>,

@@ -1,4 +1,7 @@
 //! Decodes a stream of bytes in chunks, in bounded memory.
+//!
+//! Commands that read an input from start to end use this. A [`Chunk`] has the bytes, their text and their malformed
+//! units, and can map an index in the text back to an offset in the input.
 
 use std::io::{self, Read};
 
@@ -173,7 +176,8 @@ impl<R: Read> Chunks<R> {
             return Ok(None);
         }
         self.holes.clear();
-        let is_all = |text: &&str| {
+        // Whether only an incomplete unit, or nothing, follows the text.
+        let reaches_end = |text: &&str| {
             let rest = &ahead[text.len()..];
             encoding.step(start.state, rest, at_eof).is_none()
         };
@@ -182,7 +186,7 @@ impl<R: Read> Chunks<R> {
                 let anchor = encoding.last_anchor(ahead, 0..=ahead.len().saturating_sub(MAX_UNIT_LEN)).unwrap_or(0);
                 let last = encoding.units_from(anchor as u64, start.state, &ahead[anchor..], at_eof).last();
                 (last.map_or(anchor, |unit| unit.end() as usize), "")
-            } else if let Some(text) = encoding.borrow_text(ahead).filter(is_all) {
+            } else if let Some(text) = encoding.borrow_text(ahead).filter(reaches_end) {
                 (text.len(), text)
             } else {
                 self.text.clear();

@@ -27,18 +27,21 @@ fn byte((value, after): (u32, &str)) -> Option<(Escape, &str)> {
     Some((Escape::Byte(value.try_into().ok()?), after))
 }
 
-fn closed((value, after): (u32, &str), closer: char) -> Option<(u32, &str)> {
+fn expect_closer((value, after): (u32, &str), closer: char) -> Option<(u32, &str)> {
     Some((value, after.strip_prefix(closer)?))
 }
 
-pub(super) fn backslash(text: &str) -> Result<(Escape, &str), String> {
+/// Parses the escape at the start of `text`, which starts with a backslash. Returns it and the rest of the text.
+pub(super) fn backslash_escape(text: &str) -> Result<(Escape, &str), String> {
     let mut chars = text[1..].chars();
     let kind = chars.next().ok_or("a backslash ends the text")?;
     let rest = chars.as_str();
     let braced = rest.strip_prefix('{');
     let simple = |char: char| Some((Escape::Text(char.into()), rest));
     let escape = match (kind, braced) {
-        ('x' | 'u', Some(inside)) => number(inside, 16, 1, 6).and_then(|found| closed(found, '}')).and_then(code_point),
+        ('x' | 'u', Some(inside)) => {
+            number(inside, 16, 1, 6).and_then(|found| expect_closer(found, '}')).and_then(code_point)
+        }
         ('N', Some(inside)) => {
             inside.split_once('}').and_then(|(name, after)| Some((Escape::Text(by_name(name)?.into()), after)))
         }
@@ -47,7 +50,15 @@ pub(super) fn backslash(text: &str) -> Result<(Escape, &str), String> {
         ('U', _) => number(rest, 16, 8, 8).and_then(code_point),
         ('0'..='7', _) => number(&text[1..], 8, 1, 3).and_then(byte),
         ('\\' | '\'' | '"' | '/' | '?', _) => simple(kind),
-        _ => "abefnrtv".find(kind).and_then(|index| simple(b"\x07\x08\x1B\x0C\n\r\t\x0B"[index].into())),
+        ('a', _) => simple('\x07'),
+        ('b', _) => simple('\x08'),
+        ('e', _) => simple('\x1B'),
+        ('f', _) => simple('\x0C'),
+        ('n', _) => simple('\n'),
+        ('r', _) => simple('\r'),
+        ('t', _) => simple('\t'),
+        ('v', _) => simple('\x0B'),
+        _ => None,
     };
     escape.ok_or_else(|| format!("'{}' is no valid escape; write a backslash as \\\\", safe_excerpt(text, 10)))
 }
@@ -67,9 +78,9 @@ pub(super) fn other_escape(text: &str) -> Option<(Escape, &str)> {
         let next = rest.trim_start_matches([' ', ',']);
         code_point((value, if next.starts_with("U+") || next.starts_with("u+") { next } else { rest }))
     } else if let Some(rest) = after(&["&#x", "&#X"]) {
-        code_point(closed(number(rest, 16, 1, 6)?, ';')?)
+        code_point(expect_closer(number(rest, 16, 1, 6)?, ';')?)
     } else if let Some(rest) = after(&["&#"]) {
-        code_point(closed(number(rest, 10, 1, 7)?, ';')?)
+        code_point(expect_closer(number(rest, 10, 1, 7)?, ';')?)
     } else {
         let name_len = after(&["&"])?.bytes().take(32).position(|byte| byte == b';')?;
         let (entity, rest) = text.split_at(name_len + 2);
@@ -79,16 +90,16 @@ pub(super) fn other_escape(text: &str) -> Option<(Escape, &str)> {
 }
 
 fn single_escape(text: &str) -> Option<(Escape, &str)> {
-    if text.starts_with('\\') { backslash(text).ok() } else { other_escape(text) }
+    if text.starts_with('\\') { backslash_escape(text).ok() } else { other_escape(text) }
 }
 
 /// Returns the escape, or the pair of escaped surrogates, that starts `text`, and what follows it.
 pub(crate) fn escape_at(text: &str) -> Option<(Escape, &str)> {
-    single_escape(text).map(|(token, after)| joined(token, after))
+    single_escape(text).map(|(token, after)| join_surrogate_pair(token, after))
 }
 
 /// Joins a high surrogate with the escaped low one that follows it.
-pub(super) fn joined(token: Escape, after: &str) -> (Escape, &str) {
+pub(super) fn join_surrogate_pair(token: Escape, after: &str) -> (Escape, &str) {
     if let Escape::Surrogate(high) = token
         && let Some((Escape::Surrogate(low), rest)) = single_escape(after)
         && let Some(char) = join_surrogates(high, low)

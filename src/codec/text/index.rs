@@ -1,4 +1,7 @@
-//! Finds lines, columns and character indexes at any offset. Counting leaves sparse checkpoints for later queries.
+//! Converts between byte offsets and lines, columns or character indexes, for the inspector's status line and its "go
+//! to" prompt.
+//!
+//! This needs a count from the start of the text. The count leaves checkpoints, so later queries start nearby.
 
 use std::io;
 use std::ops::ControlFlow;
@@ -28,7 +31,7 @@ impl Totals {
     }
 }
 
-/// A place in a text that only counting can find.
+/// A place in a text, given in some other way than by its byte offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     /// A line and a column, counted from 1. A column past the end of its line means that end.

@@ -104,8 +104,8 @@ impl Text {
         Ok(Some(Boundary { offset, state }))
     }
 
-    /// Returns a boundary at most [`NEAR`] bytes before `offset`. `may_go` is asked with the distance that would be
-    /// covered.
+    /// Returns a boundary at most [`NEAR`] bytes before `offset`. Returns `None` if `may_go` refuses the distance that
+    /// has to be scanned.
     fn boundary(&self, offset: u64, may_go: impl Fn(u64) -> bool) -> io::Result<Option<Boundary>> {
         let Some(mut boundary) = self.anchor(offset, &may_go)? else { return Ok(None) };
         if offset - boundary.offset <= NEAR {

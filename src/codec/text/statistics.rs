@@ -1,4 +1,5 @@
-//! Counts a text's lengths, line endings, scripts and blocks.
+//! Counts a text's lengths, line endings, scripts and Unicode blocks, chunk by chunk, for the inspector's statistics
+//! pane.
 
 use icu_properties::props::{Block, Script};
 
@@ -34,6 +35,7 @@ impl Statistics {
         self.malformed += chunk.holes.len() as u64;
         self.lengths.add(text);
 
+        // A CRLF may be split between two chunks.
         let split_pair = u64::from(self.ends_in_cr && text.starts_with('\n'));
         let pairs = memchr::memmem::find_iter(bytes, b"\r\n").count() as u64 + split_pair;
         self.crlf += pairs;

@@ -1,6 +1,6 @@
 //! Decodes the escaped strings that people paste: string literals, URLs, mail and HTML.
 
-use super::escape::{Escape, backslash, joined, other_escape};
+use super::escape::{Escape, backslash_escape, join_surrogate_pair, other_escape};
 use super::typed::NotationError;
 use crate::codec::encoding::{ByteOrder, Codec, Encoder, Encoding, surrogate_in_utf8};
 
@@ -16,12 +16,12 @@ pub(crate) fn unescape(typed: &str, encoding: Encoding) -> Result<Vec<u8>, Notat
         let column = || typed[..rest.as_ptr().addr() - typed.as_ptr().addr()].chars().count() + 1;
         let failure = |cause: String| NotationError(format!("at column {}: {cause}", column()));
         let escape = match plain {
-            '\\' => Some(backslash(rest).map_err(failure)?),
+            '\\' => Some(backslash_escape(rest).map_err(failure)?),
             _ if only_backslashes => None,
             _ => other_escape(rest),
         };
         let (token, after) = escape.unwrap_or_else(|| (Escape::Text(plain.into()), &rest[plain.len_utf8()..]));
-        let (token, after) = joined(token, after);
+        let (token, after) = join_surrogate_pair(token, after);
         let is_code_point_escape = rest.starts_with("\\u") || rest.starts_with("\\U");
         match token {
             Escape::Byte(byte) => {

@@ -1,4 +1,6 @@
-//! A few decoded units with their bytes, and the grapheme clusters that they form.
+//! Defines [`Window`], the decoded units of a short range of a [`Text`], such as the part on the screen.
+//!
+//! It also finds the line and the grapheme cluster around an offset.
 
 use std::io;
 use std::ops::Range;
@@ -15,7 +17,7 @@ pub(crate) struct Window {
     pub encoding: Encoding,
     /// In order, without gaps.
     pub units: Vec<Unit>,
-    /// False while a long run without an anchor has not been scanned.
+    /// Whether the units certainly start at the right bytes. It is false if decoding had to guess where to start.
     pub exact: bool,
     start: u64,
     bytes: Vec<u8>,

@@ -1,4 +1,6 @@
-//! Recognizes and decodes bytes that are written as text: base64, quoted-printable, percent escapes and hex.
+//! Recognizes and decodes bytes that are wrapped in a text notation: base64, quoted-printable, percent escapes or hex.
+//!
+//! The inspector uses this to open the selection, or the run under the cursor, as a document of its own.
 
 use std::ops::Range;
 
@@ -16,9 +18,9 @@ pub(crate) enum Wrapping {
 }
 
 /// A shorter run of digits is more likely a word or a number.
-const LEAST_RUN: usize = 8;
+const MIN_RUN_LEN: usize = 8;
 /// A line of digits that is at least this long may go on in the next.
-const LEAST_FULL_LINE: usize = 32;
+const MIN_FULL_LINE_LEN: usize = 32;
 
 fn is_base64(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_')
@@ -56,6 +58,7 @@ fn lines_around(text: &str, line: Range<usize>, belongs: impl Fn(&str, &str) -> 
     first.start..last.end
 }
 
+/// Finds the payload of a mail header word, such as `=?utf-8?Q?caf=C3=A9?=`, around `at`.
 fn header_word_at(text: &str, at: usize) -> Option<(Range<usize>, Wrapping)> {
     let word = run_at(text, at, |c| c.is_ascii_graphic());
     let start = word.start + text[word.start..word.end.min(text.ceil_char_boundary(at + 2))].rfind("=?")?;
@@ -64,30 +67,33 @@ fn header_word_at(text: &str, at: usize) -> Option<(Range<usize>, Wrapping)> {
     Some((start + word.payload.start..start + word.payload.end, wrapping))
 }
 
+/// Finds the quoted-printable body of a mail around `at`.
 fn quoted_printable_at(text: &str, at: usize) -> Option<Range<usize>> {
     let is_quoted =
         |line: &str| line.ends_with('=') && line.contains(' ') || escapes(line, '=').any(|byte| byte >= 0x80);
     let paragraph = lines_around(text, line_at(text, at), |first, _| first.ends_with('='));
-    // A body goes on over empty lines, up to the next part of its mail. Its headers end in an empty line.
+    if !text[paragraph.clone()].lines().any(is_quoted) {
+        return None;
+    }
+
+    // A body goes on over empty lines, up to the next part of its mail.
     let is_body =
         |line: &str| !line.starts_with("--") && !line.to_ascii_lowercase().starts_with("content-") && line.len() <= 78;
-    let body = || lines_around(text, paragraph.clone(), |first, second| is_body(first) && is_body(second));
-    let body = text[paragraph.clone()].lines().any(is_quoted).then(body)?;
-    let headers = ["\n\n", "\r\n\r\n"]
-        .iter()
-        .filter_map(|gap| Some(text.get(body.start.saturating_sub(2)..paragraph.start)?.find(gap)? + gap.len()))
-        .min();
+    let body = lines_around(text, paragraph.clone(), |first, second| is_body(first) && is_body(second));
+
+    // If headers come before it, it starts after the empty line that ends them.
     let follows_header = text[..body.start].lines().next_back().is_some_and(|line| !line.starts_with("--"));
-    Some(headers.filter(|_| follows_header).map_or(paragraph.start, |len| body.start.saturating_sub(2) + len)..body.end)
+    let search_start = body.start.saturating_sub(2);
+    let end_of = |gap: &str| Some(search_start + text.get(search_start..paragraph.start)?.find(gap)? + gap.len());
+    let headers_end = ["\n\n", "\r\n\r\n"].into_iter().filter_map(end_of).min().filter(|_| follows_header);
+    Some(headers_end.unwrap_or(paragraph.start)..body.end)
 }
 
+/// Finds the base64 or hex digits around `at`, which may fill several lines.
 fn digits_at(text: &str, at: usize) -> Range<usize> {
     // The cursor may be on the padding.
-    let run = run_at(
-        text,
-        text[..at].trim_end_matches('=').len().max(if text[at..].starts_with(is_base64) { at } else { 0 }),
-        is_base64,
-    );
+    let digit = if text[at..].starts_with(is_base64) { at } else { text[..at].trim_end_matches('=').len() };
+    let run = run_at(text, digit, is_base64);
     let run = run.start..text.len() - text[run.end..].trim_start_matches('=').len();
     let is_digits = |line: &str| {
         !line.is_empty() && line.trim().trim_end_matches('=').chars().all(is_base64) && !line.starts_with("--")
@@ -95,11 +101,43 @@ fn digits_at(text: &str, at: usize) -> Range<usize> {
     let goes_on = |first: &str, second: &str| {
         is_digits(first)
             && is_digits(second)
-            && first.len() >= second.len().max(LEAST_FULL_LINE)
+            && first.len() >= second.len().max(MIN_FULL_LINE_LEN)
             && !first.ends_with('=')
     };
     let line = line_at(text, at);
     if is_digits(&text[line.clone()]) { lines_around(text, line, goes_on) } else { run }
+}
+
+/// Finds a word with percent escapes, such as a URL, around `at`.
+fn percent_escaped_at(text: &str, at: usize) -> Option<Range<usize>> {
+    let word = run_at(text, at, |c| !c.is_whitespace() && !matches!(c, '"' | '\'' | '<' | '>'));
+    escapes(&text[word.clone()], '%').next().map(|_| word)
+}
+
+/// Finds at least two separated bytes in hex around `at`, such as `C4 86`, `0xC4, 0x86` or `\xC4\x86`.
+fn spaced_hex_at(text: &str, at: usize) -> Option<Range<usize>> {
+    const SEPARATORS: [char; 4] = [' ', ':', ',', '\\'];
+    let is_byte = |word: &str| {
+        let digits = word.trim_start_matches("0x").trim_start_matches('x');
+        digits.len() == 2 && hex_byte(digits.as_bytes()).is_some()
+    };
+    let start_of = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let run = run_at(text, at, |c| c.is_ascii_alphanumeric() || SEPARATORS.contains(&c));
+    let words = Vec::from_iter(text[run].split(SEPARATORS).filter(|word| !word.is_empty()));
+    words.split(|word| !is_byte(word)).find_map(|row| match row {
+        [first, .., last] => Some(start_of(first)..start_of(last) + last.len()).filter(|span| span.contains(&at)),
+        _ => None,
+    })
+}
+
+/// Finds an unbroken run of base64 or hex around `at`, unless it looks like an ordinary word.
+fn base64_or_hex_at(text: &str, at: usize) -> Option<(Range<usize>, Wrapping)> {
+    let run = digits_at(text, at);
+    let digits = text[run.clone()].trim();
+    let is_word = digits.chars().skip(1).all(|c| c.is_ascii_lowercase() || matches!(c, '-' | '_' | '/'));
+    let is_hex = digits.trim_start_matches("0x").chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace());
+    let is_long = digits.len() >= MIN_RUN_LEN || digits.ends_with('=') && digits.len().is_multiple_of(4);
+    (is_long && (is_hex || !is_word)).then_some((run, if is_hex { Wrapping::Hex } else { Wrapping::Base64 }))
 }
 
 impl Wrapping {
@@ -109,51 +147,34 @@ impl Wrapping {
 
     /// Recognizes the notation of a whole selection.
     pub(crate) fn of(text: &str) -> Option<(Range<usize>, Self)> {
-        let whole = |wrapping| Some((0..text.len(), wrapping));
-        let word =
-            Some(text.trim()).filter(|word| word.starts_with("=?")).and_then(|_| header_word_at(text, text.find('=')?));
-        match () {
-            () if word.is_some() => word,
-            () if escapes(text, '%').next().is_some() => whole(Self::Percent),
-            () if escapes(text, '=').next().is_some() => whole(Self::QuotedPrintable),
-            () if parse_hex(text).is_ok_and(|bytes| !bytes.is_empty()) => whole(Self::Hex),
-            () if !text.trim().contains(' ') && parse_base64(text).is_ok_and(|bytes| !bytes.is_empty()) => {
-                whole(Self::Base64)
-            }
-            () => text.lines().any(|line| line.ends_with('=')).then(|| whole(Self::QuotedPrintable))?,
+        if text.trim().starts_with("=?")
+            && let Some(word) = header_word_at(text, text.find('=')?)
+        {
+            return Some(word);
         }
+        let wrapping = if escapes(text, '%').next().is_some() {
+            Self::Percent
+        } else if escapes(text, '=').next().is_some() {
+            Self::QuotedPrintable
+        } else if parse_hex(text).is_ok_and(|bytes| !bytes.is_empty()) {
+            Self::Hex
+        } else if !text.trim().contains(' ') && parse_base64(text).is_ok_and(|bytes| !bytes.is_empty()) {
+            Self::Base64
+        } else if text.lines().any(|line| line.ends_with('=')) {
+            Self::QuotedPrintable
+        } else {
+            return None;
+        };
+        Some((0..text.len(), wrapping))
     }
 
     /// Finds the encoded run around the index `at`, and its notation.
     pub(crate) fn around(text: &str, at: usize) -> Option<(Range<usize>, Self)> {
-        let percent = || {
-            let word = run_at(text, at, |c| !c.is_whitespace() && !matches!(c, '"' | '\'' | '<' | '>'));
-            escapes(&text[word.clone()], '%').next().map(|_| (word, Self::Percent))
-        };
-        let spaced_hex = || {
-            let run = run_at(text, at, |c| c.is_ascii_alphanumeric() || matches!(c, ' ' | ':' | ',' | '\\'));
-            let is_byte = |word: &str| word.len() == 2 && hex_byte(word.as_bytes()).is_some();
-            let mut bytes = text[run.clone()]
-                .split([' ', ':', ',', '\\'])
-                .map(|word| (word, word.as_ptr().addr() - text.as_ptr().addr()));
-            let words = Vec::from_iter(bytes.by_ref().filter(|(word, _)| !word.is_empty()));
-            let mut rows = words.split(|(word, _)| !is_byte(word.trim_start_matches("0x").trim_start_matches('x')));
-            let span = |row: &[(&str, usize)]| row[0].1..row[row.len() - 1].1 + row[row.len() - 1].0.len();
-            rows.find(|row| row.len() >= 2 && span(row).contains(&at)).map(|row| (span(row), Self::Hex))
-        };
-        let digits = || {
-            let run = digits_at(text, at);
-            let digits = text[run.clone()].trim();
-            let is_word = digits.chars().skip(1).all(|c| c.is_ascii_lowercase() || matches!(c, '-' | '_' | '/'));
-            let is_hex = digits.trim_start_matches("0x").chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace());
-            let is_long = digits.len() >= LEAST_RUN || digits.ends_with('=') && digits.len().is_multiple_of(4);
-            (is_long && (is_hex || !is_word)).then_some((run, if is_hex { Self::Hex } else { Self::Base64 }))
-        };
         header_word_at(text, at)
             .or_else(|| Some((quoted_printable_at(text, at)?, Self::QuotedPrintable)))
-            .or_else(percent)
-            .or_else(spaced_hex)
-            .or_else(digits)
+            .or_else(|| Some((percent_escaped_at(text, at)?, Self::Percent)))
+            .or_else(|| Some((spaced_hex_at(text, at)?, Self::Hex)))
+            .or_else(|| base64_or_hex_at(text, at))
     }
 
     /// Returns the bytes that `text` stands for. What only looks like an escape stands for itself.

@@ -1,4 +1,4 @@
-//! The named blocks and where they lie.
+//! Lists the Unicode blocks, such as Latin Extended-A, and the characters in each, for the inspector's map of Unicode.
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -16,6 +16,7 @@ pub(crate) struct BlockRange {
 }
 
 static BLOCKS: LazyLock<Vec<BlockRange>> = LazyLock::new(|| {
+    // U+D0000 is in an unused plane, so its block is "No_Block".
     let between_blocks = Facts(0xD0000).block();
     let blocks = CodePointMapData::<Block>::new().iter_ranges().filter(|run| run.value != between_blocks);
     blocks.map(|run| BlockRange { first: *run.range.start(), last: *run.range.end() }).collect()

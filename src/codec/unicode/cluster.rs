@@ -1,4 +1,6 @@
-//! Grapheme cluster boundaries, with a shortcut for the commonest characters.
+//! Splits text into grapheme clusters, which are what a person sees as single characters.
+//!
+//! The unicode-segmentation crate does the work. A shortcut spares it the commonest characters.
 
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
@@ -8,11 +10,12 @@ const CONTEXT: usize = 128;
 /// Returns whether a cluster surely ends between the two, which saves looking them up.
 #[inline]
 fn is_certain_boundary(last: char, next: char) -> bool {
-    let joins_none_of_its_kind = |char| {
+    // Common letters and symbols, without any marks, joiners or Hangul jamo. Of these, only CR and LF ever join.
+    let is_simple = |char| {
         matches!(char, ..'\u{300}' | 'Ͱ'..='҂' | 'א'..='ת' | '\u{620}'..='\u{64A}' | '‐'..='‧' | '←'..='⯿'
             | '\u{3000}'..='〩' | 'ぁ'..='ゖ' | '゠'..='鿿' | '가'..='힣')
     };
-    joins_none_of_its_kind(last) && joins_none_of_its_kind(next) && (last, next) != ('\r', '\n')
+    is_simple(last) && is_simple(next) && (last, next) != ('\r', '\n')
 }
 
 /// Returns the clusters of `text`.

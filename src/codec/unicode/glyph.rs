@@ -1,4 +1,7 @@
-//! Gives every character a visible form of a known width.
+//! Decides what to draw for each character, and how many columns it takes.
+//!
+//! Controls, invisible characters and unassigned code points get a visible stand-in, so that a terminal never obeys or
+//! hides them.
 
 use std::fmt;
 

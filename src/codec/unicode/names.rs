@@ -1,4 +1,7 @@
-//! Names of code points, controls included.
+//! Gives the Unicode name of a code point, and finds a character by its name.
+//!
+//! Names come from the unicode_names2 crate. The tables here add the controls, which have only aliases, and
+//! abbreviations such as `ZWJ`.
 
 use std::borrow::Cow;
 
@@ -104,6 +107,7 @@ const ABBREVIATIONS: [(u32, &str); 26] = [
     (0xFE0F, "VS16"),
 ];
 
+/// Returns the abbreviation and the alias of a control character.
 pub(super) fn control(code_point: u32) -> Option<(&'static str, &'static str)> {
     match code_point {
         ..0x20 => Some(CONTROLS[code_point as usize]),

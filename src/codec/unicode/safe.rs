@@ -11,7 +11,7 @@ use super::{Glyph, Repertoire, abbreviation};
 /// Marks beyond this many on one letter are left out, since terminals slow down or spill over.
 const MAX_MARKS: usize = 6;
 
-/// Replaces each character that a terminal would obey, hide or reorder by with a visible stand-in.
+/// Replaces each character that a terminal would obey or hide, or that would reorder the text, with a visible stand-in.
 ///
 /// Joiners and variation selectors stay where they shape their neighbours.
 pub(crate) fn safe(text: &str) -> Cow<'_, str> {

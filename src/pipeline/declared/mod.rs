@@ -1,4 +1,7 @@
-//! What a project declares about the encoding of a file, outside the file itself.
+//! Describes what a project declares about the encoding of a file, in `.gitattributes` and `.editorconfig`.
+//!
+//! `folder::declarations` reads those files. A declaration is evidence for detection, and `fix -w` refuses a conversion
+//! that would make it false.
 
 #[cfg(feature = "program")]
 mod evidence;

@@ -1,4 +1,7 @@
-//! Reads the encodings that `.gitattributes` and `.editorconfig` declare.
+//! Reads the encodings that `.gitattributes` and `.editorconfig` declare for a file.
+//!
+//! Both kinds of file apply to their folder and to those below it. So each folder's settings are parsed once and
+//! cached, with a link to those of its parent.
 
 use std::collections::HashMap;
 use std::io::Read;
@@ -15,6 +18,9 @@ const MAX_LEN: u64 = 1 << 20;
 
 /// The git attributes that say how a file is encoded. `encoding` is the one that gitk and git-gui use.
 const ATTRIBUTES: [&str; 3] = ["working-tree-encoding", "encoding", "binary"];
+
+/// The index of `binary` in [`ATTRIBUTES`].
+const BINARY: usize = 2;
 
 /// What a line does to one of [`ATTRIBUTES`]: its index, and its new value or `None` to unset it.
 type Assignment = (usize, Option<String>);
@@ -136,7 +142,7 @@ impl FolderSettings {
         match ATTRIBUTES.iter().position(|known| *known == name) {
             Some(index) => vec![(index, value.map(String::from))],
             // `* binary` followed by `*.c text` is a common way to list the text files.
-            None if name == "text" && value == Some("") => vec![(2, None)],
+            None if name == "text" && value == Some("") => vec![(BINARY, None)],
             None => self.macros.get(name).filter(|_| value.is_some()).cloned().unwrap_or_default(),
         }
     }

@@ -1,18 +1,37 @@
 //! Runs work on several threads, and delivers the results in the order of the items.
+//!
+//! This makes the report on a folder the same on every run. The earliest unfinished item has the turn, and its results
+//! are delivered at once. Results of later items wait in a queue. If the queue gets too large, their threads sleep.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// How many bytes of results may wait for their turn, and how many are added for each result.
+/// How many bytes of results may wait for their turn.
 const MAX_WAITING_BYTES: usize = 4 << 20;
+/// The bytes that each result is assumed to take in addition to its own.
 const OVERHEAD: usize = 256;
+
+/// An item whose turn has not come yet.
+struct WaitingItem<E> {
+    /// Each result, with its size in bytes.
+    results: Vec<(E, usize)>,
+    is_done: bool,
+}
+
+impl<E> Default for WaitingItem<E> {
+    fn default() -> Self {
+        Self { results: Vec::new(), is_done: false }
+    }
+}
 
 struct OrderedQueue<'a, E> {
     /// The index of the item whose results are delivered at once.
     turn: usize,
-    /// The results of later items, and for each whether it has finished.
-    waiting: BTreeMap<usize, (Vec<(E, usize)>, bool)>,
+    /// The later items that have results or have finished.
+    waiting: BTreeMap<usize, WaitingItem<E>>,
+    /// The total size of the waiting results.
     weight: usize,
+    /// How many threads are waiting for room.
     sleepers: usize,
     is_stopped: bool,
     take: &'a mut (dyn FnMut(E) -> bool + Send),
@@ -48,7 +67,7 @@ impl<E> Outbox<'_, E> {
 }
 
 impl<E> OrderedQueue<'_, E> {
-    fn pass_on(&mut self, result: E) {
+    fn deliver(&mut self, result: E) {
         self.is_stopped = self.is_stopped || !(self.take)(result);
     }
 }
@@ -76,10 +95,10 @@ impl<E: Send> ResultSink<E> for SharedQueue<'_, E> {
     fn send(&self, index: usize, result: E, weight: usize) -> bool {
         let mut queue = self.lock_with_room(index);
         if queue.turn == index {
-            queue.pass_on(result);
+            queue.deliver(result);
         } else {
             queue.weight += weight;
-            queue.waiting.entry(index).or_default().0.push((result, weight));
+            queue.waiting.entry(index).or_default().results.push((result, weight));
         }
         !queue.is_stopped
     }
@@ -97,11 +116,11 @@ impl<E> Drop for TurnGuard<'_, '_, E> {
         let mut guard = self.0.lock();
         let queue = &mut *guard;
         queue.is_stopped |= std::thread::panicking();
-        queue.waiting.entry(self.1).or_default().1 = true;
-        while let Some((results, is_done)) = queue.waiting.remove(&queue.turn) {
+        queue.waiting.entry(self.1).or_default().is_done = true;
+        while let Some(WaitingItem { results, is_done }) = queue.waiting.remove(&queue.turn) {
             for (result, weight) in results {
                 queue.weight -= weight;
-                queue.pass_on(result);
+                queue.deliver(result);
             }
             queue.turn += usize::from(is_done);
         }

@@ -1,4 +1,4 @@
-//! Finds out which line ends a file has.
+//! Finds out whether a file ends its lines with LF, CRLF or CR, for the summary of a folder.
 
 use std::io;
 
@@ -35,7 +35,7 @@ impl LineEnds {
             pairs += usize::from(follows_return && bytes.starts_with(b"\n"));
             for at in memchr::memchr_iter(b'\r', bytes) {
                 returns += 1;
-                pairs = pairs + usize::from(bytes.get(at + 1) == Some(&b'\n'));
+                pairs += usize::from(bytes.get(at + 1) == Some(&b'\n'));
             }
             follows_return = bytes.ends_with(b"\r");
         }

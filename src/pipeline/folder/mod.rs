@@ -1,4 +1,8 @@
-//! Walks folders in path order, and opens each file with its project's settings and the evidence of the files near it.
+//! Lets the commands work on a whole folder.
+//!
+//! A [`Tree`] lists its files in path order, and a [`FolderEntry`] opens one of them as text. A file's own bytes may be
+//! too few to show its encoding. Then the project's declarations and the encodings of the files near it, its
+//! neighbours, are used as further evidence.
 
 mod declarations;
 mod in_order;
@@ -85,28 +89,24 @@ pub(crate) struct TextFile {
 
 impl Tree {
     pub(crate) fn new(root: &Path, options: WalkOptions) -> Arc<Self> {
-        Arc::new(Self {
+        Arc::new(Self::whole(root, options))
+    }
+
+    fn whole(root: &Path, options: WalkOptions) -> Self {
+        Self {
             root: root.into(),
             listed: None,
             only: None,
             declarations: Default::default(),
             options,
             legacy: OnceLock::new(),
-        })
+        }
     }
 
     /// Returns this tree with nothing but `files`, which are paths from its root. Other folders are not even read.
     pub(crate) fn limited_to<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Arc<Self> {
         let only = Some(files.flat_map(Path::ancestors).map(PathBuf::from).collect());
-        let root = self.root.clone();
-        Arc::new(Self {
-            root,
-            listed: None,
-            only,
-            declarations: Default::default(),
-            options: self.options,
-            legacy: OnceLock::new(),
-        })
+        Arc::new(Self { only, ..Self::whole(&self.root, self.options) })
     }
 
     /// Returns whether a walk may visit the entry at `path`, which is `depth` levels below the root.
@@ -117,15 +117,7 @@ impl Tree {
 
     /// Groups files that were named together, so that they are evidence for each other as those in a folder are.
     pub(crate) fn of_files(files: Vec<PathBuf>, options: WalkOptions) -> Arc<Self> {
-        let root = PathBuf::new();
-        Arc::new(Self {
-            root,
-            listed: Some(files),
-            only: None,
-            declarations: Default::default(),
-            options,
-            legacy: OnceLock::new(),
-        })
+        Arc::new(Self { listed: Some(files), ..Self::whole(Path::new(""), options) })
     }
 
     pub(crate) fn declared_for(&self, path: &Path) -> Declared {
@@ -165,9 +157,9 @@ impl Tree {
     /// Returns the evidence of the nearest files in legacy encodings, and of more distant ones as long as they agree.
     fn neighbours_of(self: &Arc<Self>, path: &Path) -> Option<Neighbours> {
         let by_folder = self.detect_all();
-        let mut circles = self.folders_of(path).filter_map(|folder| by_folder.get(folder));
-        let nearest = circles.next()?;
-        Some(circles.map_while(|wider| nearest.backed_by(wider)).last().unwrap_or_else(|| nearest.clone()))
+        let mut outwards = self.folders_of(path).filter_map(|folder| by_folder.get(folder));
+        let nearest = outwards.next()?;
+        Some(outwards.map_while(|wider| nearest.backed_by(wider)).last().unwrap_or_else(|| nearest.clone()))
     }
 }
 
@@ -266,6 +258,7 @@ impl Tree {
         Ok(())
     }
 
+    /// Detects again with the neighbours as evidence, if `own` is weak. Marks the result if they do not support it.
     fn weigh_neighbours(self: &Arc<Self>, path: &Path, source: &Source, own: Detection) -> io::Result<Detection> {
         /// How many files must be in a rare encoding for it to count. The file itself may be one of them.
         const ENOUGH_FOR_RARE: u64 = 3;

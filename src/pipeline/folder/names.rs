@@ -1,4 +1,7 @@
-//! Finds the problems in file names. The names in one folder are evidence for each other.
+//! Finds the problems in file names, for `check` on a folder and for `fix --names`.
+//!
+//! One name is too short to tell much, so all the names in a folder are examined together. Those in UTF-8 are scanned
+//! as one text. The others are detected as one text, to find their legacy encoding.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -21,7 +24,7 @@ const KINDS: Kinds = {
 };
 /// An encoding that the user names counts as much as this many neighbouring names.
 const NAMED_WEIGHT: u64 = 1 << 10;
-/// How many bytes outside ASCII make a whole word.
+/// A name with this many bytes outside ASCII is taken to have a whole word in another script.
 const WHOLE_WORD: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -78,49 +81,40 @@ impl FolderNames {
         }
         let bytes = name.as_encoded_bytes();
         let named = named.filter(|it| it.keeps_ascii() && !it.is_unicode());
-        let line = [bytes, b"\n"].concat();
-        let alone = detected(&line, self.languages, Neighbours::default());
-        let neighbours = named.map(|named| Neighbours::all_in(named, NAMED_WEIGHT)).or_else(|| self.legacy.clone());
-        let neighbours = alone.is_doubtful().then(|| neighbours.or_else(of_contents)).flatten();
-        let detection = neighbours.map_or(alone, |neighbours| detected(&line, self.languages, neighbours));
+        let detection = self.detect_name(bytes, named, of_contents);
         let reading = |encoding: Encoding| {
             encoding.decode(bytes).ok().filter(|text| encoding.keeps_ascii() && !text.contains(char::is_control))
         };
         let encoding = named.filter(|named| reading(*named).is_some()).unwrap_or(detection.encoding());
+        let remedy = reading(encoding);
+
         // A word in another script is better evidence than a few accents.
         let is_whole_word = bytes.iter().filter(|it| !it.is_ascii()).count() >= WHOLE_WORD
             && detection.candidates[0].confidence >= 0.99;
-        let remedy = reading(encoding);
         let is_doubtful = detection.is_tie || detection.is_poor_guess() || detection.is_thin && !is_whole_word;
         // The user's encoding may be meant for the contents only.
         let is_sure =
             if Some(encoding) == named { is_doubtful || remedy == reading(detection.encoding()) } else { !is_doubtful };
-        let (kind, headline, background) = match &remedy {
-            Some(_) => (
-                Kind::NotUtf8,
-                format!("the name is {}{encoding}, not UTF-8", if is_sure { "" } else { "perhaps " }),
-                "Typical of an old archive or disk.",
-            ),
-            None => (
-                Kind::Malformed,
-                "the name is neither UTF-8 nor text in another encoding".into(),
-                "Typical of a name that was cut short.",
-            ),
-        };
-        let severity = if remedy.is_some() { Severity::Warning } else { Severity::Error };
-        let text = safe_path(name.as_ref());
-        let is_sure = is_sure && remedy.is_some();
-        vec![NameFinding {
-            kind,
-            severity,
-            span: 0..bytes.len(),
-            column: 1,
-            text,
-            remedy,
-            is_sure,
-            headline,
-            background: background.into(),
-        }]
+        vec![NameFinding::not_utf8(name, encoding, remedy, is_sure)]
+    }
+
+    /// Detects the encoding of one name. If that is doubtful, the user's encoding, the other names or the contents help.
+    fn detect_name(
+        &self,
+        name: &[u8],
+        named: Option<Encoding>,
+        of_contents: impl FnOnce() -> Option<Neighbours>,
+    ) -> Detection {
+        let line = [name, b"\n"].concat();
+        let alone = detected(&line, self.languages, Neighbours::default());
+        if !alone.is_doubtful() {
+            return alone;
+        }
+        let neighbours = named
+            .map(|named| Neighbours::all_in(named, NAMED_WEIGHT))
+            .or_else(|| self.legacy.clone())
+            .or_else(of_contents);
+        neighbours.map_or(alone, |neighbours| detected(&line, self.languages, neighbours))
     }
 }
 
@@ -132,6 +126,7 @@ fn detected(bytes: &[u8], languages: Languages, neighbours: Neighbours) -> Detec
     detect_among(&Source::from_bytes(bytes), languages, neighbours).expect("memory can be read")
 }
 
+/// Scans the names as one text, with a name on each line, and returns the findings of each.
 fn faults_in_utf8(names: Vec<OsString>, scope: &Scope) -> HashMap<OsString, Vec<NameFinding>> {
     // The empty line keeps a BOM in the first name from being taken for the BOM of the whole text.
     let text = [b"\n".as_slice(), &joined(&names)].concat();
@@ -157,6 +152,33 @@ fn faults_in_utf8(names: Vec<OsString>, scope: &Scope) -> HashMap<OsString, Vec<
 }
 
 impl NameFinding {
+    /// Describes a name that is not UTF-8. `remedy` is its text in `encoding`, if it is valid in that.
+    fn not_utf8(name: &OsStr, encoding: Encoding, remedy: Option<String>, is_sure: bool) -> Self {
+        let malformed = Self {
+            kind: Kind::Malformed,
+            severity: Severity::Error,
+            span: 0..name.len(),
+            column: 1,
+            text: safe_path(name.as_ref()),
+            remedy: None,
+            is_sure: false,
+            headline: "the name is neither UTF-8 nor text in another encoding".into(),
+            background: "Typical of a name that was cut short.".into(),
+        };
+        if remedy.is_none() {
+            return malformed;
+        }
+        Self {
+            kind: Kind::NotUtf8,
+            severity: Severity::Warning,
+            remedy,
+            is_sure,
+            headline: format!("the name is {}{encoding}, not UTF-8", if is_sure { "" } else { "perhaps " }),
+            background: "Typical of an old archive or disk.".into(),
+            ..malformed
+        }
+    }
+
     fn of(finding: &Finding, span: Range<usize>) -> Self {
         // A name with U+FFFD in it is no better than a garbled one, and can no longer be repaired.
         let remedy = finding.offer().filter(|_| !finding.is_lossy()).map(String::from);

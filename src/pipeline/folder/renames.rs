@@ -1,4 +1,7 @@
-//! Renames files in an order that loses nothing if the work is interrupted.
+//! Renames files for `fix --names`. A rename never overwrites a file, and the order loses nothing if the work is
+//! interrupted.
+//!
+//! It also finds the symbolic links that the renames would break.
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
@@ -49,8 +52,8 @@ impl Rename {
         is_same_file(&self.real, &new) && !is_listed()
     }
 
-    /// Fails as [`Self::apply`] would for a name that is taken, on disk or by an earlier rename that `claimed` it.
-    pub(crate) fn rehearse(&self, claimed: &mut HashSet<PathBuf>) -> io::Result<()> {
+    /// Fails if the new name is taken, on disk or by an earlier rename in `claimed`. Otherwise adds it to `claimed`.
+    pub(crate) fn check_name_is_free(&self, claimed: &mut HashSet<PathBuf>) -> io::Result<()> {
         let new = self.real.with_file_name(&self.name);
         match fs::symlink_metadata(&new) {
             Ok(_) if !self.is_respelling() => Err(io::Error::other(TAKEN)),
@@ -70,7 +73,7 @@ impl Rename {
             }
         }
         // Not every file system can check the name and rename in one step.
-        self.rehearse(&mut HashSet::new())?;
+        self.check_name_is_free(&mut HashSet::new())?;
         fs::rename(&self.real, new)
     }
 }

@@ -1,4 +1,6 @@
-//! Lists the files and folders of a tree, in path order.
+//! Lists the files and folders of a tree, in path order, using the `ignore` crate.
+//!
+//! The walk skips what git ignores, what `mojiscope.toml` excludes, and the data of version control systems.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -13,6 +15,7 @@ use crate::codec::encoding::Encoding;
 /// A walk never enters these folders, even when it includes hidden files.
 const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
 
+/// A folder that the walk is inside. Its entries share it.
 struct OpenFolder {
     tree: Arc<Tree>,
     path: PathBuf,
@@ -79,7 +82,7 @@ impl Tree {
         root_error.map(Err).into_iter().chain(entries.into_iter().flatten())
     }
 
-    /// The walker also reads the ignore files of the folders above the root.
+    /// Fails if the root is a repository's own data, or if an ignore file in it or above it is unsafe to read.
     fn check_root(&self) -> Result<(), PathError> {
         let real = self.root.canonicalize().unwrap_or_default();
         if is_repository_data(&real) {
@@ -92,7 +95,8 @@ impl Tree {
     }
 
     fn walk_from_root(self: &Arc<Self>) -> impl Iterator<Item = Result<FolderEntry, PathError>> + Send + use<> {
-        // The folders that lead to the next entry. The walker asks about an entry just before it gives it.
+        // The folders from the root down to the next entry. The walker calls the filter for an entry just before it
+        // yields it, so the filter and the loop below can share this stack.
         let open = Arc::new(Mutex::new(Vec::<Arc<OpenFolder>>::new()));
         let open_in_filter = Arc::clone(&open);
         let (error_sender, filter_errors) = std::sync::mpsc::channel();
@@ -128,13 +132,14 @@ impl Tree {
                 // A bad line in an ignore file is left to git to report.
                 Err(error) => error
                     .io_error()
-                    .map(|cause| Err(PathError::io(path_of(&error).unwrap_or(&tree.root), root_of(cause)))),
+                    .map(|cause| Err(PathError::io(path_of(&error).unwrap_or(&tree.root), unwrapped(cause)))),
             });
         // The filter's errors come before the entry that follows them, or at the end.
         let entries = entries.map(Some).chain([None]);
         entries.flat_map(move |entry| Vec::from_iter(filter_errors.try_iter().map(Err)).into_iter().chain(entry))
     }
 
+    /// Turns what the walker found into an entry, and pushes it on `open` if it is a folder. The root gives no entry.
     fn enter(
         self: &Arc<Self>,
         found: DirEntry,
@@ -180,6 +185,6 @@ fn path_of(error: &ignore::Error) -> Option<&Path> {
 }
 
 /// Returns the system's own error, without the walker's wrapping.
-fn root_of(error: &std::io::Error) -> &std::io::Error {
+fn unwrapped(error: &std::io::Error) -> &std::io::Error {
     error.get_ref().and_then(|wrapped| wrapped.source()?.downcast_ref()).unwrap_or(error)
 }

@@ -1,4 +1,6 @@
-//! Counts the parts and the decompressed bytes of one file against the limits.
+//! Protects against archive bombs, by counting the parts and the decompressed bytes of one file.
+//!
+//! Nested containers share the budget of the outer file. The limits are defined in `format::container`.
 
 use std::io::{self, Read};
 use std::sync::Arc;

@@ -1,4 +1,7 @@
 //! Decides whether text is in the encoding that its container declares, and if not, which one it is in.
+//!
+//! The declaration stands unless the bytes contradict it. In order of strength, the evidence is a BOM or valid UTF-8,
+//! the encoding that the user named, similar files in the same folder, and the statistics of the text itself.
 
 use std::io;
 
@@ -14,7 +17,7 @@ use crate::format::container::DeclaredEncoding;
 /// A declaration counts as this many neighbouring files in its encoding, and a format's default as this many.
 const DECLARED_WEIGHT: u64 = 1 << 10;
 const DEFAULT_WEIGHT: u64 = 2;
-/// With this many bytes outside ASCII, a word of another script tells more than a few accents do.
+/// Text with this many bytes outside ASCII is taken to have a whole word in another script, which is good evidence.
 const WHOLE_WORD: usize = 8;
 /// How many bytes are decoded in two encodings to see whether they give the same text.
 const COMPARED_LEN: u64 = 256 << 10;
@@ -28,7 +31,7 @@ pub(super) struct EncodingVerdict {
     pub detection: Detection,
 }
 
-/// Judges the text in `source`. `siblings` says what the like files in its folder are in.
+/// Finds the real encoding of the text in `source`. `siblings` has the encodings of similar files in its folder.
 pub(super) fn judge_encoding(
     source: &Source,
     declared: &DeclaredEncoding,
@@ -80,9 +83,9 @@ pub(super) fn judge_encoding(
     }
     if !declared.encoding.is_unicode() {
         let weight = if declared.is_default { DEFAULT_WEIGHT } else { DECLARED_WEIGHT };
-        let as_told = weighed(Neighbours::all_in(declared.encoding, weight))?;
-        if agrees(&as_told, declared.encoding) {
-            return Ok(as_declared(declared, as_told));
+        let with_declaration = weighed(Neighbours::all_in(declared.encoding, weight))?;
+        if agrees(&with_declaration, declared.encoding) {
+            return Ok(as_declared(declared, with_declaration));
         }
     }
     Ok(verdict(own, !is_doubtful))

@@ -1,4 +1,6 @@
-//! The library's functions for containers.
+//! The public API for containers: [`Options::check_container`], [`Options::fix_container`] and their results.
+//!
+//! These are thin wrappers around [`walk`] and [`plan_repair`], which the commands use too.
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -110,10 +112,7 @@ fn open(source: &Source, path: Option<&Path>) -> io::Result<OpenContainer> {
 }
 
 fn open_file(path: &Path) -> io::Result<OpenContainer> {
-    match Input::open(path)? {
-        Input::Seekable(source) => open(&source, Some(path)),
-        stream => open(&Source::copy_of(stream.into_reader())?, Some(path)),
-    }
+    open(&Input::open(path)?.into_source()?, Some(path))
 }
 
 impl Options {

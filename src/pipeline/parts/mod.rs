@@ -1,8 +1,14 @@
-//! Splits a container into its parts and values, and takes each through the pipeline.
+//! Checks and repairs the text inside containers, such as archives, documents, tagged songs and databases.
 //!
-//! [`OpenContainer`] is one level of a container. [`walk`] visits all the text in it at any depth, for `check`, `detect`
-//! and `search`. [`plan_repair`] collects the changes that `fix` makes, and [`OpenContainer::replace`] and its kin write
-//! them, after reading the result back. The formats themselves are in `format::container`.
+//! A container holds two sorts of text. A *part* is like a file, such as a member of a zip. A *value* is a short
+//! string, such as a member's name, a tag or a cell.
+//!
+//! - [`OpenContainer`] is one level of a container.
+//! - [`walk`] visits all its text at any depth, for `check`, `detect` and `search`.
+//! - [`plan_repair`] collects the changes that `fix` makes.
+//! - [`OpenContainer::replace`] and the other methods in `rewrite` write those changes and verify the result.
+//!
+//! The file formats themselves are in `format::container`.
 
 mod budget;
 mod encodings;
@@ -66,7 +72,8 @@ pub(crate) struct PartOptions {
     /// The encoding of whatever is not plainly Unicode.
     pub encoding: Option<Encoding>,
     pub languages: Languages,
-    /// Whether the content of a compressed file is read even if it is binary data, as that of a named file is searched.
+    /// Whether the content of a compressed file is read even if it is binary data. `search` does that, as it does for a
+    /// plain file.
     reads_binary: bool,
     siblings: siblings::SiblingCache,
 }

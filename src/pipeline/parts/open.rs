@@ -1,4 +1,6 @@
-//! Opens a container, lists its parts under their right names, and opens each for what it is.
+//! Opens a container, lists its parts, and opens each part as text, as a nested container or as binary data.
+//!
+//! The names in the list are already decoded in their real encoding, which may differ from the declared one.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -236,7 +238,7 @@ impl OpenContainer {
         Ok(Some(Sidecar { bytes: read_sidecar(sidecar.content.reader()?)?, part: Some(sidecar.id) }))
     }
 
-    /// Opens a part as what it is. Binary data is only read as far as is needed to tell.
+    /// Opens a part, and finds out what it holds. Only the start of binary data is read.
     ///
     /// With `streams`, a long text is decoded while it is read, and can then be read only once.
     pub(crate) fn open_part(&self, listed: &ListedPart, options: &PartOptions, streams: bool) -> Result<PartContent> {

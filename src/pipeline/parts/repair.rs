@@ -1,4 +1,8 @@
-//! Collects the changes that repair a container, at any depth. Nothing is written here but temporary files.
+//! Plans the repair of a container, at any depth.
+//!
+//! Each value and each part goes through the ordinary repair, and its new bytes are collected as [`Changes`]. A nested
+//! container is rebuilt in a temporary file, and becomes the new bytes of its part. The outer file is not touched here;
+//! `rewrite` does that.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
@@ -17,7 +21,8 @@ use crate::format::container::{
 };
 use crate::pipeline::{self, Mode, Overrides, Refusal, RepairOutcome, RepairRequest, TextInput};
 
-/// Is told what a repair finds while it is being planned. Each method does nothing by default.
+/// Receives what a repair finds while it is being planned, to print a diff or messages. Each method does nothing by
+/// default.
 pub(crate) trait RepairObserver {
     /// Returns whether the observer must not be given a repair that a database would decline, as for a diff.
     ///
@@ -85,7 +90,7 @@ pub(crate) struct RepairSummary {
 }
 
 impl RepairSummary {
-    fn add_left(&mut self, finding: &ValueFinding, plan: &Plan) {
+    fn add_unrepaired(&mut self, finding: &ValueFinding, plan: &Plan) {
         let is_error = finding.severity == Severity::Error;
         match (finding.kind, &finding.remedy) {
             (Kind::Lost, _) => self.lost += u64::from(is_error),
@@ -99,7 +104,7 @@ impl RepairSummary {
     fn add_value(&mut self, value: &JudgedValue, plan: &Plan, repairs: &mut Log) -> io::Result<()> {
         for (index, finding) in value.findings.iter().enumerate() {
             if !finding.is_taken_by(plan) {
-                self.add_left(finding, plan);
+                self.add_unrepaired(finding, plan);
             } else if value.repair.is_some() || value.shows_false_label && index == 0 {
                 self.repaired.add_one(finding.kind, finding.severity);
                 for number in [value.id, finding.kind as u64, u64::from(finding.severity == Severity::Error)] {
@@ -148,7 +153,7 @@ impl RepairSummary {
     }
 
     /// Forgets the changes that were planned since it was as `earlier`.
-    fn take_back(&mut self, earlier: &Self) {
+    fn roll_back(&mut self, earlier: &Self) {
         self.repaired = earlier.repaired.clone();
         self.changed_parts = earlier.changed_parts;
         self.changed_names = earlier.changed_names;
@@ -192,7 +197,7 @@ impl RepairPlanner<'_> {
     fn plan(&mut self, container: &OpenContainer, locked: Option<&'static str>) -> Result<Changes> {
         let locked = match container.protection() {
             Some(Protection::Signed) => {
-                self.pass_over(&container.place, &Unchecked::Signed);
+                self.skip_unchecked(&container.place, &Unchecked::Signed);
                 return Ok(ChangeLog::default().finish()?);
             }
             Some(Protection::ReadOnly(reason)) => Some(reason),
@@ -261,14 +266,14 @@ impl RepairPlanner<'_> {
         Ok(BTreeMap::from_iter(container.declined_in_trial(&changes)?))
     }
 
-    fn pass_over(&mut self, place: &PartPath, reason: &Unchecked) {
+    fn skip_unchecked(&mut self, place: &PartPath, reason: &Unchecked) {
         self.summary.counts.unchecked += 1;
         self.observer.unchecked(place, reason);
     }
 
     /// Drops the changes that were planned since the summary was as `earlier`, and says why.
     fn lock(&mut self, place: &PartPath, reason: &str, earlier: &RepairSummary) {
-        self.summary.take_back(earlier);
+        self.summary.roll_back(earlier);
         self.summary.skipped += 1;
         self.observer.locked(place, reason);
     }
@@ -286,7 +291,7 @@ impl RepairPlanner<'_> {
             Ok(PartContent::Binary) => self.summary.counts.binaries += 1,
             Ok(PartContent::Structure) => {}
             Ok(PartContent::Unchecked(reason)) | Err(ContainerError::Unchecked(reason)) => {
-                self.pass_over(&listed.place, &reason)
+                self.skip_unchecked(&listed.place, &reason)
             }
             Err(error) => return Err(error),
         }
@@ -327,7 +332,7 @@ impl RepairPlanner<'_> {
         let mut label = None;
         if let Some(FalsePartLabel { finding, actual, .. }) = &part.false_label {
             if !finding.is_taken_by(&request.plan) {
-                self.summary.add_left(finding, &request.plan);
+                self.summary.add_unrepaired(finding, &request.plan);
                 return Ok(None);
             }
             self.summary.repaired.add_one(finding.kind, finding.severity);

@@ -1,4 +1,7 @@
-//! Writes a container with changes, reads the result back, and only then lets it take the place of anything.
+//! Writes a container with its planned changes, and verifies the result before it replaces anything.
+//!
+//! An [`Expectation`] records hashes of what each part and value should be afterwards. The new bytes are then opened
+//! again as a container and compared with it. A mistake in a format's writer therefore cannot damage a file.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};

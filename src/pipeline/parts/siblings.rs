@@ -1,4 +1,6 @@
-//! Pools the values of the like files in one folder. One song's tags are too short to tell their encoding, but an album's do.
+//! Uses the other files of the same format in a folder as evidence for the encoding of a container's values.
+//!
+//! One song's tags are too short to show their encoding, but those of a whole album are enough.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -31,7 +33,8 @@ impl SiblingCache {
     }
 }
 
-/// A file that cannot be read gives no evidence.
+/// Detects the encoding of the values of all the files in `folder` that have the extension of `like`. Unreadable files
+/// are skipped.
 fn pool(folder: &Path, like: &Path, format: &str, languages: Languages) -> Option<Neighbours> {
     let extension = like.extension()?;
     let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());

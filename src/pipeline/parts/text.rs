@@ -1,4 +1,4 @@
-//! Opens a part as text, and holds its declared encoding against its bytes.
+//! Opens a part of a container as text, and checks the encoding that the container declares for it against its bytes.
 
 use std::path::Path;
 
@@ -77,7 +77,8 @@ impl PartText {
         if detection.as_ref().is_some_and(|detection| detection.is_binary) && !is_named_text {
             return Ok(None);
         }
-        // The path only tells the syntax. It lies under a name that no folder has, so nothing is ever found beside it.
+        // The path is only used for its extension. No folder is named NUL, so a search for files beside it finds
+        // nothing.
         text.path = Some(Path::new("\0").join(container.file_name_of(part)));
         text.is_found = !is_whole_file;
         let syntax = if let PartKind::Text(syntax) = part.kind { Some(syntax) } else { None };

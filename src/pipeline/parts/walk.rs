@@ -1,9 +1,11 @@
-//! Visits all the text in a container, at any depth.
+//! Visits all the text in a container, at any depth, without changing anything.
+//!
+//! `check`, `detect` and `search` use this, and handle each [`PartEvent`] in their own way.
 
 use super::{OpenContainer, PartContent, PartOptions, PartPath, PartText, ValueReader};
 use crate::format::container::{ContainerError, Protection, Result, Unchecked};
 
-/// What a walk comes by. A container's values come before its parts.
+/// Something that a walk has reached. A container's values come before its parts.
 pub(crate) enum PartEvent<'a> {
     /// A container, with the means to decode and to judge its values.
     Values(&'a OpenContainer, &'a ValueReader),
@@ -46,7 +48,7 @@ struct PartWalk<'a> {
 impl PartWalk<'_> {
     fn enter(&mut self, container: &OpenContainer) -> Result<()> {
         if self.skips_signed && container.protection() == Some(Protection::Signed) {
-            return self.pass_over(&container.place, &Unchecked::Signed);
+            return self.skip_unchecked(&container.place, &Unchecked::Signed);
         }
         let values = ValueReader::new(container, self.options)?;
         self.counts.values += values.text_count;
@@ -63,17 +65,17 @@ impl PartWalk<'_> {
             }
             Ok(PartContent::Structure) => Ok(()),
             Ok(PartContent::Unchecked(reason)) | Err(ContainerError::Unchecked(reason)) => {
-                self.pass_over(&listed.place, &reason)
+                self.skip_unchecked(&listed.place, &reason)
             }
             Err(error) => Err(error),
         })
     }
 
-    fn pass_over(&mut self, place: &PartPath, reason: &Unchecked) -> Result<()> {
+    fn skip_unchecked(&mut self, place: &PartPath, reason: &Unchecked) -> Result<()> {
         self.counts.unchecked += 1;
         (self.on_skipped)(place, Some(reason))
     }
 }
 
-/// Is told of each part that a walk skips, with the reason why it cannot be checked. Binary data comes without a reason.
+/// A callback for each part that a walk skips, with the reason why it cannot be checked. Binary data has no reason.
 type OnSkipped<'a> = &'a mut dyn FnMut(&PartPath, Option<&Unchecked>) -> Result<()>;

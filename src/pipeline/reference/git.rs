@@ -1,4 +1,6 @@
-//! Gets older versions of files from git, by running it.
+//! Gets older versions of files from git for `--since`, by running the `git` program.
+//!
+//! Each repository is asked once which files differ from the revision. Renamed files are followed to their old paths.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};

@@ -1,4 +1,7 @@
-//! Compares a text with an older copy of it: to restore what it has lost, and to tell new problems from old ones.
+//! Compares a text with an older copy of it, which comes from git (`--since`) or from a file that the user names.
+//!
+//! - `new_problems` lets `check` report only the problems that the older copy did not have.
+//! - `restoring` lets `fix` put back the characters that the text has lost since then.
 
 mod git;
 mod new_problems;

@@ -1,4 +1,8 @@
-//! Tells the problems that are new in a text from those that an older copy already had.
+//! Separates the new problems in a text from those that an older copy already had, for `check --since`.
+//!
+//! Lines move between versions, so a finding is identified by a hash of its line, or else of its word. Each old finding
+//! excuses one finding with the same hash. A change of encoding, and letters that became `?`, show only in the
+//! comparison and are reported here.
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;

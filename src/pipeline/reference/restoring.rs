@@ -1,4 +1,7 @@
-//! Restores a text from older copies, stores it in the right encoding, and then repairs it.
+//! Restores the characters that a text has lost from older copies of it, called references.
+//!
+//! The text is converted to UTF-8, the lost characters are spliced in, and the result is stored in a suitable encoding.
+//! The ordinary repair then runs on that. `analysis::restore` does the matching between the versions.
 
 use std::io;
 
@@ -22,7 +25,7 @@ pub(crate) struct RestoreRequest<'a> {
     pub repair: &'a RepairRequest,
 }
 
-/// What came of a restoration.
+/// The result of a restoration.
 #[derive(Default)]
 pub(crate) struct Restored {
     /// For each reference that had some of the lost text: its name, and how many characters it gave.
@@ -57,20 +60,23 @@ pub(crate) fn restore(
     // This also settles the encoding of the text.
     changed_storage(text, &mut first)?;
     let Some(utf8) = as_utf8(text)? else { return Ok(restored) };
-    let (utf8, mut model) = restore_from_each(utf8, first, request.references, &mut restored)?;
+    let (utf8, mut used_reference) = restore_from_each(utf8, first, request.references, &mut restored)?;
 
     let old = storage_of(text)?;
     let has_restorations = !restored.counts.is_empty();
     let plain_utf8 = Storage { encoding: Encoding::UTF_8, has_bom: old.is_utf8() && old.has_bom };
-    let model_storage = storage_of(&mut model)?;
+    let reference_storage = storage_of(&mut used_reference)?;
+    // The encodings to try for the result, the best first.
     let mut storages = Vec::new();
     if request.repair.plan.converts() {
         storages.extend(has_restorations.then_some(plain_utf8));
     } else {
-        storages.extend(changed_storage(text, &mut model)?.filter(|_| request.restores_storage));
+        storages.extend(changed_storage(text, &mut used_reference)?.filter(|_| request.restores_storage));
         if has_restorations && text.detection.is_some() && is_ascii(text)? {
             // The text has no encoding of its own to keep.
-            storages.extend((model_storage.encoding.keeps_ascii() && !model_storage.has_bom).then_some(model_storage));
+            storages.extend(
+                (reference_storage.encoding.keeps_ascii() && !reference_storage.has_bom).then_some(reference_storage),
+            );
             storages.push(plain_utf8);
         } else if has_restorations {
             storages.push(old);
@@ -93,7 +99,7 @@ pub(crate) fn restore(
         outcome.report.has_changes = true;
         if let (Mode::Replace(overrides), None) = (request.repair.mode, &outcome.refusal) {
             // In the reference's own encoding, the bytes come back as they were even if that was guessed wrongly.
-            let doubt = restored.doubt.clone().filter(|_| !overrides.force && storage != model_storage);
+            let doubt = restored.doubt.clone().filter(|_| !overrides.force && storage != reference_storage);
             // A loss can change the structure, as when two keys both become `???`. Restoring it changes that back.
             let refusal = original.check_finished(&source, storage.encoding, false, Audience::Unchanged, overrides)?;
             outcome.refusal = refusal.or(doubt.map(Refusal::WeakGuess));
@@ -118,7 +124,7 @@ fn restore_from_each(
     older: &mut dyn Iterator<Item = io::Result<TextInput>>,
     restored: &mut Restored,
 ) -> io::Result<(Source, TextInput)> {
-    let mut model: Option<TextInput> = None;
+    let mut used_reference: Option<TextInput> = None;
     loop {
         let (spliced, count, is_related) = splice(&utf8, &mut reference)?;
         utf8 = spliced;
@@ -126,16 +132,16 @@ fn restore_from_each(
             restored.counts.push((reference.name.clone(), count));
             let doubt = reference.detection.as_ref().and_then(|detection| detection.doubt());
             restored.doubt = doubt.map(|doubt| format!("in {}, {doubt}", reference.name)).or(restored.doubt.take());
-        } else if !is_related && model.is_none() {
+        } else if !is_related && used_reference.is_none() {
             restored.unrelated = Some(reference.name.clone());
         }
         let goes_on = has_losses(&reference)? && has_losses(&with_content(&reference, &utf8, Encoding::UTF_8))?;
-        let best = match model {
+        let best = match used_reference {
             Some(earlier) if count == 0 => earlier,
             _ => reference,
         };
         match goes_on.then(|| older.next()).flatten().transpose()? {
-            Some(next) => (reference, model) = (next, Some(best)),
+            Some(next) => (reference, used_reference) = (next, Some(best)),
             None => return Ok((utf8, best)),
         }
     }

@@ -1,4 +1,7 @@
-//! Looks for lines in a second legacy encoding, which a scan cannot see: any byte is valid in a code page.
+//! Looks for lines in a second legacy encoding, before a file is converted.
+//!
+//! A scan cannot see them, since any byte is valid in a code page, and the conversion would garble them. Detecting
+//! every line would be slow, so only the lines that stand out are detected.
 
 use std::io;
 
@@ -73,7 +76,7 @@ pub(super) fn compare_readings(bytes: &[u8], one: Encoding, other: Encoding) -> 
     (compared, different)
 }
 
-/// The lines with the highest scores so far.
+/// The lines with the highest scores so far, each as its score, its number and its bytes.
 #[derive(Default)]
 struct BestLines(Vec<(u32, u64, Vec<u8>)>);
 
@@ -88,11 +91,13 @@ impl BestLines {
 }
 
 /// Describes a line that is clearly in another encoding than the rest, if there is one.
-///
-/// Only the lines that stand out are detected: those that bring the most new bytes, and the richest ones with whole
-/// words outside ASCII and with single accented letters.
 pub(super) fn find_foreign_line(original: &Original) -> io::Result<Option<String>> {
-    let [mut novel, mut dense, mut sparse] = <[BestLines; 3]>::default();
+    // The lines with the most bytes that no earlier line had.
+    let mut novel = BestLines::default();
+    // The lines with the most different bytes, among those with whole words outside ASCII and those with single accents.
+    let mut dense = BestLines::default();
+    let mut sparse = BestLines::default();
+    // One bit for each byte from 80 to FF.
     let mut seen = 0_u128;
     for_each_line(&original.source, |number, line| {
         let outside_ascii = || line.iter().filter(|byte| !byte.is_ascii());

@@ -67,14 +67,13 @@ pub(super) struct ProposedChange {
 
 impl ProposedChange {
     pub(super) fn new(new: Storage, verification: Verification, shifts_bytes: bool) -> Self {
-        let (kept_labels, recoded_from) = Default::default();
         Self {
             new,
             verification,
             shifts_bytes,
             has_nul: false,
-            kept_labels,
-            recoded_from,
+            kept_labels: Vec::new(),
+            recoded_from: Vec::new(),
             has_false_length: false,
             too_narrow_table: None,
             #[cfg(feature = "program")]
@@ -138,7 +137,7 @@ impl Original {
         if may_be_mixed { Ok(mixture::find_foreign_line(self)?.map(Refusal::Mixed)) } else { Ok(None) }
     }
 
-    /// Naming an encoding says how to read the bytes. It does not make a database into text.
+    /// Refuses binary data, even if the user has named an encoding for it.
     fn check_binary(&self) -> io::Result<Option<Refusal>> {
         let detection = match &self.detection {
             Some(detection) => detection.clone(),
@@ -197,7 +196,8 @@ impl Original {
         self.first_mention_of(mentions, old.encoding)
     }
 
-    /// A file whose parts are in different encodings may be meant that way, as a mailbox is.
+    /// Applies the rules for rewriting some lines in the encoding of the rest. A mix of encodings may be intended, as
+    /// in a mailbox.
     fn check_recoded_parts(&self, change: &ProposedChange) -> io::Result<Option<Refusal>> {
         if change.recoded_from.is_empty() {
             return Ok(None);

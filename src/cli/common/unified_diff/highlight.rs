@@ -31,6 +31,7 @@ pub(super) fn highlighted_lines(old: &[u8], new: Option<&[u8]>) -> Vec<Line> {
     [lines('-', Role::Error, &old, &removed), lines('+', Role::Good, &new, &added)].concat()
 }
 
+/// Returns each range of `old` that differs, with the range of `new` that replaces it.
 fn changes(old: &[CharOrByte], new: &[CharOrByte]) -> Vec<(Range<usize>, Range<usize>)> {
     let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
@@ -46,12 +47,13 @@ fn changes(old: &[CharOrByte], new: &[CharOrByte]) -> Vec<(Range<usize>, Range<u
     Diff::compute(Algorithm::Myers, &input).hunks().map(|hunk| (moved(hunk.before), moved(hunk.after))).collect()
 }
 
+/// Formats one side of a change. Each line starts with `sign`, and text far from the `changed` ranges is left out.
 fn lines(sign: char, role: Role, items: &[CharOrByte], changed: &[Range<usize>]) -> Vec<Line> {
     let mut lines = vec![Line::of(sign.to_string(), role)];
-    let mut run = (String::new(), false);
-    let mut end_run = |run: &mut (String, bool), ends_line: bool| {
-        let look = if run.1 { role.with(Marks::STRESS) } else { Role::Plain.into() };
-        lines.last_mut().into_iter().for_each(|line| line.push(std::mem::take(&mut run.0), look));
+    let mut run = Run::default();
+    let mut end_run = |run: &mut Run, ends_line: bool| {
+        let look = if run.is_changed { role.with(Marks::STRESS) } else { Role::Plain.into() };
+        lines.last_mut().into_iter().for_each(|line| line.push(std::mem::take(&mut run.text), look));
         lines.extend(ends_line.then(|| Line::of(sign.to_string(), role)));
     };
     for (index, &item) in items.iter().enumerate() {
@@ -59,28 +61,35 @@ fn lines(sign: char, role: Role, items: &[CharOrByte], changed: &[Range<usize>])
         let is_near =
             changed.get(next).map_or(changed.is_empty() && index < 2 * REACH, |range| range.start <= index + REACH);
         let is_changed = changed[next..].iter().take_while(|range| range.start <= index).any(|range| index < range.end);
-        if is_changed != run.1 {
+        if is_changed != run.is_changed {
             end_run(&mut run, false);
-            run.1 = is_changed;
+            run.is_changed = is_changed;
         }
         match item {
             Ok('\n') => {
-                run.0.extend(is_changed.then_some('\n'));
+                run.text.extend(is_changed.then_some('\n'));
                 end_run(&mut run, index + 1 < items.len());
             }
-            _ if !is_near => run.0.extend((!run.0.ends_with('…')).then_some('…')),
+            _ if !is_near => run.text.extend((!run.text.ends_with('…')).then_some('…')),
             Ok('\r') if !is_changed && items.get(index + 1) == Some(&Ok('\n')) => {}
             Ok(char)
                 if is_changed
                     && !char.is_ascii()
                     && (is_invisible(char) || char.is_whitespace() || char.is_control()) =>
             {
-                run.0 += &format!("<U+{:04X}>", u32::from(char));
+                run.text += &format!("<U+{:04X}>", u32::from(char));
             }
-            Ok(char) => run.0.push(char),
-            Err(byte) => run.0 += &format!("\\x{byte:02X}"),
+            Ok(char) => run.text.push(char),
+            Err(byte) => run.text += &format!("\\x{byte:02X}"),
         }
     }
     end_run(&mut run, false);
     lines
+}
+
+/// Consecutive characters that are all changed, or all unchanged.
+#[derive(Default)]
+struct Run {
+    text: String,
+    is_changed: bool,
 }

@@ -1,4 +1,7 @@
-//! Prints a unified diff of the old and the new bytes as they stream by, in bounded memory.
+//! Prints a unified diff for `--diff`, while the old and the new bytes stream by.
+//!
+//! No search for matching lines is needed, because the repair delivers each old piece together with the piece that
+//! replaces it. Long lines and hunks wait in temporary files, so memory stays bounded.
 
 mod highlight;
 mod preview;
@@ -22,7 +25,9 @@ const MAX_SHOWN: u64 = 1 << 20;
 /// One or more lines of any length.
 struct SpooledLines {
     bytes: SpooledTempFile,
+    /// The number of complete lines.
     count: u64,
+    /// Whether the last line has no line feed yet.
     is_open: bool,
 }
 
@@ -73,10 +78,15 @@ impl SpooledLines {
     }
 }
 
+/// The lines that a hunk covers in one version.
+struct HunkRange {
+    first: u64,
+    len: u64,
+}
+
 struct Hunk {
-    /// The number of its first line and how many it has, in the old text and in the new.
-    old: (u64, u64),
-    new: (u64, u64),
+    old: HunkRange,
+    new: HunkRange,
     body: SpooledTempFile,
 }
 
@@ -91,15 +101,16 @@ struct UnifiedDiff<W> {
     /// The last lines that are the same, and not yet in a hunk.
     same: VecDeque<SpooledLines>,
     hunk: Option<Hunk>,
-    /// How many lines of each side came before those.
-    passed: (u64, u64),
+    /// How many lines of each version came before those.
+    old_passed: u64,
+    new_passed: u64,
 }
 
 impl<W: Write> UnifiedDiff<W> {
     /// Starts the diff of one file. `name` must come from [`header_name`].
     fn new(name: &str, printer: Option<Printer>, out: W) -> Self {
         let heading = ["---", "+++"].map(|sign| Line::of(format!("{sign} {name}"), Role::Strong)).into();
-        Self { out, printer, heading, open: None, same: VecDeque::new(), hunk: None, passed: (0, 0) }
+        Self { out, printer, heading, open: None, same: VecDeque::new(), hunk: None, old_passed: 0, new_passed: 0 }
     }
 
     fn print(&mut self, line: &Line) -> io::Result<()> {
@@ -118,34 +129,42 @@ impl<W: Write> UnifiedDiff<W> {
     fn push(&mut self, mut old: &[u8], mut new: &[u8]) -> io::Result<()> {
         let count = |bytes| memchr::memchr_iter(b'\n', bytes).count();
         // Where an edit joins or splits lines, the ones between the first difference and the last are one change.
-        let mut surplus = count(old).abs_diff(count(new)) > 0;
+        let mut has_uneven_change = count(old) != count(new);
+        // The length of the lines at the end that are the same.
         let mut tail = 0;
-        if surplus {
+        if has_uneven_change {
             let lines = |bytes| <[u8]>::split_inclusive(bytes, |byte| *byte == b'\n').rev();
             let same = lines(old).zip(lines(new)).take_while(|(old, new)| old == new).map(|(old, _)| old.len());
             tail = same.sum();
         }
         while !old.is_empty() || !new.is_empty() {
             let first = |bytes: &[u8]| memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
-            let mut lens = (first(old), first(new));
-            if surplus && (old[..lens.0] != new[..lens.1] || old.len().min(new.len()) <= tail) {
+            let mut old_len = first(old);
+            let mut new_len = first(new);
+            if has_uneven_change && (old[..old_len] != new[..new_len] || old.len().min(new.len()) <= tail) {
                 tail = tail.min(old.len()).min(new.len());
-                lens = (old.len() - tail, new.len() - tail);
-                surplus = false;
+                old_len = old.len() - tail;
+                new_len = new.len() - tail;
+                has_uneven_change = false;
             }
-            self.push_lines(&old[..lens.0], &new[..lens.1])?;
-            old = &old[lens.0..];
-            new = &new[lens.1..];
+            self.push_lines(&old[..old_len], &new[..new_len])?;
+            old = &old[old_len..];
+            new = &new[new_len..];
             // Of many lines that are the same, only the last few can be shown.
             if self.hunk.is_none() && self.open.is_none() && old == new {
                 let skipped = memchr::memrchr_iter(b'\n', old).nth(CONTEXT).map_or(0, |end| end + 1);
                 let dropped = if skipped > 0 { count(&old[..skipped]) + self.same.drain(..).count() } else { 0 } as u64;
-                self.passed = (self.passed.0 + dropped, self.passed.1 + dropped);
+                self.pass(dropped, dropped);
                 old = &old[skipped..];
                 new = &new[skipped..];
             }
         }
         Ok(())
+    }
+
+    fn pass(&mut self, old_lines: u64, new_lines: u64) {
+        self.old_passed += old_lines;
+        self.new_passed += new_lines;
     }
 
     fn push_lines(&mut self, old: &[u8], new: &[u8]) -> io::Result<()> {
@@ -175,7 +194,7 @@ impl<W: Write> UnifiedDiff<W> {
         }
         while self.hunk.is_none() && self.same.len() > CONTEXT {
             self.same.pop_front();
-            self.passed = (self.passed.0 + 1, self.passed.1 + 1);
+            self.pass(1, 1);
         }
         Ok(())
     }
@@ -192,13 +211,17 @@ impl<W: Write> UnifiedDiff<W> {
 
     /// Adds lines to the hunk, with what they become if they change.
     fn add(&mut self, mut old: SpooledLines, mut new: Option<SpooledLines>) -> io::Result<()> {
-        let starts = (self.passed.0 + 1, self.passed.1 + 1);
-        let body = || SpooledTempFile::new(MAX_IN_MEMORY);
-        let hunk = self.hunk.get_or_insert_with(|| Hunk { old: (starts.0, 0), new: (starts.1, 0), body: body() });
-        let lens = (old.len(), new.as_ref().unwrap_or(&old).len());
-        hunk.old.1 += lens.0;
-        hunk.new.1 += lens.1;
-        self.passed = (self.passed.0 + lens.0, self.passed.1 + lens.1);
+        let after = |passed: u64| HunkRange { first: passed + 1, len: 0 };
+        let hunk = self.hunk.get_or_insert_with(|| Hunk {
+            old: after(self.old_passed),
+            new: after(self.new_passed),
+            body: SpooledTempFile::new(MAX_IN_MEMORY),
+        });
+        let new_len = new.as_ref().unwrap_or(&old).len();
+        hunk.old.len += old.len();
+        hunk.new.len += new_len;
+        self.old_passed += old.len();
+        self.new_passed += new_len;
         let mut body = io::BufWriter::new(&mut hunk.body);
         if let Some(printer) = self.printer {
             let lines = highlighted_lines(&old.shown()?, new.as_mut().map(SpooledLines::shown).transpose()?.as_deref());
@@ -214,7 +237,7 @@ impl<W: Write> UnifiedDiff<W> {
         self.add_context(if self.hunk.is_some() { CONTEXT } else { 0 })?;
         let Some(Hunk { old, new, mut body }) = self.hunk.take() else { return Ok(()) };
         // An empty range is given by the number of the line before it.
-        let [old, new] = [old, new].map(|(start, len)| format!("{},{len}", start - u64::from(len == 0)));
+        let [old, new] = [old, new].map(|HunkRange { first, len }| format!("{},{len}", first - u64::from(len == 0)));
         let mut lines = std::mem::take(&mut self.heading);
         lines.push(Line::of(format!("@@ -{old} +{new} @@"), Role::Key));
         lines.iter().try_for_each(|line| self.print(line))?;

@@ -112,7 +112,7 @@ impl Scheme {
 fn double_byte(euc: Cjk, bytes: &[u8], at_eof: bool) -> Option<Step> {
     match *bytes {
         [lead, trail @ 0x21..=0x7E, ..] => euc.step(&[lead | 0x80, trail | 0x80], true),
-        [_, trail, ..] => Some(Step::malformed(1, Fault::spelling(Reason::BadTrail, trail.into()))),
+        [_, trail, ..] => Some(Step::malformed(1, Fault::with_value(Reason::BadTrail, trail.into()))),
         _ => at_eof.then(|| Step::malformed(1, Fault::truncated(1, 2))),
     }
 }

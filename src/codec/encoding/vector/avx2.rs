@@ -1,5 +1,13 @@
-//! The loops for AVX2. Between UTF-16 and UTF-8, every lane computes its longest possible result, and the bytes that
-//! do not belong are then squeezed out.
+//! Converts between UTF-16, UTF-8 and single-byte encodings with AVX2, 16 or 32 bytes at a time.
+//!
+//! A character's output has a variable length, which vector code cannot produce directly. So each loop works in two
+//! stages:
+//!
+//! 1. Every lane computes the longest output that its character could have.
+//! 2. A bit mask says which of those bytes are not needed. It selects a row of a shuffle table, and one shuffle then
+//!    moves the needed bytes to the front.
+//!
+//! [`Lanes16`] gives the instructions readable names.
 
 use std::arch::x86_64::*;
 
@@ -7,14 +15,16 @@ use super::HighHalf;
 use super::lanes::{Appender, Lanes16, ShuffleTable, load};
 use crate::codec::encoding::ByteOrder;
 
-/// Four lanes of lead, middle, last and a spare byte. A lane's two bits say "no middle" and "no lead".
+/// Packs four lanes of UTF-8, each with a lead, a middle, a last and an unused byte. The two mask bits of a lane drop
+/// its middle byte and its lead byte.
 static UP_TO_THREE_BYTES: ShuffleTable = shuffle_table(&[2, 1, KEPT, DROPPED], 2);
-/// Eight lanes of two bytes. A lane's bit says "no first".
+/// Packs eight lanes of two bytes. The mask bit of a lane drops its first byte.
 static UP_TO_TWO_BYTES: ShuffleTable = shuffle_table(&[1, KEPT], 1);
-/// Eight lanes of two bytes. A lane's bit says "neither".
+/// Packs eight UTF-16 code units. The mask bit of a lane drops both of its bytes.
 static WHOLE_UNITS: ShuffleTable = shuffle_table(&[1, 1], 1);
-/// Eight lanes of last and lead, which change places. A lane's bit says "there is a lead".
-static TURNED_PAIRS: ShuffleTable = {
+/// Packs eight lanes of UTF-8 that have the last byte first, and swaps the two. The mask bit of a lane keeps its lead
+/// byte.
+static SWAPPED_PAIRS: ShuffleTable = {
     let mut table = [[0; 16]; 256];
     let mut mask = 0;
     while mask < 256 {
@@ -33,7 +43,7 @@ const KEPT: usize = 0;
 const DROPPED: usize = usize::MAX;
 
 /// Builds a shuffle table. `lane` has, for each byte of a lane, the mask bit that drops it.
-const fn shuffle_table(lane: &[usize], bits_a_lane: usize) -> ShuffleTable {
+const fn shuffle_table(lane: &[usize], bits_per_lane: usize) -> ShuffleTable {
     let mut table = [[0; 16]; 256];
     let mut mask = 0;
     while mask < 256 {
@@ -42,7 +52,7 @@ const fn shuffle_table(lane: &[usize], bits_a_lane: usize) -> ShuffleTable {
         while byte < 16 {
             let dropped_by = lane[byte % lane.len()];
             table[mask][kept] = byte as u8;
-            kept += (dropped_by != DROPPED && (mask >> (byte / lane.len() * bits_a_lane)) & dropped_by == 0) as usize;
+            kept += (dropped_by != DROPPED && (mask >> (byte / lane.len() * bits_per_lane)) & dropped_by == 0) as usize;
             byte += 1;
         }
         mask += 1;
@@ -89,25 +99,27 @@ pub(crate) fn look_up(high_half: &HighHalf, bytes: &[u8], units: &mut [[u8; 2]])
     if is_available() { unsafe { write_looked_up(high_half, bytes, units) } } else { 0 }
 }
 
+/// Converts blocks of 16 UTF-16 code units, and stops before a block with a lone surrogate. Returns the number of bytes
+/// read.
 #[target_feature(enable = "avx2,popcnt")]
 fn write_utf8(order: ByteOrder, bytes: &[u8], out: &mut Vec<u8>) -> usize {
     let mut out = Appender::new(out, bytes.len() / 2 * 3);
     let mut done = 0;
-    let mut of_ascii = Streak::default();
-    let mut of_two_bytes = Streak::default();
+    let mut ascii_streak = Streak::default();
+    let mut two_byte_streak = Streak::default();
     while let Some(block) = bytes.get(done..done + 32) {
         let units = Lanes16(_mm256_set_m128i(load(&block[16..]), load(block))).in_order(order);
-        let no_middle = units.has(0xFF80, 0);
-        if of_ascii.is_long(!no_middle.bits()) {
+        let no_middle = units.matches(0xFF80, 0);
+        if ascii_streak.is_long(!no_middle.bits()) {
             out.push(units.narrowed(), 16);
             done += 32;
             continue;
         }
-        let mut no_lead = units.has(0xF800, 0);
-        let mut middle = units.right::<6>().field(0x3F, 0x80).or(no_lead.field(0x40, 0));
-        let mut last = units.field(0x3F, 0x80).unless(no_middle, units);
-        if of_two_bytes.is_long(!no_lead.bits()) {
-            let [low, high] = middle.or(last.left::<8>()).halves();
+        let mut no_lead = units.matches(0xF800, 0);
+        let mut middle = units.shr::<6>().and_or(0x3F, 0x80).or(no_lead.and_or(0x40, 0));
+        let mut last = units.and_or(0x3F, 0x80).replaced_where(no_middle, units);
+        if two_byte_streak.is_long(!no_lead.bits()) {
+            let [low, high] = middle.or(last.shl::<8>()).halves();
             let masks = no_middle.lane_bits().to_le_bytes();
             for (lanes, mask) in [(low, masks[0]), (high, masks[1])] {
                 out.push_selected(lanes, &UP_TO_TWO_BYTES, mask, 16 - mask.count_ones());
@@ -116,22 +128,23 @@ fn write_utf8(order: ByteOrder, bytes: &[u8], out: &mut Vec<u8>) -> usize {
             continue;
         }
         let mut is_cut = false;
-        let is_surrogate = units.has(0xF800, 0xD800);
+        let is_surrogate = units.matches(0xF800, 0xD800);
         if is_surrogate.bits() != 0 {
-            let is_high = units.has(0xFC00, 0xD800);
-            let is_low = units.has(0xFC00, 0xDC00);
+            let is_high = units.matches(0xFC00, 0xD800);
+            let is_low = units.matches(0xFC00, 0xDC00);
             if is_high.bits() << 2 != is_low.bits() {
                 break;
             }
             // Each half of a pair gives two of the four bytes.
-            let top_bits = units.field(0x3FF, 0).plus(0x40);
-            let third = units.right::<6>().field(0x0F, 0x80).or(units.previous().left::<4>().field(0x30, 0));
-            middle = middle.unless(is_high, top_bits.right::<8>().field(0x07, 0xF0)).unless(is_low, third);
-            last = last.unless(is_high, top_bits.right::<2>().field(0x3F, 0x80));
+            let top_bits = units.and_or(0x3FF, 0).plus(0x40);
+            let third = units.shr::<6>().and_or(0x0F, 0x80).or(units.previous().shl::<4>().and_or(0x30, 0));
+            middle =
+                middle.replaced_where(is_high, top_bits.shr::<8>().and_or(0x07, 0xF0)).replaced_where(is_low, third);
+            last = last.replaced_where(is_high, top_bits.shr::<2>().and_or(0x3F, 0x80));
             no_lead = no_lead.or(is_surrogate);
             is_cut = is_high.bits() >> 31 == 1;
         }
-        let front = units.right::<12>().field(0x0F, 0xE0).or(middle.left::<8>());
+        let front = units.shr::<12>().and_or(0x0F, 0xE0).or(middle.shl::<8>());
         let [first, third] = Lanes16(_mm256_unpacklo_epi16(front.0, last.0)).halves();
         let [second, fourth] = Lanes16(_mm256_unpackhi_epi16(front.0, last.0)).halves();
         let masks = (no_middle.bits() & 0x5555_5555 | no_lead.bits() & 0xAAAA_AAAA).to_le_bytes();
@@ -147,15 +160,16 @@ fn write_utf8(order: ByteOrder, bytes: &[u8], out: &mut Vec<u8>) -> usize {
     done
 }
 
+/// Converts blocks of 16 UTF-8 bytes. Returns the number of bytes read.
 #[target_feature(enable = "avx2,popcnt")]
 fn write_utf16(order: ByteOrder, text: &str, out: &mut Vec<u8>) -> usize {
     let mut out = Appender::new(out, text.len() * 2);
     let mut done = 0;
-    let mut of_ascii = Streak::default();
+    let mut ascii_streak = Streak::default();
     while let Some(block) = text.as_bytes().get(done..done + 18) {
         let from = |index: usize| Lanes16(_mm256_cvtepu8_epi16(load(&block[index..])));
         let lead = from(0);
-        if of_ascii.is_long(_mm_movemask_epi8(load(block)) as u32) {
+        if ascii_streak.is_long(_mm_movemask_epi8(load(block)) as u32) {
             let [low, high] = lead.in_order(order).halves();
             out.push(low, 16);
             out.push(high, 16);
@@ -163,17 +177,21 @@ fn write_utf16(order: ByteOrder, text: &str, out: &mut Vec<u8>) -> usize {
             continue;
         }
         // Each lane reads the character that would start at its byte.
-        let of_two = lead.left::<6>().or(from(1).field(0x3F, 0));
-        let of_three = of_two.left::<6>().or(from(2).field(0x3F, 0));
-        let mut units = of_two.field(0x7FF, 0).unless(lead.has(0x80, 0), lead).unless(lead.has(0xF0, 0xE0), of_three);
+        let from_two_bytes = lead.shl::<6>().or(from(1).and_or(0x3F, 0));
+        let from_three_bytes = from_two_bytes.shl::<6>().or(from(2).and_or(0x3F, 0));
+        let mut units = from_two_bytes
+            .and_or(0x7FF, 0)
+            .replaced_where(lead.matches(0x80, 0), lead)
+            .replaced_where(lead.matches(0xF0, 0xE0), from_three_bytes);
         let mut unwanted = _mm_movemask_epi8(_mm_cmplt_epi8(load(block), _mm_set1_epi8(0xC0_u8 as i8))) as u16;
-        let is_four = lead.has(0xF0, 0xF0);
+        let is_four = lead.matches(0xF0, 0xF0);
         let mut len = 16;
         if is_four.bits() != 0 {
             // The low surrogate takes the lane of the second byte, so a lead in the last lane has to wait.
             let is_second = is_four.previous();
-            let high = of_three.right::<4>().field(0x7FF, 0).plus(0xD800 - 0x40);
-            units = units.unless(is_four, high).unless(is_second, of_three.field(0x3FF, 0xDC00));
+            let high = from_three_bytes.shr::<4>().and_or(0x7FF, 0).plus(0xD800 - 0x40);
+            units =
+                units.replaced_where(is_four, high).replaced_where(is_second, from_three_bytes.and_or(0x3FF, 0xDC00));
             len -= is_four.bits() >> 31;
             unwanted = unwanted & !is_second.lane_bits() | is_four.lane_bits() & 0x8000;
         }
@@ -192,7 +210,7 @@ fn write_utf16(order: ByteOrder, text: &str, out: &mut Vec<u8>) -> usize {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn looked_up(table: &HighHalf, block: __m256i) -> [Lanes16; 2] {
-    // In the order that unpacking, which stays within each half, puts right again.
+    // Unpacking works within each 128-bit half. Reorder the bytes first, so that they come out in their original order.
     let block = _mm256_permute4x64_epi64::<0b11_01_10_00>(block);
     let mut lows = _mm256_max_epi8(block, _mm256_setzero_si256());
     let mut highs = _mm256_setzero_si256();
@@ -245,23 +263,23 @@ impl Utf8Pairs {
     fn write_utf8(&self, bytes: &[u8], out: &mut Vec<u8>) -> usize {
         let mut out = Appender::new(out, bytes.len() * 2);
         let mut done = 0;
-        let mut of_ascii = Streak::default();
+        let mut ascii_streak = Streak::default();
         while let Some(block) = bytes.get(done..done + 32) {
             let block = Lanes16(_mm256_set_m128i(load(&block[16..]), load(block)));
-            if of_ascii.is_long(block.bits()) {
+            if ascii_streak.is_long(block.bits()) {
                 block.halves().into_iter().for_each(|half| out.push(half, 16));
                 done += 32;
                 continue;
             }
             let [front, back] = looked_up(&self.0, block.0);
-            if front.has(0xFFFF, 0xFFFF).or(back.has(0xFFFF, 0xFFFF)).bits() != 0 {
+            if front.matches(0xFFFF, 0xFFFF).or(back.matches(0xFFFF, 0xFFFF)).bits() != 0 {
                 break;
             }
             let [first, second] = front.halves();
             let [third, fourth] = back.halves();
             let masks = block.bits().to_le_bytes();
             for (lanes, mask) in [(first, masks[0]), (second, masks[1]), (third, masks[2]), (fourth, masks[3])] {
-                out.push_selected(lanes, &TURNED_PAIRS, mask, 8 + mask.count_ones());
+                out.push_selected(lanes, &SWAPPED_PAIRS, mask, 8 + mask.count_ones());
             }
             done += 32;
         }

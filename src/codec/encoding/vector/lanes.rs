@@ -1,4 +1,5 @@
-//! Readable names for AVX2 instructions, and all the raw loads and stores.
+//! Wraps the AVX2 instructions that [`super::avx2`] uses in readable names, and checks the bounds of its loads and
+//! stores.
 
 use std::arch::x86_64::*;
 
@@ -17,21 +18,23 @@ pub(super) fn load(bytes: &[u8]) -> __m128i {
 /// Stores 16 bytes at a time into a vector's spare capacity, and then extends its length over the wanted ones.
 pub(super) struct Appender<'a> {
     out: &'a mut Vec<u8>,
-    room: (*mut u8, usize),
+    start: *mut u8,
+    /// The last index at which 16 bytes still fit.
+    last_place: usize,
     len: usize,
 }
 
 impl<'a> Appender<'a> {
     pub(super) fn new(out: &'a mut Vec<u8>, at_most: usize) -> Self {
         out.reserve(at_most + 16);
-        Self { room: (out.as_mut_ptr(), out.capacity() - 16), len: out.len(), out }
+        Self { start: out.as_mut_ptr(), last_place: out.capacity() - 16, len: out.len(), out }
     }
 
     /// Appends the first `count` of 16 bytes.
     #[inline]
     #[target_feature(enable = "avx2")]
     pub(super) fn push(&mut self, bytes: __m128i, count: u32) {
-        let (start, last_place) = self.room;
+        let Self { start, last_place, .. } = *self;
         assert!(self.len <= last_place && count <= 16);
         // SAFETY: 16 bytes from `last_place` are still within the allocation.
         unsafe { _mm_storeu_si128(start.add(self.len).cast(), bytes) };
@@ -62,7 +65,7 @@ impl<'a> Appender<'a> {
     }
 }
 
-/// Sixteen 16-bit lanes, so that the formulas below can be read.
+/// A vector of sixteen 16-bit lanes.
 #[derive(Clone, Copy)]
 pub(super) struct Lanes16(pub __m256i);
 
@@ -76,7 +79,7 @@ impl Lanes16 {
     /// Computes `(self & mask) | tag` in each lane.
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn field(self, mask: u16, tag: u16) -> Self {
+    pub(super) fn and_or(self, mask: u16, tag: u16) -> Self {
         Self(_mm256_and_si256(self.0, Self::all(mask).0)).or(Self::all(tag))
     }
 
@@ -94,27 +97,27 @@ impl Lanes16 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn left<const BITS: i32>(self) -> Self {
+    pub(super) fn shl<const BITS: i32>(self) -> Self {
         Self(_mm256_slli_epi16::<BITS>(self.0))
     }
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn right<const BITS: i32>(self) -> Self {
+    pub(super) fn shr<const BITS: i32>(self) -> Self {
         Self(_mm256_srli_epi16::<BITS>(self.0))
     }
 
     /// Returns all ones where `self & mask == value`.
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn has(self, mask: u16, value: u16) -> Self {
-        Self(_mm256_cmpeq_epi16(self.field(mask, 0).0, Self::all(value).0))
+    pub(super) fn matches(self, mask: u16, value: u16) -> Self {
+        Self(_mm256_cmpeq_epi16(self.and_or(mask, 0).0, Self::all(value).0))
     }
 
     /// Selects `other` in the lanes where `condition` is all ones, and `self` elsewhere.
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn unless(self, condition: Self, other: Self) -> Self {
+    pub(super) fn replaced_where(self, condition: Self, other: Self) -> Self {
         Self(_mm256_blendv_epi8(self.0, other.0, condition.0))
     }
 
@@ -143,7 +146,7 @@ impl Lanes16 {
     #[inline]
     #[target_feature(enable = "avx2")]
     pub(super) fn in_order(self, order: ByteOrder) -> Self {
-        if order == ByteOrder::Big { self.left::<8>().or(self.right::<8>()) } else { self }
+        if order == ByteOrder::Big { self.shl::<8>().or(self.shr::<8>()) } else { self }
     }
 
     #[inline]

@@ -1,4 +1,7 @@
-//! Random access to bytes, from any thread.
+//! Defines [`Source`], which gives random access to bytes in memory, in a file or from a pipe.
+//!
+//! A source never changes. An edit, or more bytes at the end, gives a new source that shares the stored bytes. So
+//! background threads can read one while the user edits, and undo only has to keep the older source.
 
 #[cfg(feature = "program")]
 mod editing;

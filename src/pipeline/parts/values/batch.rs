@@ -1,4 +1,5 @@
-//! Joins the texts of many values, so that they can be searched at once.
+//! Joins the texts of many values into batches, so that `search` can match them at once and map each match back to its
+//! value.
 
 use std::fmt::Write;
 use std::ops::Range;

@@ -1,4 +1,6 @@
-//! One thing that is wrong with a value or with a declared encoding, in words.
+//! Defines [`ValueFinding`], a problem in one value of a container or in the encoding that a part declares.
+//!
+//! Unlike a `Finding` from a scan, it owns its text and its messages, so it outlives the batch that it came from.
 
 use std::ops::Range;
 

@@ -1,8 +1,10 @@
-//! Judges the short values of a container: names, tags, cells and paragraphs.
+//! Checks the short values of a container: names, tags, cells and paragraphs.
 //!
-//! One value is too short to tell much, so they are pooled. A first pass samples the values and settles which encoding they
-//! are really in (`reader`). A second pass decodes them and scans them for damage, many at a time (`scan`). Then each repair
-//! is checked against what its value may become (`repairs`).
+//! One value is too short to tell much, so values are examined together:
+//!
+//! 1. `reader` samples them, and decides which encoding they are really in.
+//! 2. `scan` looks for damage in the decoded values, many at a time.
+//! 3. `repairs` works out the new text of each value, and checks that the container can store it.
 
 #[cfg(feature = "program")]
 mod batch;
@@ -41,7 +43,7 @@ pub(crate) struct JudgedValue {
     pub misreading: Option<String>,
     /// In order. One about the encoding comes first.
     pub findings: Vec<ValueFinding>,
-    /// What the plan makes of it, if it changes.
+    /// Its new text and bytes, if the plan changes it.
     pub repair: Option<NewValue>,
     /// Why it stays as it is, although the plan would repair it.
     pub obstacle: Option<&'static str>,
@@ -81,7 +83,7 @@ impl JudgedValue {
     }
 }
 
-/// What came of judging all the values of a container.
+/// The result of checking all the values of a container.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ValueOutcome {
     /// The new encoding of the shared label, if the plan corrects it.

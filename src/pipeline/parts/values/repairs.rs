@@ -1,4 +1,7 @@
-//! Turns the findings of a value into its new text, unless the value may not become that.
+//! Applies the repairs of a value's findings to get its new text, and checks that the container can take that text.
+//!
+//! A repair is dropped, with the reason, if it does not fit its field or the file's encoding, or if a new name would
+//! collide with another or point to another folder.
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
@@ -92,7 +95,7 @@ impl<'a> RepairCheck<'a> {
                     Ok(())
                 })?;
                 hashes.sort_unstable();
-                // Growing the table later would hold two of it at once.
+                // Reserve the room now, since growing the table would briefly need twice the memory.
                 self.new_names.reserve(may_change);
                 none.insert(hashes)
             }

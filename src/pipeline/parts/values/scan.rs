@@ -21,7 +21,7 @@ const KINDS: Kinds = {
 
 /// Returns how a byte of a value is written in JSON, if not as itself. Each segment of a path becomes a string of its own,
 /// so that a folder's name is judged alike wherever it stands.
-fn spelling(byte: u8, is_path: bool) -> Option<&'static str> {
+fn json_escape(byte: u8, is_path: bool) -> Option<&'static str> {
     match byte {
         b'"' => Some("\\\""),
         b'\\' => Some("\\\\"),
@@ -42,7 +42,7 @@ struct OffsetMap {
 impl OffsetMap {
     /// Returns the offset in the value that is written at `in_json`, if one is.
     fn offset(&mut self, value: &JudgedValue, in_json: usize) -> Option<usize> {
-        let len_of = |at: usize| spelling(value.text.as_bytes()[at], value.is_name()).map_or(1, str::len);
+        let len_of = |at: usize| json_escape(value.text.as_bytes()[at], value.is_name()).map_or(1, str::len);
         while self.in_json > in_json {
             self.in_value -= 1;
             self.in_json -= len_of(self.in_value);
@@ -67,8 +67,8 @@ pub(super) fn add_findings(values: &mut [JudgedValue], scope: &Scope) -> io::Res
         starts.push((json.len(), index));
         let mut done = 0;
         for (at, byte) in value.text.bytes().enumerate() {
-            if let Some(spelled) = spelling(byte, value.is_name()) {
-                json.extend([&value.text[done..at], spelled]);
+            if let Some(escape) = json_escape(byte, value.is_name()) {
+                json.extend([&value.text[done..at], escape]);
                 done = at + 1;
             }
         }

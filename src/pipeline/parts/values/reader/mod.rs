@@ -1,4 +1,8 @@
-//! Settles which encodings the values of a container are really in, and decodes each.
+//! Decides which encodings the values of a container are really in, and decodes each value.
+//!
+//! Values that declare the same encoding form a group. Within a group, those that are valid UTF-8 and the others are
+//! sampled into separate pools, and the others also into a pool for each field. Detection gives a verdict on each pool.
+//! A value is then read in the encoding of its pool, unless it clearly reads better in another.
 
 #[cfg(feature = "program")]
 mod detections;
@@ -29,7 +33,7 @@ const MIN_FIELD_VALUES: u64 = 4;
 /// How many values that do not fit their pool are judged alone. Each takes about a millisecond.
 const MAX_JUDGED_ALONE: u32 = 5000;
 /// By how many bits another reading of one value must be more plausible, to count against the verdict on its pool.
-const DISSENT_BITS: f64 = 12.0;
+const MIN_BITS_TO_OVERRULE_POOL: f64 = 12.0;
 
 /// Distinct values, one on each line. A repeated value, such as a folder's name, is no new evidence.
 #[derive(Default)]
@@ -57,7 +61,7 @@ impl ValueSample {
     }
 }
 
-/// A sample with its verdict.
+/// A sample of values, and the encoding that was detected for it.
 #[derive(Default)]
 struct Pool {
     sample: ValueSample,
@@ -68,13 +72,14 @@ struct Pool {
 struct ValueGroup {
     declared: DeclaredEncoding,
     has_names: bool,
-    /// Those outside ASCII that are valid UTF-8, and the others.
+    /// The values that are not ASCII, and are valid UTF-8.
     utf8: Pool,
+    /// The values that are not valid UTF-8.
     legacy: Pool,
     legacy_by_field: HashMap<String, Pool>,
 }
 
-/// How one value reads.
+/// One decoded value.
 pub(crate) struct ValueText {
     pub text: String,
     pub encoding: Encoding,
@@ -224,12 +229,12 @@ impl ValueReader {
     pub(crate) fn read(&self, value: &ContainerValue<'_>) -> ValueText {
         let declared = value.declared.encoding;
         let Some(group) = self.group_of(value).filter(|_| !value.bytes.is_ascii()) else {
-            return as_it_stands(declared, value.bytes);
+            return decoded_as(declared, value.bytes);
         };
         let mut whole = ValueText { text: String::new(), encoding: declared, is_sure: true, is_malformed: false };
         for (index, bytes) in segments(value).enumerate() {
             let segment =
-                if bytes.is_ascii() { as_it_stands(declared, bytes) } else { self.read_segment(group, value, bytes) };
+                if bytes.is_ascii() { decoded_as(declared, bytes) } else { self.read_segment(group, value, bytes) };
             whole.text.extend((index > 0).then_some('/'));
             whole.text.push_str(&segment.text);
             whole.encoding = if whole.encoding == declared { segment.encoding } else { whole.encoding };
@@ -239,6 +244,7 @@ impl ValueReader {
         whole
     }
 
+    /// Decodes a value that is not ASCII, or one segment of a path.
     fn read_segment(&self, group: &ValueGroup, value: &ContainerValue<'_>, bytes: &[u8]) -> ValueText {
         let declared = group.declared.encoding;
         // A few values fit the declared encoding too easily to overrule a sure verdict on the whole container. Each of them
@@ -257,45 +263,20 @@ impl ValueReader {
             Some(ValueText { text: cleanly_decoded(encoding, bytes)?, encoding, is_sure, is_malformed: false })
         };
         if is_utf8(bytes) {
-            let utf8 = match &group.utf8.verdict {
-                Some(verdict) => ValueText { is_sure: verdict.is_sure, ..as_it_stands(verdict.encoding, bytes) },
-                None => as_it_stands(Encoding::UTF_8, bytes),
-            };
-            let may_be_chance = group.legacy.sample.count >= group.utf8.sample.count;
-            let by_chance = may_be_chance.then(in_legacy).flatten();
-            // Among many East Asian values, one or two characters that are also valid UTF-8 prove nothing.
-            let is_outnumbered = group.utf8.sample.count * 4 <= group.legacy.sample.count
-                && bytes.iter().filter(|byte| !byte.is_ascii()).count() <= 4;
-            let is_likelier = |legacy: &ValueText| {
-                is_outnumbered && legacy.is_sure && legacy.encoding.is_multi_byte()
-                    || score(&legacy.text).bits <= score(&utf8.text).bits
-            };
-            return by_chance.filter(is_likelier).unwrap_or(utf8);
+            return read_valid_utf8(group, bytes, in_legacy);
         }
         let Some(reading) = in_legacy() else { return self.read_alone(group, legacy, bytes) };
         if reading.encoding == declared || group.declared.correction == Correction::Relabel {
             return reading;
         }
-        // A few values of a pool may be in the declared encoding after all, or in the commonest one.
-        let rival = if declared.is_unicode() { Encoding::WINDOWS_1252 } else { declared };
-        // A Western language never has four letters outside ASCII in a row, which saves scoring most other text.
-        let is_western = declared.is_unicode() || declared == Encoding::ISO_8859_1 || group.declared.is_default;
-        if is_western && bytes.split(u8::is_ascii).any(|run| run.len() >= 4) {
-            return reading;
-        }
-        let margin = if is_contested { 0.0 } else { DISSENT_BITS };
-        let is_better =
-            |other: &String| *other != reading.text && score(other).bits + margin < score(&reading.text).bits;
-        match cleanly_decoded(rival, bytes).filter(is_better) {
-            Some(text) => ValueText { text, encoding: rival, is_sure: rival == declared, is_malformed: false },
-            None => reading,
-        }
+        let margin = if is_contested { 0.0 } else { MIN_BITS_TO_OVERRULE_POOL };
+        better_reading(&group.declared, bytes, &reading.text, margin).unwrap_or(reading)
     }
 
     /// Reads bytes that do not fit the verdict on their pool.
     fn read_alone(&self, group: &ValueGroup, pool: Option<&EncodingVerdict>, bytes: &[u8]) -> ValueText {
         let expected = pool.map_or(group.declared.encoding, |verdict| verdict.encoding);
-        let as_expected = as_it_stands(expected, bytes);
+        let as_expected = decoded_as(expected, bytes);
         let is_only_cut =
             as_expected.text.find(char::REPLACEMENT_CHARACTER).is_some_and(|at| at + 3 == as_expected.text.len());
         let is_alone = !(is_only_cut && expected.is_multi_byte() && !expected.is_unicode());
@@ -329,8 +310,41 @@ impl ValueReader {
     }
 }
 
-fn as_it_stands(encoding: Encoding, bytes: &[u8]) -> ValueText {
+fn decoded_as(encoding: Encoding, bytes: &[u8]) -> ValueText {
     let decoded = encoding.decode(bytes);
     let is_malformed = decoded.is_err();
     ValueText { text: decoded.unwrap_or_else(|_| encoding.decode_lossy(bytes)), encoding, is_sure: true, is_malformed }
+}
+
+/// Decodes bytes that are valid UTF-8. If they may be so by chance, the reading from `in_legacy` competes.
+fn read_valid_utf8(group: &ValueGroup, bytes: &[u8], in_legacy: impl FnOnce() -> Option<ValueText>) -> ValueText {
+    let utf8 = match &group.utf8.verdict {
+        Some(verdict) => ValueText { is_sure: verdict.is_sure, ..decoded_as(verdict.encoding, bytes) },
+        None => decoded_as(Encoding::UTF_8, bytes),
+    };
+    if group.legacy.sample.count < group.utf8.sample.count {
+        return utf8;
+    }
+    // Among many East Asian values, one or two characters that are also valid UTF-8 prove nothing.
+    let is_outnumbered = group.utf8.sample.count * 4 <= group.legacy.sample.count
+        && bytes.iter().filter(|byte| !byte.is_ascii()).count() <= 4;
+    let is_likelier = |legacy: &ValueText| {
+        is_outnumbered && legacy.is_sure && legacy.encoding.is_multi_byte()
+            || score(&legacy.text).bits <= score(&utf8.text).bits
+    };
+    in_legacy().filter(is_likelier).unwrap_or(utf8)
+}
+
+/// Tries `bytes` in the declared encoding, or in windows-1252 if that is Unicode, since a few values of a pool may be
+/// in it after all. Returns that reading if it beats `pool_text` by `margin` bits.
+fn better_reading(declared: &DeclaredEncoding, bytes: &[u8], pool_text: &str, margin: f64) -> Option<ValueText> {
+    // A Western language never has four letters outside ASCII in a row, which saves scoring most other text.
+    let is_western = declared.encoding.is_unicode() || declared.encoding == Encoding::ISO_8859_1 || declared.is_default;
+    if is_western && bytes.split(u8::is_ascii).any(|run| run.len() >= 4) {
+        return None;
+    }
+    let encoding = if declared.encoding.is_unicode() { Encoding::WINDOWS_1252 } else { declared.encoding };
+    let text = cleanly_decoded(encoding, bytes)?;
+    let is_better = text != pool_text && score(&text).bits + margin < score(pool_text).bits;
+    is_better.then_some(ValueText { text, encoding, is_sure: encoding == declared.encoding, is_malformed: false })
 }
