@@ -2,7 +2,6 @@
 
 #[cfg(feature = "program")]
 pub(crate) mod convert;
-#[cfg_attr(not(feature = "program"), allow(dead_code, unused_imports, reason = "it also serves the program"))]
 pub mod detect;
 #[cfg(feature = "program")]
 pub(crate) mod diff;

@@ -18,6 +18,7 @@ impl Detection {
     }
 
     /// Returns whether the guessed encoding is so rare that the file is more likely to be a table or a drawing.
+    #[cfg(feature = "program")]
     pub(crate) fn is_rare_guess(&self) -> bool {
         self.basis == Basis::Statistics && prior(self.encoding()) >= RARE_BITS
     }

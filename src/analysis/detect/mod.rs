@@ -12,6 +12,8 @@
 //! assert!(detect(b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR").is_binary);
 //! ```
 
+#[cfg(feature = "program")]
+mod all_encodings;
 mod binary;
 mod blobs;
 mod decide;
@@ -21,6 +23,7 @@ mod excerpt;
 mod explanation;
 mod neighbours;
 mod ranking;
+#[cfg(feature = "program")]
 mod recheck;
 mod repeats;
 mod sample;
@@ -40,9 +43,12 @@ use std::io;
 pub(crate) use binary::format_name;
 pub(crate) use excerpt::{FEW_LETTERS, telling_letters};
 pub(crate) use neighbours::Neighbours;
+#[cfg(feature = "program")]
 pub(crate) use recheck::Hindsight;
 use sample::InputSample;
-pub(crate) use stream::{Late, detect_stream, drain_stream};
+#[cfg(feature = "program")]
+pub(crate) use stream::drain_stream;
+pub(crate) use stream::{Late, detect_stream};
 pub(crate) use utf8::{is_cut_latin_letter, may_be_utf8_by_chance};
 
 use crate::analysis::language::Languages;
@@ -189,8 +195,9 @@ pub(crate) fn settle(
 
 /// Ranks every encoding, likeliest first. Those that [`detect`] does not list have a confidence of 0, and those that
 /// give the same text have the same confidence. It takes a few milliseconds.
+#[cfg(feature = "program")]
 pub(crate) fn rank_source(source: &Source, languages: Languages) -> io::Result<Vec<Candidate>> {
-    Ok(statistics::rank_all(&InputSample::of_source(source)?.expecting(languages)))
+    Ok(all_encodings::rank_all(&InputSample::of_source(source)?.expecting(languages)))
 }
 
 /// Returns the legacy encoding in which a short text, such as a line, reads best.

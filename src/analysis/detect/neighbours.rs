@@ -31,6 +31,7 @@ impl Neighbours {
         Some(Self { count, votes: best.equivalents.iter().chain([&best.encoding]).map(|it| (*it, count)).collect() })
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn merge(&mut self, other: &Self) {
         self.count += other.count;
         for &(encoding, more) in &other.votes {
@@ -47,6 +48,7 @@ impl Neighbours {
     }
 
     /// Returns the votes of a `wider` set of files for this set's usual encodings, if the two sets agree.
+    #[cfg(feature = "program")]
     pub(crate) fn backed_by(&self, wider: &Self) -> Option<Self> {
         let mut votes = wider.votes.clone();
         votes.retain(|(encoding, _)| self.usual().any(|own| own == *encoding));

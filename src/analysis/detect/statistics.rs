@@ -4,10 +4,10 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::decide::{MAX_CANDIDATES, MAX_GUESS, as_binary, candidate, decide, first_non_ascii, from_ranking};
+use super::decide::{MAX_CANDIDATES, MAX_GUESS, as_binary, candidate, first_non_ascii, from_ranking};
 use super::excerpt::Excerpt;
 use super::explanation::{differences, first_difference, preview};
-use super::ranking::{EncodingGroup, RankedEncoding, prior, probabilities, rank, rank_with_unknown, sort_by_cost};
+use super::ranking::{EncodingGroup, RankedEncoding, prior, probabilities, rank_with_unknown, sort_by_cost};
 use super::sample::InputSample;
 use super::utf8::Utf8Counts;
 use super::{Basis, Candidate, Declaration, Detection, FEW_LETTERS, binary, find_declaration};
@@ -35,8 +35,6 @@ const RARE_LEAD: f64 = 200.0;
 const PLACES_TRIED: usize = 3;
 /// The number of characters of a preview that always fit on the screen.
 const VISIBLE_CHARS: usize = 40;
-/// The number of bytes that [`rank_all`] scores in the encodings that detection does not list.
-const RANKED_LEN: usize = 512;
 
 /// Detects the encoding by language statistics. Damaged UTF-8 is ranked too, if its counts are given.
 pub(super) fn by_statistics(sample: &InputSample, utf8: Option<&Utf8Counts>) -> Detection {
@@ -60,7 +58,7 @@ pub(super) fn by_statistics(sample: &InputSample, utf8: Option<&Utf8Counts>) -> 
     let follows_neighbours = sample.neighbours.count > 0 && sample.neighbours.favour_usual(&mut ranking, &excerpt);
     let mut declaration = find_declaration(sample.head(), ranking[0].encoding);
     if let Some(declaration) = &mut declaration {
-        apply_declaration(declaration, &mut ranking, &excerpt, has_one_symbol(sample));
+        apply_declaration(declaration, &mut ranking, &excerpt, lacks_words(sample));
     }
     let is_unknown = unknown_cost < ranking[0].cost;
     if is_unknown {
@@ -178,21 +176,22 @@ fn limit_lead_in_unknown_language(ranking: &mut [RankedEncoding], excerpt: &Exce
     sort_by_cost(ranking);
 }
 
-/// Returns whether the sample has exactly one non-ASCII byte, with no letter next to it.
-fn has_one_symbol(sample: &InputSample) -> bool {
-    let is_isolated =
-        |bytes: &[u8], index: usize| !bytes[index.saturating_sub(1)..].iter().take(3).any(u8::is_ascii_alphabetic);
-    sample.counts()[0x80..].iter().sum::<usize>() == 1
-        && sample.find(|byte| byte >= 0x80).is_some_and(|(part, index)| is_isolated(&part.bytes, index))
+/// Returns whether the non-ASCII bytes mostly stand alone, as in a keymap, a table of characters or English text with a
+/// few symbols. The language model judges words, so it cannot tell which encoding of such bytes is right.
+fn lacks_words(sample: &InputSample) -> bool {
+    let is_separator = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphabetic();
+    let is_lone = |word: &&[u8]| word.len() <= 2 && word.iter().filter(|byte| !byte.is_ascii()).count() == 1;
+    let lone = sample.parts.iter().flat_map(|part| part.bytes.split(is_separator)).filter(is_lone).count();
+    lone * 4 >= sample.counts()[0x80..].iter().sum::<usize>() * 3
 }
 
-/// Gives the declared encoding a bonus, and marks the declaration as contradicted if that does not put it first. A single
-/// symbol is never enough to contradict a declaration.
+/// Gives the declared encoding a bonus, and marks the declaration as contradicted if that does not put it first. If the
+/// sample [lacks words](lacks_words), only invalid bytes can contradict a declaration.
 fn apply_declaration(
     declaration: &mut Declaration,
     ranking: &mut [RankedEncoding],
     excerpt: &Excerpt<'_>,
-    has_one_symbol: bool,
+    lacks_words: bool,
 ) {
     let Some(declared) = declaration.encoding else { return };
     let is_declared =
@@ -204,9 +203,10 @@ fn apply_declaration(
         let mut is_readable = true;
         for (_, _, unit) in differences(excerpt, best, declared) {
             disputed += 1.0;
-            is_readable &= unit.fault().is_none() && !unit.chars().any(char::is_control);
+            // Real text has ASCII controls, such as Ctrl-V in Vim's scripts. They are disputed because TCVN has letters there.
+            is_readable &= unit.fault().is_none() && !unit.chars().any(|char| char.is_control() && !char.is_ascii());
         }
-        if is_readable && has_one_symbol {
+        if is_readable && lacks_words {
             entry.cost = entry.cost.min(best_cost) - DECLARED_BITS;
         } else if is_readable {
             entry.cost -= DECLARED_BITS + DISPUTED_BITS * disputed + FIRST_DISPUTED_BITS * disputed.min(FIRST_DISPUTED);
@@ -224,31 +224,4 @@ pub(super) fn best_legacy(sample: &InputSample) -> Candidate {
     let (ranking, unknown_cost) = rank_with_unknown(EncodingGroup::legacy(sample, None), &Excerpt::of(sample));
     let confidence = probabilities(&ranking, unknown_cost)[0] * MAX_GUESS;
     candidate(sample, &ranking[0], confidence, first_non_ascii(sample))
-}
-
-/// Ranks every encoding: first the detected candidates with their equivalents, and then all others.
-pub(super) fn rank_all(sample: &InputSample) -> Vec<Candidate> {
-    let mut all = Vec::new();
-    for detected in decide(sample).candidates {
-        let equivalent = |&encoding: &Encoding| Candidate {
-            encoding,
-            portable_name: encoding.name(),
-            equivalents: Vec::new(),
-            ..detected.clone()
-        };
-        let equivalents: Vec<_> = detected.equivalents.iter().map(equivalent).collect();
-        all.extend(std::iter::once(detected).chain(equivalents));
-    }
-    let (part, index) = sample.find(|byte| byte >= 0x80).unwrap_or((&sample.parts[0], 0));
-    let rest = &part.bytes[index.saturating_sub(RANKED_LEN / 8) & !3..];
-    let bytes = &rest[..rest.len().min(RANKED_LEN)];
-    let excerpt = Excerpt::whole(bytes, part.at_eof && rest.len() <= RANKED_LEN);
-    let others = Encoding::all().filter(|&encoding| all.iter().all(|listed| listed.encoding != encoding));
-    let mut ranking = rank(others.map(EncodingGroup::new), &excerpt);
-    // A reading that is mostly faults has few characters to score, which must not count in its favour.
-    let faults = |encoding: Encoding| encoding.units(bytes).filter_map(|unit| unit.fault()).count();
-    ranking.sort_by_cached_key(|entry| faults(entry.encoding).checked_ilog(4).unwrap_or_default());
-    let preview_offset = first_non_ascii(sample);
-    all.extend(ranking.iter().map(|entry| candidate(sample, entry, 0.0, preview_offset)));
-    all
 }

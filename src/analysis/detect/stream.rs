@@ -22,6 +22,7 @@ const READ_LEN: usize = 64 << 10;
 /// How much of the ASCII before the first other byte is kept, to complete its word and line.
 const CONTEXT: usize = 64;
 /// The most plain ASCII that [`drain_stream`] reads.
+#[cfg(feature = "program")]
 const MAX_DRAINED: u64 = 1 << 30;
 
 type DetectingSource = Box<dyn Read + Send>;
@@ -156,6 +157,7 @@ pub(crate) fn detect_stream(reader: DetectingSource, languages: Languages) -> io
 }
 
 /// Detects as [`detect_stream`] does, but keeps reading for as long as the stream is plain ASCII.
+#[cfg(feature = "program")]
 pub(crate) fn drain_stream(reader: DetectingSource, languages: Languages) -> io::Result<Detection> {
     let (first, reader) = detect_stream(reader, languages)?;
     if !first.is_open() {

@@ -480,3 +480,19 @@ fn stray_characters_in_ascii_text_are_windows_1252() {
         ("1252", "The error is x ± 2 here, and y ± 3 there.\n"),
     ]);
 }
+
+#[test]
+fn a_label_stands_if_the_letters_form_no_words() {
+    let keymap = |label: &str, letters: &str| {
+        let lines = String::from_iter(letters.chars().zip('a'..).map(|(letter, key)| format!("\x16{key}\t{letter}\n")));
+        format!("\" Vim keymap\nscriptencoding {label}\nloadkeymap\n{lines}")
+    };
+    for (label, letters) in
+        [("cp1250", "šŠđĐčČćĆžŽ€÷×¤ß¸ˇłŁ"), ("iso-8859-5", "ЉЊЕРТЗУИОПШЂљњертзуиопшђ"), ("latin1", "´ÀÁÂÃÄÇ´´´")]
+    {
+        let detection = detect(&written(&keymap(label, letters), label));
+        assert_eq!((detection.basis, detection.encoding()), (Basis::Declaration, label.parse().unwrap()), "{label}");
+    }
+    // Bytes that are not valid in the labelled encoding still contradict it.
+    assert!(detect(&written(&keymap("latin1", "šŠžŽ€"), "cp1250")).declaration.unwrap().is_contradicted);
+}

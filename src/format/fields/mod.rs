@@ -90,11 +90,13 @@ impl FieldMap {
     }
 
     /// Whether [`Self::visit_verified`] has checksums to verify. Those of archives are verified when they are unpacked.
+    #[cfg(feature = "program")]
     pub(crate) fn has_checksums(&self) -> bool {
         self.title == png::TITLE
     }
 
     /// Like [`Self::visit_texts`] for the whole file, but reads all of it and reports each wrong checksum as a fault.
+    #[cfg(feature = "program")]
     pub(crate) fn visit_verified(&self, mut visit: impl FnMut(Field) -> ControlFlow<()>) -> io::Result<()> {
         let query = FieldQuery { only_text: true, verifies_checksums: true, ..FieldQuery::all_in(0..u64::MAX) };
         self.run(query, &mut visit).map(drop)
