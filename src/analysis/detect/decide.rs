@@ -84,13 +84,7 @@ fn by_content(sample: &InputSample) -> Detection {
     if controls.is_some()
         && let Some((offset, rest)) = wide::without_utf16_part(sample)
     {
-        let detection = without_bom(&rest);
-        let evidence = format!("{}; a part in UTF-16 starts at byte {offset}", detection.evidence);
-        return if detection.is_binary {
-            detection
-        } else {
-            Detection { evidence, is_ascii: false, is_mixed: true, ..detection }
-        };
+        return with_utf16_part(offset, &rest);
     }
     let is_clean = controls.is_none() && !wide::starts_with_controls(sample.head());
     let is_settled =
@@ -118,6 +112,12 @@ fn by_content(sample: &InputSample) -> Detection {
     if counts.is_valid() || counts.is_clearly_utf8() || counts.is_cut_ascii(sample) {
         return as_utf8(sample, &counts);
     }
+    // A few bytes of UTF-16 are weaker evidence than a whole line, so this comes after the tests for binary data.
+    if controls.is_some()
+        && let Some((offset, rest)) = wide::without_utf16_in_mid_line(sample)
+    {
+        return with_utf16_part(offset, &rest);
+    }
     let lines = if counts.valid_sequences > 0 { Utf8Lines::of(sample) } else { Utf8Lines::default() };
     let is_east_asian = |found: &Detection| found.encoding().is_multi_byte();
     if let Some(found) =
@@ -136,6 +136,16 @@ fn by_content(sample: &InputSample) -> Detection {
     }
     // Detect again without the UTF-8 lines, which would favour whichever code page garbles them least.
     Detection { is_mixed: true, ..by_statistics(&without_utf8_lines(sample), None) }
+}
+
+/// Detects the encoding of the `rest` of a sample that has a part in UTF-16 at `offset`.
+fn with_utf16_part(offset: u64, rest: &InputSample) -> Detection {
+    let detection = without_bom(rest);
+    if detection.is_binary {
+        return detection;
+    }
+    let evidence = format!("{}; a part in UTF-16 starts at byte {offset}", detection.evidence);
+    Detection { evidence, is_ascii: false, is_mixed: true, ..detection }
 }
 
 fn by_structure(sample: &InputSample, encoding: Encoding, preview_offset: u64, evidence: String) -> Detection {

@@ -112,14 +112,35 @@ pub(super) fn without_utf16_part(sample: &InputSample) -> Option<(u64, InputSamp
     if offset < 2 || is_wide(before) || start < 16 && !is_whole_line && is_wide(sample.head()) {
         return None;
     }
-    let rest = &part.bytes[start..];
-    let line_len = memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| rest.len().min(newline + 2));
-    let is_utf16 = Encoding::from_bom(rest).is_some() || latin_utf16(&rest[..line_len]).is_some() || is_wide(rest);
-    let blank_lines = |part: &mut SamplePart| {
-        let lines = part.bytes.split_mut(|&byte| byte == b'\n');
-        lines.filter(|line| line.iter().any(|&byte| is_odd_control(byte))).for_each(|line| line.fill(b' '));
+    starts_with_utf16(&part.bytes[start..])
+        .then(|| (offset, sample.edited(|part| blank_lines_with_controls(&mut part.bytes))))
+}
+
+/// Like [`without_utf16_part`], for UTF-16 that starts in the middle of a line. The start of that line is kept.
+pub(super) fn without_utf16_in_mid_line(sample: &InputSample) -> Option<(u64, InputSample)> {
+    /// How many bytes are examined. 8-bit text may follow on the same line.
+    const EXAMINED: usize = 32;
+    let (part, control) = sample.find(is_odd_control)?;
+    let has_bom = |start: &usize| Encoding::from_bom(&part.bytes[*start..]).is_some();
+    let reads_as_utf16 = |start: &usize| starts_with_utf16(&part.bytes[*start..part.bytes.len().min(start + EXAMINED)]);
+    // The control is the high byte of the first code unit, which may follow a BOM.
+    let bom = (control.saturating_sub(3)..control).find(has_bom);
+    let start = bom.or_else(|| (control.saturating_sub(1)..=control).find(reads_as_utf16))?;
+    let blank = |other: &mut SamplePart| {
+        let kept = if other.offset == part.offset { start } else { 0 };
+        blank_lines_with_controls(&mut other.bytes[kept..]);
     };
-    is_utf16.then(|| (offset, sample.edited(blank_lines)))
+    Some((part.offset + start as u64, sample.edited(blank)))
+}
+
+fn starts_with_utf16(bytes: &[u8]) -> bool {
+    let line_len = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |newline| bytes.len().min(newline + 2));
+    Encoding::from_bom(bytes).is_some() || latin_utf16(&bytes[..line_len]).is_some() || is_wide(bytes)
+}
+
+fn blank_lines_with_controls(bytes: &mut [u8]) {
+    let lines = bytes.split_mut(|&byte| byte == b'\n');
+    lines.filter(|line| line.iter().any(|&byte| is_odd_control(byte))).for_each(|line| line.fill(b' '));
 }
 
 fn is_wide(bytes: &[u8]) -> bool {

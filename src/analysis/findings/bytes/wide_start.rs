@@ -54,9 +54,24 @@ fn start_before_nul(window: ByteWindow<'_>, floor: usize, nul: usize) -> Option<
     let line_starts = memchr::memrchr_iter(b'\n', before).map(|end| near + end + 1);
     let line_starts = line_starts.chain((near == floor).then_some(floor)).take(LINE_STARTS);
     let bom = before.windows(2).rposition(|pair| matches!(pair, b"\xFF\xFE" | b"\xFE\xFF")).map(|at| near + at);
-    let in_mid_line = [nul.saturating_sub(1).max(floor), nul];
-    best_start(window, nul, line_starts.chain(bom), MARGIN)
-        .or_else(|| best_start(window, nul, in_mid_line.into_iter(), MARGIN + MID_LINE_BITS))
+    best_start(window, nul, line_starts.chain(bom), MARGIN).or_else(|| start_in_mid_line(window, floor, nul))
+}
+
+/// Tries the two places where a code unit with the NUL at `nul` could start.
+fn start_in_mid_line(window: ByteWindow<'_>, floor: usize, nul: usize) -> Option<(usize, Encoding)> {
+    let before = nul.saturating_sub(1).max(floor);
+    let found = best_start(window, nul, [before, nul].into_iter(), MARGIN + MID_LINE_BITS)?;
+    let little = (before, Encoding::UTF_16LE);
+    let big = (nul, Encoding::UTF_16BE);
+    if before == nul || ![little, big].contains(&found) {
+        return Some(found);
+    }
+
+    // ASCII reads the same in both of these, so compare them over the same, longer stretch. Little-endian is commoner.
+    let following = &window.bytes[nul..window.bytes.len().min(nul + MAX_SCORED_LEN)];
+    let len = memchr::memrchr(0, following)? / 2 * 2;
+    let cost = |(start, encoding): (usize, Encoding)| bits(encoding, &window.bytes[start..start + len]);
+    Some(if cost(big) + SHORT_MARGIN < cost(little) { big } else { little })
 }
 
 /// Returns the start and the byte order with the highest gain, if that is above `min_gain`.

@@ -61,3 +61,23 @@ fn when_one_chain_was_hidden_under_another() {
         assert!(fix(once.as_bytes(), None, &[]) == once, "{once:.60}");
     }
 }
+
+#[test]
+fn when_utf16_starts_in_the_middle_of_a_long_line() {
+    let filler = |len: usize| Vec::from_iter(b"filler, ".iter().cycle().take(len).copied());
+    for text in ["<meta charset=\"utf-8\">Łódź\n# more text\n", "\u{FEFF}Вчера я купил новую книгу.\n"]
+    {
+        // The part lies before, across and after the end of the first 64 KiB.
+        for (start, encoding) in [
+            (20_000, Encoding::UTF_16BE),
+            (20_000, Encoding::UTF_16LE),
+            (65_504, Encoding::UTF_16LE),
+            (65_600, Encoding::UTF_16LE),
+        ] {
+            let input = [filler(start), encoding.encode(text).unwrap(), filler(8000)].concat();
+            let once = fix(&input, None, &[]);
+            assert!(once.contains(text.trim_start_matches('\u{FEFF}')), "{start}: {:?}", once.replace("filler, ", ""));
+            assert!(fix(once.as_bytes(), None, &[]) == once, "{start}");
+        }
+    }
+}
