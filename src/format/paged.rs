@@ -1,4 +1,5 @@
-//! Reads many small pieces of a file with few system calls.
+//! A small page cache over a [`Source`]. Parsers of binary formats read many small fields, and this saves a system call
+//! for each.
 
 use std::io;
 use std::ops::Range;

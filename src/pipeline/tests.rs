@@ -1,3 +1,5 @@
+//! Tests of repairing and converting a text, and of the rules that refuse to replace it.
+
 use super::verify::{RewriteVerifier, Tolerance};
 use super::*;
 use crate::analysis::convert::{Bom, ConvertOptions, OnError};

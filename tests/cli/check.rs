@@ -1,3 +1,5 @@
+//! Tests of `mojiscope check`, run as a separate process.
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 

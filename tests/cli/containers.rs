@@ -1,4 +1,4 @@
-//! Compressed files and archives, through every command.
+//! Tests of the commands on compressed files and archives.
 
 use std::io::{Read, Write};
 

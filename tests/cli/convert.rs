@@ -1,3 +1,5 @@
+//! Tests of `mojiscope convert`, run as a separate process.
+
 use std::fs;
 
 use crate::support::{Scratch, run};

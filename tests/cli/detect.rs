@@ -1,3 +1,5 @@
+//! Tests of `mojiscope detect`, run as a separate process.
+
 use crate::support::{Scratch, run};
 
 const POLISH: &[u8] = b"\x8Clusarz wzi\xB9\xB3 ksi\xB9\xBFk\xEA i poszed\xB3 do domu.\n";

@@ -1,3 +1,5 @@
+//! Tests of `mojiscope diff`, run as a separate process.
+
 use crate::support::{Scratch, run};
 
 const TEXT: &str = "Zażółć gęślą jaźń, proszę.\nDruga linia, też krótka.\n";

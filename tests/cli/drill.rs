@@ -1,3 +1,5 @@
+//! Tests of `mojiscope drill`, run as a separate process.
+
 use crate::support::{Scratch, encoded, run};
 
 fn answers(seed: &str) -> Vec<String> {

@@ -1,3 +1,5 @@
+//! Tests of `mojiscope dump`, run as a separate process.
+
 use crate::support::{Scratch, run};
 
 const NOTE: &[u8] = b"\xFF\xFE\x06\x01m\0a\0 \0\x3D\xD8\xA9\xDC \0\0\xDC\n\0";

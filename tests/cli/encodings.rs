@@ -1,3 +1,5 @@
+//! Tests of `mojiscope encodings`, run as a separate process.
+
 use crate::support::{Scratch, run};
 
 #[test]

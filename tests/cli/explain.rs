@@ -1,3 +1,5 @@
+//! Tests of `mojiscope explain`, run as a separate process.
+
 use serde_json::json;
 
 use crate::support::run;

@@ -1,4 +1,4 @@
-//! The user's hand on a repair.
+//! Tests of the options with which a user chooses what `mojiscope fix` repairs.
 
 use std::fs::read_to_string;
 

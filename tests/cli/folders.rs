@@ -1,4 +1,4 @@
-//! Whole trees.
+//! Tests of the commands on whole folders.
 
 use crate::support::{Ran, Scratch, encoded, test_size};
 

@@ -1,3 +1,5 @@
+//! Tests that the output of `--json` keeps any text exact, and has no raw control characters.
+
 use crate::support::{Scratch, run};
 
 #[test]

@@ -1,3 +1,5 @@
+//! Tests of `mojiscope learn`, run as a separate process.
+
 use crate::support::{Scratch, run, test_size};
 
 #[test]

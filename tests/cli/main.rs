@@ -1,4 +1,4 @@
-//! Tests through the real binary.
+//! Integration tests that run the real `mojiscope` binary. There is a module for each command or topic.
 
 mod check;
 mod containers;

@@ -1,4 +1,4 @@
-//! `--reference` and `--since`.
+//! Tests of `--reference` and `--since`, which compare a file with an older copy.
 
 use std::process::Command;
 

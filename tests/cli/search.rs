@@ -1,3 +1,5 @@
+//! Tests of `mojiscope search`, run as a separate process.
+
 use serde_json::json;
 
 use crate::support::{Scratch, run};

@@ -1,3 +1,5 @@
+//! Helpers for running the `mojiscope` binary in tests and inspecting its output.
+
 use std::ffi::OsStr;
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! What once failed on Windows alone.
+//! Regression tests for faults that showed only on Windows.
 
 use crate::support::Scratch;
 

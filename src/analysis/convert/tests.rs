@@ -1,3 +1,5 @@
+//! Tests of converting text between encodings.
+
 use super::*;
 use crate::codec::encoding::samples::{Paged, for_every_encoding};
 

@@ -1,3 +1,5 @@
+//! Tests of encoding detection. Most of them encode a known text, and check what is detected.
+
 use std::io::Read;
 
 use proptest::prelude::*;

@@ -1,3 +1,5 @@
+//! Tests of comparing two inputs, and of the causes that are given for their differences.
+
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 

@@ -1,4 +1,6 @@
-//! The result of scanning one piece of the input.
+//! Defines [`Batch`], the result of scanning one piece of the input: its bytes, its text and its findings.
+//!
+//! A scan returns one batch at a time, so that memory stays bounded. `check` prints them, and `fix` rewrites them.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,4 +1,6 @@
-//! The kinds of finding, and sets of them.
+//! Defines the kinds of finding, such as `mojibake` and `invisible`, and [`Kinds`], a set of them.
+//!
+//! Options such as `--only` and `--ignore` select findings by their kind.
 
 use std::fmt;
 use std::str::FromStr;

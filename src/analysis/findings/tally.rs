@@ -1,4 +1,4 @@
-//! Counts the findings of each kind and severity.
+//! Counts the findings of each kind and severity, for the summary at the end of a report.
 
 use super::{Finding, Kind, Severity};
 

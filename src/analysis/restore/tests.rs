@@ -1,3 +1,5 @@
+//! Tests of restoring lost characters from an older copy of a text.
+
 use proptest::prelude::*;
 
 use super::*;

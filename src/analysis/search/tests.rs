@@ -1,3 +1,5 @@
+//! Tests of parsing search patterns and finding their matches.
+
 use std::cell::Cell;
 
 use super::*;

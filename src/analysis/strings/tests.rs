@@ -1,3 +1,5 @@
+//! Tests of finding text inside binary data.
+
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Checks the values and the parts of a container.
+//! Runs `check` on a container, such as an archive or a document, and reports the findings in its values and parts.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -1,4 +1,4 @@
-//! Names the encodings of a container's parts and values.
+//! Runs `detect` on a container, such as an archive or a document, and lists the encodings of its parts and values.
 
 use std::io::Write;
 

@@ -1,4 +1,6 @@
-//! Repairs a container: in place, as a copy, or as a diff.
+//! Runs `fix` on a container, such as an archive or a document: in place, as a copy, or as a diff.
+//!
+//! [`plan_repair`] works out the changes. This module chooses the output, and prints the diff and the summary.
 
 use std::io::{self, IsTerminal};
 

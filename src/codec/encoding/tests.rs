@@ -1,3 +1,5 @@
+//! Tests of the decoders and encoders, with known examples and with generated input.
+
 use super::samples::{for_every_encoding, test_size};
 use super::*;
 

@@ -1,4 +1,5 @@
-//! A position at which decoding can start or resume.
+//! Defines [`Boundary`], a position at which decoding can start or resume. In a stateful encoding an offset alone is
+//! not enough.
 
 use crate::codec::encoding::State;
 

@@ -1,3 +1,5 @@
+//! Tests of decoding a source as a stream of chunks and at any offset.
+
 use super::*;
 use crate::codec::encoding::samples::{Paged, for_every_encoding};
 use crate::codec::encoding::{Encoding, Unit, UnitKind};

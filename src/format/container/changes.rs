@@ -1,4 +1,7 @@
-//! The changes to make in one container. Millions of them need no more memory than a few.
+//! Stores the changes that are planned for one container.
+//!
+//! `pipeline::parts` adds them to a [`ChangeLog`], and the format reads them back in order while it rebuilds the
+//! container. They are kept in [`Log`]s, which move to temporary files, so millions of changes need little memory.
 
 use std::io;
 use std::ops::Range;

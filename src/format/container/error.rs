@@ -1,4 +1,5 @@
-//! Why a container, or a part of one, cannot be read or written.
+//! Defines the errors in reading or writing a container, and the reasons why a valid container or part is left
+//! unchecked.
 
 use std::borrow::Cow;
 use std::io;

@@ -1,4 +1,7 @@
-//! The two kinds of item that a container holds: parts and values.
+//! Defines the two kinds of item that a container format lists for `pipeline::parts`.
+//!
+//! A [`Part`] is a stream of bytes, such as a member of an archive. A [`ContainerValue`] is a short text, such as a
+//! name or a cell. Either can have a [`DeclaredEncoding`].
 
 use std::borrow::Cow;
 use std::fmt;

@@ -1,4 +1,5 @@
-//! Finds the values whose text a formula or a query depends on.
+//! Finds the values that a spreadsheet's formulas or a database's SQL mention by their text. Repairing such a value
+//! would change a result.
 
 use std::collections::HashSet;
 

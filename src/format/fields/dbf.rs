@@ -1,4 +1,6 @@
-//! The fields of a DBF table. The container's parser finds the columns.
+//! Describes the fields of a DBF table: its header, columns and records. `container::dbf` parses the header.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::io;
 

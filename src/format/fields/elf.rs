@@ -1,4 +1,6 @@
-//! The headers, tables and sections of an ELF file.
+//! Describes the fields of an ELF file: its headers, tables and sections.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::ops::Range;
 

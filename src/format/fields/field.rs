@@ -1,4 +1,5 @@
-//! One field of a file, as data.
+//! Defines [`Field`], a named span of a binary file with its value and its meaning. The parsers in this folder produce
+//! fields, and the inspector and `dump` show them.
 
 use std::ops::Range;
 

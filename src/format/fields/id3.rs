@@ -1,4 +1,6 @@
-//! The fields of ID3 tags. The container's parser finds the frames and their strings.
+//! Describes the fields of the ID3 tags of an audio file. `container::id3` finds the frames and their strings.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::io;
 use std::ops::Range;

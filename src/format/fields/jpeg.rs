@@ -1,4 +1,6 @@
-//! The segments of a JPEG image, with the EXIF, IPTC and XMP metadata in them.
+//! Describes the fields of a JPEG image: its segments, and the EXIF, IPTC and XMP metadata in them.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::ops::Range;
 

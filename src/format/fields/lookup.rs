@@ -1,4 +1,4 @@
-//! Finds the fields at an offset or in a range, for the inspector and `dump --fields`.
+//! Finds the fields at an offset or in a range, for the inspector and `dump --view fields`.
 
 use super::walk::FieldQuery;
 use super::{Field, FieldMap, FieldValue};

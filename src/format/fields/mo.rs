@@ -1,4 +1,6 @@
-//! The fields of a compiled gettext catalogue.
+//! Describes the fields of a compiled gettext catalogue (`.mo`): its header, tables and strings.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use super::chain::{ItemOrder, Link};
 use super::walk::{Parsed, Walk};

@@ -1,4 +1,6 @@
-//! The headers and sections of a Windows program or library, and the version information among its resources.
+//! Describes the fields of a Windows program or library: its headers, sections and version information.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::io;
 use std::ops::Range;

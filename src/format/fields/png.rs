@@ -1,4 +1,6 @@
-//! The chunks of a PNG image.
+//! Describes the fields of a PNG image: its chunks, and the text in them.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::io::Read;
 use std::ops::Range;

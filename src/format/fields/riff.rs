@@ -1,4 +1,6 @@
-//! The chunks of a RIFF file: WAV, AVI and WebP.
+//! Describes the fields of a RIFF file, such as WAV, AVI or WebP: its chunks, and the tags in them.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::ops::Range;
 

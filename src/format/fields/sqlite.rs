@@ -1,4 +1,6 @@
-//! The header, pages and rows of an SQLite database, as its file format document describes them.
+//! Describes the fields of an SQLite database file: its header, pages and rows.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use super::TextBasis::Declared;
 use super::walk::{Parsed, ValueNames, Walk, fault, name_in};

@@ -1,4 +1,6 @@
-//! The headers and trailers of compressed streams: gzip, bzip2, xz and Zstandard.
+//! Describes the fields of gzip, bzip2, xz and Zstandard files: their headers and trailers.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use super::TextBasis::Unspecified;
 use super::walk::{BitNames, Parsed, ValueNames, Walk, fault, name_in, unix_time};

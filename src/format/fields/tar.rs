@@ -1,4 +1,6 @@
-//! The headers of a tar archive: ustar, GNU and pax.
+//! Describes the fields of a tar archive: the ustar, GNU and pax headers of its entries.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::ops::Range;
 

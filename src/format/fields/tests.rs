@@ -1,3 +1,5 @@
+//! Tests of the field parsers, on small files that are built here.
+
 use std::hash::BuildHasher;
 
 use super::*;

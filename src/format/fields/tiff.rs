@@ -1,4 +1,7 @@
-//! The directories of a TIFF file. EXIF metadata is a small TIFF file inside another format.
+//! Describes the fields of a TIFF file: its directories and their entries. EXIF metadata is a small TIFF file inside
+//! another format.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::ops::Range;
 

@@ -1,4 +1,8 @@
-//! The cursor with which the parser of each format reads its fields and reports the wanted ones.
+//! Defines [`Walk`], the cursor with which the parser of each format reads its fields.
+//!
+//! A parser describes a whole file with calls such as `walk.number("width", 4, "pixels")`. Each call reads a field at
+//! the current position and moves past it. The walk reports only the fields that the query wants, and skips the groups
+//! that it does not need, so one parser serves every query.
 
 use std::borrow::Cow;
 use std::fmt::Display;

@@ -1,4 +1,6 @@
-//! The records of a zip archive, as PKWARE's APPNOTE describes them.
+//! Describes the fields of a zip archive: its members, central directory and end records, as in PKWARE's APPNOTE.
+//!
+//! Each call on the [`Walk`] reads one field or group, and names it for the inspector and `dump --view fields`.
 
 use std::ops::Range;
 

@@ -1,4 +1,7 @@
-//! The lexer for CSV: records of cells, separated by commas, semicolons, tabs or bars.
+//! Splits CSV into cells. The delimiter (comma, semicolon, tab or bar) and the header row are guessed from the first
+//! records.
+//!
+//! A cell's field is its column.
 
 use super::{
     BOM, HEAD, Lexer, NameEvent, PickedFields, Quoting, Syntax, SyntaxError, SyntaxSpec, Tokens, Value, ValueField,
@@ -194,12 +197,10 @@ impl Csv {
         while at < text.len() {
             let is_whole = self.state == CsvState::BeforeCell;
             if is_whole {
-                let marks = if text[at..].starts_with(BOM) { BOM.len() } else { 0 };
-                (self.state, at) = if text.get(at + marks) == Some(&b'"') {
-                    (CsvState::Quoted, at + marks + 1)
-                } else {
-                    (CsvState::Bare, at)
-                };
+                let bom_len = if text[at..].starts_with(BOM) { BOM.len() } else { 0 };
+                let is_quoted = text.get(at + bom_len) == Some(&b'"');
+                self.state = if is_quoted { CsvState::Quoted } else { CsvState::Bare };
+                at += if is_quoted { bom_len + 1 } else { 0 };
             }
             let start = at;
             if self.state == CsvState::Quoted {

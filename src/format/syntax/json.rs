@@ -125,7 +125,7 @@ impl Lexer for Json {
                 (b'{' | b'[', JsonExpected::Value | JsonExpected::LineEnd) if self.outer.len() < MAX_DEPTH => {
                     out.names.extend((byte == b'{').then_some(NameEvent::OpenGroup));
                     self.outer.push(self.level);
-                    self.level.closer = byte + 2;
+                    self.level.closer = if byte == b'{' { b'}' } else { b']' };
                     self.expected = if byte == b'{' { JsonExpected::Key } else { JsonExpected::Value };
                 }
                 (b'}' | b']', _) if byte == self.level.closer && self.expected != JsonExpected::Colon => {

@@ -116,8 +116,8 @@ impl Markup {
             // A DOCTYPE's own declarations are read as tags.
             b'>' | b'[' => self.state = self.raw_text_closer.take().map_or(MarkupState::Text, MarkupState::Until),
             quote => {
-                (self.state, self.attribute) =
-                    (MarkupState::Attribute(quote), ValueField::named(before.trim_ascii_start()))
+                self.state = MarkupState::Attribute(quote);
+                self.attribute = ValueField::named(before.trim_ascii_start());
             }
         }
         end + 1

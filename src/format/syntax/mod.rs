@@ -117,7 +117,7 @@ pub(crate) struct Value {
     pub range: Range<usize>,
     pub field: ValueField,
     pub quoting: Quoting,
-    /// Whether it is in one of the [`PickedFields`] fields.
+    /// Whether it is in one of the fields that the user named with `--field`.
     pub is_picked: bool,
     /// The charset of its SQL column, if that cannot store every character.
     pub charset: Option<Encoding>,
@@ -348,8 +348,8 @@ fn add_names(text: &[u8], values: &mut Vec<Value>) {
         let next = values[..known].get(index).map_or(text.len()..text.len(), |value| value.range.clone());
         let gap = text.get(at..next.start).filter(|gap| !gap.is_ascii()).unwrap_or_default();
         for word in gap.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()) {
-            let marks = if word.starts_with(BOM) { BOM.len() } else { 0 };
-            values.extend((!word[marks..].is_ascii()).then(|| Value::plain(at + marks..at + word.len())));
+            let bom_len = if word.starts_with(BOM) { BOM.len() } else { 0 };
+            values.extend((!word[bom_len..].is_ascii()).then(|| Value::plain(at + bom_len..at + word.len())));
             at += word.len() + 1;
         }
         at = next.end;

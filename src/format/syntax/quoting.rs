@@ -1,4 +1,7 @@
-//! Reads the escapes in a value, and writes other text with the escapes that it needs.
+//! Reads the escapes in a value, and writes a repaired text with the escapes that it needs.
+//!
+//! A repair must not change the structure around a value. If it produces a quote inside a JSON string, for example,
+//! that quote has to be escaped. [`Quoting`] knows the rules of each syntax.
 
 use std::fmt::Write;
 use std::ops::Range;

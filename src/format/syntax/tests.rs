@@ -1,3 +1,5 @@
+//! Tests of splitting CSV, JSON, XML, SQL and mail into values.
+
 use super::*;
 
 /// Splits `text` into values, giving it to the splitter in pieces that end at `cuts`.

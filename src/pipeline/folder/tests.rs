@@ -1,3 +1,5 @@
+//! Tests of walking folders, and of the settings and file names in them.
+
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

@@ -1,3 +1,5 @@
+//! Tests of checking and repairing the parts and values of containers.
+
 use std::io::Write;
 
 use super::budget::Budget;

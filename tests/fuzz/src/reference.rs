@@ -43,7 +43,7 @@ pub fn assert_agrees(encoding: Encoding, bytes: &[u8]) {
         "UTF-8" => standard_library(bytes),
         "UCS-2LE" | "UCS-2BE" => fixed_width(bytes, 2, |unit| char::from_u32(number(unit))),
         "UTF-32LE" | "UTF-32BE" => fixed_width(bytes, 4, |unit| char::from_u32(number(unit))),
-        // No standard says how long their faults are, so only what is sound is compared.
+        // No standard says how long their faults are, so only what is valid is compared.
         "UTF-7" => return assert_eq!(ours.if_sound(), utf7(bytes)),
         "CESU-8" | "MUTF-8" => return assert_eq!(ours.if_sound(), cesu8(bytes, name == "MUTF-8"), "{name}"),
         "WTF-8" => {

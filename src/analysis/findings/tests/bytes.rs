@@ -1,3 +1,5 @@
+//! Tests of the findings about bytes, such as malformed sequences and parts in another encoding.
+
 use super::*;
 
 fn spans(kind: Kind, input: &[u8]) -> Vec<(u64, u64)> {

@@ -1,3 +1,5 @@
+//! Tests of the findings about single characters, such as invisible ones and direction controls.
+
 use super::*;
 use crate::analysis::findings::Severity;
 

@@ -1,3 +1,5 @@
+//! Tests of the findings about text that was left escaped, such as `%C3%A9`.
+
 use super::*;
 
 #[test]

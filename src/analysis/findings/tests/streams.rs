@@ -1,4 +1,4 @@
-//! Inputs longer than a piece.
+//! Tests of scanning inputs that are longer than the piece that a scan reads at a time.
 
 use proptest::prelude::*;
 

@@ -1,3 +1,5 @@
+//! Tests of rewriting a text with the repairs of its findings, and the helpers that the submodules share.
+
 mod cautions;
 mod idempotence;
 mod labels;

@@ -1,4 +1,4 @@
-//! The lengths of PHP's serialized strings follow their bytes.
+//! Tests that the lengths in PHP's serialized strings stay correct after a repair.
 
 use crate::analysis::repair::fix;
 use crate::codec::encoding::Encoding;

@@ -1,3 +1,5 @@
+//! Tests that a replaced file keeps its permissions and attributes, and that unsafe replacements are refused.
+
 use std::fs::{self, OpenOptions, Permissions};
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};

@@ -1,3 +1,5 @@
+//! Tests of reading bytes back from the hex dumps of various programs.
+
 use super::*;
 
 /// What each tool prints for the bytes of [`sample`].

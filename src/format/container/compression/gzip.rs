@@ -1,4 +1,5 @@
-//! The gzip file format (RFC 1952).
+//! Reads and writes gzip files (RFC 1952) with the flate2 crate. A rewritten file keeps the name, time and comment in
+//! its header.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 

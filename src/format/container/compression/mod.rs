@@ -71,10 +71,13 @@ impl Compression {
     pub(crate) fn decoder(self, compressed: impl Read + Send + 'static) -> Box<dyn Read + Send> {
         let input = BufReader::with_capacity(READ_LEN, compressed);
         match self {
-            Self::Gzip => explained("the gzip stream", gzip::Members::new(input)),
-            Self::Bzip2 => explained("the bzip2 stream", bzip2::bufread::MultiBzDecoder::new(input)),
-            Self::Xz => explained("the xz stream", lzma_rust2::XzReader::new_mem_limit(input, true, lzma_limit_kib())),
-            Self::Zstd => explained("the zstd stream", zstd::Frames::new(input)),
+            Self::Gzip => with_container_errors("the gzip stream", gzip::Members::new(input)),
+            Self::Bzip2 => with_container_errors("the bzip2 stream", bzip2::bufread::MultiBzDecoder::new(input)),
+            Self::Xz => with_container_errors(
+                "the xz stream",
+                lzma_rust2::XzReader::new_mem_limit(input, true, lzma_limit_kib()),
+            ),
+            Self::Zstd => with_container_errors("the zstd stream", zstd::Frames::new(input)),
         }
     }
 
@@ -112,11 +115,11 @@ pub(super) const fn lzma_limit_kib() -> u32 {
     (MAX_WINDOW >> 10) as u32 + 1024
 }
 
-/// Turns the errors of a decompressor into [`ContainerError`]s that speak of `what`.
-pub(super) fn explained(what: &'static str, decoder: impl Read + Send + 'static) -> Box<dyn Read + Send> {
-    struct Explained<R>(&'static str, R);
+/// Wraps a decompressor so that its errors become [`ContainerError`]s. `what` names the stream in their messages.
+pub(super) fn with_container_errors(what: &'static str, decoder: impl Read + Send + 'static) -> Box<dyn Read + Send> {
+    struct ErrorMapper<R>(&'static str, R);
 
-    impl<R: Read> Read for Explained<R> {
+    impl<R: Read> Read for ErrorMapper<R> {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
             // Some decoders take an empty buffer for the end of a block.
             if buffer.is_empty() {
@@ -133,7 +136,7 @@ pub(super) fn explained(what: &'static str, decoder: impl Read + Send + 'static)
         }
     }
 
-    Box::new(Explained(what, decoder))
+    Box::new(ErrorMapper(what, decoder))
 }
 
 struct CompressedFile {

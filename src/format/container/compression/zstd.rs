@@ -1,4 +1,4 @@
-//! The Zstandard frame format (RFC 8878).
+//! Reads and writes Zstandard files (RFC 8878), a frame at a time, with the ruzstd crate.
 
 use std::io::{self, BufRead, Read, Write};
 

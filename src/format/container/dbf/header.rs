@@ -49,7 +49,7 @@ pub(crate) fn version_name(byte: u8) -> Option<&'static str> {
     })
 }
 
-/// Tests the first bytes of a file. DBF has no signature, so [`TableHeader::read`] has the last word.
+/// Tests the first bytes of a file. DBF has no signature, so only [`TableHeader::read`] can confirm the format.
 pub(crate) fn is_start(head: &[u8], _extension: &str) -> bool {
     head.len() > 64
         && version_name(head[0]).is_some()

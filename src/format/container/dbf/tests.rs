@@ -1,3 +1,5 @@
+//! Tests of reading and rewriting DBF tables. Other tests use its helpers to build tables.
+
 use super::super::testing::{open_bytes, plan, rebuilt, shown_values};
 use super::super::{ChangeLog, Changes, ContainerError};
 use super::*;

@@ -1,4 +1,4 @@
-//! The text of an EPUB book: its XHTML pages, its table of contents and its metadata.
+//! Finds the paragraphs of an EPUB book: in its XHTML pages, its table of contents and its metadata.
 
 use super::paragraph::{NodeStyle, ParagraphCollector, ParagraphInfo};
 use super::xml::{XmlEvent, XmlReader};

@@ -38,7 +38,7 @@ pub(in crate::format::container) static PPTX: Format = Format::new(
 
 static WORD: DocumentKind = DocumentKind {
     recognize: |zip| has_any(zip, &["word/document.xml", "word/document2.xml"]),
-    holds_text: |name| name == PROPERTIES || word_story(name).is_some() || is_drawing(name),
+    holds_text: |name| name == PROPERTIES || word_section(name).is_some() || is_drawing(name),
     text_reader: |_| Ok(Box::new(WordReader)),
 };
 
@@ -178,7 +178,7 @@ pub(super) fn read_paragraphs(
 }
 
 /// Returns what to call a member of a Word document that has paragraphs. The main text has the empty name.
-fn word_story(member: &str) -> Option<&str> {
+fn word_section(member: &str) -> Option<&str> {
     let name = member.strip_prefix("word/")?.strip_suffix(".xml")?;
     match name.trim_end_matches(|char: char| char.is_ascii_digit()) {
         "document" => Some(""),
@@ -192,8 +192,8 @@ struct WordReader;
 
 impl DocumentTextReader for WordReader {
     fn read(&self, member: &str, xml: &mut XmlReader, paragraphs: &mut ParagraphCollector<'_>) -> Result<()> {
-        match word_story(member) {
-            Some(story) => read_paragraphs(story, true, xml, paragraphs),
+        match word_section(member) {
+            Some(section) => read_paragraphs(section, true, xml, paragraphs),
             None if member == PROPERTIES => read_properties(xml, paragraphs),
             None => read_paragraphs(stem(member), false, xml, paragraphs),
         }

@@ -1,3 +1,5 @@
+//! Tests of finding and repairing the text in Office, OpenDocument and EPUB files.
+
 use std::io::Read;
 
 use super::*;

@@ -78,7 +78,7 @@ pub(super) struct XmlReader {
     offset: u64,
     max_len: u64,
     /// Whether `node` is an empty element whose `End` is still to be returned.
-    owes_end: bool,
+    is_end_pending: bool,
 }
 
 impl XmlReader {
@@ -89,7 +89,7 @@ impl XmlReader {
             node: Vec::new(),
             offset: 0,
             max_len: (member.content.stored().len() + 1024).saturating_mul(MAX_DEFLATE_RATIO),
-            owes_end: false,
+            is_end_pending: false,
         })
     }
 
@@ -120,7 +120,7 @@ impl XmlReader {
 
     /// Returns the next tag or text node. Comments, processing instructions and the DOCTYPE are skipped.
     pub(super) fn next_event(&mut self) -> Result<Option<XmlEvent<'_>>> {
-        if std::mem::take(&mut self.owes_end) {
+        if std::mem::take(&mut self.is_end_pending) {
             let content = &self.node[1..];
             return Ok(Some(XmlEvent::End(local_name(&content[..name_len(content)]))));
         }
@@ -139,11 +139,11 @@ impl XmlReader {
             }
             [b'<', b'/', content @ ..] => XmlEvent::End(local_name(&content[..name_len(content)])),
             [b'<', content @ ..] => {
-                self.owes_end = content.ends_with(b"/>");
+                self.is_end_pending = content.ends_with(b"/>");
                 let (name, attributes) = content.split_at(name_len(content));
                 let attributes_offset = self.offset + 1 + name.len() as u64;
                 let as_empty_element =
-                    self.owes_end.then_some(TextNode { offset: self.offset, raw: &self.node, is_cdata: false });
+                    self.is_end_pending.then_some(TextNode { offset: self.offset, raw: &self.node, is_cdata: false });
                 XmlEvent::Start(StartTag { name: local_name(name), attributes_offset, attributes, as_empty_element })
             }
             raw => XmlEvent::Text(TextNode { offset: self.offset, raw, is_cdata: false }),

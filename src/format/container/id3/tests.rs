@@ -1,3 +1,5 @@
+//! Tests of reading and rewriting ID3 tags. Other tests use its helpers to build tags.
+
 use std::io::Write;
 
 use super::super::testing::{open_bytes, plan, rebuilt, shown_values};

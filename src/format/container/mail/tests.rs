@@ -1,3 +1,5 @@
+//! Tests of listing and rewriting the parts and headers of mail messages and mailboxes.
+
 use proptest::prelude::*;
 
 use super::*;

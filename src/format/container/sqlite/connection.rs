@@ -1,4 +1,5 @@
-//! Opens databases that may be hostile, and words SQLite's errors.
+//! Opens SQLite connections with limits that make a hostile database harmless, and turns SQLite's errors into messages
+//! for users.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

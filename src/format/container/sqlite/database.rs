@@ -1,4 +1,5 @@
-//! Lists the text of a database.
+//! Implements [`Container`] for an SQLite database, by listing each TEXT value of each table. [`super::update`] writes
+//! the repairs.
 
 use std::cell::Cell;
 use std::fmt;

@@ -1,4 +1,5 @@
-//! Finds the tables of a database, and what ties their values to keys and to full-text indexes.
+//! Reads a database's schema: which tables can be listed, and which columns must not change because foreign keys or
+//! full-text indexes depend on them.
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Params, Row};

@@ -1,3 +1,5 @@
+//! Tests of listing and updating the text in SQLite databases.
+
 use std::fs;
 use std::path::PathBuf;
 

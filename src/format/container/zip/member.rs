@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read, Write};
 
 use super::record::{Entry, number};
 use crate::codec::source::Source;
-use crate::format::container::compression::{Compression, explained, lzma_limit_kib};
+use crate::format::container::compression::{Compression, lzma_limit_kib, with_container_errors};
 use crate::format::container::limits::Limit;
 use crate::format::container::{ContainerError, Content, Result, Unchecked, copy_range};
 
@@ -49,8 +49,8 @@ pub(super) fn content(entry: &Entry, stored: Source) -> Content {
         let decoder = match (method, as_stream(method)) {
             _ if stored.len() == 0 => Box::new(input),
             (_, Some(compression)) => compression.decoder(input),
-            (DEFLATE, _) => explained("the member", flate2::bufread::DeflateDecoder::new(buffered(input))),
-            (LZMA, _) => explained("the member", lzma_decoder(buffered(input), len)?),
+            (DEFLATE, _) => with_container_errors("the member", flate2::bufread::DeflateDecoder::new(buffered(input))),
+            (LZMA, _) => with_container_errors("the member", lzma_decoder(buffered(input), len)?),
             _ => Box::new(input),
         };
         Ok(Box::new(Verifying { decoder, remaining: len, expected_crc: crc, hasher: crc32fast::Hasher::new() }))

@@ -2,6 +2,8 @@
 //!
 //! The members need not lie in the order of the directory. So the first pass prepares a patch for each changed member, the
 //! second copies the archive with the patches applied, and the third writes the directory with the new offsets.
+//!
+//! Ranges such as `8..10` are the offsets of fields in a header, as in PKWARE's APPNOTE.TXT, sections 4.3.7 and 4.3.12.
 
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
@@ -95,25 +97,9 @@ fn prepare(
     let mut old_end = data.start;
 
     if name.is_some() || comment.is_some() {
-        // The flag covers the name and the comment, so both become UTF-8.
-        let in_utf8 = |new: Option<NewValue>, (old, is_utf8): (&[u8], bool)| match new {
-            Some(new) => new.bytes,
-            None if is_utf8 => old.to_vec(),
-            None => zip.in_default.encoding.decode_lossy(old).into_bytes(),
-        };
-        (entry.name, entry.comment) =
-            (in_utf8(name, entry.effective_name()), in_utf8(comment, entry.effective_comment()));
+        store_names_as_utf8(zip, entry, [name, comment], &mut extra);
         local_name.clone_from(&entry.name);
         flags |= FLAG_UTF8;
-        for extra in [&mut entry.extra, &mut extra] {
-            set_extra_field(extra, EXTRA_UNICODE_COMMENT, &[]);
-            set_extra_field(extra, EXTRA_UNICODE_PATH, &[]);
-            // Info-ZIP's unzip ignores the flag of a member from Windows that has no extra field at all.
-            if extra.is_empty() && entry.fixed[5] != record::UNIX && entry.name.len() < 0xFF00 {
-                let field = [&[1], &crc32fast::hash(&entry.name).to_le_bytes()[..], &entry.name].concat();
-                set_extra_field(extra, EXTRA_UNICODE_PATH, &field);
-            }
-        }
     }
 
     let mut compressed = Log::default();
@@ -161,6 +147,31 @@ fn prepare(
     let compressed = compressed.finish()?;
     copy_range(&compressed, 0..compressed.len(), prepared)?;
     Ok(MemberPatch { old: start..old_end, new: new_start..prepared.len() })
+}
+
+/// Sets the new name and comment of `entry`. One flag covers both, so the one that does not change becomes UTF-8 too.
+fn store_names_as_utf8(
+    zip: &Zip,
+    entry: &mut Entry,
+    [name, comment]: [Option<NewValue>; 2],
+    local_extra: &mut Vec<u8>,
+) {
+    let in_utf8 = |new: Option<NewValue>, (old, is_utf8): (&[u8], bool)| match new {
+        Some(new) => new.bytes,
+        None if is_utf8 => old.to_vec(),
+        None => zip.in_default.encoding.decode_lossy(old).into_bytes(),
+    };
+    entry.name = in_utf8(name, entry.effective_name());
+    entry.comment = in_utf8(comment, entry.effective_comment());
+    for extra in [&mut entry.extra, local_extra] {
+        set_extra_field(extra, EXTRA_UNICODE_COMMENT, &[]);
+        set_extra_field(extra, EXTRA_UNICODE_PATH, &[]);
+        // Info-ZIP's unzip ignores the flag of a member from Windows that has no extra field at all.
+        if extra.is_empty() && entry.fixed[5] != record::UNIX && entry.name.len() < 0xFF00 {
+            let field = [&[1], &crc32fast::hash(&entry.name).to_le_bytes()[..], &entry.name].concat();
+            set_extra_field(extra, EXTRA_UNICODE_PATH, &field);
+        }
+    }
 }
 
 fn checksum(content: &Source) -> io::Result<u32> {

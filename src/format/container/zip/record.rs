@@ -1,4 +1,5 @@
-//! The records of a zip archive, as PKWARE's APPNOTE.TXT 6.3 defines them.
+//! Parses the records of a zip archive, such as its central directory. The byte offsets here are those in PKWARE's
+//! APPNOTE.TXT 6.3.
 
 use std::io::Read;
 use std::ops::Range;

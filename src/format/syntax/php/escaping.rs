@@ -1,4 +1,7 @@
-//! The ways in which the syntax around PHP's serialized data writes its bytes.
+//! Counts the bytes of a serialized PHP string that is written with the escapes of another syntax.
+//!
+//! The stated length counts the bytes that PHP gets. In an SQL dump, for example, `\"` is two bytes in the file and one
+//! for PHP.
 
 use crate::codec::text::escape::{Escape, escape_at};
 use crate::format::syntax::quoting::hex_unit;

@@ -1,6 +1,8 @@
-//! Finds the lengths in PHP's serialized data, and works out what they must become after an edit.
+//! Finds the lengths in PHP's serialized data, such as the 5 in `s:5:"café";`, and works out what they must become
+//! after an edit.
 //!
-//! A place in the old bytes is found in the new ones by counting its delimiter: the fifth quote is still the fifth quote.
+//! A place in the old bytes is found in the new ones by counting its delimiter: the fifth quote is still the fifth
+//! quote.
 
 use std::ops::Range;
 

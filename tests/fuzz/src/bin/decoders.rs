@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[encoding, shape, page, place, ref rest @ ..] = input else { return };
     let encoding = encoding_of(encoding);
-    // Vector code and its batches need long sound runs, which mutation alone seldom makes.
+    // Vector code and its batches need long valid runs, which mutation alone seldom makes.
     let times = if shape >= 0xF8 { 2500 / (rest.len() + 1) + 1 } else { 1 };
     let bytes = match shape % 4 {
         0 => round_trip(encoding, &String::from_utf8_lossy(rest).repeat(times)),

@@ -54,7 +54,7 @@ fn placed(place: u8, bytes: Vec<u8>) -> Vec<u8> {
 
 fn damaged(shape: u8, other: Encoding, bytes: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(bytes);
-    let (sound, part) = text.split_at(text.floor_char_boundary(text.len() * usize::from(shape >> 6) / 4));
+    let (undamaged, part) = text.split_at(text.floor_char_boundary(text.len() * usize::from(shape >> 6) / 4));
     let western: Encoding = ["windows-1252", "ISO-8859-1"][usize::from(shape >> 3 & 1)].parse().unwrap();
     let misread = |text: &str, wrong: Encoding| wrong.decode_lossy(text.as_bytes());
     let part = match shape % 8 {
@@ -72,7 +72,7 @@ fn damaged(shape: u8, other: Encoding, bytes: &[u8]) -> Vec<u8> {
         6 => western.decode_lossy(&fitting(other, part).1).into(),
         _ => fitting(other, &misread(part, western)).1,
     };
-    [sound.as_bytes(), &part].concat()
+    [undamaged.as_bytes(), &part].concat()
 }
 
 fn assert_detection_is_sound(bytes: &[u8]) {
