@@ -1,6 +1,8 @@
 //! Decides when a detected encoding is too uncertain to overwrite a file.
 
+#[cfg(feature = "program")]
 use super::ranking::prior;
+#[cfg(feature = "program")]
 use super::statistics::RARE_BITS;
 use super::{Basis, Candidate, Declaration, Detection};
 use crate::codec::encoding::Encoding;
