@@ -112,7 +112,10 @@ fn may_disguise_code(opener: TextCursor<'_>, end: usize, is_closed: bool) -> boo
         affected.contains(['"', '\'', '`', ';', '#'])
             || ["*/", "/*", "//", "--", "*)"].iter().any(|sign| affected.contains(sign))
     };
-    let reorders_code = || has_words() && has_delimiter() && !affected.contains(is_right_to_left);
+    // Translations set the direction of a whole string. If that is one word at the end of its line, no code moves.
+    let is_in_word = |char: char| char.is_alphanumeric() || "{}%".contains(char);
+    let is_last_string = || affected.strip_suffix('"').is_some_and(|word| word.chars().all(is_in_word));
+    let reorders_code = || has_words() && has_delimiter() && !affected.contains(is_right_to_left) && !is_last_string();
     match opener.char() {
         Some(RIGHT_TO_LEFT_OVERRIDE) => has_words() && (!is_closed || has_delimiter()),
         Some(RIGHT_TO_LEFT_EMBEDDING | RIGHT_TO_LEFT_ISOLATE) => reorders_code(),

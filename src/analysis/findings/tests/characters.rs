@@ -296,6 +296,7 @@ fn controls_that_disguise_nothing_are_left_out_in_a_folder() {
     let minified = |code: &str| format!("{}{code};f(\"a\")", "a=b+c(1);".repeat(60));
     for harmless in [
         "msgstr \"%(text)s\u{202E}…\"",
+        "msgstr \"\u{202B}{}th\"",
         "0x202E \u{202E}",
         ";; \u{202D}| ض | ص | keys |",
         "title = \"\u{202E}mirrored\u{202C}\";",
