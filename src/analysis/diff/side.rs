@@ -195,7 +195,7 @@ impl ComparedWindow {
             && reached + text_len(&unit) <= index
         {
             let (offset, state) = units.position();
-            reached = reached + text_len(&unit);
+            reached += text_len(&unit);
             mark.boundary = Boundary { offset, state };
         }
         mark.taken = index - reached;

@@ -22,7 +22,6 @@ pub(crate) struct Similarity {
 impl Finding {
     /// Lists [`Self::readings`], and then those that only a full search of its text finds. That takes about a
     /// millisecond.
-
     pub(crate) fn all_readings(&self) -> Vec<Reading> {
         let mut readings = self.readings().to_vec();
         let found = if readings.is_empty() { Vec::new() } else { Evidence::default().all_readings(self.text()) };
@@ -38,7 +37,6 @@ impl Finding {
     }
 
     /// Says why the repair of mojibake is only offered.
-
     pub(crate) fn doubt(&self) -> Option<Doubt> {
         let Mojibake { damage, .. } = self.problem.cause_as()?;
         let doubt_of = |caution: Caution| if caution.suggests_intent() { Doubt::MaybeSound } else { Doubt::Syntax };

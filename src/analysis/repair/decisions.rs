@@ -121,14 +121,12 @@ impl Decisions {
 
 impl Plan {
     /// Makes a plan with only the repairs that the user accepted.
-
     pub(crate) fn of_review(decisions: Decisions, converts: bool) -> Self {
         let kinds = Kinds::of(if converts { &[Kind::NotUtf8] } else { &[] });
         Self { review: Some(decisions.into()), ..Self::of_kinds(kinds) }
     }
 
     /// Returns the plan for the findings of `batch`. A review needs their bytes to work out its texts.
-
     pub(super) fn for_batch(&self, batch: &Batch<'_>) -> Cow<'_, Self> {
         let Some(review) = &self.review else { return Cow::Borrowed(self) };
         let taken = batch.findings.iter().filter_map(|it| Some((key(it), review.text(it, batch.bytes_of(it))?)));

@@ -8,7 +8,6 @@ use crate::codec::encoding::Encoding;
 use crate::codec::source::{Input, Source};
 
 /// Repairs a short string with the default plan, and with the optional kinds in `also`.
-
 pub(crate) fn repair_string(text: &str, also: &[Kind]) -> String {
     let mut plan = Plan::default();
     plan.kinds = plan.kinds.iter().chain(also.iter().copied()).collect();

@@ -190,7 +190,7 @@ pub(super) fn scan(
         buffer.copy_within(spent..filled, 0);
         starts.start = end;
         offset += spent as u64;
-        filled = filled - spent;
+        filled -= spent;
     }
     Ok(())
 }

@@ -8,7 +8,6 @@ use super::utf16::is_high_surrogate;
 use super::{Codec, Dialect, Encoding, utf7};
 
 /// How many bytes before and after a position are needed to tell that it is an anchor.
-
 pub(crate) const ANCHOR_CONTEXT: usize = super::MAX_UNIT_LEN;
 
 impl Encoding {

@@ -128,7 +128,6 @@ impl Phrases {
 
     /// Returns how much of `text` is encoded the same way whatever follows it. The length ends on an entry, and stops
     /// growing at `enough`.
-
     pub(crate) fn decided_len(&self, text: &str, enough: usize) -> usize {
         let mut done = 0;
         while let (found, false) = self.longest(&text[done..])

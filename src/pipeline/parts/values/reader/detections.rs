@@ -6,7 +6,6 @@ use crate::format::container::DeclaredEncoding;
 
 impl ValueReader {
     /// Lists what the values are in: whether they are names, what they declare, and what their bytes say.
-
     pub(crate) fn detections(&self) -> Vec<(bool, &DeclaredEncoding, Detection)> {
         let pools = self.groups.iter().flat_map(|group| [(group, &group.legacy), (group, &group.utf8)]);
         let detection = |pool: &Pool| match &pool.verdict {
@@ -22,7 +21,6 @@ impl ValueReader {
     }
 
     /// Says what the values are in if [`Self::detections`] has nothing: they are all ASCII, or in UTF-16.
-
     pub(crate) fn detection_without_pools(&self) -> (Option<&DeclaredEncoding>, Detection) {
         let bom = self.wide.as_ref().and_then(|declared| declared.encoding.encode("\u{FEFF}text").ok());
         let detection = crate::analysis::detect::detect(bom.as_deref().unwrap_or(b"text"));
