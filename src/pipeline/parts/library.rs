@@ -1,6 +1,6 @@
 //! The public API for containers: [`Options::check_container`], [`Options::fix_container`] and their results.
 //!
-//! These are thin wrappers around [`walk`] and [`plan_repair`], which the commands use too.
+//! These are thin wrappers around [`walk()`] and [`plan_repair`], which the commands use too.
 
 use std::io::{self, Read, Write};
 use std::ops::Range;

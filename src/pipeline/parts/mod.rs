@@ -4,7 +4,7 @@
 //! string, such as a member's name, a tag or a cell.
 //!
 //! - [`OpenContainer`] is one level of a container.
-//! - [`walk`] visits all its text at any depth, for `check`, `detect` and `search`.
+//! - [`walk()`] visits all its text at any depth, for `check`, `detect` and `search`.
 //! - [`plan_repair`] collects the changes that `fix` makes.
 //! - [`OpenContainer::replace`] and the other methods in `rewrite` write those changes and verify the result.
 //!
