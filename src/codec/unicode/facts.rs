@@ -67,7 +67,9 @@ impl Facts {
 /// Returns whether a font is meant to draw nothing for `char`.
 pub(crate) fn is_invisible(char: char) -> bool {
     // Most alphabets and symbols lie in these gaps, and need no search.
-    !matches!(char, '\u{AE}'..='\u{34E}' | '\u{61D}'..='\u{115E}' | '\u{2070}'..='\u{3163}')
+    !matches!(char, '\0'..='\u{AC}' | '\u{AE}'..='\u{34E}' | '\u{350}'..='\u{61B}' | '\u{61D}'..='\u{115E}')
+        && !matches!(char, '\u{2010}'..='\u{2029}' | '\u{2030}'..='\u{205F}' | '\u{2070}'..='\u{3163}')
+        && !matches!(char, '\u{3165}'..='\u{FDFF}')
         && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(char)
 }
 

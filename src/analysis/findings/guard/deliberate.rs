@@ -132,7 +132,10 @@ impl<'a> NeighbourSearch<'a> {
         let first_len = source.find(is_separator).zip(remedy.find(is_separator));
         let (wrong, right) = first_len.map_or((source, remedy), |(wrong, right)| (&source[..wrong], &remedy[..right]));
         let damage = problem.range.start..problem.range.start + wrong.len();
-        !right.is_ascii() && (self.has_right_value(&damage, right) || self.has_right_word(&damage, right))
+        let is_nearby = || memmem::find(text[self.window.clone()].as_bytes(), right.as_bytes()).is_some();
+        !right.is_ascii()
+            && is_nearby()
+            && (self.has_right_value(&damage, right) || self.has_right_word(&damage, right))
     }
 
     /// Whether the damage is a short literal that code searches for, as in `.replace("â€™", "'")` or `LIKE '%Ã¤%'`.
