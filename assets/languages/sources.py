@@ -202,17 +202,19 @@ def fetch(cache_dir: Path) -> list[str]:
     return versions
 
 
-def _translations(catalogue: bytes) -> Iterator[str]:
+def catalogue_texts(catalogue: bytes, translated: bool = True) -> Iterator[str]:
+    """The translations in a .mo file, or else their originals."""
     order = "<" if catalogue[0] == 0xDE else ">"
-    count, originals, translated = struct.unpack_from(order + "3I", catalogue, 8)
+    count, originals, translations = struct.unpack_from(order + "3I", catalogue, 8)
 
     def entry(table: int, index: int) -> bytes:
         length, start = struct.unpack_from(order + "2I", catalogue, table + 8 * index)
         return catalogue[start : start + length]
 
     for index in range(1, count):
-        if (text := entry(translated, index)) != entry(originals, index):
-            yield from text.decode("utf-8", "ignore").split("\0")
+        original, translation = entry(originals, index), entry(translations, index)
+        if translation != original or not translated:
+            yield from (translation if translated else original).decode("utf-8", "ignore").split("\0")
 
 
 @cache
@@ -225,7 +227,7 @@ def messages(cache_dir: Path, locale: str) -> list[str]:
         # Foreign place and language names would blur a language's own alphabet.
         if not path.is_symlink() and not path.name.startswith(("iso_3166-2", "iso_639-3"))
     ]
-    found = {text for path in paths for text in _translations(path.read_bytes())}
+    found = {text for path in paths for text in catalogue_texts(path.read_bytes())}
     return [unicodedata.normalize("NFC", _MARKUP.sub("", text)) for text in sorted(found)]
 
 
@@ -239,9 +241,9 @@ def blend(*parts: tuple[float, Words]) -> Words:
     return blended
 
 
-def _flattened(words: Words) -> Words:
+def _flattened(words: Words, power: float = 0.8) -> Words:
     """Damps the commonest words, which tell of their corpus more than of their language."""
-    return {word: count**0.8 for word, count in words.items()}
+    return {word: count**power for word, count in words.items()}
 
 
 def _catalogue_words(cache_dir: Path, locale: str, run: re.Pattern[str]) -> Words:
@@ -274,10 +276,15 @@ def _listed_words(language: Language, script: Script, run: re.Pattern[str], seen
     spellings = {word.casefold(): word for word in sorted(seen, key=seen.__getitem__)}
     traditional = _to_traditional(seen) if language.name == "Traditional Chinese" else {}
     words: Words = defaultdict(float)
-    for token, frequency in wordfreq.get_frequency_dict(language.wordlist, "small").items():
+    # Names and literary text use many ideographs that only the long lists have.
+    for token, frequency in wordfreq.get_frequency_dict(
+        language.wordlist, "small" if script.spaced else "best"
+    ).items():
         for word in run.findall(fold(token)):
             words[re.sub("σ$", "ς", spellings.get(word, word)).translate(traditional)] += frequency
-    return _flattened(words) if script.spaced else _joined(_flattened(words), 1.6 if language.name == "Korean" else 5)
+    if script.spaced:
+        return _flattened(words)
+    return _joined(_flattened(words), 1.6) if language.name == "Korean" else _joined(_flattened(words, 0.65), 5)
 
 
 def _respelt(words: Words, old: str, new: str) -> Words:

@@ -9,7 +9,6 @@ pub(crate) mod diff;
 pub(crate) mod field_text;
 pub(crate) mod findings;
 pub(crate) mod language;
-#[cfg_attr(not(feature = "program"), allow(dead_code, unused_imports, reason = "it also serves the program"))]
 pub(crate) mod mojibake;
 pub(crate) mod repair;
 #[cfg(feature = "program")]

@@ -135,3 +135,14 @@ fn an_iconv_line_gives_our_text_on_the_whole_file() {
     }
     assert_eq!(commands, 3);
 }
+
+#[test]
+fn a_legacy_file_with_lines_in_a_second_encoding_is_read_line_by_line() {
+    let german = "Die Größe der Datei lässt sich später ändern.\nFür Änderungen wählen Sie das Menü.\n".repeat(3);
+    let russian = "Посылку сегодня утром оставили у соседа.\n";
+    let encoded = |text: &str, name: &str| run(&["convert", "-f", "utf-8", "-t", name], text).stdout;
+    let bytes = [encoded(&german, "cp1252"), encoded(russian, "cp1251"), encoded(&german, "cp1252")].concat();
+    assert_eq!(run(&["fix"], &bytes).text(), format!("{german}{russian}{german}"));
+    let checked = run(&["check"], &bytes);
+    assert!(checked.code == 1 && checked.text().contains("windows-1251"), "{}", checked.text());
+}

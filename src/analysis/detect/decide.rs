@@ -1,10 +1,13 @@
 //! Decides the encoding of a sample. The strongest evidence is tried first: a byte order mark, then the structure of the
 //! bytes, and last the language [`statistics`](super::statistics).
 
+use std::cmp::Reverse;
+
 use super::binary::{self, ControlCounts};
 use super::explanation::preview;
 use super::ranking::{RankedEncoding, probabilities};
 use super::sample::InputSample;
+use super::segmenter::Segmenter;
 use super::statistics::by_statistics;
 use super::utf8::{Utf8Counts, Utf8Lines, without_utf8_lines};
 use super::variants::portable_name;
@@ -123,7 +126,7 @@ fn by_content(sample: &InputSample) -> Detection {
     if let Some(found) =
         (lines.valid > 0 && !lines.has_certain_utf8).then(|| by_statistics(sample, None)).filter(is_east_asian)
     {
-        return found;
+        return with_other_encodings(sample, found);
     } else if lines.many_are_utf8() {
         return as_utf8(sample, &counts);
     }
@@ -131,11 +134,47 @@ fn by_content(sample: &InputSample) -> Detection {
         return as_binary(sample, evidence);
     }
     let detection = by_statistics(sample, Some(&counts).filter(|counts| counts.could_be_utf8()));
-    if detection.encoding() == Encoding::UTF_8 || !lines.some_are_utf8() {
+    if detection.encoding() == Encoding::UTF_8 {
         return detection;
+    } else if !lines.some_are_utf8() {
+        return with_other_encodings(sample, detection);
     }
     // Detect again without the UTF-8 lines, which would favour whichever code page garbles them least.
     Detection { is_mixed: true, ..by_statistics(&without_utf8_lines(sample), None) }
+}
+
+/// Looks for lines of `sample` that are in another legacy encoding than `detection` says. If there are some, it detects again
+/// on the lines of the commonest encoding alone, because a mixture may read best in an encoding that none of its lines has.
+fn with_other_encodings(sample: &InputSample, detection: Detection) -> Detection {
+    const MAX_LINES: usize = 256;
+    if detection.is_binary || !detection.encoding().keeps_ascii() {
+        return detection;
+    }
+    let all_lines =
+        sample.parts.iter().flat_map(|part| part.bytes.split(|byte| *byte == b'\n').skip(usize::from(part.offset > 0)));
+    let lines = Vec::from_iter(all_lines.filter(|line| !line.is_ascii()).take(MAX_LINES));
+    let mut segmenter = Segmenter::for_file_in(detection.encoding(), sample.languages);
+    if lines.len() > 1 {
+        segmenter.discover(&lines);
+    }
+    let assigned = segmenter.assign(&lines);
+    let mut counts = Vec::from_iter(
+        segmenter.encodings().iter().map(|it| (assigned.iter().filter(|other| *other == it).count(), *it)),
+    );
+    counts.sort_by_key(|(count, _)| Reverse(*count));
+    let [(_, usual), (1.., other), ..] = counts[..] else { return detection };
+
+    let is_usual =
+        |line: &[u8]| line.is_ascii() || lines.iter().zip(&assigned).any(|(known, it)| *it == usual && *known == line);
+    let usual_lines = sample.edited(|part| {
+        part.bytes.split_mut(|byte| *byte == b'\n').filter(|line| !is_usual(line)).for_each(|line| line.fill(b' '));
+    });
+    let detection = by_statistics(&usual_lines, None);
+    if detection.encoding() == other {
+        return detection;
+    }
+    let evidence = format!("{}; some lines read as {other}", detection.evidence);
+    Detection { evidence, is_mixed: true, ..detection }
 }
 
 /// Detects the encoding of the `rest` of a sample that has a part in UTF-16 at `offset`.

@@ -27,6 +27,7 @@ mod ranking;
 mod recheck;
 mod repeats;
 mod sample;
+mod segmenter;
 mod statistics;
 mod stray;
 mod stream;
@@ -46,6 +47,7 @@ pub(crate) use neighbours::Neighbours;
 #[cfg(feature = "program")]
 pub(crate) use recheck::Hindsight;
 use sample::InputSample;
+pub(crate) use segmenter::{Segmenter, is_readable, scored_part, usual_bits};
 #[cfg(feature = "program")]
 pub(crate) use stream::drain_stream;
 pub(crate) use stream::{Late, detect_stream};

@@ -8,9 +8,9 @@ use crate::codec::encoding::Encoding;
 
 /// The bonus for the neighbours' encoding, in bits: for one file, for each doubling of their number, and at most. The
 /// limit is low enough that a few words in another language outweigh it.
-const FIRST_BITS: f64 = 8.0;
+const FIRST_BITS: f64 = 10.0;
 const DOUBLING_BITS: f64 = 3.0;
-const MOST_BITS: f64 = 17.0;
+const MOST_BITS: f64 = 20.0;
 
 /// The legacy encodings of nearby files that were detected with confidence.
 #[derive(Clone, Debug, Default)]

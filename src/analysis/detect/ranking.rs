@@ -14,6 +14,12 @@ use crate::codec::encoding::{Codec, Encoding, Group, State};
 
 /// The language model is overconfident, so its bits are divided by this before a prior is added (temperature scaling).
 const TEMPERATURE: f64 = 1.2;
+/// Costs are divided by this again before they become confidences. It makes those about as often right as they say.
+const CONFIDENCE_TEMPERATURE: f64 = 1.3;
+/// The extra cost of a code page that is not Western, if it gives fewer than this many letters in known words. Loose
+/// letters and symbols fit some code page by chance.
+const NO_KNOWN_WORD_BITS: f64 = 3.0;
+const MIN_KNOWN_LETTERS: u32 = 3;
 /// An encoding is dropped when its cost exceeds the lowest by this many bits plus this share of the lowest.
 const PRUNE_BITS: f64 = 64.0;
 const PRUNE_SHARE: f64 = 0.08;
@@ -27,6 +33,8 @@ const UTF8_FAULT_BITS: f64 = 20.0;
 const LEGACY_FAULT_BITS: f64 = 12.0;
 /// The cost of a non-ASCII byte in an encoding that mojiscope does not know.
 const UNKNOWN_BYTE_BITS: f64 = 11.0;
+/// How much less it costs directly after another one.
+const UNKNOWN_RUN_DISCOUNT: f64 = 2.0;
 /// The prior cost of an encoding that has no usage figure, or that mojiscope does not know.
 const RARE_PRIOR: f64 = 8.0;
 /// The EBCDIC code pages differ only in symbols, which the language model cannot tell apart. So a code page gets a
@@ -89,6 +97,13 @@ impl EncodingGroup {
 
     fn is_unknown(&self) -> bool {
         self.encoding == Encoding::ASCII && self.gap_bits.is_some()
+    }
+
+    /// Returns whether these are single-byte encodings that keep ASCII, and none is Western.
+    fn is_foreign_code_page(&self) -> bool {
+        let is_western = |it: &Encoding| [Encoding::WINDOWS_1252, Encoding::ISO_8859_15].contains(it);
+        let is_code_page = self.encoding.code_page().is_some() && self.encoding.group() != Group::Ebcdic;
+        is_code_page && !self.is_unknown() && !self.equivalents.iter().chain([&self.encoding]).any(is_western)
     }
 
     /// Returns one group for each text that the legacy encodings give. Some rare encodings are included only if
@@ -172,7 +187,7 @@ pub(super) fn sort_by_cost(ranking: &mut [RankedEncoding]) {
 impl RankedEncoding {
     /// Returns whether this encoding is about as likely as `best`.
     pub(super) fn ties_with(&self, best: &Self) -> bool {
-        is_tie(1.0, (best.cost - self.cost).exp2())
+        is_tie(1.0, relative_chance(self.cost, best.cost))
     }
 
     /// Returns whether the encoding has the letters of the language that its text looks like.
@@ -186,11 +201,15 @@ impl RankedEncoding {
     }
 }
 
+fn relative_chance(cost: f64, lowest: f64) -> f64 {
+    ((lowest - cost) / CONFIDENCE_TEMPERATURE).exp2()
+}
+
 /// Returns the probability of each encoding. `unknown` is the cost of the text being in an unknown encoding.
 pub(super) fn probabilities(ranking: &[RankedEncoding], unknown: f64) -> Vec<f64> {
     let best = ranking.iter().map(|entry| entry.cost).fold(unknown, f64::min);
-    let weights = ranking.iter().map(|entry| (best - entry.cost).exp2());
-    let total = weights.clone().sum::<f64>() + (best - unknown).exp2();
+    let weights = ranking.iter().map(|entry| relative_chance(entry.cost, best));
+    let total = weights.clone().sum::<f64>() + relative_chance(unknown, best);
     weights.map(|weight| weight / total).collect()
 }
 
@@ -245,7 +264,10 @@ impl RunningScore {
         let encoding = self.group.encoding;
         let at_eof = snippet.is_closed && end == snippet.bytes.len();
         if self.group.is_unknown() {
-            self.stray.add(&snippet.bytes[self.done..end]);
+            let bytes = &snippet.bytes[self.done..end];
+            self.stray.add(bytes);
+            self.extra_bits -=
+                UNKNOWN_RUN_DISCOUNT * bytes.windows(2).filter(|pair| pair[0] & pair[1] >= 0x80).count() as f64;
         }
         let mut gaps = Vec::new();
         let mut faulty_until = 0;
@@ -358,7 +380,8 @@ fn final_ranking(scores: Vec<RunningScore>, read: usize) -> Vec<RankedEncoding> 
             Some(stray) if running.group.is_unknown() => (bits.max(stray.0), None),
             _ => (bits, score.language),
         };
-        let cost = bits / TEMPERATURE + running.group.prior();
+        let lacks_words = running.group.is_foreign_code_page() && score.known_letters < MIN_KNOWN_LETTERS;
+        let cost = bits / TEMPERATURE + running.group.prior() + if lacks_words { NO_KNOWN_WORD_BITS } else { 0.0 };
         let EncodingGroup { encoding, equivalents, .. } = running.group;
         RankedEncoding { encoding, equivalents, bits_per_byte: bits / read.max(1) as f64, cost, language }
     };

@@ -88,7 +88,7 @@ pub(super) fn rank_wide(sample: &InputSample) -> Option<Vec<RankedEncoding>> {
     let excerpt = Excerpt::whole(window, sample.parts[0].at_eof && window.len() == head.len());
     let wide: Vec<_> = WIDE.into_iter().filter(is_valid).map(EncodingGroup::new).collect();
     let best = rank(wide.iter().cloned(), &excerpt).into_iter().next()?;
-    let units = window.len() / best.encoding.code_unit_len();
+    let units = window.len().div_ceil(best.encoding.code_unit_len());
     if best.bits_per_byte * window.len() as f64 > MAX_BITS_PER_UNIT * units as f64 + OPENING_BITS {
         return None;
     }

@@ -31,6 +31,7 @@ pub(super) trait Explanation: Any + Debug + Send + Sync + UnwindSafe + RefUnwind
     fn advice(&self, finding: &Finding) -> Advice;
 
     /// Names what repeats have in common. Reports fold the findings of one kind that have the same topic.
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         "".into()
     }

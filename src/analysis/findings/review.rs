@@ -39,7 +39,7 @@ impl Finding {
     /// Says why the repair of mojibake is only offered.
     pub(crate) fn doubt(&self) -> Option<Doubt> {
         let Mojibake { damage, .. } = self.problem.cause_as()?;
-        let doubt_of = |caution: Caution| if caution.suggests_intent() { Doubt::MaybeSound } else { Doubt::Syntax };
+        let doubt_of = |caution: Caution| if caution.suggests_intent() { Doubt::MaybeUndamaged } else { Doubt::Syntax };
         damage.doubt.or(self.caution().map(doubt_of))
     }
 

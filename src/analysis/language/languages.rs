@@ -149,22 +149,33 @@ impl Languages {
         script: &ScriptModel,
         word: &[i16; ROW],
         savings: &mut LanguageSavings,
-        weight: u32,
+        weight: u16,
     ) -> i16 {
+        // These are plain loops because they run for every word, also in the unoptimized tests.
         let mut costs = [i16::MAX / 2; LANGUAGE_COUNT];
         let language_count = script.languages.len();
         costs[script.first_language..][..language_count].copy_from_slice(&word[..language_count]);
-        costs.iter_mut().zip(self.word_penalties).for_each(|(cost, penalty)| *cost += penalty);
-        let borrowed = BORROWED_WORD_COST
-            + (0..LANGUAGE_COUNT).map(|language| costs[language] + PRIORS[language]).fold(i16::MAX, i16::min);
-        for language in 0..LANGUAGE_COUNT {
-            costs[language] = costs[language].min(borrowed);
-            self.relative_costs[language] =
-                self.relative_costs[language].min(LANGUAGE_SWITCH_COST + PRIORS[language]) + costs[language];
+        let mut borrowed = i16::MAX;
+        let mut at = 0;
+        while at < LANGUAGE_COUNT {
+            costs[at] += self.word_penalties[at];
+            borrowed = lower(borrowed, costs[at] + PRIORS[at] + BORROWED_WORD_COST);
+            at += 1;
         }
-        let best = self.relative_costs.iter().copied().fold(i16::MAX, i16::min);
-        self.relative_costs.iter_mut().for_each(|relative_costs| *relative_costs -= best);
-        savings.add(&costs, borrowed, weight);
+        let mut best = i16::MAX;
+        at = 0;
+        while at < LANGUAGE_COUNT {
+            costs[at] = lower(costs[at], borrowed);
+            self.relative_costs[at] = lower(self.relative_costs[at], LANGUAGE_SWITCH_COST + PRIORS[at]) + costs[at];
+            best = lower(best, self.relative_costs[at]);
+            at += 1;
+        }
+        at = 0;
+        while at < LANGUAGE_COUNT {
+            self.relative_costs[at] -= best;
+            savings.0[at] = savings.0[at].wrapping_add(((borrowed - costs[at]) as u16 * weight) as u32);
+            at += 1;
+        }
         best
     }
 
@@ -179,6 +190,11 @@ impl Languages {
     }
 }
 
+#[inline(always)]
+fn lower(one: i16, other: i16) -> i16 {
+    if one < other { one } else { other }
+}
+
 /// For each language, the cost that it has saved compared with borrowing every word. The language that has saved most
 /// is reported as the language of the text.
 #[derive(Clone)]
@@ -186,13 +202,6 @@ pub(super) struct LanguageSavings([u32; LANGUAGE_COUNT]);
 
 impl LanguageSavings {
     pub(super) const EMPTY: Self = Self([0; LANGUAGE_COUNT]);
-
-    #[inline]
-    fn add(&mut self, costs: &[i16; LANGUAGE_COUNT], borrowed: i16, weight: u32) {
-        for (saved, &cost) in self.0.iter_mut().zip(costs) {
-            *saved = saved.wrapping_add(u32::from((borrowed - cost) as u16 * weight as u16));
-        }
-    }
 
     pub(super) fn best(&self) -> Option<&'static str> {
         let names = SCRIPTS.iter().flat_map(|script| script.languages);

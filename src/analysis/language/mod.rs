@@ -30,17 +30,23 @@
 //! and controls are scored by the class of the character before them. Combining marks and half-width kana count as the
 //! letters that they spell.
 //!
+//! A word with a non-ASCII letter is cheaper if it is in the `lexicon`. Tables, drawings and repetitions are not
+//! language at all, and have their own model, [`pattern_bits`].
+//!
 //! [`Scorer`] takes text in parts without allocating, can be cloned to branch, and shows its running cost, so that a
 //! hopeless reading can be dropped early.
 
 mod languages;
+mod lexicon;
+mod pattern;
 mod scorer;
 mod tables;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use languages::{Languages, can_spell};
-pub(crate) use scorer::Scorer;
+pub(crate) use pattern::pattern_bits;
+pub(crate) use scorer::{Scorer, WordCounts};
 
 /// The cost of one bit. Costs are stored as whole numbers of eighths of a bit.
 const BIT: i16 = 8;
@@ -53,6 +59,8 @@ pub(crate) struct TextScore {
     /// The English name of the language that fits best, with most weight on words outside ASCII. `None` if there are no
     /// words, or if they fit none of the known languages well.
     pub language: Option<&'static str>,
+    /// The number of letters in the non-ASCII words that the lexicon knows.
+    pub known_letters: u32,
 }
 
 /// Returns the approximate cost of `c` in bits, without context, in the language where it is cheapest.

@@ -4,6 +4,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::languages::{LanguageSavings, Languages};
+use super::lexicon::WordKey;
 use super::tables::{
     CharacterStats, IDEOGRAPH, LINE, LIVING_SCRIPTS, LOWER, MARK, NO_SCRIPT, NgramContext, OTHER_SCRIPT, ROW, SCRIPTS,
     UPPER, transition,
@@ -26,8 +27,13 @@ const OTHER_SCRIPT_START: i16 = 19 * BIT;
 const RARE_SCRIPT_START: i16 = 24 * BIT;
 /// The cost of a single Greek letter used as a scientific symbol, in addition to the cost of the micro sign.
 const GREEK_SYMBOL: i16 = BIT;
+/// The cost of an ideograph or of full-width punctuation directly after Hangul. Korean has neither, but Chinese that was read
+/// as Korean has both.
+const CHINESE_AFTER_HANGUL: i16 = 6 * BIT;
+/// The most that a word saves by being in the lexicon.
+const MAX_LEXICON_SAVING: i16 = 14 * BIT;
 /// How much more a non-ASCII word counts than an ASCII word when the language is chosen.
-const NON_ASCII_WEIGHT: u32 = 4;
+const NON_ASCII_WEIGHT: u16 = 4;
 
 /// The letter case of the current word so far.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +41,13 @@ enum WordCase {
     Lower,
     Initial,
     Capitals,
+}
+
+/// Counts of the letters in words that have a non-ASCII letter, in the scripts that the lexicon covers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct WordCounts {
+    pub known: u32,
+    pub unknown: u32,
 }
 
 /// Scores text that comes in parts. Clone it to try several continuations of one start.
@@ -49,6 +62,9 @@ pub(crate) struct Scorer {
     context: NgramContext,
     word: [i16; ROW],
     pending_letters: u8,
+    /// The key of the current word. It is `None` once part of the word has been added to the total.
+    key: Option<WordKey>,
+    counts: WordCounts,
     word_is_ascii: bool,
     case: WordCase,
     last_word_in_capitals: bool,
@@ -77,6 +93,8 @@ impl Scorer {
             context: NgramContext::default(),
             word: [0; ROW],
             pending_letters: 0,
+            key: None,
+            counts: WordCounts::default(),
             word_is_ascii: true,
             case: WordCase::Lower,
             last_word_in_capitals: false,
@@ -152,7 +170,13 @@ impl Scorer {
     #[inline]
     fn push_composed(&mut self, c: char) {
         let character = CharacterStats::of(c);
-        let repeated = std::mem::replace(&mut self.last, c) == c;
+        let last = std::mem::replace(&mut self.last, c);
+        let repeated = last == c;
+        if matches!(last, '가'..='힣')
+            && matches!(c, '\u{3001}'..='\u{3002}' | '\u{4E00}'..='\u{9FFF}' | '\u{FF01}'..='\u{FF1F}')
+        {
+            self.add_cost(CHINESE_AFTER_HANGUL);
+        }
         if character.shape == MARK {
             let stray = self.script == NO_SCRIPT || (character.script != self.script && self.script != OTHER_SCRIPT);
             self.add_cost(i16::from(character.cost) + if stray { STRAY_MARK } else { 0 });
@@ -189,6 +213,9 @@ impl Scorer {
         }
         script.add_letter(&mut self.context, letter.symbol, &mut self.word);
         self.pending_letters += 1;
+        if let Some(key) = &mut self.key {
+            key.push(letter.symbol);
+        }
     }
 
     fn start_word(&mut self, letter: CharacterStats) {
@@ -211,6 +238,7 @@ impl Scorer {
         self.case = if letter.shape == UPPER { WordCase::Initial } else { WordCase::Lower };
         if let Some(script) = SCRIPTS.get(usize::from(letter.script)) {
             self.context = script.word_start();
+            self.key = script.spaced.then(WordKey::default);
         }
     }
 
@@ -230,6 +258,8 @@ impl Scorer {
             (WordCase::Capitals, false) => (odd - BIT, WordCase::Lower),
         };
         self.add_cost(cost);
+        // Whatever its letters spell, a word with its capitals in odd places is not the word in the lexicon.
+        self.key = self.key.filter(|_| cost < odd - BIT);
         self.case = case;
     }
 
@@ -240,6 +270,7 @@ impl Scorer {
         }
         if let Some(script) = SCRIPTS.get(usize::from(self.script)) {
             script.add_letter(&mut self.context, script.edge, &mut self.word);
+            self.look_up_word(script.languages.len());
             self.flush_word_costs();
         } else {
             self.add_cost(2 * BIT);
@@ -251,11 +282,26 @@ impl Scorer {
         self.word_is_ascii = true;
     }
 
+    /// Lowers the costs of the finished word if the lexicon has it and gives it a lower cost than the n-grams do.
+    #[inline]
+    fn look_up_word(&mut self, language_count: usize) {
+        // A single letter is a word in some language, so the lexicon says nothing about it.
+        let Some(key) = self.key.filter(|_| !self.word_is_ascii && self.pending_letters > 1) else { return };
+        let letters = u32::from(self.pending_letters);
+        let Some(listed_cost) = key.cost() else { return self.counts.unknown += letters };
+        self.counts.known += letters;
+        let lowest = self.word[..language_count].iter().copied().fold(i16::MAX, i16::min);
+        let saving = (lowest - listed_cost).clamp(0, MAX_LEXICON_SAVING);
+        self.word.iter_mut().for_each(|cost| *cost = cost.wrapping_sub(saving));
+    }
+
     fn flush_word_costs(&mut self) {
         let weight = if self.word_is_ascii { 1 } else { NON_ASCII_WEIGHT };
         let cost = self.languages.add_word(&SCRIPTS[usize::from(self.script)], &self.word, &mut self.savings, weight);
         self.add_cost(cost);
-        (self.word, self.pending_letters) = ([0; ROW], 0);
+        self.word = [0; ROW];
+        self.pending_letters = 0;
+        self.key = None;
     }
 
     #[inline]
@@ -268,6 +314,11 @@ impl Scorer {
         self.cost as f64 / f64::from(BIT)
     }
 
+    /// Returns the counts of the words since the last call, and resets them.
+    pub(crate) fn take_word_counts(&mut self) -> WordCounts {
+        std::mem::take(&mut self.counts)
+    }
+
     /// Returns the languages that are expected after the text so far.
     pub(crate) fn languages(&self) -> Languages {
         self.languages
@@ -276,7 +327,7 @@ impl Scorer {
     /// Ends the last word and gives the result.
     pub(crate) fn finish(mut self) -> TextScore {
         self.end_word();
-        TextScore { bits: self.bits(), language: self.savings.best() }
+        TextScore { bits: self.bits(), language: self.savings.best(), known_letters: self.counts.known }
     }
 }
 

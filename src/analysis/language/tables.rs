@@ -129,17 +129,23 @@ impl ScriptModel {
         let a = row(unless(trigram, leaving_bigram));
         let b = row(leaving_unigram);
         let c = row(or(trigram, or(bigram, unigram(symbol))));
-        let mut add = |language: usize| {
-            costs[language] =
-                costs[language].wrapping_add(i16::from(a[language]) + i16::from(b[language]) + i16::from(c[language]))
-        };
         // Only the Latin script has many languages.
         if language_count <= SHORT_ROW {
-            (0..SHORT_ROW).for_each(&mut add)
+            add_rows::<SHORT_ROW>(costs, [a, b, c]);
         } else {
-            (0..ROW).for_each(&mut add)
+            add_rows::<ROW>(costs, [a, b, c]);
         }
         *context = NgramContext { symbols: pair, bigram };
+    }
+}
+
+/// Adds the first `LEN` entries of three rows to `costs`. It is a plain loop, so that the unoptimized tests are not slow.
+#[inline(always)]
+fn add_rows<const LEN: usize>(costs: &mut [i16; ROW], [a, b, c]: [&[u8; ROW]; 3]) {
+    let mut at = 0;
+    while at < LEN {
+        costs[at] = (costs[at] as i32 + a[at] as i32 + b[at] as i32 + c[at] as i32) as i16;
+        at += 1;
     }
 }
 

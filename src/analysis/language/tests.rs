@@ -87,3 +87,23 @@ fn any_text_has_a_finite_cost() {
     }
     assert_eq!(score("").bits, 0.0);
 }
+
+#[test]
+fn the_lexicon_knows_words_in_any_case_and_not_their_misreadings() {
+    for word in ["Juárez", "GRÖSSE", "książka", "Посылка", "καλημέρα"] {
+        assert!(score(word).known_letters > 0, "{word}");
+    }
+    for word in ["Jußrez", "GRÍSSÞ", "ksi¹¿ka", "оНЯШКЙЮ"] {
+        assert_eq!(score(word).known_letters, 0, "{word}");
+    }
+}
+
+#[test]
+fn a_table_is_cheaper_as_a_pattern_and_a_sentence_as_language() {
+    let as_pattern = |text: &str| f64::from(pattern_bits(&Vec::from_iter(text.chars())));
+    for table in ["ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ", "éèé éèé éèé éèé"] {
+        assert!(as_pattern(table) < score(table).bits, "{table}");
+    }
+    let sentence = "Le colis a été déposé chez un voisin ce matin.";
+    assert!(score(sentence).bits < as_pattern(sentence));
+}

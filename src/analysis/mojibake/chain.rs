@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use super::alteration::{Alteration, Alterations};
 use super::misreader::Misreader;
 use super::{LOST_CHAR, MAX_LAYERS};
-use crate::codec::encoding::{Encoding, Program, State};
+use crate::codec::encoding::{Encoding, Group, State};
 
 const ESC: u8 = 0x1B;
 
@@ -14,18 +15,8 @@ const ESC: u8 = 0x1B;
 pub(crate) struct Layer {
     pub written: Encoding,
     pub read: Encoding,
-    /// No-break spaces then became plain ones.
-    pub flattened_spaces: bool,
-    /// The text was then put in lower case.
-    pub lowered: bool,
-    /// The text was then put in upper case.
-    pub uppercased: bool,
-    /// Some symbols were then replaced by ASCII, or letters lost their accents.
-    pub simplified: bool,
-    /// The text was then put in NFD.
-    pub decomposed: bool,
-    /// The reader replaced or dropped bytes that it could not decode.
-    pub lossy: bool,
+    /// What then happened to the misread text.
+    pub alterations: Alterations,
 }
 
 /// One or more layers of damage.
@@ -49,16 +40,12 @@ pub(crate) struct Stage {
 
 impl Layer {
     pub(super) const fn new(written: Encoding, read: Encoding) -> Self {
-        Self {
-            written,
-            read,
-            flattened_spaces: false,
-            lowered: false,
-            uppercased: false,
-            simplified: false,
-            decomposed: false,
-            lossy: false,
-        }
+        Self { written, read, alterations: Alterations::NONE }
+    }
+
+    #[cfg(feature = "program")]
+    pub(super) fn with(self, alteration: Alteration) -> Self {
+        Self { alterations: self.alterations.with(alteration), ..self }
     }
 
     /// Returns the same misreading without any later alterations.
@@ -88,11 +75,11 @@ impl Layer {
     /// Returns whether the layer leaves ASCII text unchanged.
     pub(crate) fn keeps_ascii(self) -> bool {
         let is_wide = |encoding: Encoding| encoding.code_unit_len() > 1;
-        let is_ebcdic = |encoding: Encoding| encoding.group() == crate::codec::encoding::Group::Ebcdic;
+        let is_ebcdic = |encoding: Encoding| encoding.group() == Group::Ebcdic;
         ![self.written, self.read].into_iter().any(|encoding| is_wide(encoding) || is_ebcdic(encoding))
     }
 
-    fn bytes_read_as(self, text: &str) -> Option<Vec<u8>> {
+    pub(super) fn bytes_read_as(self, text: &str) -> Option<Vec<u8>> {
         match Misreader::of(self.read) {
             Some(misreader) if self.is_utf8_in_code_page() && !misreader.starts_like_utf8(text) => None,
             Some(misreader) => misreader.bytes_of(text),
@@ -102,7 +89,13 @@ impl Layer {
     }
 
     /// Undoes the layer, if every character can be restored without a guess or a loss.
-    fn undo_exactly(self, text: &str) -> Option<String> {
+    pub(super) fn undo_exactly(self, text: &str) -> Option<String> {
+        if let Some((page, reader)) = self.written.code_page().zip(Misreader::of(self.read))
+            && !reader.is_multi_byte()
+            && self.written.keeps_ascii()
+        {
+            return reader.reread(text, page);
+        }
         let bytes = self.bytes_read_as(text)?;
         if self.written == Encoding::UTF_8 {
             return simdutf8::basic::from_utf8(&bytes).ok().map(str::to_owned);
@@ -113,7 +106,7 @@ impl Layer {
     pub(super) fn replay(self, before: &str) -> Stage {
         let mut bytes = Vec::new();
         let mut after = String::new();
-        let lost = |c: char| c == LOST_CHAR && (self.lossy || !self.written.is_unicode());
+        let lost = |c: char| c == LOST_CHAR && (self.alterations.is_lossy() || !self.written.is_unicode());
         for (index, part) in before.split(lost).enumerate() {
             after.extend((index > 0).then_some(LOST_CHAR));
             let written = self.written.encode(part).unwrap_or_default();
@@ -122,14 +115,9 @@ impl Layer {
                 &Misreader::of(self.read).map_or_else(|| self.read.decode_lossy(&kept), |read| read.text_of(&kept));
             bytes.extend(written);
         }
-        if self.flattened_spaces {
-            after = after.replace('\u{A0}', " ");
-        }
-        if self.lowered {
-            after = after.to_lowercase();
-        }
-        if self.uppercased {
-            after = after.to_uppercase();
+        // Which symbols were simplified is not known, and lost characters are marked already.
+        for alteration in self.alterations.iter().filter(|it| *it != Alteration::Simplified && !it.is_lossy()) {
+            after = alteration.apply(&after);
         }
         Stage { layer: self, before: before.to_owned(), bytes, after }
     }
@@ -177,6 +165,7 @@ impl Chain {
     }
 
     /// Returns the same misreadings for a text that was first written in `original`.
+    #[cfg(feature = "program")]
     pub(crate) fn with_original(mut self, original: Encoding) -> Self {
         self.layers[0].written = original;
         self.plain()
@@ -192,18 +181,27 @@ impl Chain {
         !self.has_more && self.layers().iter().all(|layer| *layer == Layer::new(layer.written, layer.read))
     }
 
+    pub(crate) fn keeps_ascii(&self) -> bool {
+        self.layers().iter().all(|layer| layer.keeps_ascii())
+    }
+
     pub(crate) fn is_utf8_in_code_pages(&self) -> bool {
         self.layers().iter().all(|layer| layer.is_utf8_in_code_page())
     }
 
-    /// Returns whether `undone`, outermost first, are the outer layers of this chain.
+    /// Returns the layers in the order in which they are undone.
+    pub(super) fn outermost_first(&self) -> impl Iterator<Item = Layer> {
+        self.layers().iter().rev().copied()
+    }
+
+    /// Returns whether `undone`, outermost first, are the outer layers of this chain, whatever their alterations.
     pub(super) fn starts_with(&self, undone: &[Layer]) -> bool {
-        self.layers().iter().rev().take(undone.len()).eq(undone)
+        self.outermost_first().take(undone.len()).eq(undone.iter().map(|layer| layer.plain()))
     }
 
     /// Returns the layer to undo after `undone`, if the chain starts with those layers.
     pub(super) fn layer_under(&self, undone: &[Layer]) -> Option<Layer> {
-        self.layers().iter().rev().nth(undone.len()).copied().filter(|_| self.starts_with(undone))
+        self.outermost_first().nth(undone.len()).filter(|_| self.starts_with(undone))
     }
 
     /// Returns whether the outermost layer reads a UTF-8 lead byte as `c`.
@@ -214,7 +212,7 @@ impl Chain {
 
     /// Returns the same misreadings without losses and alterations. The damaged spans of one file have this in common.
     pub(crate) fn plain(&self) -> Self {
-        Self { has_more: self.has_more, ..Self::undone_by(self.layers().iter().rev().map(|layer| layer.plain())) }
+        Self { has_more: self.has_more, ..Self::undone_by(self.outermost_first().map(Layer::plain)) }
     }
 
     /// Applies the damage to `original`, one layer at a time. Any part of a reading's text can be given, even one
@@ -232,11 +230,19 @@ impl Chain {
         inner.iter().rev().try_fold(outermost.undo_exactly(text)?, |text, layer| layer.undo_exactly(&text))
     }
 
+    /// Returns the text that the chain makes of all of `value`, if that is another text.
+    pub(super) fn exact_reading(&self, value: &str) -> Option<String> {
+        // Undamaged ASCII that is undone as UTF-16 gets NULs.
+        self.undo_exactly(value).filter(|text| text != value && (self.layers[0].keeps_ascii() || !text.contains('\0')))
+    }
+
     /// Returns whether undoing the chain can neither add nor remove ASCII punctuation, as a trail byte or a transcoding
     /// could.
     pub(crate) fn spares_ascii(&self) -> bool {
         let is_bytewise = |layer: &Layer| layer.written.code_page().is_some() || layer.is_utf8_in_code_page();
-        let spares = |layer: &Layer| layer.keeps_ascii() && layer.read.code_page().is_some() && !layer.simplified;
+        let spares = |layer: &Layer| {
+            layer.keeps_ascii() && layer.read.code_page().is_some() && !layer.alterations.has(Alteration::Simplified)
+        };
         self.layers().iter().all(|layer| spares(layer) && is_bytewise(layer))
     }
 
@@ -261,58 +267,6 @@ impl Chain {
         let mut ends = std::iter::once(len).chain(text[..len].char_indices().rev().map(|(end, _)| end)).take(8);
         ends.find(|&end| end > 0 && self.undo_exactly(&text[..end]).is_some())
     }
-
-    /// Returns commands that turn `damaged` into `repaired`, most convenient first: a shell pipeline, and Python
-    /// expressions on `text`. There are none if bytes were lost or altered. The commands never contain any of the text.
-    pub(crate) fn commands(&self, damaged: &str, repaired: &str) -> Vec<String> {
-        let mut text = damaged.to_owned();
-        let mut iconv = Some(Vec::new());
-        // Two expressions: a plain one, and one that works around the bytes that Python's code pages lack.
-        let mut python = [Some("text".to_owned()), Some("text".to_owned())];
-        for layer in self.layers().iter().rev() {
-            let Some((bytes, undone)) = layer.bytes_read_as(&text).zip(layer.undo_exactly(&text)) else {
-                return Vec::new();
-            };
-            let is_strict = layer.read.decode(&bytes).is_ok_and(|read| read == text);
-            iconv = iconv.filter(|_| is_strict).and_then(|calls| layer.after_iconv(calls, &bytes));
-            let [plain, lenient] = python;
-            python = [(plain.filter(|_| is_strict), true), (lenient, layer.read.code_page().is_none() && is_strict)]
-                .map(|(code, strict)| Some(code? + &layer.in_python(strict, &bytes)?));
-            text = undone;
-        }
-        iconv
-            .map(|calls| calls.join(" | "))
-            .into_iter()
-            .chain(python.into_iter().flatten())
-            .filter(|_| text == repaired)
-            .collect()
-    }
-}
-
-impl Layer {
-    fn after_iconv(self, mut calls: Vec<String>, bytes: &[u8]) -> Option<Vec<String>> {
-        calls.push(format!("iconv -f UTF-8 -t {}", self.read.name_in(Program::Iconv, bytes)?));
-        if self.written != Encoding::UTF_8 {
-            calls.push(format!("iconv -f {} -t UTF-8", self.written.name_in(Program::Iconv, bytes)?));
-        }
-        Some(calls)
-    }
-
-    fn in_python(self, strict: bool, bytes: &[u8]) -> Option<String> {
-        let read = self.read.name_in(Program::Python, bytes)?;
-        let encode = if strict {
-            format!(".encode('{read}')")
-        } else {
-            // Python's code pages refuse C1 controls; `surrogateescape` turns U+DC80 and up into the bare bytes.
-            self.read.code_page()?;
-            format!(".translate({{c: 0xDC00 + c for c in range(128, 160)}}).encode('{read}', 'surrogateescape')")
-        };
-        Some(if self.written == Encoding::CESU_8 {
-            encode + ".decode('utf-8', 'surrogatepass').encode('utf-16', 'surrogatepass').decode('utf-16')"
-        } else {
-            format!("{encode}.decode('{}')", self.written.name_in(Program::Python, bytes)?)
-        })
-    }
 }
 
 impl fmt::Display for Layer {
@@ -324,16 +278,8 @@ impl fmt::Display for Layer {
         } else {
             write!(out, "{} read as {}", self.written, self.read)?;
         }
-        let alterations = [
-            (self.flattened_spaces, "no-break spaces became plain ones"),
-            (self.lowered, "capitals became small letters"),
-            (self.uppercased, "small letters became capitals"),
-            (self.simplified, "some signs became plain ones"),
-            (self.decomposed, "accents were set apart"),
-            (self.lossy, "some bytes were lost"),
-        ];
-        let alterations =
-            Vec::from_iter(alterations.into_iter().filter_map(|(happened, words)| happened.then_some(words)));
+        let mut alterations = Vec::from_iter(self.alterations.iter().map(Alteration::description));
+        alterations.dedup();
         if alterations.is_empty() { Ok(()) } else { write!(out, " ({})", alterations.join(", and ")) }
     }
 }

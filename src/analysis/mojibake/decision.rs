@@ -1,62 +1,52 @@
 //! Decides how likely a proposed repair is to be right.
 //!
-//! A small neural network, with one hidden layer, maps the [`RepairFeatures`] to log-odds. `benches/accuracy/fit.py` fits
-//! its weights to real undamaged lines and to damaged copies of such lines. Wherever a feature's direction is known, the
-//! network is constrained to be monotonic in it, so that more evidence never lowers the odds.
+//! Gradient-boosted decision trees map the [`RepairFeatures`] to log-odds. `benches/accuracy/fit.py` fits them to real
+//! undamaged lines and to damaged copies of such lines. Wherever a feature's direction is known, the trees are constrained to
+//! be monotonic in it, so that more evidence never lowers the odds.
 
-use super::cost::ScoredDraft;
-use super::draft::same_text;
-use super::features::{FEATURE_NAMES, NO_RIVAL, RepairFeatures};
-use super::scoring::LineScorer;
+use super::features::RepairFeatures;
 
-include!("../../../assets/repair/weights.rs");
+/// The nodes of all trees, eight bytes each: the index of a feature, the index of another node, and a number. If the feature
+/// is above the number, that other node comes next, and otherwise the following one. A leaf has no feature. Its number is
+/// added to the log-odds, and its other node is the root of the next tree.
+static TREES: &[u8] = include_bytes!("../../../assets/repair/trees.bin");
 
 /// A repair with at least these log₂-odds is applied.
 pub(super) const SURE: f32 = 3.0;
-/// A repair with at least these log₂-odds is offered.
-pub(super) const OFFERED: f32 = -2.0;
+/// A repair with more than these log₂-odds is offered.
+pub(super) const OFFERED: f32 = 0.0;
 
-/// Returns the log₂-odds that turning `old` into its descendant `new` is right, for a line of which nothing else is known.
-/// `margin` is how far the next different reading is behind.
-pub(super) fn log_odds(scorer: LineScorer, old: &ScoredDraft, new: &ScoredDraft, margin: f32) -> f32 {
-    // The logarithm keeps a long line's totals in the range that the weights were fitted on.
-    let inputs = RepairFeatures::of(scorer, old, new, margin).values().map(|x| x.abs().ln_1p().copysign(x));
-    let unit_output = |unit: &HiddenUnit| {
-        let sum = unit.bias + unit.weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum::<f32>();
-        unit.output_weight * sum.tanh()
-    };
-    OUTPUT_BIAS + HIDDEN_UNITS.iter().map(unit_output).sum::<f32>()
-}
-
-struct HiddenUnit {
-    weights: [f32; FEATURE_NAMES.len()],
-    bias: f32,
-    output_weight: f32,
-}
-
-/// Returns how many bits the first of `ranked` is ahead of the next draft that gives another text.
-pub(super) fn margin(ranked: &[ScoredDraft]) -> f32 {
-    let best = &ranked[0].draft;
-    let mut rivals = ranked[1..].iter().map(|rival| &rival.draft);
-    let rival = rivals.find(|rival| !rival.is_related(best) && !same_text(&rival.cells, &best.cells));
-    rival.map_or(NO_RIVAL, |rival| rival.bits - best.bits)
+/// Returns the log₂-odds that a repair is right, for a line of which nothing else is known.
+pub(super) fn log_odds(features: &RepairFeatures) -> f32 {
+    let values = features.values();
+    let mut odds = 0.0;
+    let mut at = 0;
+    while let Some(&[a, b, c, d, number @ ..]) = TREES.as_chunks::<8>().0.get(at) {
+        let other = usize::from(u16::from_le_bytes([c, d]));
+        let number = f32::from_le_bytes(number);
+        match values.get(usize::from(u16::from_le_bytes([a, b]))) {
+            Some(value) => at = if *value > number { other } else { at + 1 },
+            None => (odds, at) = (odds + number, other),
+        }
+    }
+    odds
 }
 
 /// The test that `benches/accuracy/fit.py` runs to get its training data.
 #[cfg(test)]
 mod export {
-    use super::super::cost::CostModel;
-    use super::super::search::{self, SearchEffort};
-    use super::*;
+    use super::super::features::FEATURE_NAMES;
+    use super::super::search::{LineSearch, SearchEffort};
+    use super::super::spans::text_of;
 
     /// Returns the features of the best reading of `line`, a tab, and that reading. It is empty if there is no reading.
     fn training_example(line: &str) -> String {
-        let costs = CostModel::without_prior(LineScorer::default());
-        let root = costs.score_unchanged(line);
-        let ranked = search::run(costs, &root, SearchEffort::Full);
+        let search = LineSearch::new(line, Default::default(), Default::default(), SearchEffort::Full);
+        let unchanged = search.unchanged();
+        let ranked = search.ranked_children(&unchanged);
         let Some(best) = ranked.first() else { return String::new() };
-        let values = RepairFeatures::of(costs.scorer, &root, best, margin(&ranked)).values();
-        format!("{}\t{}", values.map(|value| format!("{value:.3}")).join(" "), best.draft.text())
+        let values = search.features(&unchanged, &ranked).values().map(|value| value.to_string());
+        format!("{}\t{}", values.join(" "), text_of(line, best, 0..best.chars.len()))
     }
 
     #[test]

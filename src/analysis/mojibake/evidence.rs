@@ -2,35 +2,43 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::FixedState;
+
+use super::alteration::Alterations;
 use super::contexts::ContextFilter;
-use super::scoring::LineScorer;
-use super::tuning::field::{LEAST, MAJORITY, MOST_FOR_UTF8};
 use super::{Chain, Layer, rarity};
 use crate::analysis::language::Languages;
 use crate::format::syntax::ValueField;
+
+/// A chain has a majority if this many times as many values support it as oppose it.
+const MAJORITY: f32 = 3.0;
+/// The lowest cost of a chain in bits. Even in a wholly damaged field, a repair must not be much less plausible than the value.
+const LOWEST_BITS: f32 = -6.0;
+/// The highest cost of a proved chain of UTF-8 that was read in code pages.
+const HIGHEST_BITS_FOR_UTF8: f32 = 2.0;
 
 /// Everything that [`Evidence::propose`] knows apart from the value itself.
 #[derive(Clone, Default)]
 pub(crate) struct Evidence {
     pub(super) file: FieldEvidence,
     /// The evidence for each field that has its own sample. Other fields use the file's.
-    pub(super) fields: HashMap<ValueField, FieldEvidence>,
+    pub(super) fields: HashMap<ValueField, FieldEvidence, FixedState>,
     /// The likeliest chains for each value in which the survey's search found something, by the value's hash.
-    pub(super) hints_by_value: HashMap<u64, Vec<Chain>>,
+    pub(super) hints_by_value: HashMap<u64, Vec<Chain>, FixedState>,
     /// The contexts of the characters in the text that the proved chains restored.
     pub(super) repaired: ContextFilter,
+    /// The alterations that sure repairs have assumed.
+    pub(super) alterations: Alterations,
     pub(super) has_deep_damage: bool,
-    /// The characters that proved readings treated as a lead byte whose trail byte was dropped, each with its chain.
-    pub(super) orphan_lead_bytes: Vec<(char, Chain)>,
     /// The chain that the user named. If there is one, all other evidence is ignored.
     pub(super) forced: Option<Chain>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct FieldEvidence {
-    /// The votes on each proved chain.
+    /// The votes on each proved chain, with the most support first.
     pub votes: Vec<ChainVote>,
-    pub scorer: LineScorer,
+    pub languages: Languages,
 }
 
 /// How many of a field's sampled values support a chain, and how many oppose it.
@@ -49,15 +57,15 @@ impl ChainVote {
 
     /// Returns the prior cost of the chain for one value of the field: the smoothed log-odds against it.
     fn bits(&self) -> f32 {
-        let bits = ((self.opposing + 0.5) / (self.supporting + 0.1)).log2().max(LEAST);
-        if self.chain.is_utf8_in_code_pages() { bits.min(MOST_FOR_UTF8) } else { bits }
+        let bits = ((self.opposing + 0.5) / (self.supporting + 0.1)).log2().max(LOWEST_BITS);
+        if self.chain.is_utf8_in_code_pages() { bits.min(HIGHEST_BITS_FOR_UTF8) } else { bits }
     }
 }
 
 impl Evidence {
     /// Returns empty evidence, for a text that was not surveyed.
     pub(crate) fn none(languages: Languages) -> Self {
-        Self { file: FieldEvidence { votes: Vec::new(), scorer: LineScorer { languages } }, ..Self::default() }
+        Self { file: FieldEvidence { votes: Vec::new(), languages }, ..Self::default() }
     }
 
     /// Returns the evidence for a text that, according to the user, went through `chain`.
@@ -98,6 +106,7 @@ pub(super) struct ChainPrior<'a> {
     pub votes: &'a [ChainVote],
     /// Chains that are tried, but at their full cost.
     pub hints: &'a [Chain],
+    pub alterations: Alterations,
 }
 
 impl<'a> ChainPrior<'a> {
@@ -107,25 +116,33 @@ impl<'a> ChainPrior<'a> {
 
     /// Returns the layers that are expected directly under `undone`, which is outermost first.
     pub(super) fn layers_under(self, undone: &[Layer]) -> Vec<Layer> {
+        self.chains().filter_map(|chain| chain.layer_under(undone)).collect()
+    }
+
+    /// Returns the layers to try after `undone`: those under it, and the outermost ones, which may fit other words.
+    pub(super) fn next_layers(self, undone: &[Layer]) -> Vec<Layer> {
         let mut layers = Vec::new();
-        for layer in self.chains().filter_map(|chain| chain.layer_under(undone)) {
+        for layer in self.chains().flat_map(|chain| [chain.layer_under(undone), chain.layer_under(&[])]).flatten() {
             layers.extend((!layers.contains(&layer)).then_some(layer));
         }
         layers
     }
 
-    /// Returns the votes on the chains that have `layer` directly under `undone`.
-    pub(super) fn votes_under(self, undone: &[Layer], layer: Layer) -> impl Iterator<Item = &'a ChainVote> {
-        self.votes.iter().filter(move |vote| vote.chain.layer_under(undone) == Some(layer))
-    }
-
-    /// Returns the prior cost of the layers `undone`, relative to the value being undamaged.
-    pub(super) fn bits(self, undone: &[Layer]) -> f32 {
-        undone.split_last().map_or(0.0, |(&layer, outer)| self.bits(outer) + self.bits_under(outer, layer))
+    fn votes_under(self, undone: &[Layer], layer: Layer) -> impl Iterator<Item = &'a ChainVote> {
+        self.votes.iter().filter(move |vote| vote.chain.layer_under(undone) == Some(layer.plain()))
     }
 
     /// Returns the prior cost of `layer` being under `undone`, relative to there being no further layer.
     pub(super) fn bits_under(self, undone: &[Layer], layer: Layer) -> f32 {
         self.votes_under(undone, layer).map(ChainVote::bits).fold(rarity::bits(layer, undone.last().copied()), f32::min)
+    }
+
+    /// Returns whether the votes are enough for each of `layers` from `depth` on. For misread UTF-8 that `is_exact`, it is
+    /// enough that the chain is proved.
+    pub(super) fn needs_no_proof(self, layers: &[Layer], depth: usize, is_exact: bool) -> bool {
+        (depth..layers.len()).all(|at| {
+            let is_exact_utf8 = is_exact && layers[at].plain().is_utf8_in_code_page();
+            self.votes_under(&layers[..at], layers[at]).any(|vote| is_exact_utf8 || vote.has_majority())
+        })
     }
 }

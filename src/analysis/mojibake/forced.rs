@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::draft::{Draft, is_separator};
-use super::propose::exact_damage;
-use super::undo::transcoded::lost_escapes;
+use super::draft::is_separator;
+use super::spans::exact_damage;
+use super::undo::transcoded::{jis_runs, with_escapes};
 use super::{Chain, Damage, Reading};
 
 /// Returns the range of every line, without its line end.
@@ -20,7 +20,9 @@ pub(super) fn damage(line: &str, chain: Chain) -> Vec<Damage> {
     }
     let undone = |span: Range<usize>| {
         let text = chain.undo_exactly(&line[span.clone()])?;
-        Some((text != line[span.clone()]).then(|| exact_damage(&line[span.clone()], text, chain).moved(span.start)))
+        let mut damage = (text != line[span.clone()]).then(|| exact_damage(&line[span.clone()], text, chain));
+        damage.iter_mut().for_each(|damage| damage.move_by(span.start));
+        Some(damage)
     };
     if let Some(whole) = undone(0..line.len()) {
         return Vec::from_iter(whole);
@@ -31,7 +33,7 @@ pub(super) fn damage(line: &str, chain: Chain) -> Vec<Damage> {
     let mut done = 0;
     while let Some(at) = line[done..].find(|c: char| !c.is_ascii()).map(|len| done + len) {
         let is_break = |c: char| {
-            if chain.layers().iter().all(|layer| layer.keeps_ascii()) { is_separator(c) } else { c.is_ascii() }
+            if chain.keeps_ascii() { is_separator(c) } else { c.is_ascii() }
         };
         let word_end = line[at..].find(is_break).map_or(line.len(), |len| at + len);
         let ends = line[at..word_end].char_indices().map(|(len, c)| at + len + c.len_utf8());
@@ -45,13 +47,9 @@ pub(super) fn damage(line: &str, chain: Chain) -> Vec<Damage> {
 }
 
 fn with_escapes_back(line: &str, chain: Chain) -> Vec<Damage> {
-    let cells = Draft::of(line).cells;
-    let patch = lost_escapes(&cells, 0);
-    let offset = |at: usize| cells.get(at).map_or(line.len(), |cell| cell.from.into());
-    let damage = patch.changes.iter().map(|change| Damage {
-        span: offset(change.old.start)..offset(change.old.end),
-        readings: vec![Reading { text: patch.cells[change.new.clone()].iter().map(|cell| cell.c).collect(), chain }],
-        doubt: None,
-    });
-    damage.collect()
+    let damage = |span: Range<usize>| {
+        let text = with_escapes(&line[span.clone()])?;
+        Some(Damage { span, readings: vec![Reading { text, chain }], doubt: None })
+    };
+    jis_runs(line).filter_map(damage).collect()
 }

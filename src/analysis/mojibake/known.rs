@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::misreader::{MISREADERS, Misreader, push_code};
+use super::misreader::{MISREADERS, push_code, readers};
 use super::retrace::{Trace, ends_word, first_word, retrace, writable};
 use super::{Chain, LOST_CHAR, Layer, MAX_LAYERS, rarity};
 use crate::codec::encoding::{Encoding, Group};
@@ -13,8 +13,6 @@ const LEAST_LETTERS_FOR_TWO: usize = 4;
 /// The work limit. A long word with many layers passes the cheap tests for very many chains, and the rarer ones are
 /// then dropped.
 const MOST_WORK: usize = 400_000;
-/// The cost of each alteration or loss in a chain, in bits.
-const ALTERATION_BITS: f32 = 6.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Depth {
@@ -56,30 +54,6 @@ pub(crate) fn chains_between(right: &str, garbled: &str, depth: Depth, work: &mu
         *work <= limit
     });
     affordable.filter_map(|chain| retrace(chain, right, garbled)).collect()
-}
-
-impl Chain {
-    /// Returns the prior cost of the chain, in bits.
-    pub(crate) fn rarity(&self) -> f32 {
-        let layers = self.layers();
-        let bits = |(index, layer): (usize, &Layer)| {
-            let alterations = [
-                layer.flattened_spaces,
-                layer.lowered,
-                layer.uppercased,
-                layer.simplified,
-                layer.decomposed,
-                layer.lossy,
-            ];
-            rarity::bits(layer.plain(), layers.get(index + 1).map(|outer| outer.plain()))
-                + ALTERATION_BITS * alterations.into_iter().filter(|happened| *happened).count() as f32
-        };
-        layers.iter().enumerate().map(bits).sum()
-    }
-}
-
-fn readers() -> impl Iterator<Item = &'static Misreader> {
-    MISREADERS.iter().filter(|misreader| misreader.is_reader())
 }
 
 /// Returns the bytes of `word` in each encoding that has some of its non-ASCII letters.

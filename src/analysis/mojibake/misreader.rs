@@ -34,28 +34,29 @@ pub(crate) struct Misreader {
     page: Option<&'static CodePage>,
     /// One unassigned byte of the code page, if it has any.
     pub gap: Option<u8>,
-    /// The non-ASCII bytes that are controls or unassigned.
-    invisible: Vec<u8>,
+    /// Its position in [`MISREADERS`].
+    pub index: usize,
     /// For each code point, the one or two bytes that decode to it, or 0.
     codes: OnceLock<Box<[u16]>>,
 }
 
+/// The most misreaders that there can be, so that a set of them fits in a `u64`.
+pub(super) const MAX_MISREADERS: usize = 64;
+
 pub(super) static MISREADERS: LazyLock<Vec<Misreader>> = LazyLock::new(|| {
-    let misreader = |encoding: Encoding| {
+    let misreader = |(index, encoding): (usize, Encoding)| {
         let page = encoding.code_page();
         let gap = page.and_then(|page| (0x80..=0xFF).find(|&byte| page.char(byte).is_none()));
-        let is_invisible = |byte: &u8| page.is_some_and(|page| page.char(*byte).is_none_or(char::is_control));
-        Misreader {
-            encoding,
-            page,
-            gap,
-            invisible: (0x80..=0xFF).filter(is_invisible).collect(),
-            codes: OnceLock::new(),
-        }
+        Misreader { encoding, page, gap, index, codes: OnceLock::new() }
     };
     let takes_part = |encoding: &Encoding| encoding.usage().as_writer.is_some() && encoding.group() != Group::Ebcdic;
-    Encoding::all().filter(takes_part).map(misreader).collect()
+    Encoding::all().filter(takes_part).enumerate().map(misreader).collect()
 });
+
+/// Returns the encodings that programs misread text in. The others only occur as the original encoding.
+pub(super) fn readers() -> impl Iterator<Item = &'static Misreader> {
+    MISREADERS.iter().filter(|misreader| misreader.encoding.usage().as_reader.is_some())
+}
 
 /// Returns whether `read` is windows-1252 or Latin-1, which cause most mojibake.
 pub(super) fn is_western(read: Encoding) -> bool {
@@ -67,16 +68,6 @@ impl Misreader {
         static BY_ENCODING: LazyLock<HashMap<Encoding, &Misreader, FixedState>> =
             LazyLock::new(|| MISREADERS.iter().map(|misreader| (misreader.encoding, misreader)).collect());
         BY_ENCODING.get(&encoding).copied()
-    }
-
-    /// Returns whether programs misread text in this encoding. The others only occur as the original encoding.
-    pub(super) fn is_reader(&self) -> bool {
-        self.encoding.usage().as_reader.is_some()
-    }
-
-    /// Returns the bytes that have no glyph, and so tend to be dropped when text is pasted or printed.
-    pub(super) fn invisible_bytes(&self) -> &[u8] {
-        &self.invisible
     }
 
     pub(super) fn is_western(&self) -> bool {
@@ -164,6 +155,19 @@ impl Misreader {
         Some(bytes)
     }
 
+    /// Returns what the bytes of `text` in this code page are in `other`, which must keep ASCII.
+    pub(super) fn reread(&self, mut text: &str, other: &CodePage) -> Option<String> {
+        let mut result = String::with_capacity(text.len() + text.len() / 4);
+        loop {
+            let (ascii, rest) = text.split_at(text.bytes().position(|byte| !byte.is_ascii()).unwrap_or(text.len()));
+            result.push_str(ascii);
+            let mut chars = rest.chars();
+            let Some(c) = chars.next() else { return Some(result) };
+            result.push(other.char(self.code(c)? as u8)?);
+            text = chars.as_str();
+        }
+    }
+
     /// Returns whether the first non-ASCII bytes of `text` can be UTF-8. Most undamaged text fails this quick test.
     pub(super) fn starts_like_utf8(&self, text: &str) -> bool {
         let first = encoding_rs::Encoding::ascii_valid_up_to(text.as_bytes());
@@ -171,11 +175,32 @@ impl Misreader {
         matches!((codes.next(), codes.next()), (None, _) | (Some(Some(0xC2..=0xF4)), Some(Some(0x80..0xC0))))
     }
 
+    /// Returns whether each lead byte of `bytes` has a trail byte, but for the last. It is a quick test before decoding.
+    pub(super) fn has_only_whole_chars(&self, bytes: &[u8]) -> bool {
+        let Codec::Cjk(cjk) = self.encoding.codec() else { return true };
+        let mut rest = bytes.trim_ascii_end().iter();
+        while let Some(&byte) = rest.next() {
+            if cjk.is_lead(byte) && rest.next().is_some_and(|trail| *trail < 0x40) {
+                return false;
+            }
+        }
+        true
+    }
+
     /// Decodes `bytes`.
     pub(super) fn text_of(&self, bytes: &[u8]) -> String {
-        let Some(page) = self.page else { return self.encoding.decode_lossy(bytes) };
-        let passed = |byte: u8| self.passes_through(page, byte).then_some(char::from(byte));
-        bytes.iter().map(|&byte| page.char(byte).or_else(|| passed(byte)).unwrap_or(LOST_CHAR)).collect()
+        if self.is_multi_byte() {
+            return self.encoding.decode_lossy(bytes);
+        }
+        bytes.iter().map(|&byte| self.char(byte)).collect()
+    }
+
+    /// Decodes one byte of a code page. The result is U+FFFD if it has no character.
+    #[inline]
+    pub(super) fn char(&self, byte: u8) -> char {
+        let decode =
+            |page: &CodePage| page.char(byte).or_else(|| self.passes_through(page, byte).then_some(byte.into()));
+        self.page.and_then(decode).unwrap_or(LOST_CHAR)
     }
 }
 

@@ -2,53 +2,52 @@
 //! the text.
 //!
 //! ```
-//! let text = mojiscope::repair::fix("1,Erdõs\n2,Különösen gyönyörû idõ volt elõzõ hétfõn\n".as_bytes(), None, &[]);
-//! assert!(text.starts_with("1,Erdős\n"));
+//! let text = mojiscope::repair::fix("1,Kõvári\n2,Különösen gyönyörû idõ volt elõzõ hétfõn\n".as_bytes(), None, &[]);
+//! assert!(text.starts_with("1,Kővári\n"));
 //! ```
 //!
 //! It takes two passes over the values of a file:
 //!
-//! 1. A [`Survey`] sees every value. It runs the `search` for chains on the oddest values, asks `decision` whether the
-//!    best reading proves its chain, and lets a `sample` of each field vote on the proved chains. The result is the
-//!    [`Evidence`].
+//! 1. A [`Survey`] sees every value. It runs the `search` for chains on the oddest values, and lets a sample of each field
+//!    vote on the chains that they prove. The result is the [`Evidence`].
 //! 2. [`Evidence::propose`] returns the [`Damage`] in one value. It only tries the chains that the evidence names.
 //!
-//! This is a noisy-channel model: the `cost` of a reading is the cost of its text under the language model (`scoring`),
-//! plus the prior cost of its chain (`rarity`), plus the cost of the lost or altered bytes that it assumes. The search
-//! undoes one layer at a time (`undo`), on a [`draft`] that records where each character came from. `spans` turns the
-//! cheapest drafts into [`Damage`]. `deep`, `stacked` and `forced` undo whole chains without a search.
+//! This is a noisy-channel model. The cost of a reading is the cost of its text under the language model, plus the `rarity`
+//! of its chain, plus the cost of each `alteration` that it assumes. The search makes a `draft` for each layer that it can
+//! `undo`. A fitted `decision` gives the odds that the cheapest draft is right, and `spans` turns that draft into [`Damage`].
+//! `deep` and `forced` undo whole chains without a search.
 //!
-//! If the correct text is `known`, no statistics are needed: a chain fits if [`retrace`] gets the garbled text from it.
+//! If the correct text is `known`, no statistics are needed: a chain fits if `retrace` gets the garbled text from it.
 //!
 //! Malformed bytes must be passed in as U+FFFD. Text that an earlier program destroyed comes back as U+FFFD too, and is
 //! never guessed. Readings may contain control characters, so make them safe before showing them.
 
-mod arbitrary;
+mod alteration;
 mod chain;
+#[cfg(feature = "program")]
+mod commands;
 mod contexts;
-mod cost;
 mod decision;
 mod deep;
 mod draft;
 mod evidence;
 mod features;
 mod forced;
+#[cfg(feature = "program")]
 mod known;
+mod misfit;
 mod misreader;
-mod pattern;
-mod stacked;
-
 mod propose;
 mod rarity;
+#[cfg(feature = "program")]
 mod retrace;
-mod scoring;
+mod screening;
 mod search;
 mod shortlist;
 mod spans;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod tuning;
 mod undo;
 mod windows;
 
@@ -56,7 +55,9 @@ use std::ops::Range;
 
 pub(crate) use chain::{Chain, Layer};
 pub(crate) use evidence::Evidence;
+#[cfg(feature = "program")]
 pub(crate) use known::{Depth, chains_between};
+#[cfg(feature = "program")]
 pub(crate) use retrace::{Trace, ends_word, retrace};
 pub(crate) use survey::Survey;
 pub(crate) use windows::has_bare_jis;
@@ -81,7 +82,7 @@ pub(crate) struct Damage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Doubt {
     /// The text may be undamaged.
-    MaybeSound,
+    MaybeUndamaged,
     /// The second reading is nearly as plausible as the first.
     CloseReadings,
     /// There are more than [`MAX_LAYERS`] layers, not all alike or not exact. The reading undoes the outer ones only.
@@ -103,8 +104,8 @@ impl Damage {
         &self.readings[0]
     }
 
-    pub(crate) fn moved(self, by: usize) -> Self {
-        Self { span: self.span.start + by..self.span.end + by, ..self }
+    fn move_by(&mut self, offset: usize) {
+        self.span = self.span.start + offset..self.span.end + offset;
     }
 
     /// Whether to apply the best reading by default.
@@ -116,26 +117,32 @@ impl Damage {
 impl Reading {
     /// Returns whether `text` still has what is surely misread UTF-8, so that the repair is incomplete.
     pub(crate) fn has_remaining_damage(&self) -> bool {
-        let western = misreader::Misreader::of(crate::codec::encoding::Encoding::WINDOWS_1252);
-        let is_trail = |c: char| matches!(western.and_then(|reader| reader.code(c)), Some(0x80..=0xBF));
-        // Â, Ã and â all start with the byte C3.
-        memchr::memchr_iter(0xC3, self.text.as_bytes()).any(|at| {
-            let follows_small_letter = self.text[..at].ends_with(char::is_lowercase);
-            let mut chars = self.text[at..].chars();
-            match (chars.next(), chars.next()) {
-                (Some('â'), Some(next)) => matches!(next, '€' | '\u{80}'),
-                // In Portuguese capitals, Ã may be followed by a quote or a symbol.
-                (Some('Â' | 'Ã'), next) => {
-                    follows_small_letter
-                        || next.is_some_and(|next| is_trail(next) && chars.next().is_some_and(char::is_lowercase))
-                }
-                _ => false,
-            }
-        })
+        has_misread_latin1(&self.text)
     }
+
     /// Returns the byte offset in `text` of each U+FFFD, which marks lost text.
     pub(crate) fn holes(&self) -> impl Iterator<Item = usize> {
         let bytes = self.text.as_bytes();
         memchr::memchr_iter(0xEF, bytes).filter(|&at| bytes[at..].starts_with("\u{FFFD}".as_bytes()))
     }
+}
+
+/// Returns whether `text` has what is surely UTF-8 that was read as windows-1252 or Latin-1.
+fn has_misread_latin1(text: &str) -> bool {
+    let western = misreader::Misreader::of(crate::codec::encoding::Encoding::WINDOWS_1252);
+    let is_trail = |c: char| matches!(western.and_then(|reader| reader.code(c)), Some(0x80..=0xBF));
+    // Â, Ã and â all start with the byte C3.
+    memchr::memchr_iter(0xC3, text.as_bytes()).any(|at| {
+        let follows_small_letter = text[..at].ends_with(char::is_lowercase);
+        let mut chars = text[at..].chars();
+        match (chars.next(), chars.next()) {
+            (Some('â'), Some(next)) => matches!(next, '€' | '\u{80}'),
+            // In Portuguese capitals, Ã may be followed by a quote or a symbol.
+            (Some('Â' | 'Ã'), next) => {
+                follows_small_letter
+                    || next.is_some_and(|next| is_trail(next) && chars.next().is_some_and(char::is_lowercase))
+            }
+            _ => false,
+        }
+    })
 }

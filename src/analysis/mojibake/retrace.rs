@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::char::decompose_canonical;
-
-use super::undo::utf8::altered::plain_forms;
+use super::alteration::Alteration;
+use super::misreader::is_western;
 use super::{Chain, LOST_CHAR, Layer};
 
 /// A longer word, as in a language without spaces, is taken in parts.
@@ -42,7 +41,7 @@ pub(crate) fn retrace(chain: Chain, right: &str, garbled: &str) -> Option<Trace>
     let longer =
         (reads_several && word.len() < right.len()).then(|| &right[..right.ceil_char_boundary(word.len() + 1)]);
     let mut words = [word].into_iter().chain(longer);
-    let alterations = &INNER_ALTERATIONS[..if chain.layers().len() > 1 { INNER_ALTERATIONS.len() } else { 1 }];
+    let alterations = &BETWEEN_LAYERS[..if chain.layers().len() > 1 { BETWEEN_LAYERS.len() } else { 1 }];
     words.find_map(|word| {
         alterations.iter().find_map(|alteration| {
             let (expected, mut layers) = replayed(chain, word, *alteration)?;
@@ -54,26 +53,14 @@ pub(crate) fn retrace(chain: Chain, right: &str, garbled: &str) -> Option<Trace>
     })
 }
 
-/// An alteration that may happen to a text between two layers.
-#[derive(Clone, Copy, PartialEq)]
-enum InnerAlteration {
+/// The alterations that may happen to a text between two layers, each with the index of its outcome.
+const BETWEEN_LAYERS: [Option<(Alteration, usize)>; 5] = [
     None,
-    Flattened,
-    /// Bytes that the reader could not decode were replaced by this text.
-    Replaced(&'static str),
-}
-
-const INNER_ALTERATIONS: [InnerAlteration; 5] = [
-    InnerAlteration::None,
-    InnerAlteration::Flattened,
-    InnerAlteration::Replaced("\u{FFFD}"),
-    InnerAlteration::Replaced("?"),
-    InnerAlteration::Replaced(""),
+    Some((Alteration::FlattenedSpaces, 0)),
+    Some((Alteration::Replaced, 0)),
+    Some((Alteration::Replaced, 1)),
+    Some((Alteration::Dropped, 0)),
 ];
-
-fn is_unassigned(c: char) -> bool {
-    matches!(c, '\u{80}'..='\u{9F}' | LOST_CHAR)
-}
 
 /// Returns `text` with U+FFFD for each character that the layer's written encoding lacks.
 pub(super) fn writable<'a>(layer: Layer, text: &'a str) -> Cow<'a, str> {
@@ -84,26 +71,25 @@ pub(super) fn writable<'a>(layer: Layer, text: &'a str) -> Cow<'a, str> {
 }
 
 /// Applies `chain` to `word`, with `alteration` between its layers. Returns `None` if the alteration has no effect.
-fn replayed(chain: Chain, word: &str, alteration: InnerAlteration) -> Option<(String, Vec<Layer>)> {
+fn replayed(chain: Chain, word: &str, alteration: Option<(Alteration, usize)>) -> Option<(String, Vec<Layer>)> {
     let mut text = word.to_owned();
     let mut layers = Vec::new();
+    let mut was_altered = false;
     for (index, layer) in chain.layers().iter().enumerate() {
         let mut layer = Layer::new(layer.written, layer.read);
         text = layer.replay(&writable(layer, &text)).after;
-        let altered = match alteration {
-            _ if index + 1 == chain.layers().len() => None,
-            InnerAlteration::None => None,
-            InnerAlteration::Flattened => Some((text.replace('\u{A0}', " "), &mut layer.flattened_spaces)),
-            InnerAlteration::Replaced(by) => Some((text.replace(is_unassigned, by), &mut layer.lossy)),
-        };
-        if let Some((altered, happened)) = altered {
-            *happened = altered != text;
+        if let Some((alteration, outcome)) = alteration.filter(|_| index + 1 < chain.layers().len()) {
+            let outcome_of = |c: char| alteration.outcomes(c).into_iter().nth(outcome).unwrap_or_else(|| c.into());
+            let altered = String::from_iter(text.chars().map(outcome_of));
+            if altered != text {
+                layer = layer.with(alteration);
+                was_altered = true;
+            }
             text = altered;
         }
         layers.push(layer);
     }
-    let was_altered = layers.iter().any(|layer| layer.lossy || layer.flattened_spaces);
-    (text != word && was_altered == (alteration != InnerAlteration::None)).then_some((text, layers))
+    (text != word && was_altered == alteration.is_some()).then_some((text, layers))
 }
 
 /// Matches the expected text against the garbled text one character at a time, with backtracking.
@@ -160,42 +146,39 @@ impl WordMatcher<'_> {
     /// Adds an attempt for each way in which `c` may have become the start of `rest`, the likeliest last.
     fn add_alterations(&self, c: char, rest: &str, at: Attempt, attempts: &mut Vec<Attempt>) {
         let layer = at.layer;
-        let lossy = Layer { lossy: true, ..layer };
-        if layer.read.is_multi_byte()
-            && at.matches >= LEAST_BEFORE_DERAILING
-            && (c == LOST_CHAR || rest.starts_with([LOST_CHAR, '?']))
-        {
+        let may_derail = layer.read.is_multi_byte() && at.matches >= LEAST_BEFORE_DERAILING;
+        if may_derail && (c == LOST_CHAR || rest.starts_with([LOST_CHAR, '?'])) {
             let garbled = at.garbled + rest.find(ends_word).unwrap_or(rest.len());
-            attempts.push(Attempt { expected: self.expected.len(), garbled, layer: lossy, ..at });
+            attempts.push(Attempt {
+                expected: self.expected.len(),
+                garbled,
+                layer: layer.with(Alteration::Replaced),
+                ..at
+            });
         }
-        let mut became = |text: &str, layer: Layer, matches: usize| {
-            if rest.starts_with(text) {
-                attempts.push(Attempt { garbled: at.garbled + text.len(), layer, matches: at.matches + matches, ..at });
-            }
+        let is_utf8 = layer.plain().is_utf8_in_code_page() && (!c.is_ascii() || c.is_ascii_uppercase());
+        let may_happen = |alteration: &Alteration| match alteration {
+            Alteration::Dropped | Alteration::Replaced => true,
+            Alteration::FlattenedSpaces => is_utf8,
+            _ => is_utf8 && is_western(layer.read),
         };
-        if is_unassigned(c) || c == '\u{AD}' {
-            ["", "?", "\u{1A}", "\u{FFFD}"].into_iter().for_each(|hole| became(hole, lossy, 0));
-        }
-        if !layer.plain().is_utf8_in_code_page() || c.is_ascii() && !c.is_ascii_uppercase() {
-            return;
-        }
-        if c == '\u{A0}' {
-            let flattened = Layer { flattened_spaces: true, ..layer };
-            // It may have merged with a space after it.
-            if self.next == Some(' ') && at.expected == self.expected.len() {
-                became("", flattened, 0);
+        // The lossy ones come first, because they explain the least.
+        for alteration in Alteration::ALL.into_iter().rev().filter(may_happen) {
+            let mut outcomes = alteration.outcomes(c);
+            let is_before_space = self.next == Some(' ') && at.expected == self.expected.len();
+            if alteration == Alteration::FlattenedSpaces && is_before_space && !outcomes.is_empty() {
+                // It may have merged with that space.
+                outcomes.insert(0, String::new());
             }
-            became(" ", flattened, 0);
-        }
-        if super::misreader::is_western(layer.read) {
-            let mut parts = String::new();
-            decompose_canonical(c, |part| parts.push(part));
-            let simplified = Layer { simplified: true, ..layer };
-            plain_forms(c).for_each(|plain| became(plain, simplified, 0));
-            became(&parts[..parts.ceil_char_boundary(1)], simplified, 0);
-            became(&parts, Layer { decomposed: true, ..layer }, 1);
-            became(&c.to_lowercase().to_string(), Layer { lowered: true, ..layer }, 0);
-            became(&c.to_uppercase().to_string(), Layer { uppercased: true, ..layer }, 0);
+            for outcome in outcomes.iter().filter(|outcome| rest.starts_with(*outcome)) {
+                let matches = at.matches + usize::from(alteration == Alteration::Decomposed);
+                attempts.push(Attempt {
+                    garbled: at.garbled + outcome.len(),
+                    layer: layer.with(alteration),
+                    matches,
+                    ..at
+                });
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Chain;
 use super::draft::is_separator;
-use super::undo::transcoded::jis_run;
+use super::undo::transcoded::jis_runs;
 
 /// A longer line is examined in windows of at most this many bytes.
 pub(super) const WINDOW: usize = 2048;
@@ -19,10 +19,15 @@ pub(crate) fn has_bare_jis(text: &str) -> bool {
 }
 
 /// Returns the offset of the next run of such text, or the length of `text`.
-fn next_jis_run(text: &str, from: usize) -> usize {
-    let rest = &text.as_bytes()[from..];
-    let mut dollars = memchr::memchr_iter(b'$', rest);
-    dollars.find(|&at| jis_run(rest[at..].iter().map(|&byte| byte.into())).is_some()).map_or(text.len(), |at| from + at)
+pub(super) fn next_jis_run(text: &str, from: usize) -> usize {
+    jis_runs(&text[from..]).next().map_or(text.len(), |run| from + run.start)
+}
+
+/// Returns the line that contains the offset `at`, without its line end. It does not start before `earliest`.
+pub(super) fn line_around(text: &str, earliest: usize, at: usize) -> Range<usize> {
+    let bytes = text.as_bytes();
+    let start = memchr::memrchr2(b'\n', b'\r', &bytes[earliest..at]).map_or(earliest, |end| earliest + end + 1);
+    start..memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |len| at + len)
 }
 
 /// Returns the lines that could be damaged, without their line ends.
@@ -35,9 +40,9 @@ pub(super) fn suspect_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
             jis = next_jis_run(text, done);
         }
         let at = done + encoding_rs::Encoding::ascii_valid_up_to(&bytes[done..jis]);
-        let start = memchr::memrchr2(b'\n', b'\r', &bytes[done..at]).map_or(done, |end| done + end + 1);
-        done = memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |len| at + len);
-        (at < bytes.len()).then_some(start..done)
+        let line = line_around(text, done, at);
+        done = line.end;
+        (at < bytes.len()).then_some(line)
     })
 }
 

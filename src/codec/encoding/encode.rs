@@ -116,6 +116,7 @@ impl Encoding {
         Ok(bytes)
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn encode_char(self, char: char) -> Result<Vec<u8>, EncodeError> {
         self.encode(char.encode_utf8(&mut [0; 4]))
     }

@@ -30,6 +30,7 @@ mod names;
 mod phrase;
 #[cfg(feature = "program")]
 mod phrases;
+#[cfg(feature = "program")]
 mod portability;
 mod registry;
 mod shifting;
@@ -63,6 +64,7 @@ pub use fault::{Fault, Reason};
 pub use names::UnknownEncoding;
 #[cfg(feature = "program")]
 pub(crate) use phrases::Phrases;
+#[cfg(feature = "program")]
 pub(crate) use portability::Program;
 pub use registry::Encoding;
 pub(crate) use registry::{Codec, Group};

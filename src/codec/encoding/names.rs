@@ -40,10 +40,12 @@ impl Encoding {
         self.listed_names().skip(2)
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn python_name(self) -> Option<&'static str> {
         self.listed_names().next().filter(|name| *name != "-")
     }
 
+    #[cfg(feature = "program")]
     pub(super) fn iconv_name(self) -> Option<&'static str> {
         self.listed_names().nth(1).filter(|name| *name != "-")
     }

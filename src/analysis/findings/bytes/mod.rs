@@ -12,6 +12,7 @@ mod buffer;
 mod decoded;
 mod diagnosis;
 mod feed;
+mod legacy_file;
 mod realign;
 mod utf8;
 mod wide;
@@ -19,18 +20,16 @@ mod wide_start;
 
 use std::ops::Range;
 
-use super::legacy::{LegacyGuesser, bits, is_readable};
+use super::legacy::LegacyGuesser;
 use super::rules::mixed_encoding::ForeignRegion;
 use super::{Kind, Kinds, Scope};
-use crate::analysis::detect::may_be_utf8_by_chance;
+use crate::analysis::detect::Segmenter;
+use crate::analysis::language::Languages;
 use crate::codec::encoding::{Encoding, State};
 pub(crate) use buffer::ByteWindow;
 pub(super) use buffer::ReadBuffer;
 pub(super) use decoded::{DecodedWindow, ResumePoint};
 pub(super) use feed::ByteFeed;
-
-/// How many bits better a line of a legacy file must read as UTF-8, since a short one may be valid by chance.
-const UTF8_MARGIN: f64 = 8.0;
 
 /// Decodes one input window by window, and remembers what the earlier windows showed.
 #[derive(Clone)]
@@ -47,7 +46,12 @@ pub(super) struct RepairingDecoder {
     has_started: bool,
     /// Whether there were 8-bit lines. If there were none, the whole input may be UTF-16, and not just a part.
     has_seen_narrow: bool,
+    languages: Languages,
+    /// For a UTF-8 input, the guesser for its invalid lines.
     legacy: LegacyGuesser,
+    /// For an input in a legacy encoding, the encodings of its lines, and how often more have been looked for.
+    segmenter: Segmenter,
+    discoveries: u32,
 }
 
 impl RepairingDecoder {
@@ -60,7 +64,10 @@ impl RepairingDecoder {
             has_seen_utf8: false,
             has_started: false,
             has_seen_narrow: false,
+            languages: scope.languages,
             legacy: LegacyGuesser::new(scope.languages),
+            segmenter: Segmenter::default(),
+            discoveries: 0,
         }
     }
 
@@ -150,29 +157,6 @@ impl RepairingDecoder {
             self.read_legacy(decoded, encoding, end);
         }
     }
-
-    /// Reads text in a legacy encoding up to `end`, and marks the lines in it that are UTF-8.
-    fn read_legacy(&self, decoded: &mut DecodedWindow<'_>, encoding: Encoding, end: usize) {
-        let bytes = decoded.window.bytes;
-        let is_chance =
-            |line: &str| encoding.code_page().is_none() && (may_be_utf8_by_chance(line) || has_no_utf8_words(line));
-        let is_utf8 = |line: &Range<usize>| {
-            let line = &bytes[line.clone()];
-            let sample = &line[..line.len().min(512)];
-            !line.is_ascii()
-                && simdutf8::basic::from_utf8(line).is_ok_and(|text| !is_chance(text) || !is_readable(encoding, line))
-                && bits(Encoding::UTF_8, sample) + UTF8_MARGIN < bits(encoding, sample)
-        };
-        if self.finds_regions() && !self.is_named && !encoding.is_unicode() {
-            for line in lines(bytes, decoded.end().at..end).filter(is_utf8) {
-                decoded.read(encoding, line.start);
-                let cause =
-                    ForeignRegion { encoding: Encoding::UTF_8, host: encoding, host_is_certain: true, letters: 0 };
-                decoded.read_line_in(Encoding::UTF_8, line.end, cause);
-            }
-        }
-        decoded.read(encoding, end);
-    }
 }
 
 /// Lists the lines in `range`, without their line ends.
@@ -187,17 +171,4 @@ impl ResumePoint {
     pub(super) fn start(state: State) -> Self {
         Self { at: 0, state, foreign: None }
     }
-}
-
-/// Returns whether a line's characters outside ASCII all take two bytes and form no word.
-///
-/// A row of a kanji chart in EUC-JP can be valid UTF-8 from end to end, but it then reads as such scattered letters.
-fn has_no_utf8_words(line: &str) -> bool {
-    let is_latin = |char: char| char < '\u{250}';
-    let forms_word = |(one, other): (char, char)| match (one.is_ascii(), other.is_ascii()) {
-        (true, true) => false,
-        (false, false) => !is_latin(one) || !is_latin(other),
-        _ => one.is_ascii_alphabetic() || other.is_ascii_alphabetic(),
-    };
-    line.chars().all(|char| char.len_utf8() <= 2) && !line.chars().zip(line.chars().skip(1)).any(forms_word)
 }

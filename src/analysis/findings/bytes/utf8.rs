@@ -11,8 +11,8 @@ use super::diagnosis::{
     InvalidLine, LineDiagnosis, MAX_SAMPLE_LEN, invalid_lines, is_mostly_faults, is_surely_utf8, words,
 };
 use super::{DecodedWindow, RepairingDecoder, lines};
-use crate::analysis::detect::telling_letters;
-use crate::analysis::findings::legacy::{bits, is_readable, scored_part};
+use crate::analysis::detect::{is_readable, scored_part, telling_letters};
+use crate::analysis::findings::legacy::bits;
 use crate::analysis::findings::rules::malformed::{OtherReading, Utf8Variant};
 use crate::analysis::findings::rules::mixed_encoding::ForeignRegion;
 use crate::codec::encoding::Step;
@@ -45,19 +45,26 @@ impl RepairingDecoder {
             self.legacy.survey(&foreign_sample, &valid_sample);
         }
 
+        let is_foreign = |line: &&InvalidLine| matches!(line.diagnosis, LineDiagnosis::Foreign);
+        let foreign_lines =
+            Vec::from_iter(invalid.iter().filter(is_foreign).map(|line| &window.bytes[line.range.clone()]));
+        let mut guesses = self.legacy.of_lines(&foreign_lines).into_iter();
+
         // The legacy encoding of the last line outside ASCII, if it had one.
         let mut neighbour = None;
         for mut line in invalid {
             neighbour = self.read_valid(decoded, line.range.start, neighbour);
             let bytes = &window.bytes[line.range.clone()];
+            let mut guess = if is_foreign(&&line) { guesses.next().flatten() } else { None };
             if let Some(encoding) = neighbour
                 && line.diagnosis.may_be_chance(encoding)
                 && reads_better(encoding, bytes)
             {
                 line.diagnosis = LineDiagnosis::Foreign;
+                guess = neighbour;
             }
             let is_closed = is_closed || line.range.end < end;
-            neighbour = self.read_invalid_line(decoded, line, is_closed);
+            neighbour = self.read_invalid_line(decoded, line, guess, is_closed);
         }
         self.read_valid(decoded, end, neighbour);
     }
@@ -144,15 +151,17 @@ impl RepairingDecoder {
         }
     }
 
-    /// Reads a line that is not valid UTF-8. Returns the legacy encoding in which it was read, if any.
+    /// Reads a line that is not valid UTF-8. `guess` is its encoding if all of it is foreign. Returns the legacy
+    /// encoding in which it was read, if any.
     fn read_invalid_line(
         &mut self,
         decoded: &mut DecodedWindow<'_>,
         InvalidLine { range, diagnosis }: InvalidLine,
+        guess: Option<Encoding>,
         is_closed: bool,
     ) -> Option<Encoding> {
         let line = &decoded.window.bytes[range.clone()];
-        let likely = self.likely_encoding(line, &diagnosis);
+        let likely = self.likely_encoding(line, &diagnosis, guess);
         if let Some(encoding) = likely.filter(|_| self.finds_regions()) {
             // If the user named UTF-8 and no line confirms it, the whole input is in another encoding, not just this line.
             let is_host_credible = self.has_seen_utf8 || !self.is_named;
@@ -192,7 +201,7 @@ impl RepairingDecoder {
     }
 
     /// Guesses the encoding of an invalid line, or of its foreign words. Returns `None` if it is damaged UTF-8, or not text.
-    fn likely_encoding(&mut self, line: &[u8], diagnosis: &LineDiagnosis) -> Option<Encoding> {
+    fn likely_encoding(&mut self, line: &[u8], diagnosis: &LineDiagnosis, guess: Option<Encoding>) -> Option<Encoding> {
         if let Some((encoding, _)) = Encoding::from_bom(line)
             && encoding != Encoding::UTF_8
             && line.contains(&0)
@@ -201,7 +210,7 @@ impl RepairingDecoder {
         }
         match diagnosis {
             LineDiagnosis::Damaged => None,
-            LineDiagnosis::Foreign => self.legacy.of_line(line),
+            LineDiagnosis::Foreign => guess,
             LineDiagnosis::ForeignWords(words) => self.legacy.of_words(words, !words.is_empty()),
         }
     }

@@ -4,6 +4,7 @@
 //! 8-bit text.
 
 use super::cursor::{TextCursor, is_line_end};
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 
 use super::{Explanation, Problem, Rule, RuleContext};
@@ -114,6 +115,7 @@ impl Explanation for Control {
         }
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {
         if let Self::WideText { .. } = self { "".into() } else { finding.first_code().into() }
     }

@@ -7,6 +7,7 @@ use icu_properties::CodePointSetData;
 use icu_properties::props::{Emoji, EmojiModifier, ExtendedPictographic, Script};
 
 use super::cursor::{TextCursor, is_mark, script};
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 
 use super::{Explanation, Problem, Rule, RuleContext};
@@ -143,6 +144,7 @@ impl Explanation for Invisible {
         Advice::new(background, "`fix --also invisible` removes it.")
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {
         finding.first_code().into()
     }

@@ -2,6 +2,7 @@
 //!
 //! The decoder finds them. This file holds what it found, and words the message.
 
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -82,6 +83,7 @@ impl Explanation for InvalidBytes {
         }
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         self.likely_encoding().map_or(self.fault.reason().code(), Encoding::name).into()
     }
@@ -145,6 +147,7 @@ impl Explanation for Utf8Variant {
         }
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         if *self == Self::CesuPair { "CESU-8" } else { "C0 80" }.into()
     }

@@ -1,5 +1,6 @@
 //! A part of the input that is in another encoding than the rest. It is found in decoding.
 
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 
 use crate::analysis::findings::explanation::{Decoding, Explanation};
@@ -51,6 +52,7 @@ impl Explanation for ForeignRegion {
         Advice::new(origin, "`fix` converts it and leaves the rest.")
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         self.encoding.name().into()
     }

@@ -19,7 +19,6 @@ pub(super) mod lost;
 pub(super) mod malformed;
 pub(super) mod misaligned;
 pub(super) mod mixed_encoding;
-#[cfg_attr(not(feature = "program"), allow(dead_code, unused_imports, reason = "it also serves the program"))]
 pub(super) mod mojibake;
 pub(super) mod nfc;
 pub(super) mod not_utf8;

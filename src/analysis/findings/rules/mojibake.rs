@@ -1,5 +1,6 @@
 //! Finds mojibake in the values of a piece, escapes its remedies, and words its findings.
 
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -114,7 +115,7 @@ fn in_value(
     let mut spans = Vec::new();
     while let Some(mut damage) = found.next() {
         if guess.is_some_and(|guess| guess.may_explain(damage.best().chain, evidence)) {
-            damage.doubt = damage.doubt.or(Some(Doubt::MaybeSound));
+            damage.doubt = damage.doubt.or(Some(Doubt::MaybeUndamaged));
         }
         let free = done..found.peek().map_or(len, |next| next.span.start);
         done = damage.span.end;
@@ -266,6 +267,7 @@ fn may_break_syntax(reading: &Reading, text: &str, range: &Range<usize>) -> bool
 #[derive(Debug)]
 pub(in crate::analysis::findings) struct Mojibake {
     pub damage: Damage,
+    #[cfg_attr(not(feature = "program"), expect(dead_code, reason = "only a review spells other readings"))]
     pub quoting: Quoting,
 }
 
@@ -275,7 +277,7 @@ impl Explanation for Mojibake {
     }
 
     fn headline(&self, _: &Finding) -> String {
-        let may_be_right = self.damage.doubt == Some(Doubt::MaybeSound);
+        let may_be_right = self.damage.doubt == Some(Doubt::MaybeUndamaged);
         format!("{}{}", if may_be_right { "perhaps " } else { "" }, self.damage.best().chain)
     }
 
@@ -283,6 +285,7 @@ impl Explanation for Mojibake {
         advice(finding, &self.damage)
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         if self.damage.is_sure() { self.damage.best().chain.plain().to_string().into() } else { "unsure".into() }
     }

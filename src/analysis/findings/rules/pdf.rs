@@ -3,6 +3,7 @@
 //! The repairs are only offered. A font may number its glyphs in any order, and programs that cannot shape Arabic need
 //! it in visual order.
 
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
@@ -191,6 +192,7 @@ impl Explanation for PdfText {
         }
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {
         self.headline(finding).into()
     }

@@ -6,6 +6,7 @@
 use icu_properties::props::{GeneralCategory, Script};
 
 use super::cursor::{TextCursor, is_line_end, script};
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 
 use super::{Explanation, Problem, Rule, RuleContext};
@@ -174,6 +175,7 @@ impl Explanation for OddSpace {
         )
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, finding: &Finding) -> Cow<'static, str> {
         finding.first_code().into()
     }

@@ -1,84 +1,90 @@
 //! Finds out which chains a file went through, before any value is repaired.
 //!
-//! The search for chains is slow, so only the oddest values get it. `triage` skips the values that show nothing new, and the
-//! rest wait in a `pool`. The pool is searched oddest first, so the outcome does not depend on the order of the values.
-//! `proving` decides whether one value, or a field's values joined, proves a chain.
+//! Undamaged text must cost almost nothing, so there are three filters. A value is only looked at if it has a character in a
+//! new context, which takes one hash for each non-ASCII character. Its new words are then scored, and if they are odd, it
+//! joins the suspects. Only the oddest suspects are searched, and more of them as long as that finds something.
 
-mod pool;
 mod proving;
 mod sample;
-mod triage;
+mod vetoes;
 
 use std::collections::HashMap;
 
-use super::evidence::Evidence;
-use super::scoring::LineScorer;
-use super::tuning::search::STILL_ODD;
-use super::undo::utf8::screening::Utf8Runs;
-use super::windows::{cut, suspect_lines};
-use super::{Chain, deep};
-use crate::analysis::language::Languages;
-use crate::codec::parallel;
-use crate::format::syntax::ValueField;
-use pool::{FRUITLESS_SEARCHES, Suspect};
-use sample::FieldSample;
-use triage::SeenContexts;
+use foldhash::fast::FixedState;
 
-/// The pool is searched and halved when it has this many values. Every value among the first this many gets into it.
-const POOL_LEN: usize = 1024;
-/// Each time this many bytes of values have been added, one more search may be made without result.
-const BYTES_PER_SEARCH: f32 = (4 << 20) as f32;
-/// The pool is first searched when this many values look strongly like misread UTF-8.
-const EARLY_UTF8_VALUES: usize = 32;
-/// The sampled values are first searched together when there have been this many values.
-const EARLY_JOINED_VALUES: u64 = 128;
-/// The sizes of the first batch of values and of the largest. Values in a batch are examined in parallel.
-const FIRST_BATCH_LEN: usize = 32;
-const BATCH_LEN: usize = 1024;
+use super::contexts::ContextFilter;
+use super::draft::Draft;
+use super::evidence::Evidence;
+use super::windows::{cut, line_around, next_jis_run, word_around};
+use super::{Chain, Damage, deep, screening, shortlist};
+use crate::analysis::language::Languages;
+use crate::format::syntax::ValueField;
+use sample::{FieldSample, SAMPLE_LEN};
+
+/// The suspects are searched when there are this many, and the less odd half is then dropped.
+const MAX_SUSPECTS: usize = 512;
+/// How many searches may find nothing: at first, for each value that is looked at, and after each search that found something.
+const FIRST_SEARCHES: f32 = 2.0;
+const SEARCHES_PER_VALUE: f32 = 1.0 / 64.0;
+const SEARCHES_AFTER_SUCCESS: f32 = 24.0;
+/// A value that looks like misread UTF-8 counts as this much odder, and a search of it as this part of a search.
+const UTF8_ODDNESS: f32 = 1000.0;
+const UTF8_SEARCH: f32 = 1.0 / 8.0;
+/// Repaired words with more oddness than this may have more damage. In mid-file, only values with twice that are searched.
+const STILL_ODD: f32 = 12.0;
+/// An exact repair is taken for right if it saves this many bits.
+const CLEAR_GAIN: f32 = 6.0;
 /// The most fields that get their own sample.
 const MAX_FIELDS: usize = 64;
+/// The most values that are kept in [`Survey::earlier`].
+const MAX_EARLIER: usize = 256;
 
 /// The survey of one text.
 pub(crate) struct Survey {
-    scorer: LineScorer,
+    languages: Languages,
     evidence: Evidence,
     proved: Vec<Chain>,
-    /// The latest chains that were plausible enough to offer, but not proved.
-    suspected: Vec<Chain>,
     file: FieldSample,
-    fields: HashMap<ValueField, FieldSample>,
-    seen: SeenContexts,
-    pool: Vec<Suspect>,
-    /// The number of values that look strongly like misread UTF-8.
-    utf8_values: usize,
-    /// The number of searches that led to a chain which is not proved.
-    unproved_results: usize,
-    /// How many more full searches may be made without result.
+    /// The position of each field's sample in `samples`.
+    fields: HashMap<ValueField, usize, FixedState>,
+    samples: Vec<(ValueField, FieldSample)>,
+    seen: ContextFilter,
+    suspects: Vec<Suspect>,
     searches_left: f32,
-    /// The number of values when the samples were last searched together, and the number of chains at the last vote.
-    values_when_joined: u64,
-    chains_when_voted: usize,
+    /// The number of sampled values when they were last searched together, and when they last voted.
+    count_when_joined: u64,
+    count_when_voted: u64,
     /// Values that earlier conclusions have covered. They show whether later evidence would have repaired them.
-    earlier: Vec<(ValueField, Box<str>)>,
+    earlier: Vec<Suspect>,
     is_overtaken: bool,
+}
+
+/// A value that may be damaged.
+#[derive(Clone)]
+struct Suspect {
+    oddness: f32,
+    /// Its oddest words. It is empty if the value must be searched whatever they show.
+    excerpt: String,
+    /// Whether the oddness and the excerpt are those of the text that a proved chain makes of it.
+    is_repaired: bool,
+    field: ValueField,
+    value: Box<str>,
 }
 
 impl Survey {
     pub(crate) fn new(languages: Languages) -> Self {
         Self {
-            scorer: LineScorer { languages },
+            languages,
             evidence: Evidence::none(languages),
             proved: Vec::new(),
-            suspected: Vec::new(),
             file: FieldSample::default(),
-            fields: HashMap::new(),
-            seen: SeenContexts::default(),
-            pool: Vec::new(),
-            utf8_values: 0,
-            unproved_results: 0,
-            searches_left: FRUITLESS_SEARCHES as f32,
-            values_when_joined: 0,
-            chains_when_voted: 0,
+            fields: HashMap::default(),
+            samples: Vec::new(),
+            seen: ContextFilter::default(),
+            suspects: Vec::new(),
+            searches_left: FIRST_SEARCHES,
+            count_when_joined: 0,
+            count_when_voted: 0,
             earlier: Vec::new(),
             is_overtaken: false,
         }
@@ -86,110 +92,161 @@ impl Survey {
 
     /// Adds values with their fields. Each value may have many lines.
     pub(crate) fn add<'a>(&mut self, values: impl Iterator<Item = (ValueField, &'a str)>) {
-        let mut windows = Vec::new();
         for (field, text) in values {
-            for mut line in suspect_lines(text) {
+            let sample = self.sample_of(field);
+            let mut jis = next_jis_run(text, 0);
+            let mut done = 0;
+            loop {
+                jis = if jis < done { next_jis_run(text, done) } else { jis };
+                let at = self.next_to_look_at(&text[..jis], done, sample).unwrap_or(jis);
+                if at == text.len() {
+                    break;
+                }
+                let mut line = line_around(text, done, at);
+                done = line.end;
                 while !line.is_empty() {
                     let end = line.start + cut(&text[line.clone()], self.proved.iter()).unwrap_or_else(|len| len);
-                    windows.push((field, &text[line.start..end]));
+                    self.look_at(field, sample, &text[line.start..end]);
                     line.start = end;
-                    // A chain that the first values prove saves much work on the rest, so the batches start small.
-                    if windows.len() >= (self.file.count as usize).clamp(FIRST_BATCH_LEN, BATCH_LEN) {
-                        self.add_batch(&windows);
-                        windows.clear();
-                    }
                 }
             }
         }
-        self.add_batch(&windows);
     }
 
-    fn add_batch(&mut self, windows: &[(ValueField, &str)]) {
-        let len = windows.iter().map(|(_, value)| value.len()).sum::<usize>();
-        let scorer = self.scorer;
-        let count_before = self.file.count;
-        let is_among_first = count_before < POOL_LEN as u64;
-        let quick_looks =
-            parallel::map(windows, len, &|(_, value)| self.seen.quick_look(value, &self.proved, is_among_first));
-        self.searches_left += len as f32 / BYTES_PER_SEARCH;
-
-        let mut new_values = Vec::new();
-        for (&(field, value), quick_look) in windows.iter().zip(quick_looks) {
-            self.file.offer(quick_look.key, value);
-            if field != ValueField::default() && (self.fields.len() < MAX_FIELDS || self.fields.contains_key(&field)) {
-                self.fields.entry(field).or_default().offer(quick_look.key, value);
-            }
-            let words = self.seen.add(value, quick_look, is_among_first, scorer);
-            new_values.extend(words.map(|words| (field, value, words)));
+    /// Returns the position of the field's own sample, if it has one.
+    fn sample_of(&mut self, field: ValueField) -> Option<usize> {
+        if field != ValueField::default() && self.samples.len() < MAX_FIELDS && !self.fields.contains_key(&field) {
+            self.fields.insert(field, self.samples.len());
+            self.samples.push((field, FieldSample::default()));
         }
+        self.fields.get(&field).copied()
+    }
 
-        let scored = parallel::map(&new_values, new_values.len() << 10, &|(_, value, words)| {
-            let oddness = words.oddness(scorer);
-            let is_suspect = !words.is_repaired || oddness.runs == Utf8Runs::Strong || oddness.bits > STILL_ODD;
-            is_suspect.then(|| (oddness, deep::first(value, 0..value.len(), false).is_some()))
-        });
-        for ((field, value, words), scored) in new_values.into_iter().zip(scored) {
-            let Some((oddness, is_deep)) = scored else { continue };
-            if is_deep {
-                self.evidence.has_deep_damage = true;
+    /// Returns the offset of the next character that has a new context in its field. Until the sample is full, any non-ASCII
+    /// character will do.
+    fn next_to_look_at(&self, text: &str, start: usize, sample: Option<usize>) -> Option<usize> {
+        if sample.map_or(&self.file, |at| &self.samples[at].1).offered < SAMPLE_LEN as u64 {
+            return Some(start + encoding_rs::Encoding::ascii_valid_up_to(&text.as_bytes()[start..]))
+                .filter(|at| *at < text.len());
+        }
+        self.seen.first_new(text, start, context_group(sample))
+    }
+
+    fn look_at(&mut self, field: ValueField, sample: Option<usize>, value: &str) {
+        let has_jis = next_jis_run(value, 0) < value.len();
+        if !has_jis && self.next_to_look_at(value, 0, sample).is_none() {
+            return;
+        }
+        self.file.offer(value);
+        sample.into_iter().for_each(|at| self.samples[at].1.offer(value));
+        self.searches_left += SEARCHES_PER_VALUE;
+        let words = new_words(&self.seen, value, context_group(sample));
+        self.seen.learn(value, context_group(sample));
+
+        let mut suspect = self.suspect(&words, field, value);
+        if has_jis {
+            (suspect.oddness, suspect.excerpt) = (UTF8_ODDNESS, String::new());
+        }
+        if suspect.oddness >= UTF8_ODDNESS && deep::first(value, 0..value.len(), false).is_some() {
+            self.evidence.has_deep_damage = true;
+        } else if let Some(suspect) = self.after_repair(suspect).filter(|it| it.oddness > 0.0) {
+            self.suspects.push(suspect);
+        }
+        // A chain that the first values prove saves much work on the rest.
+        let is_due = self.file.offered >= 2 * SAMPLE_LEN as u64 && self.file.offered.is_power_of_two();
+        if is_due || self.suspects.len() == MAX_SUSPECTS {
+            self.search_suspects(2.0 * STILL_ODD);
+            self.suspects.truncate(MAX_SUSPECTS / 2);
+        }
+    }
+
+    /// Rates `value` by some of its `words`.
+    fn suspect(&self, words: &str, field: ValueField, value: &str) -> Suspect {
+        let mut suspect =
+            Suspect { oddness: 0.0, excerpt: String::new(), is_repaired: false, field, value: value.into() };
+        if screening::looks_like_misread_utf8(words) {
+            suspect.oddness = UTF8_ODDNESS + words.len().min(64) as f32;
+        } else {
+            let draft = Draft::of(words, self.languages);
+            suspect.oddness = draft.oddness();
+            if suspect.oddness > 0.0 {
+                suspect.excerpt = shortlist::trial_words(&draft).iter().map(|it| it.c).collect();
+            }
+        }
+        suspect
+    }
+
+    /// If a proved chain clearly improves all of the value, rates its repaired text instead. Returns `None` if that reads well,
+    /// and then remembers its contexts.
+    fn after_repair(&mut self, suspect: Suspect) -> Option<Suspect> {
+        let repair = |chain: &Chain| {
+            let text = chain.exact_reading(&suspect.value)?;
+            let words = new_words(&self.evidence.repaired, &text, 0);
+            let bits = |text: &str| Draft::of(text, self.languages).text_bits;
+            let garbled = || chain.replay(&words).pop().map(|stage| stage.after).unwrap_or_default();
+            (words.is_empty() || bits(&words) + CLEAR_GAIN < bits(&garbled())).then_some((text, words))
+        };
+        let Some((text, words)) = self.proved.iter().rev().find_map(repair) else { return Some(suspect) };
+        let repaired = Suspect { is_repaired: true, ..self.suspect(&words, suspect.field, &suspect.value) };
+        if repaired.oddness > STILL_ODD {
+            return Some(repaired);
+        }
+        self.evidence.repaired.learn(&text, 0);
+        None
+    }
+
+    /// Searches the suspects that are odder than `least`, oddest first, for as long as the budget lasts. The rest stay.
+    fn search_suspects(&mut self, least: f32) {
+        let mut suspects = std::mem::take(&mut self.suspects);
+        suspects.sort_unstable_by(|a, b| b.oddness.total_cmp(&a.oddness).then_with(|| a.value.cmp(&b.value)));
+        for suspect in suspects {
+            let is_due = self.searches_left > 0.0 && suspect.oddness > least;
+            let needs_rating = is_due || !suspect.is_repaired;
+            let Some(suspect) = (if needs_rating { self.after_repair(suspect) } else { Some(suspect) }) else {
+                continue;
+            };
+            if !is_due {
+                self.suspects.push(suspect);
+            } else if self.search(&suspect) {
+                self.searches_left = self.searches_left.max(SEARCHES_AFTER_SUCCESS);
             } else {
-                self.add_suspect(Suspect { oddness, is_repaired: words.is_repaired, field, value: value.into() });
+                self.searches_left -= if suspect.oddness >= UTF8_ODDNESS { UTF8_SEARCH } else { 1.0 };
             }
         }
-
-        let has_reached_early = count_before < EARLY_JOINED_VALUES && self.file.count >= EARLY_JOINED_VALUES;
-        if has_reached_early && self.proved.is_empty() {
-            self.search_joined();
-        }
-    }
-
-    fn add_suspect(&mut self, suspect: Suspect) {
-        let is_utf8 = suspect.oddness.runs == Utf8Runs::Strong;
-        self.utf8_values += usize::from(is_utf8);
-        self.pool.push(suspect);
-        if self.pool.len() == POOL_LEN || is_utf8 && self.utf8_values == EARLY_UTF8_VALUES {
-            self.search_pool(POOL_LEN / 2);
-        }
-    }
-
-    /// Returns whether any chain is proved or suspected. Until one is, only the oddest few values are searched.
-    fn has_sign_of_damage(&self) -> bool {
-        !self.proved.is_empty() || !self.suspected.is_empty()
     }
 
     /// Returns the evidence of the values so far. More values can be added afterwards, as a pipe goes on.
     pub(crate) fn conclude(&mut self) -> &Evidence {
         let earlier_len = self.earlier.len();
+        let sure_repairs = |survey: &Self| {
+            let found = survey.earlier[..earlier_len]
+                .iter()
+                .flat_map(|it| survey.evidence.propose(it.field, &it.value, true).0);
+            found.filter(Damage::is_sure).count()
+        };
+        let room = MAX_EARLIER - earlier_len;
+        self.earlier.extend(self.suspects.iter().take(room).cloned());
         self.searches_left = self.searches_left.max(1.0);
-        self.search_pool(0);
-        let has_doubled = self.file.count > 2 * self.values_when_joined;
-        if has_doubled {
+        self.search_suspects(0.0);
+        if self.file.count > 2 * self.count_when_joined {
             self.search_joined();
-            self.values_when_joined = self.file.count;
+            self.count_when_joined = self.file.count;
         }
-        if has_doubled || self.proved.len() > self.chains_when_voted {
-            let before = (earlier_len > 0).then(|| self.evidence.clone());
+        if self.file.count > 2 * self.count_when_voted || self.proved.len() > self.evidence.file.votes.len() {
+            let repairs_before = sure_repairs(self);
             self.count_votes();
-            self.is_overtaken |=
-                before.is_some_and(|before| self.repairs_more_than(&before, &self.earlier[..earlier_len]));
+            self.count_when_voted = self.file.count;
+            self.is_overtaken |= sure_repairs(self) > repairs_before;
         }
-        self.chains_when_voted = self.proved.len();
-        self.evidence.repaired.clone_from(&self.seen.repaired);
+        self.suspects.clear();
         &self.evidence
     }
 
-    /// Returns whether the present evidence repairs more in any of `values` than the evidence `before` did.
-    fn repairs_more_than(&self, before: &Evidence, values: &[(ValueField, Box<str>)]) -> bool {
-        let repairs = |evidence: &Evidence, (field, value): &(ValueField, Box<str>)| {
-            evidence.propose(*field, value, true).0.iter().filter(|damage| damage.is_sure()).count()
-        };
-        values.iter().any(|value| repairs(&self.evidence, value) > repairs(before, value))
-    }
-
     fn count_votes(&mut self) {
-        let file = self.file.vote(&self.proved, self.scorer);
-        let fields = self.fields.iter().filter(|_| !self.proved.is_empty()).map(|(field, sample)| {
-            let mut own = sample.vote(&self.proved, self.scorer);
+        let vote = |sample: &FieldSample| sample.vote(&self.proved, self.evidence.alterations, self.languages);
+        let file = vote(&self.file);
+        let fields = self.samples.iter().filter(|_| !self.proved.is_empty()).map(|(field, sample)| {
+            let mut own = vote(sample);
             // The rest of the file counts as one more value.
             for (vote, of_file) in own.votes.iter_mut().zip(&file.votes) {
                 let share = of_file.supporting / (of_file.supporting + of_file.opposing).max(1.0);
@@ -200,10 +257,31 @@ impl Survey {
         });
         self.evidence.fields = fields.collect();
         self.evidence.file = file;
+        for field in self.evidence.fields.values_mut().chain([&mut self.evidence.file]) {
+            field.votes.sort_by(|one, other| other.supporting.total_cmp(&one.supporting));
+        }
     }
 
     /// Returns whether values that came after a conclusion showed damage in values that it had left alone.
+    #[cfg(feature = "program")]
     pub(crate) fn is_overtaken(&self) -> bool {
         self.is_overtaken
     }
+}
+
+/// Returns the number under which the contexts of a field are remembered.
+fn context_group(sample: Option<usize>) -> u64 {
+    sample.map_or(0, |at| at as u64 + 1)
+}
+
+/// Returns the words of `text` that have a context which is not `known`, each with a space after it.
+fn new_words(known: &ContextFilter, text: &str, group: u64) -> String {
+    let mut words = String::new();
+    let mut done = 0;
+    while let Some(at) = known.first_new(text, done, group) {
+        let word = word_around(text, done..text.len(), at);
+        done = word.end;
+        words.extend([&text[word], " "]);
+    }
+    words
 }

@@ -71,7 +71,7 @@ fn accents_that_were_stripped_or_set_apart_go_back() {
     for text in ["Die Gäste hören schöne Musik", "Le café est fermé, c’est dommage"] {
         let decomposed = String::from_iter(misread(text).nfd());
         assert_eq!(fixed(&decomposed), text);
-        assert!(only_damage(&decomposed).best().chain.layers()[0].decomposed);
+        assert!(only_damage(&decomposed).best().chain.layers()[0].alterations.has(super::Alteration::Decomposed));
         assert_eq!(fixed(&decomposed.replace(|c| matches!(c, '\u{300}'..'\u{370}'), "")), text);
     }
     assert_eq!(fixed(&String::from_iter(misread("Καλημέρα κόσμε").nfd())), "Καλημέρα κόσμε");

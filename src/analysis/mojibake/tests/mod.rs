@@ -5,6 +5,7 @@ mod undamaged;
 
 use proptest::prelude::*;
 
+use super::alteration::Alteration;
 use super::*;
 use crate::codec::encoding::Encoding;
 use crate::format::syntax::ValueField;
@@ -207,12 +208,18 @@ fn leaves_undamaged_text_that_looks_suspicious() {
 }
 
 #[test]
+fn one_wrong_letter_is_enough_in_a_known_word() {
+    assert_eq!(fixed("1,Erdõs"), "1,Erdős");
+    assert_eq!(fixed("Ciudad Jußrez"), "Ciudad Juárez");
+}
+
+#[test]
 fn the_rest_of_the_file_settles_a_doubtful_line() {
-    let doubtful = "1,Erdõs\n";
+    let doubtful = "1,Kõvári\n";
     let polish = "Przesyłka już dotarła\nDziękuję za wiadomość\nProszę sprawdzić ilość\nZamówień jest więcej\n";
     let rest = damaged(polish, &[("cp1250", "cp1252")]);
     assert_eq!(fixed(doubtful), doubtful);
-    assert_eq!(fixed(&format!("{doubtful}{rest}")), format!("1,Erdős\n{polish}"));
+    assert_eq!(fixed(&format!("{doubtful}{rest}")), format!("1,Kővári\n{polish}"));
 }
 
 #[test]
@@ -228,8 +235,8 @@ fn damaged_and_undamaged_lines_are_told_apart_in_one_file() {
 
 #[test]
 fn close_readings_are_offered_and_not_applied() {
-    // windows-1256 and ISO-8859-6 agree on most letters.
-    let damage = only_damage(&damaged("نتائجه", &[("cp1256", "cp1252")]));
+    // windows-1256 and ISO-8859-6 agree on most letters. One gives an Arabic word here, and the other a Persian one.
+    let damage = only_damage(&damaged("حاجته", &[("cp1256", "cp1252")]));
     assert_eq!(damage.doubt, Some(Doubt::CloseReadings));
     assert_ne!(damage.readings[0].text, damage.readings[1].text);
 }

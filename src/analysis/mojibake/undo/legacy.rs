@@ -1,102 +1,99 @@
 //! Undoes one legacy encoding that was read as another.
 
-use std::ops::Range;
-
-use crate::analysis::mojibake::draft::{DraftChar, LOST, LayerPatch};
+use crate::analysis::mojibake::LOST_CHAR;
+use crate::analysis::mojibake::alteration::Alteration;
+use crate::analysis::mojibake::draft::{DraftChar, is_separator};
 use crate::analysis::mojibake::misreader::{Misreader, push_code};
-use crate::analysis::mojibake::tuning::assume::SWALLOWED_BYTE;
-use crate::analysis::mojibake::{LOST_CHAR, Layer};
 use crate::codec::encoding::{Encoding, Reason, UnitKind};
 
-/// Bytes, and for each the index of the cell that it came from.
+/// The cost in bits of each known byte of a lost character.
+const PER_WASTED_BYTE: u8 = 7;
+
+pub(in crate::analysis::mojibake) fn undo(
+    chars: &[DraftChar],
+    written: Encoding,
+    reader: &Misreader,
+    depth: usize,
+) -> Vec<DraftChar> {
+    let mut undone = Vec::with_capacity(chars.len());
+    let mut word = SourceBytes::default();
+    let mut start = 0;
+    while start < chars.len() {
+        word.clear();
+        for (index, it) in chars.iter().enumerate().skip(start).take_while(|(_, it)| !is_separator(it.c)) {
+            let code = if it.c == LOST_CHAR { reader.gap.map(u16::from) } else { reader.code(it.c) };
+            let Some(code) = code else { break };
+            word.push(code, index);
+        }
+        let end = word.owners.last().map_or(start + 1, |last| last + 1);
+        let decoded_until = if word.bytes.is_ascii() { None } else { word.decode(chars, written, depth, &mut undone) };
+        undone.extend_from_slice(&chars[decoded_until.unwrap_or(start)..end]);
+        start = end;
+    }
+    undone
+}
+
+/// Bytes, and for each the index of the draft's character that it came from.
 #[derive(Default)]
-pub(crate) struct SourceBytes {
+pub(super) struct SourceBytes {
     pub bytes: Vec<u8>,
     pub owners: Vec<usize>,
 }
 
 impl SourceBytes {
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.bytes.clear();
         self.owners.clear();
     }
 
-    /// Appends the bytes of cells up to a separator, or up to a cell that `misreader` cannot have produced. Returns the
-    /// index where it stopped.
-    pub(crate) fn take_word(&mut self, cells: &[DraftChar], range: Range<usize>, misreader: &Misreader) -> usize {
-        for index in range.clone() {
-            let cell = cells[index];
-            let code = if cell.c == LOST_CHAR { misreader.gap.map(u16::from) } else { misreader.code(cell.c) };
-            let Some(code) = code.filter(|_| !cell.is_separator()) else { return index };
-            push_code(code, &mut self.bytes);
-            self.owners.resize(self.bytes.len(), index);
-        }
-        range.end
+    /// Appends one or two bytes.
+    #[inline]
+    pub(super) fn push(&mut self, code: u16, owner: usize) {
+        push_code(code, &mut self.bytes);
+        self.owners.resize(self.bytes.len(), owner);
     }
 
-    /// Decodes the bytes as `written` and adds the result to `patch` as one change, unless they are invalid.
-    pub(crate) fn decode_into(&self, patch: &mut LayerPatch, cells: &[DraftChar], written: Encoding, depth: usize) {
-        let (Some(&first), Some(&last)) = (self.owners.first(), self.owners.last()) else { return };
-        // A single-byte encoding maps each cell directly.
-        if let Some(page) = written
-            .code_page()
-            .filter(|_| self.bytes.len() == last + 1 - first && cells[first..=last].iter().all(|it| it.c != LOST_CHAR))
-        {
-            for (cell, byte) in cells[first..=last].iter().zip(&self.bytes) {
-                let Some(c) = page.char(*byte) else { return patch.drop_change() };
-                patch.cells.push(cell.becomes(c, depth, 0));
-            }
-            return patch.close_change(first..last + 1, 0.0);
-        }
-        let mut end = last + 1;
-        let mut bits = 0.0;
+    /// Returns whether the byte at `at` is the first of a character of the draft, or the end.
+    pub(super) fn starts_char(&self, at: usize) -> bool {
+        at == 0 || at == self.owners.len() || self.owners[at - 1] != self.owners[at]
+    }
+
+    /// Decodes the bytes as `written`, and appends the result to `undone` unless they are invalid. Returns the index after
+    /// the last of `chars` that it replaces. A last character that was cut short is not replaced.
+    pub(super) fn decode(
+        &self,
+        chars: &[DraftChar],
+        written: Encoding,
+        depth: usize,
+        undone: &mut Vec<DraftChar>,
+    ) -> Option<usize> {
+        let kept_len = undone.len();
         for unit in written.units(&self.bytes) {
-            let span = unit.span();
-            let owners = &self.owners[span.start as usize..span.end as usize];
-            let cell = cells[owners[0]];
-            let known = owners.iter().filter(|&&owner| cells[owner].c != LOST_CHAR).count();
-            let is_cut = unit.fault().is_some_and(|fault| fault.reason() == Reason::Truncated);
-            match unit.kind {
+            let span = unit.span().start as usize..unit.span().end as usize;
+            let sources = &chars[self.owners[span.start]..=self.owners[span.end - 1]];
+            let restored = |c: char| DraftChar::made_from(sources, c, depth);
+            let is_whole = self.starts_char(span.start) && self.starts_char(span.end);
+            match (unit.kind, unit.fault().map(|fault| fault.reason())) {
                 // A lost UTF-16 code unit has two bytes, but must give only one U+FFFD.
-                _ if known == 0 && owners.len() == 1 && !self.starts_cell(span.start as usize) => {}
-                _ if known < owners.len() => {
-                    bits += SWALLOWED_BYTE * (owners.len() - 1) as f32;
-                    patch.cells.push(cell.becomes(LOST_CHAR, depth, LOST));
+                _ if sources[0].c == LOST_CHAR && span.len() == 1 && !self.starts_char(span.start) => {}
+                _ if sources.iter().any(|source| source.c == LOST_CHAR) => {
+                    let alterations = sources[0].alterations.with(Alteration::Replaced);
+                    let assumed = PER_WASTED_BYTE * (span.len() - 1) as u8;
+                    undone.push(DraftChar { alterations, assumed, ..restored(LOST_CHAR) });
                 }
-                UnitKind::Char(c) => patch.cells.push(cell.becomes(c, depth, 0)),
-                UnitKind::TwoChars(c, mark) => patch.cells.extend([c, mark].map(|c| cell.becomes(c, depth, 0))),
-                _ if unit.fault().is_none() => {}
-                // A last character that was cut short stays as it is.
-                _ if is_cut && span.end as usize == self.bytes.len() && self.starts_cell(span.start as usize) => {
-                    end = owners[0];
+                (UnitKind::Char(c), _) if c.is_ascii() && c == sources[0].c && is_whole => undone.push(sources[0]),
+                (UnitKind::Char(c), _) => undone.push(restored(c)),
+                (UnitKind::TwoChars(c, mark), _) => undone.extend([c, mark].map(restored)),
+                (_, None) => {}
+                (_, Some(Reason::Truncated)) if span.end == self.bytes.len() && is_whole => {
+                    return Some(self.owners[span.start]);
                 }
-                _ => return patch.drop_change(),
+                _ => {
+                    undone.truncate(kept_len);
+                    return None;
+                }
             }
         }
-        if end > first {
-            patch.close_change(first..end, bits);
-        }
+        Some(self.owners.last()? + 1)
     }
-
-    fn starts_cell(&self, at: usize) -> bool {
-        at == 0 || self.owners[at - 1] != self.owners[at]
-    }
-}
-
-pub(crate) fn patch(cells: &[DraftChar], written: Encoding, misreader: &Misreader, depth: usize) -> LayerPatch {
-    let mut patch = LayerPatch::new(Layer::new(written, misreader.encoding));
-    let mut word = SourceBytes::default();
-    let mut start = 0;
-    while start < cells.len() {
-        word.clear();
-        start = word.take_word(cells, start..cells.len(), misreader) + 1;
-        if !word.bytes.is_ascii() {
-            word.decode_into(&mut patch, cells, written, depth);
-        }
-    }
-    // A reading that only gives more U+FFFD restores nothing.
-    if patch.cells.iter().all(|cell| cell.c.is_ascii() || cell.c == LOST_CHAR) {
-        patch.changes.clear();
-    }
-    patch
 }

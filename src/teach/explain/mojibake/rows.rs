@@ -14,7 +14,7 @@ pub(super) fn from_original(chain: Chain, original: &str, garbled: &str) -> Vec<
     let mut rows = vec![text_row(HistoryEvent::Original, original)];
     let stages = chain.replay(original);
     for (index, stage) in stages.iter().enumerate() {
-        let has_losses = stage.layer.lossy || !stage.layer.written.is_unicode();
+        let has_losses = stage.layer.alterations.is_lossy() || !stage.layer.written.is_unicode();
         let bytes = written(&rows[rows.len() - 1], stage.layer.written, has_losses);
         let text = misread(&bytes, stage.layer.read);
         let kept = if index + 1 == stages.len() { garbled } else { &stage.after };

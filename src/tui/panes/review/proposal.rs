@@ -81,7 +81,7 @@ impl ReviewedProblem {
             }
             _ if self.is_chosen => ("your reading", Role::Strong),
             _ if let Some(caution) = finding.caution() => (caution.summary(), Role::Warning),
-            Some(Doubt::MaybeSound) => ("it may be intended", Role::Warning),
+            Some(Doubt::MaybeUndamaged) => ("it may be intended", Role::Warning),
             Some(Doubt::CloseReadings) => ("another reading is close", Role::Warning),
             Some(Doubt::Syntax) => ("it may break the syntax", Role::Warning),
             _ if is_taken_as_sure => ("sure", Role::Good),

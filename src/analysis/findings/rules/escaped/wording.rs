@@ -1,5 +1,6 @@
 //! The styles of escape, what they hide, and the wording of their findings.
 
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 
 use crate::analysis::findings::explanation::Explanation;
@@ -83,6 +84,7 @@ impl Explanation for Escaped {
         escape_advice(self.style, self.content)
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         if let Hidden::LoneSurrogate(_) = self.content { "lone surrogates" } else { self.style.name() }.into()
     }

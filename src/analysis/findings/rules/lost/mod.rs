@@ -10,6 +10,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::cursor::TextCursor;
+#[cfg(feature = "program")]
 use std::borrow::Cow;
 
 use super::{Explanation, Problem, Rule, RuleContext};
@@ -186,6 +187,7 @@ impl Explanation for LossKind {
         Advice::new(background, commands)
     }
 
+    #[cfg(feature = "program")]
     fn topic(&self, _: &Finding) -> Cow<'static, str> {
         match self {
             Self::QuestionMarks { .. } => "question marks",
