@@ -119,3 +119,12 @@ fn a_sheet_supplies_its_topics_and_count_and_a_low_score_names_its_seed() {
     scratch.file("ada_homework.txt", answers("ada").join("\n"));
     assert!(mark(&scratch, &["--mark", "ada_homework.txt"]).text().contains("with the seed 'ada_homework'"));
 }
+
+#[test]
+fn what_a_download_adds_to_a_name_is_not_part_of_the_seed() {
+    let scratch = Scratch::new();
+    for name in ["Bob (1).txt", "Bob - Copy (2).txt", "Bob.txt.txt"] {
+        scratch.file(name, answers("bob").join("\n"));
+        assert_eq!(mark(&scratch, &["--mark", name]).text(), format!("{name}: 4 of 4\n"));
+    }
+}

@@ -120,8 +120,15 @@ fn questions_of(
     Ok(DrillAssignment { topics, count }.questions(seed))
 }
 
+/// Returns a file's name without its extension, and without what a browser or a file manager adds: `Bob (1).txt`,
+/// `Bob - Copy.txt` and `Bob.txt.txt` all give `Bob`.
 fn file_stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let is_number = |digits: &str| digits.parse::<u8>().is_ok();
+    let numbered = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let stem = numbered.filter(|(name, digits)| !name.is_empty() && is_number(digits)).map_or(&*stem, |(name, _)| name);
+    let stem = stem.trim_end();
+    [" - Copy", " copy", ".txt"].iter().fold(stem, |stem, added| stem.strip_suffix(added).unwrap_or(stem)).into()
 }
 
 /// Names a submission by its file, and by its student too if the file's name does not say who that is.

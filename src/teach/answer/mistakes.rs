@@ -44,6 +44,10 @@ pub(super) fn in_spelling(key: &AnswerKey, typed: &str) -> Option<String> {
         let is_decimal = folded(typed).trim_start_matches("u+").parse() == Ok(right);
         return is_decimal.then(|| "That is its number in decimal. A code point is written in hex.".into());
     }
+    if matches!(&key.answer, Answer::Bytes(right) if typed.trim().parse::<u8>().is_ok_and(|byte| byte > 15 && *right == [byte]))
+    {
+        return Some("That is the byte in decimal, not in hex.".into());
+    }
     let subject = key.subject.as_ref().filter(|_| matches!(key.answer, Answer::Bytes(_)))?;
     let char = only_char(&subject.text)?;
     // Where a code unit is the code point, typing that is better explained as a mistake of byte order or of length.
@@ -126,7 +130,8 @@ fn in_byte_order(typed: &[u8], right: &[u8], subject: Option<&QuestionSubject>) 
             }
             ByteOrder::Big => "The bytes are in the other order. Big-endian puts the highest byte of a unit first.",
         },
-        Some(_) if is_reversed || typed.chunks(unit_len).eq(right.chunks(unit_len).rev()) => {
+        Some(_) if is_reversed => "All the bytes are reversed. Bytes swap inside a unit, but the units never swap.",
+        Some(_) if typed.chunks(unit_len).eq(right.chunks(unit_len).rev()) => {
             "The code units are in the other order. Bytes swap inside a unit, but the units never swap."
         }
         Some(_) if unit_len == 4 && (typed == swapped_within(2) || typed.chunks(2).eq(right.chunks(2).rev())) => {

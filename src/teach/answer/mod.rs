@@ -105,6 +105,9 @@ impl AnswerKey {
             (Answer::CodePoint(_), _) => "a code point, as U+ and hex digits",
             (Answer::Number(_), _) => "a number in decimal",
             (Answer::Encoding(_), _) => "the name of an encoding",
+            (Answer::Words(words), _) if words.iter().any(|it| is_list_of_numbers(it)) => {
+                "numbers, with spaces between"
+            }
             (Answer::Words(_), _) => "a word or a few characters",
             (Answer::Exact(_), _) => "the exact characters",
             (Answer::Choice { .. }, _) => "the letter of one choice",
@@ -188,4 +191,8 @@ impl fmt::Display for Answer {
             Self::Choice { options, chosen } => out.write_str(&options[*chosen]),
         }
     }
+}
+
+fn is_list_of_numbers(text: &str) -> bool {
+    text.contains(' ') && text.split(' ').all(|word| word.parse::<u8>().is_ok())
 }

@@ -91,6 +91,7 @@ fn names_the_usual_mistakes() {
         (bytes_of("💩", Encoding::UTF_32LE), "00 01 F4 A9", "The bytes are in the other order."),
         (code_point_of('ą', utf8), "C485", "Those are the UTF-8 bytes"),
         (code_point_of('ą', utf8), "0405", "You joined the payloads as whole bytes."),
+        (bytes_of("`", utf8), "96", "That is the byte in decimal"),
         (code_point_of('ą', utf8), "261", "That is its number in decimal."),
         (code_point_of('ą', utf8), "U+0104", "U+0104 would be C4 84 in UTF-8."),
         (code_point_of('ą', little), "U+0501", "You read the bytes in the other order."),
