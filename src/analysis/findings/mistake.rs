@@ -25,7 +25,9 @@ impl Finding {
             return misreading_of(self);
         }
         let is_replaced = self.text().contains(char::REPLACEMENT_CHARACTER) || self.text().contains("锟斤拷");
-        Some(if is_replaced { Mistake::ReadAsUtf8 } else { Mistake::WrittenTooNarrow })
+        // Glyph numbers from a PDF are no program's mistake with an encoding.
+        let is_from_pdf = self.text().starts_with("(cid:");
+        (!is_from_pdf).then_some(if is_replaced { Mistake::ReadAsUtf8 } else { Mistake::WrittenTooNarrow })
     }
 }
 

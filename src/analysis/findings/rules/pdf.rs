@@ -5,6 +5,7 @@
 
 #[cfg(feature = "program")]
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::{Range, RangeInclusive};
 
 use memchr::memmem;
@@ -28,8 +29,8 @@ const MIN_GLYPHS: usize = 12;
 const MAX_SCORED: usize = 256;
 /// Words cost fewer bits for each character than this, and random letters cost more.
 const MAX_BITS_PER_CHAR: f64 = 5.5;
-/// How many `(cid:N)` in a row are more than a mention of that notation.
-const MIN_CID_RUN: usize = 3;
+/// How many `(cid:N)` are more than a mention of that notation.
+const MIN_CIDS: usize = 3;
 const CID_PREFIX: &str = "(cid:";
 
 #[derive(Debug, PartialEq)]
@@ -84,8 +85,10 @@ fn parse_cid(text: &str) -> Option<(u16, &str)> {
 }
 
 fn find_cid_numbers(text: &str, found: &mut Vec<Problem>) {
+    let starts = || memmem::find_iter(text.as_bytes(), CID_PREFIX);
+    let is_frequent = LazyCell::new(|| starts().nth(MIN_CIDS - 1).is_some());
     let mut end = 0;
-    for start in memmem::find_iter(text.as_bytes(), CID_PREFIX) {
+    for start in starts() {
         if start < end {
             continue;
         }
@@ -97,10 +100,11 @@ fn find_cid_numbers(text: &str, found: &mut Vec<Problem>) {
         }
         end = text.len() - rest.len();
         // A single one inside a word is a lost ligature or accent, as in `e(cid:14)cient`.
-        let is_in_word = text[..start].ends_with(char::is_alphabetic) && rest.starts_with(char::is_lowercase);
+        let is_in_word = rest.starts_with(char::is_lowercase);
+        let is_quoted = text[..start].ends_with(['`', '"', '\'']);
         if let Some(words) = as_words(&glyphs) {
             found.push(offered(start..end, PdfText::CidNumbers { is_readable: true }, words));
-        } else if glyphs.len() >= MIN_CID_RUN || is_in_word && !glyphs.is_empty() {
+        } else if glyphs.len() >= MIN_CIDS || !glyphs.is_empty() && (is_in_word || !is_quoted && *is_frequent) {
             found.push(Problem::new(start..end, PdfText::CidNumbers { is_readable: false }));
         }
     }

@@ -241,7 +241,8 @@ fn short_runs_of_question_marks_are_lost_beside_other_losses() {
     let lines = |text: &str| Vec::from_iter(of_kind(Kind::Lost, text).iter().map(Finding::line));
     assert_eq!(lines("# ?? ?? ??\nname = 1\n# ????? ????\n"), [1, 3]);
     assert_eq!(lines("48 8B ?? ?? ?? 05\n# ????? ????\n"), [2]);
-    is_quiet_on(&["# ?? ?? ??\n", "what?any problem?\n", "what?any problem??\n"]);
+    assert_eq!(lines("id,name\n1,Jan Wi?niewski\n2,Ada Lis\n3,Ewa D?browska\n"), [2, 4]);
+    is_quiet_on(&["Jan Wi?niewski\n", "# ?? ?? ??\n", "what?any problem?\n", "what?any problem??\n"]);
 }
 
 #[test]
@@ -256,7 +257,12 @@ fn text_from_a_pdf_is_explained_and_its_reading_is_offered() {
         assert_eq!(fix(damaged.as_bytes(), Some(Encoding::UTF_8), &[]), damaged);
     }
     assert_eq!(of_kind(Kind::Lost, "an e(cid:14)cient way, (cid:901)(cid:77)(cid:2)").len(), 2);
-    is_quiet_on(&["It writes (cid:36) for a glyph.", &String::from_iter(visual.chars().rev())]);
+    assert_eq!(of_kind(Kind::Lost, "Total: (cid:36)120\n(cid:127) one\n(cid:127) two\n").len(), 3);
+    is_quiet_on(&[
+        "Like `(cid:1)`, `(cid:2)` or `(cid:3)`.",
+        "It writes (cid:36) for a glyph.",
+        &String::from_iter(visual.chars().rev()),
+    ]);
 }
 
 #[test]

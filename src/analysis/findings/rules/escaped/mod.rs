@@ -24,6 +24,7 @@ pub(in crate::analysis::findings) const KIND: Descriptor = Descriptor::new(
     "Characters outside ASCII hidden in escapes",
 )
 .found_by(Rule {
+    // The first two bytes of the escapes to examine, such as `%C3`, `=C3`, `=?`, `\xC3`, `\303` and `&#233;`.
     pairs: &[(b'%', b"289ABCDEFabcdefu"), (b'=', b"189ABCDEF?"), (b'\\', b"23uUx"), (b'&', b"#AENae")],
     ..Rule::of(|_| false, |place, context| context.escapes.look(place, &mut context.problems))
 });
@@ -108,7 +109,7 @@ impl<'a> Escapes<'a> {
             }
             EscapeStyle::Bytes => letters >= 3 && !head.is_empty() && !tail.is_empty(),
             EscapeStyle::BytesLiteral => letters >= 3 || high >= 6,
-            // `%defaults%` is a name.
+            // In `%defaults%`, `%de` starts the name of a variable, and is not the byte DE.
             _ => !run::has_lettered_escape(&start.text[run.range.clone()]) && (letters >= 3 || high >= 4),
         };
         let has_letter = |encoding: &Encoding| {
@@ -138,7 +139,8 @@ fn style_at(place: TextCursor<'_>) -> Option<EscapeStyle> {
     })
 }
 
-/// Undoes mojibake in a run of escaped code points, if the characters are the bytes of UTF-8 that scores better.
+/// Undoes escaped mojibake, such as `&#195;&#169;` for `é`. Maps the characters back to bytes of ISO-8859-1 or windows-1252.
+/// Returns that encoding and the bytes, if they are UTF-8 that scores clearly better.
 fn misread_utf8(run: &EscapeRun, start: TextCursor<'_>) -> Option<(Encoding, EscapeRun)> {
     let (read, bytes) = [Encoding::ISO_8859_1, Encoding::WINDOWS_1252]
         .into_iter()

@@ -64,7 +64,8 @@ pub(super) fn look(place: TextCursor<'_>, runs: &mut Runs, problems: &mut Vec<Pr
     };
     let is_loss = suspicions.contains(&Suspicion::Strong)
         || suspicions.len() > 1 && suspicions.contains(&Suspicion::Weak)
-        || is_short_words() && runs.has_clear_losses(place.text);
+        || is_short_words() && runs.has_clear_losses(place.text)
+        || is_damaged_name(place, first.clone()) && runs.has_damaged_names(place.text);
     if is_loss {
         let floor = problems.last().map_or(0, |last| last.range.end);
         let range = start_of_loss(place.moved_to(first.start), floor)..end;
@@ -97,6 +98,7 @@ fn start_of_loss(place: TextCursor<'_>, floor: usize) -> usize {
 pub(super) struct Runs {
     lengths_vary: Option<bool>,
     has_clear_losses: Option<bool>,
+    has_damaged_names: Option<bool>,
 }
 
 impl Runs {
@@ -106,6 +108,20 @@ impl Runs {
         let is_edge = |char: char| char.is_whitespace() || ",;\"<>".contains(char);
         let is_other = |word: &str| word.len() > 1 && word.len() != 3 && word.bytes().all(|byte| byte == b'?');
         *self.lengths_vary.get_or_insert_with(|| text.split(is_edge).any(is_other))
+    }
+
+    /// Returns whether the piece has two different names with a question mark inside. One alone may be a typing mistake.
+    fn has_damaged_names(&mut self, text: &str) -> bool {
+        *self.has_damaged_names.get_or_insert_with(|| {
+            let mut end = 0;
+            let mut names = memchr::memchr_iter(b'?', text.as_bytes()).filter_map(|at| {
+                let place = TextCursor { text, at };
+                let word = (at >= end).then(|| place.around(is_in_word))?;
+                end = word.end;
+                is_damaged_name(place, word.clone()).then(|| &text[word])
+            });
+            names.next().is_some_and(|first| names.any(|other| other != first))
+        })
     }
 
     /// Whether the piece has a word that is surely lost. Short words such as `?? ??` are then lost too.
@@ -124,6 +140,12 @@ impl Runs {
             })
         })
     }
+}
+
+/// Returns whether the word in `range` is like `Wi?niewski`: a capital, and small letters with a question mark among them.
+fn is_damaged_name(place: TextCursor<'_>, range: Range<usize>) -> bool {
+    let rest = place.text[range.clone()].strip_prefix(|char: char| char.is_ascii_uppercase());
+    rest.is_some_and(|rest| !rest.contains(char::is_uppercase)) && suspicion(place, range) == Suspicion::Weak
 }
 
 /// Whether `line` is a pattern of bytes, in which `??` matches any byte.
