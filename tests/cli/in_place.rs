@@ -69,12 +69,16 @@ fn a_declared_encoding_is_kept_unless_it_is_the_target() {
 #[test]
 fn a_file_with_lines_in_a_second_code_page_is_not_converted() {
     let russian = "Привет, как дела у тебя сегодня вечером\n";
-    for (most, some) in [(legacy(), encoded(russian, "cp1251")), (encoded(russian, "cp1251"), legacy())] {
+    let russian = encoded(russian, "cp1251");
+    // The last case is past the part of the file in which a scan looks for a second encoding.
+    let cases =
+        [(&legacy(), &russian, 100, "101"), (&russian, &legacy(), 100, "101"), (&legacy(), &russian, 50_000, "50,001")];
+    for (most, some, count, line) in cases {
         let scratch = Scratch::new();
-        let mixed = [most.repeat(100), some].concat();
+        let mixed = [most.repeat(count), some.clone()].concat();
         scratch.file("a.txt", &mixed);
         let ran = scratch.run(&[&CONVERT[..], &["a.txt"]].concat());
-        assert!(ran.stderr.contains("line 101 reads as"), "{}", ran.stderr);
+        assert!(ran.stderr.contains(&format!("line {line} ")), "{}", ran.stderr);
         assert_eq!((ran.code, scratch.read("a.txt")), (2, mixed));
     }
 }

@@ -1,9 +1,13 @@
 //! Assigns an encoding to each line of a text that may have more than one.
 //!
 //! Detection uses it to notice such a text, and a scan uses it to read one. It first discovers which encodings there are, by
-//! detecting the lines that read worst. The Viterbi algorithm then finds the cheapest assignment, with a cost for each switch.
+//! running detection on the least plausible lines. The Viterbi algorithm then finds the cheapest assignment, with a cost for
+//! each switch.
+
+use std::collections::HashSet;
 
 use super::best_legacy;
+use super::repeats::RepeatFilter;
 use crate::analysis::language::{Languages, Scorer, TextScore};
 use crate::codec::encoding::Encoding;
 
@@ -22,7 +26,7 @@ const MAX_DETECTED_LINES: usize = 3;
 const USUAL_BITS_PER_BYTE: f64 = 5.5;
 const ODD_BITS: f64 = 12.0;
 /// A second encoding of a file must save this much. It must also give this many letters in known words, or this many
-/// East Asian characters at a cost that language has. Tables and drawings read a little better in some encoding by chance.
+/// different East Asian characters at a cost that language has. Tables and drawings read a little better in some encoding by chance.
 const SECOND_ENCODING_BITS: f64 = 32.0;
 const MIN_KNOWN_LETTERS: u32 = 6;
 const MIN_WIDE_CHARS: usize = 5;
@@ -92,7 +96,7 @@ impl Segmenter {
     fn is_worth_adding(&self, encoding: Encoding, odd_lines: &[(f64, &[u8])]) -> bool {
         let mut saved_bits = 0.0;
         let mut known_letters = 0;
-        let mut wide_chars = 0;
+        let mut wide_chars = HashSet::new();
         for (_, line) in odd_lines.iter().filter(|(_, line)| is_readable(encoding, line)) {
             let score = self.score(encoding, line);
             let saving = self.lowest_bits(line) - score.bits - SWITCH_BITS;
@@ -103,12 +107,12 @@ impl Segmenter {
                 if encoding.is_multi_byte()
                     && score.bits < usual_bits(part, USUAL_BITS_PER_BYTE, self.languages) + ODD_BITS
                 {
-                    wide_chars +=
-                        encoding.decode_lossy(part).chars().filter(|c| *c >= '\u{3040}' && c.is_alphabetic()).count();
+                    wide_chars
+                        .extend(encoding.decode_lossy(part).chars().filter(|c| *c >= '\u{3040}' && c.is_alphabetic()));
                 }
             }
         }
-        let is_language = known_letters >= MIN_KNOWN_LETTERS || wide_chars >= MIN_WIDE_CHARS;
+        let is_language = known_letters >= MIN_KNOWN_LETTERS || wide_chars.len() >= MIN_WIDE_CHARS;
         if self.trusts_first {
             encoding.keeps_ascii() && is_language && saved_bits >= SECOND_ENCODING_BITS
         } else {
@@ -152,7 +156,7 @@ impl Segmenter {
 
     /// Scores the start of `line` as it reads in `encoding`.
     pub(crate) fn score(&self, encoding: Encoding, line: &[u8]) -> TextScore {
-        let text = encoding.decode_lossy(scored_part(line));
+        let text = encoding.decode_lossy(&RepeatFilter::default().shorten(scored_part(line)));
         // The scored part may end in the middle of a character.
         let text =
             text.strip_suffix(char::REPLACEMENT_CHARACTER).filter(|_| line.len() > MAX_SCORED_LEN).unwrap_or(&text);
@@ -171,6 +175,7 @@ pub(crate) fn scored_part(line: &[u8]) -> &[u8] {
 
 /// Returns the cost of `bytes` if each non-ASCII byte costs `bits_per_byte`.
 pub(crate) fn usual_bits(bytes: &[u8], bits_per_byte: f64, languages: Languages) -> f64 {
+    let bytes = RepeatFilter::default().shorten(bytes);
     let mut scorer = Scorer::expecting(languages);
     bytes.iter().for_each(|&byte| if byte.is_ascii() { scorer.push(byte.into()) } else { scorer.push_gap() });
     scorer.finish().bits + bits_per_byte * bytes.iter().filter(|byte| !byte.is_ascii()).count() as f64
@@ -221,8 +226,10 @@ mod tests {
     }
 
     #[test]
-    fn a_table_of_characters_is_not_a_second_encoding() {
-        let lines = [GERMAN, "àáâãäåæçèéêëìíîï", "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ"].map(|text| (text, Encoding::WINDOWS_1252));
+    fn a_table_or_a_banner_is_not_a_second_encoding() {
+        let banner = "±".repeat(70);
+        let lines = [&banner, &banner, GERMAN, "àáâãäåæçèéêëìíîï", "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ"]
+            .map(|text| (text, Encoding::WINDOWS_1252));
         let segmenter = Segmenter::for_file_in(Encoding::WINDOWS_1252, Languages::default());
         assert_eq!(assigned(segmenter, &lines), lines.map(|line| line.0));
     }

@@ -1,7 +1,7 @@
 //! Looks for lines in a second legacy encoding, before a file is converted.
 //!
-//! A scan cannot see them, since any byte is valid in a code page, and the conversion would garble them. Detecting
-//! every line would be slow, so only the lines that stand out are detected.
+//! A scan only looks for them in its first windows, and a conversion would garble any later ones. Detecting every line
+//! would be slow, so only the lines that stand out are detected.
 
 use std::io;
 
