@@ -325,6 +325,7 @@ def measuring_text_examples() -> Iterator[Line]:
         yield from (Line(text, text) for text in texts)
         yield from (Line(*pair) for pairs in samples.damaged(texts).values() for pair in pairs)
     altered = [str.lower, str.upper, lambda text: unicodedata.normalize("NFKC", text)]
+    altered.append(lambda text: text.translate(str.maketrans("„“”‚‘’", "\"\"\"'''")))
     for damage, codes in [*repair.LOSSY.values(), *((repair.afterwards(it), "de fr pl tr ru es pt") for it in altered)]:
         for line in corpus.sample([line for code in codes.split() for line in repair.sentences(code)], 300):
             if (bad := damage(line)) and bad != line:

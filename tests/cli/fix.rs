@@ -146,3 +146,11 @@ fn a_legacy_file_with_lines_in_a_second_encoding_is_read_line_by_line() {
     let checked = run(&["check"], &bytes);
     assert!(checked.code == 1 && checked.text().contains("windows-1251"), "{}", checked.text());
 }
+
+#[test]
+fn a_character_that_grew_longer_than_a_piece_is_left_whole() {
+    let misread = |text: String| run(&["convert", "-f", "latin1", "-t", "utf-8"], &text).text().to_owned();
+    let garbled = (0..16).fold("Un café noir\n".to_owned(), |text, _| misread(text));
+    let ran = run(&["fix"], &garbled);
+    assert!(ran.text() == garbled || ran.text() == "Un café noir\n", "{}", ran.stderr);
+}

@@ -66,9 +66,8 @@ fn field_narrows_to_columns_and_keys() {
 
 #[test]
 fn what_is_left_is_told_with_the_flag_that_repairs_it() {
-    let left = run(&["fix"], "Erdõs\n");
-    assert_eq!(left.text(), "Erdõs\n");
-    assert_eq!(run(&["fix", "--undo", "windows-1250:windows-1252"], "Erdõs\n").text(), "Erdős\n");
+    assert_eq!(run(&["fix"], "Kõvári\n").text(), "Kõvári\n");
+    assert_eq!(run(&["fix", "--undo", "windows-1250:windows-1252"], "Kõvári\n").text(), "Kővári\n");
     let offered = run(&["fix"], "b³¹d\n");
     assert!(offered.text() == "błąd\n" || offered.stderr.contains("--unsure"), "{}", offered.stderr);
     assert_eq!(run(&["fix", "--unsure"], "b³¹d\n").text(), "błąd\n");

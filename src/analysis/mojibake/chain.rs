@@ -79,6 +79,7 @@ impl Layer {
         ![self.written, self.read].into_iter().any(|encoding| is_wide(encoding) || is_ebcdic(encoding))
     }
 
+    /// Returns the bytes that this layer's reader decoded as `text`, or `None` if the layer cannot have produced `text`.
     pub(super) fn bytes_read_as(self, text: &str) -> Option<Vec<u8>> {
         match Misreader::of(self.read) {
             Some(misreader) if self.is_utf8_in_code_page() && !misreader.starts_like_utf8(text) => None,
@@ -103,6 +104,7 @@ impl Layer {
         self.written.decode(&bytes).ok()
     }
 
+    /// Applies this layer's damage to `before`, and returns the bytes and the garbled text.
     pub(super) fn replay(self, before: &str) -> Stage {
         let mut bytes = Vec::new();
         let mut after = String::new();
@@ -230,9 +232,9 @@ impl Chain {
         inner.iter().rev().try_fold(outermost.undo_exactly(text)?, |text, layer| layer.undo_exactly(&text))
     }
 
-    /// Returns the text that the chain makes of all of `value`, if that is another text.
+    /// Undoes the chain on all of `value`. Returns `None` if that cannot be done exactly, or if it changes nothing.
     pub(super) fn exact_reading(&self, value: &str) -> Option<String> {
-        // Undamaged ASCII that is undone as UTF-16 gets NULs.
+        // Undoing a UTF-16 layer on undamaged ASCII succeeds but gives NULs, so such a result is rejected.
         self.undo_exactly(value).filter(|text| text != value && (self.layers[0].keeps_ascii() || !text.contains('\0')))
     }
 

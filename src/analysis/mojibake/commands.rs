@@ -32,6 +32,7 @@ impl Chain {
 }
 
 impl Layer {
+    /// Appends the iconv calls that undo this layer to `calls`. Returns `None` if iconv has no name for an encoding.
     fn after_iconv(self, mut calls: Vec<String>, bytes: &[u8]) -> Option<Vec<String>> {
         calls.push(format!("iconv -f UTF-8 -t {}", self.read.name_in(Program::Iconv, bytes)?));
         if self.written != Encoding::UTF_8 {
@@ -40,6 +41,7 @@ impl Layer {
         Some(calls)
     }
 
+    /// Returns the Python method calls that undo this layer. Unless `strict` is set, they also accept C1 controls.
     fn in_python(self, strict: bool, bytes: &[u8]) -> Option<String> {
         let read = self.read.name_in(Program::Python, bytes)?;
         let encode = if strict {

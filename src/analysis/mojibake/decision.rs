@@ -15,6 +15,8 @@ static TREES: &[u8] = include_bytes!("../../../assets/repair/trees.bin");
 pub(super) const SURE: f32 = 3.0;
 /// A repair with more than these log₂-odds is offered.
 pub(super) const OFFERED: f32 = 0.0;
+/// The gain in bits that a repair needs if the old text has more known words than the new one.
+const LEAST_GAIN_OVER_A_WORD: f32 = 4.0;
 
 /// Returns the log₂-odds that a repair is right, for a line of which nothing else is known.
 pub(super) fn log_odds(features: &RepairFeatures) -> f32 {
@@ -29,7 +31,9 @@ pub(super) fn log_odds(features: &RepairFeatures) -> f32 {
             None => (odds, at) = (odds + number, other),
         }
     }
-    odds
+    // The trees have seen few repairs that destroy a known word for next to no gain, and may overrate one.
+    let is_weak = features.known_letters < 0.0 && features.net_gain < LEAST_GAIN_OVER_A_WORD;
+    if is_weak { odds.min(OFFERED) } else { odds }
 }
 
 /// The test that `benches/accuracy/fit.py` runs to get its training data.

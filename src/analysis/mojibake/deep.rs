@@ -8,15 +8,17 @@ use super::misreader::{MISREADERS, Misreader};
 use super::{Chain, Damage, Doubt, Layer, MAX_LAYERS, Reading, rarity};
 use crate::codec::encoding::Encoding;
 
-/// The fewest bytes that one character can have become. Each layer at least doubles its length.
+/// The fewest bytes that one character can have after more than `MAX_LAYERS` layers. Each layer at least doubles them.
 const SHORTEST: usize = 2 << (MAX_LAYERS + 1);
 /// The number of bytes of a run that are tested. No character grows longer than this within [`MAX_LAYERS`] + 1 layers.
 const SAMPLED_LEN: usize = 2 << 10;
-/// An unfinished run that gives back fewer characters than this may be part of a single one.
+/// If a run is cut off and undoing it gives fewer characters than this, they may be the remains of one garbled character.
 const FEWEST_FROM_UNFINISHED: usize = 4;
+/// After this many layers one character may be longer than a piece, so that a piece starts with its last byte.
+const LAYERS_TO_FILL_A_PIECE: usize = 11;
 
-/// Returns the first such damage in `line` that starts within `starts`. If the line is not `finished`, the span may
-/// leave out its last run, and so can be empty.
+/// Returns the first span of `line` that starts within `starts` and was misread more than `MAX_LAYERS` times. If the line
+/// is not `finished`, its last run of non-ASCII characters may be left for the next call, so the span can be empty.
 pub(super) fn first(line: &str, starts: Range<usize>, finished: bool) -> Option<Damage> {
     let mut runs = runs(line, starts.start).take_while(|run| run.start < starts.end);
     let (start, reader) = runs.find_map(|run| Some((run.start, reader_of(&line[run])?)))?;
@@ -31,7 +33,9 @@ pub(super) fn first(line: &str, starts: Range<usize>, finished: bool) -> Option<
             break;
         }
         // A character was truncated or lost a byte, so the result is incomplete.
-        if is_cut_short || undone.contains(char::is_control) {
+        let starts_with_tail = undone.chars().next().and_then(|c| reader.code(c)).is_some_and(|code| code < 0xC0);
+        let may_continue_earlier_piece = run.start == 0 && starts_with_tail && layers >= LAYERS_TO_FILL_A_PIECE;
+        if is_cut_short || may_continue_earlier_piece || undone.contains(char::is_control) {
             doubt = Some(Doubt::TooDeep);
         }
         text.extend([&line[end..run.start], &undone]);

@@ -121,7 +121,7 @@ impl Draft {
         })
     }
 
-    /// Returns the total excess of the odd words.
+    /// Returns how many bits the non-ASCII words cost beyond what undamaged words would. Cheaper words count as zero.
     pub(super) fn oddness(&self) -> f32 {
         self.excesses().map(|(_, excess)| excess.max(0.0)).sum()
     }

@@ -29,6 +29,7 @@ pub(crate) struct Evidence {
     pub(super) repaired: ContextFilter,
     /// The alterations that sure repairs have assumed.
     pub(super) alterations: Alterations,
+    /// Whether some value was misread more than `MAX_LAYERS` times, so that the `deep` module must look at each line.
     pub(super) has_deep_damage: bool,
     /// The chain that the user named. If there is one, all other evidence is ignored.
     pub(super) forced: Option<Chain>,

@@ -196,8 +196,7 @@ impl RepairFeatures {
             let weight = REPEAT_WEIGHT.powi(contexts.iter().filter(|other| other[1] == context[1]).count() as i32);
             contexts.push(context);
 
-            let is_typical =
-                matches!(sources, [lead, next, ..] if matches!(lead.c, 'Â' | 'Ã' | 'â') && !next.c.is_ascii());
+            let is_typical = matches!(sources, [lead, rest @ ..] if matches!(lead.c, 'Â' | 'Ã' | 'â') && rest.iter().any(|it| !it.c.is_ascii()));
             self.typical_pairs += weight * is_utf8 * f32::from(is_typical);
             self.mixed_pairs += weight * f32::from(sources.windows(2).any(|pair| is_mixed(pair[0].c, pair[1].c)));
             self.misfits += weight * f32::from(source.clone().any(|at| is_misfit(neighbourhood(&old.chars, at))));
@@ -225,6 +224,7 @@ fn without_separator(word: &[DraftChar]) -> &[DraftChar] {
     word.split_last().filter(|(last, _)| is_separator(last.c)).map_or(word, |(_, rest)| rest)
 }
 
+/// Returns the share of the non-ASCII characters whose code is just above that of the one before, as in a code chart.
 fn share_in_table_order(text: &[char], reader: Option<&Misreader>) -> f32 {
     const LONGEST_STEP: u32 = 3;
     let code = |c: &char| reader.and_then(|reader| reader.code(*c)).map_or((*c).into(), u32::from);

@@ -46,6 +46,7 @@ pub(super) fn damage(line: &str, chain: Chain) -> Vec<Damage> {
     found
 }
 
+/// Decodes each run of ISO-2022-JP in `line` that lost its ESC bytes.
 fn with_escapes_back(line: &str, chain: Chain) -> Vec<Damage> {
     let damage = |span: Range<usize>| {
         let text = with_escapes(&line[span.clone()])?;

@@ -95,7 +95,8 @@ fn is_informative(c: char) -> bool {
     !c.is_ascii() && c != LOST_CHAR
 }
 
-/// Returns the layers in which a spelling contains the first byte of the first non-ASCII character of `garbled`.
+/// Returns candidates for the innermost layer. A writer and a reader qualify if the reader's code for the first non-ASCII
+/// character of `garbled` starts with a byte that occurs in the writer's spelling of the word.
 fn first_layers(spellings: &[(Encoding, Vec<u8>)], garbled: &str) -> impl Iterator<Item = Layer> {
     let informative = garbled.chars().find(|c| is_informative(*c));
     readers().flat_map(move |reader| {

@@ -111,6 +111,7 @@ impl Misreader {
         unassigned || (byte < 0xA0 && self.encoding == Encoding::WINDOWS_1252)
     }
 
+    /// Builds the table from code points to codes for a multi-byte encoding, by decoding each code of one or two bytes.
     fn read_all_pairs(&self) -> Vec<u16> {
         let mut pairs = vec![0; 0x10000];
         let Codec::Cjk(cjk) = self.encoding.codec() else { return pairs };
@@ -155,7 +156,7 @@ impl Misreader {
         Some(bytes)
     }
 
-    /// Returns what the bytes of `text` in this code page are in `other`, which must keep ASCII.
+    /// Encodes `text` in this code page, and decodes the bytes in `other`, which must keep ASCII.
     pub(super) fn reread(&self, mut text: &str, other: &CodePage) -> Option<String> {
         let mut result = String::with_capacity(text.len() + text.len() / 4);
         loop {
@@ -233,6 +234,7 @@ fn single_bytes_of(utf8: &[u8], codes: &[u16]) -> Option<Vec<u8>> {
     (memchr::memchr(0, &bytes).is_none() || zeros(&bytes) == zeros(utf8)).then_some(bytes)
 }
 
+/// Appends the bytes of `code`: one if it is below 0x100, and otherwise two, with the lead byte first.
 #[inline]
 pub(super) fn push_code(code: u16, bytes: &mut Vec<u8>) {
     let [lead, last] = code.to_be_bytes();

@@ -85,7 +85,8 @@ pub(crate) enum Doubt {
     MaybeUndamaged,
     /// The second reading is nearly as plausible as the first.
     CloseReadings,
-    /// There are more than [`MAX_LAYERS`] layers, not all alike or not exact. The reading undoes the outer ones only.
+    /// There are more than `MAX_LAYERS` layers, and they differ from each other or lost bytes. The reading undoes only the
+    /// outer ones.
     TooDeep,
     /// The reading adds or removes punctuation that may have a meaning in the surrounding syntax.
     Syntax,

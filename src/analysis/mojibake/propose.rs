@@ -12,7 +12,7 @@ use super::windows::{MARGIN, WINDOW, cut, key, suspect_lines};
 use super::{Chain, Damage, Doubt, LOST_CHAR, Layer, deep, forced, has_misread_latin1, screening, spans};
 use crate::format::syntax::ValueField;
 
-/// UTF-8 that is this many bytes shorter than its misreading, for each layer, is not valid by chance.
+/// If undoing misread UTF-8 shortens a value by this many bytes for each layer, the value is not valid UTF-8 by chance.
 const TOO_LONG_FOR_CHANCE: usize = 6;
 
 impl Evidence {
@@ -96,6 +96,7 @@ impl Proposer<'_> {
         })
     }
 
+    /// Appends the damage in one window of a line to `found`. It uses the forced chain, a shortcut or a search.
     fn add_damage(&self, value: &str, found: &mut Vec<Damage>) {
         if let Some(chain) = self.evidence.forced {
             return found.extend(forced::damage(value, chain));
@@ -111,7 +112,7 @@ impl Proposer<'_> {
             }
         }
         let damage = self.searched_damage(value, hints);
-        // A doubtful idea about this one value must not hide a sure repair by the file's own chains.
+        // If the chains hinted for this value give only doubtful repairs, search again with the file's proved chains alone.
         let needs_retry = !hints.is_empty() && damage.iter().all(|it| it.doubt == Some(Doubt::MaybeUndamaged));
         let retried = needs_retry.then(|| self.searched_damage(value, &[]));
         found.extend(retried.filter(|retried| retried.iter().any(Damage::is_sure)).unwrap_or(damage));
@@ -122,7 +123,8 @@ impl Proposer<'_> {
         let Some(outcome) = self.search(value, hints).run() else { return Vec::new() };
         let mut found = spans::damage(value, &outcome.drafts);
         for damage in &mut found {
-            // A value may have been through a program more often or less often than the others.
+            // A value may have been misread more times than the rest of its field. So inner layers of misread UTF-8 are
+            // ignored until the remaining layers match a proved chain.
             let mut layers = Vec::from_iter(damage.best().chain.outermost_first().map(Layer::plain));
             let is_proved = |layers: &[Layer]| self.field.votes.iter().any(|vote| vote.chain.starts_with(layers));
             while !is_proved(&layers) && layers.len() > 1 && layers.pop_if(|last| last.is_utf8_in_code_page()).is_some()

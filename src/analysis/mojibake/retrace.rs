@@ -53,7 +53,8 @@ pub(crate) fn retrace(chain: Chain, right: &str, garbled: &str) -> Option<Trace>
     })
 }
 
-/// The alterations that may happen to a text between two layers, each with the index of its outcome.
+/// The alterations that may happen to a text between two layers. The number selects one of the texts that
+/// `Alteration::outcomes` returns, such as U+FFFD or `?` for a replaced byte.
 const BETWEEN_LAYERS: [Option<(Alteration, usize)>; 5] = [
     None,
     Some((Alteration::FlattenedSpaces, 0)),
@@ -101,6 +102,7 @@ struct WordMatcher<'a> {
     next: Option<char>,
 }
 
+/// One partial match. `expected` and `garbled` are the byte offsets that it has reached in the two texts.
 #[derive(Clone, Copy)]
 struct Attempt {
     expected: usize,

@@ -93,7 +93,9 @@ pub(super) fn looks_like_misread_utf8(text: &str) -> bool {
     let mut valid_len = 0;
     let mut total_len = 0;
     for run in text.split(|c: char| c.is_ascii()).filter(|run| !run.is_empty() && !run.contains(LOST_CHAR)) {
-        // For each number of bytes that are still needed, the readers that need so many. Four-byte forms end early.
+        // The state is four sets of readers: those at a character boundary, those that need one more continuation byte,
+        // those that need two, and those that may take one more. The last set allows for four-byte sequences, whose lead
+        // bytes are not told apart from those of three-byte ones.
         let needs =
             run.chars().map(|c| table.of(c)).try_fold([u64::MAX, 0, 0, 0], |[none, one, two, may_end], roles| {
                 let ended = (one | may_end) & roles.continuation;

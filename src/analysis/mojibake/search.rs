@@ -28,9 +28,10 @@ const MAX_UTF8_TEXTS: usize = 4;
 const MAX_LEGACY_TEXTS: usize = 5;
 /// The most legacy layers that are undone to find those texts.
 const MAX_LEGACY_LAYERS: usize = 16;
-/// The chain of most of a field is still offered for a value that it makes this many bits less plausible.
+/// If most of a field went through a chain, its repair is still offered for a value that it makes less plausible by up to
+/// this many bits.
 const LEFTOVER: f32 = 8.0;
-/// The least oddness of text that is nonsense.
+/// Above this oddness, a line counts as nonsense, and the layers that also change ASCII (UTF-16 and EBCDIC) are tried.
 const NONSENSE: f32 = 12.0;
 /// If exact UTF-8 gains this many bits, no other kind of layer is tried.
 const CONCLUSIVE: f32 = 30.0;
@@ -86,7 +87,9 @@ impl<'a> LineSearch<'a> {
             && outcome.odds >= SURE
             && best.layers.len() < MAX_DRAFT_LAYERS
             && (best.oddness() > 0.0 || !self.prior.layers_under(&best.layers).is_empty())
-            && let Some(next) = self.step(best).filter(|next| next.odds >= SURE)
+            // No text is meant to have C1 controls, so less is needed to repair those that a repair has left.
+            && let has_controls = best.chars.iter().any(|it| matches!(it.c, '\u{80}'..='\u{9F}'))
+            && let Some(next) = self.step(best).filter(|next| next.odds >= SURE - f32::from(has_controls))
         {
             outcome.drafts = next.drafts;
         }
@@ -100,6 +103,8 @@ impl<'a> LineSearch<'a> {
         ranked.iter().any(|draft| draft.cost() - draft.chain_bits / 4.0 < unchanged.cost())
     }
 
+    /// Undoes one more step on `parent`. Returns the resulting drafts, cheapest first, and the log-odds that the first is
+    /// right. Returns `None` if no layer changes the text.
     fn step(&self, parent: &Draft) -> Option<SearchOutcome> {
         let drafts = self.ranked_children(parent);
         let best = drafts.first()?;
@@ -274,7 +279,7 @@ impl<'a> LineSearch<'a> {
     fn helpful_part(&self, parent: &Draft, child: Draft) -> Draft {
         let depth = parent.layers.len();
         let pairs = parent.aligned_with(&child);
-        // It takes more to leave a word if it is valid UTF-8, or if most of the field went through the layer.
+        // Leaving a word unrepaired costs more if the layer is misread UTF-8, or if most of the field went through it.
         let is_usual = child.layers[depth].plain().is_misread_utf8() || child.chain_bits < parent.chain_bits;
         let seam = if is_usual { 2.0 * SEAM } else { SEAM };
         let (mut left, mut changed) = (0.0_f32, 0.0_f32);

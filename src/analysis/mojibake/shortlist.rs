@@ -12,7 +12,7 @@ use super::screening::readers_of_any;
 use super::{LOST_CHAR, Layer, rarity};
 use crate::analysis::language::{Languages, Scorer, rough_bits};
 
-/// The most words in a trial, and the most characters in all of them.
+/// The trial words are the oddest words of a line, on which the pairs are tested. These limit their number and length.
 const TRIAL_WORDS: usize = 4;
 const TRIAL_LEN: usize = 28;
 /// If one word has this much excess cost, the normal words are left out. They are probably undamaged.
@@ -30,7 +30,7 @@ const SLACK: f32 = 8.0;
 const WIDE_BYTE_BITS: f32 = 6.0;
 const MISFIT_BITS: f32 = 10.0;
 const UNCHANGED_BITS: f32 = 14.0;
-/// The rarity of a pair that is worth finding even if the trial words alone do not pay for it.
+/// The rarity in bits of a common pair. The rough limit is raised by the share of it that the rest of the line would pay.
 const USUAL_RARITY: f32 = 16.0;
 /// No ASCII character costs less than this on average.
 const LEAST_ASCII_BITS: f32 = 1.5;

@@ -46,15 +46,16 @@ pub(super) fn suspect_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Returns the end of the first window of `line`: between words, or where one of `chains` undoes it exactly. If there
-/// is no such place, the error is the longest length allowed.
+/// Returns the length of the first window of `line`. A long line is cut within the last [`MARGIN`] bytes of the window:
+/// between words if possible, or else after a whole original character, according to the deepest of `chains` that fits. If
+/// neither works, returns `Err` with the longest length allowed.
 pub(super) fn cut<'a>(line: &str, chains: impl Iterator<Item = &'a Chain>) -> Result<usize, usize> {
     if line.len() <= WINDOW {
         return Ok(line.len());
     }
     let window = &line[..line.floor_char_boundary(WINDOW)];
     let earliest = window.floor_char_boundary(window.len() - MARGIN);
-    // Where an outer layer ends, an inner one may be in mid-character.
+    // The chain with the most layers wins, because a boundary after undoing one layer may be inside a character after the next.
     let exact = |chain: &Chain| Some((chain.layers().len(), chain.exact_len(window).filter(|len| *len > earliest)?));
     let deepest = || chains.filter_map(exact).max().map(|(_, len)| len);
     last_safe_cut(&window[earliest..]).map(|at| earliest + at).or_else(deepest).ok_or(window.len())
@@ -73,7 +74,7 @@ pub(super) fn clipped(value: &str, len: usize) -> &str {
     if value.len() <= len {
         return value;
     }
-    let first = encoding_rs::Encoding::ascii_valid_up_to(value.as_bytes()) % value.len();
+    let first = value.bytes().position(|byte| !byte.is_ascii()).unwrap_or(0);
     let earliest = first.saturating_sub(len / 3);
     let start =
         value[earliest..first].find(' ').filter(|_| earliest > 0).map_or(earliest, |space| earliest + space + 1);

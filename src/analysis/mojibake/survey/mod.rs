@@ -23,11 +23,13 @@ use sample::{FieldSample, SAMPLE_LEN};
 
 /// The suspects are searched when there are this many, and the less odd half is then dropped.
 const MAX_SUSPECTS: usize = 512;
-/// How many searches may find nothing: at first, for each value that is looked at, and after each search that found something.
+/// The budget of searches that find nothing. It starts at the first number, grows by the second for each value that is
+/// looked at, and is raised to the third whenever a search finds something.
 const FIRST_SEARCHES: f32 = 2.0;
 const SEARCHES_PER_VALUE: f32 = 1.0 / 64.0;
 const SEARCHES_AFTER_SUCCESS: f32 = 24.0;
-/// A value that looks like misread UTF-8 counts as this much odder, and a search of it as this part of a search.
+/// A value that looks like misread UTF-8 gets this oddness, so that it is searched first. A failed search of it takes only
+/// this fraction of one search from the budget.
 const UTF8_ODDNESS: f32 = 1000.0;
 const UTF8_SEARCH: f32 = 1.0 / 8.0;
 /// Repaired words with more oddness than this may have more damage. In mid-file, only values with twice that are searched.
@@ -132,6 +134,8 @@ impl Survey {
         self.seen.first_new(text, start, context_group(sample))
     }
 
+    /// Samples `value` if it has a new context, and keeps it as a suspect if its new words are odd. From time to time, this
+    /// also searches the suspects.
     fn look_at(&mut self, field: ValueField, sample: Option<usize>, value: &str) {
         let has_jis = next_jis_run(value, 0) < value.len();
         if !has_jis && self.next_to_look_at(value, 0, sample).is_none() {
@@ -242,6 +246,7 @@ impl Survey {
         &self.evidence
     }
 
+    /// Lets the samples of the file and of each field vote on the proved chains, and stores the votes in the evidence.
     fn count_votes(&mut self) {
         let vote = |sample: &FieldSample| sample.vote(&self.proved, self.evidence.alterations, self.languages);
         let file = vote(&self.file);

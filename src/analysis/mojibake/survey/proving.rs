@@ -27,7 +27,8 @@ const MAX_CORRECTION: f32 = 7.0;
 impl Survey {
     /// Searches one value, and records what it proves. Returns whether it showed anything new.
     pub(super) fn search(&mut self, Suspect { value, field, excerpt, is_repaired, .. }: &Suspect) -> bool {
-        // Until there is a sign of damage, a few words are enough to see that a value has none. So they are after a repair.
+        // A quick test of the oddest words can rule out a full search. It is used while the file has shown no damage, and
+        // for a value that a proved chain has already repaired.
         let has_sign_of_damage = !self.evidence.hints_by_value.is_empty() || !self.proved.is_empty();
         let is_probed = (*is_repaired || !has_sign_of_damage && self.file.count > FEW_VALUES) && !excerpt.is_empty();
         if is_probed
@@ -141,7 +142,7 @@ impl Survey {
         lines.sort_by(|one, other| other.oddness.total_cmp(&one.oddness));
         let had_hints = !self.evidence.hints_by_value.is_empty();
         for line in lines.iter().take(JOINED_FIELDS).filter(|line| had_hints || line.oddness > 0.0) {
-            // Unrelated values make each other look altered, so only the chain counts.
+            // Joining unrelated values can suggest alterations that never happened, so only a proved chain is kept.
             let alterations = self.evidence.alterations;
             self.search(line);
             self.evidence.alterations = alterations;

@@ -9,7 +9,7 @@ use crate::analysis::mojibake::search::{LineSearch, SearchEffort};
 use crate::analysis::mojibake::windows::{clipped, key};
 
 pub(super) const SAMPLE_LEN: usize = 32;
-/// The most bytes that are kept of each value, and of all values when they are joined.
+/// The most bytes that are kept of each value. Joining values into one line also stops once the line is this long.
 const VALUE_LEN: usize = 240;
 /// A value opposes a chain that makes it this many bits less plausible.
 const AGAINST: f32 = 4.0;

@@ -22,7 +22,7 @@ pub(super) fn may_list_letters(line: &str) -> bool {
 
 /// Returns whether the damage in `line` may be what a programmer meant to write.
 pub(super) fn may_be_code(line: &str, damage: &[Damage]) -> bool {
-    is_operator(line, damage) || is_quoted_character(line, damage) || is_byte_string(line, damage)
+    [is_operator, is_quoted_character, is_quoted_pair, is_byte_string].iter().any(|test| test(line, damage))
 }
 
 /// Returns whether the only replaced character is one mathematical operator. Proof assistants use those inside names, such
@@ -42,6 +42,17 @@ fn is_quoted_character(line: &str, damage: &[Damage]) -> bool {
     let chars = spans.flat_map(|span| line[span.clone()].char_indices().map(move |(at, c)| (span.start + at, c)));
     let mut replaced = chars.filter(|(_, c)| !c.is_ascii()).peekable();
     replaced.peek().is_some() && replaced.all(is_quoted)
+}
+
+/// Returns whether the damage is two characters alone between quotes, other than the typical ones that start with `Ã` or `Â`.
+/// Tests and tables have all sorts of pairs, and some of those are UTF-8 by chance.
+fn is_quoted_pair(line: &str, damage: &[Damage]) -> bool {
+    let [Damage { span, .. }] = damage else { return false };
+    let quote = line[..span.start].chars().next_back().filter(|quote| matches!(quote, '"' | '\'' | '`'));
+    let old = &line[span.clone()];
+    quote.is_some_and(|quote| line[span.end..].starts_with(quote))
+        && old.chars().count() == 2
+        && !old.starts_with(['Ã', 'Â'])
 }
 
 /// Returns whether `line` may be source code that keeps UTF-8 in a string on purpose, one byte to a character, as JavaScript

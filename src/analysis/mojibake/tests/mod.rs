@@ -326,3 +326,18 @@ fn a_hole_in_misread_utf16_stays_one_hole() {
     let text = damaged("the parcel is on its way to you.", &[("utf-8", "utf-16le")]) + "\u{FFFD}";
     assert_eq!(fixed(&text), "the parcel is on its way to you.\u{FFFD}");
 }
+
+#[test]
+fn a_known_word_is_not_given_up_for_a_rare_letter() {
+    for text in ["EL CAFÉ¡", "QUÉ¡ NO", "the spÖ  and the others"] {
+        assert_eq!(fixed(text), text);
+    }
+}
+
+#[test]
+fn undoes_shift_jis_whose_half_width_kana_were_widened() {
+    let text = "ログイン画面を開く";
+    let garbled = crate::codec::encoding::Encoding::SHIFT_JIS.decode_lossy(text.as_bytes());
+    let repaired = fixed(&super::alteration::Alteration::Simplified.apply(&garbled));
+    assert!(repaired.starts_with("ログイン"), "{garbled} {repaired}");
+}

@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::UndoContext;
 use super::utf8::{MAX_SEQUENCE_LEN, decode, intact_sequence, sequence_len};
 use crate::analysis::language::{Scorer, rough_bits};
@@ -21,12 +23,13 @@ use crate::analysis::mojibake::misreader::{MAX_MISREADERS, Misreader};
 const PER_SEQUENCE: u8 = 2;
 /// The cost of each known byte of a lost character. Without it, marking text as lost would be a cheap way to drop it.
 const PER_WASTED_BYTE: u8 = 3;
-/// The cost of leaving a character as it is, for each of the first few other sequences that the line has.
+/// The extra cost in bits of leaving a possible sequence unrepaired. It is charged once for each other misread sequence in
+/// the line, up to `TELLING_SEQUENCES` times.
 const LEFT_ALONE: f32 = 3.5;
 const TELLING_SEQUENCES: usize = 4;
 /// The best character must beat every other by this many bits. Otherwise it is marked as lost.
 const CLEAR_CHOICE: f32 = 4.0;
-/// The cost of an assumption that needs more support than it has.
+/// The extra cost of taking a small ASCII letter for a simplified symbol, if the result is not a known word.
 const UNLIKELY: f32 = 20.0;
 /// The highest cost of a character that is restored although nothing else in the line is like it.
 const MAX_RARITY: f32 = 17.0;
@@ -190,7 +193,8 @@ impl<'a> AlteredSequences<'a> {
     /// Appends the character for an altered sequence at the start of `rest` to `undone`, if that reads better than `rest`
     /// does. Returns how many characters it replaces.
     pub(super) fn restore(&mut self, rest: &[DraftChar], undone: &mut Vec<DraftChar>) -> Option<usize> {
-        // This only saves time. Without other sequences, an accented letter before an ASCII one is just that.
+        // This test only saves time. In a line without misread sequences, an accented letter next to an ASCII letter is
+        // taken to be undamaged.
         let is_plain = !matches!(rest[0].c, 'A' | 'Ã') && rest.iter().take(2).any(|it| it.c.is_ascii_alphabetic());
         if self.ruled_out == Alterations::ALL
             || is_plain
@@ -295,8 +299,9 @@ impl<'a> AlteredSequences<'a> {
         }
     }
 
-    /// Returns whether the space at the end of `sequence` may stand for two. Only `à` often ends a word. If the line has two
-    /// spaces after its lead byte, then they were not merged.
+    /// Returns whether a no-break space that ends `sequence` may have merged with a real space after it. This is only
+    /// assumed for `à` (C3 A0), which often ends a word. It is ruled out if two spaces follow that lead byte anywhere in
+    /// the line.
     fn may_merge(&self, sequence: &PartialSequence) -> bool {
         let lead = self.reader.char(sequence.bytes[0]);
         sequence.bytes[0] == 0xC3 && !self.line.windows(3).any(|three| three.iter().map(|it| it.c).eq([lead, ' ', ' ']))
@@ -310,7 +315,7 @@ impl<'a> AlteredSequences<'a> {
             Alteration::Replaced => sequence.intact_bytes > 0,
             // Undamaged text can spell some rare character in these ways too easily.
             _ => {
-                rough_bits(sequence.char()?) < MAX_RARITY
+                sequence.char().map(|c| rough_bits(c) < MAX_RARITY && !is_combining_mark(c))?
                     || self.is_usual_lead(sequence.bytes[0])
                     || self.used.has(alteration)
             }

@@ -6,9 +6,11 @@ use crate::analysis::mojibake::draft::{DraftChar, is_separator};
 use crate::analysis::mojibake::misreader::{Misreader, push_code};
 use crate::codec::encoding::{Encoding, Reason, UnitKind};
 
-/// The cost in bits of each known byte of a lost character.
+/// If one byte of a character was lost, its other bytes are discarded too. This is the cost in bits of each of those.
 const PER_WASTED_BYTE: u8 = 7;
 
+/// Maps each word back to the bytes that `reader` decoded, and decodes them in `written`, the original encoding. A word that
+/// is invalid in `written` stays as it is. `depth` is the number of layers that are already undone.
 pub(in crate::analysis::mojibake) fn undo(
     chars: &[DraftChar],
     written: Encoding,
@@ -21,6 +23,7 @@ pub(in crate::analysis::mojibake) fn undo(
     while start < chars.len() {
         word.clear();
         for (index, it) in chars.iter().enumerate().skip(start).take_while(|(_, it)| !is_separator(it.c)) {
+            // The byte behind a U+FFFD is unknown, so one that the code page leaves unassigned stands in for it.
             let code = if it.c == LOST_CHAR { reader.gap.map(u16::from) } else { reader.code(it.c) };
             let Some(code) = code else { break };
             word.push(code, index);

@@ -2,6 +2,10 @@
 //!
 //! Such a reader pairs up the bytes of different characters, and usually replaces or drops a few that it cannot pair.
 
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
 use super::legacy::SourceBytes;
 use super::utf8::{decode, sequence_len};
 use crate::analysis::mojibake::LOST_CHAR;
@@ -12,18 +16,27 @@ use crate::codec::encoding::Encoding;
 
 /// The byte that stands for a replacement character. It is never valid in UTF-8.
 const REPLACED: u8 = 0xFF;
-/// The most bytes that one loss spoils, if it left a replacement character and if it did not.
+/// The most bytes that may be skipped to reach valid UTF-8 again, if one of them is [`REPLACED`].
 const MAX_MARKED_LOSS: usize = 7;
+/// The same limit if none is, which means that the reader dropped a byte silently.
 const MAX_UNMARKED_LOSS: usize = 2;
 /// The cost in bits of a loss without a replacement character, and of each byte that a loss spoils.
 const UNMARKED_LOSS: u8 = 8;
 const PER_WASTED_BYTE: u8 = 3;
-/// One character in ten of undamaged text is valid UTF-8 by chance, so a part of a run must be at least this long.
+/// If only a part of a run decodes, it must cover at least this many garbled characters. In undamaged text, the bytes of one
+/// character in ten are valid UTF-8 by chance.
 const SHORTEST_PART: usize = 3;
+/// The characters of one byte in Shift_JIS that are continuation bytes in UTF-8.
+const HALF_WIDTH: RangeInclusive<char> = '\u{FF61}'..='\u{FF7F}';
+/// The cost in bits of assuming that NFKC turned one of those half-width characters into its full-width form.
+const WIDENED: u8 = 2;
 
+/// Maps each run of non-ASCII characters back to the bytes that `reader` decoded, and decodes those as UTF-8. A `?` inside a
+/// run counts as a replacement character. Characters that do not decode stay as they are.
 pub(super) fn undo(chars: &[DraftChar], reader: &Misreader, depth: usize) -> Vec<DraftChar> {
     // Windows replaces invalid Shift_JIS by a middle dot.
     let is_replacement = |c: char| c == LOST_CHAR || c == '・' && reader.encoding == Encoding::SHIFT_JIS;
+    let may_be_widened = reader.encoding == Encoding::SHIFT_JIS && !chars.iter().any(|it| HALF_WIDTH.contains(&it.c));
     let mut undone = Vec::with_capacity(chars.len());
     let mut run = SourceBytes::default();
     let mut start = 0;
@@ -32,6 +45,9 @@ pub(super) fn undo(chars: &[DraftChar], reader: &Misreader, depth: usize) -> Vec
         for (index, it) in chars.iter().enumerate().skip(start) {
             match reader.code(it.c).filter(|_| !it.c.is_ascii()) {
                 _ if is_replacement(it.c) || it.c == '?' && index > start => run.push(REPLACED.into(), index),
+                Some(code) if may_be_widened && awaits_continuation(&run.bytes) => {
+                    run.push(half_width_form(it.c).and_then(|c| reader.code(c)).unwrap_or(code), index);
+                }
                 Some(code) => run.push(code, index),
                 None => break,
             }
@@ -56,10 +72,25 @@ pub(super) fn undo(chars: &[DraftChar], reader: &Misreader, depth: usize) -> Vec
     undone
 }
 
-/// Decodes as much of `run` from the byte `start` on as ends with a whole character of the draft. Returns where that is.
+/// Returns the half-width character that NFKC turns into `c`.
+fn half_width_form(c: char) -> Option<char> {
+    static FORMS: LazyLock<HashMap<char, char>> = LazyLock::new(|| {
+        let widened = |narrow: char| Alteration::Simplified.outcomes(narrow).first()?.chars().next();
+        HALF_WIDTH.filter_map(|narrow| Some((widened(narrow)?, narrow))).collect()
+    });
+    ('\u{3000}'..'\u{3100}').contains(&c).then(|| FORMS.get(&c).copied()).flatten()
+}
+
+/// Returns whether `bytes` end in the middle of a UTF-8 sequence of three bytes.
+fn awaits_continuation(bytes: &[u8]) -> bool {
+    matches!(bytes, [.., 0xE0..=0xEF] | [.., 0xE0..=0xEF, 0x80..=0xBF])
+}
+
+/// Decodes `run` as UTF-8 from `first_byte`, and appends the text to `undone`. Stops at the last point where both a decoded
+/// character and one of `chars` end. Returns that offset in `run`, or `first_byte` if no non-ASCII character was restored.
 fn decode_from(
     run: &SourceBytes,
-    start: usize,
+    first_byte: usize,
     chars: &[DraftChar],
     depth: usize,
     undone: &mut Vec<DraftChar>,
@@ -68,13 +99,21 @@ fn decode_from(
         let len = sequence_len(&run.bytes[at..])?;
         Some((decode(run.bytes.get(at..at + len)?)?, len))
     };
-    let mut settled = (start, undone.len());
+    let mut settled = (first_byte, undone.len());
     let mut has_restored = false;
-    let mut at = start;
+    let mut at = first_byte;
     while let Some(&byte) = run.bytes.get(at) {
         let source = &chars[run.owners[at]..][..1];
         if let Some((c, len)) = sequence_at(at).or(byte.is_ascii().then_some((byte.into(), 1))) {
-            undone.push(DraftChar::made_from(source, c, depth));
+            let mut restored = DraftChar::made_from(source, c, depth);
+            let is_widened = |at: usize| {
+                run.starts_char(at) && run.starts_char(at + 1) && half_width_form(chars[run.owners[at]].c).is_some()
+            };
+            if (at + 1..at + len).any(is_widened) {
+                restored.alterations = restored.alterations.with(Alteration::Simplified);
+                restored.assumed = WIDENED;
+            }
+            undone.push(restored);
             has_restored |= len > 1;
             at += len;
         } else if byte == REPLACED

@@ -34,6 +34,7 @@ pub(in crate::analysis::mojibake) fn possible_layers(chars: &[DraftChar]) -> Vec
     pairs.into_iter().map(|(written, read)| Layer::new(written, read)).collect()
 }
 
+/// Undoes `layer` in each region of `chars` that it may have produced. A region that does not decode stays as it is.
 pub(super) fn undo(chars: &[DraftChar], layer: Layer, depth: usize) -> Vec<DraftChar> {
     let mut undone = Vec::with_capacity(chars.len());
     let mut done = 0;
@@ -60,7 +61,8 @@ fn regions(chars: &[DraftChar], layer: Layer) -> Vec<Range<usize>> {
         let ascii = chars.iter().map(|it| if it.c.is_ascii() { it.c } else { ' ' });
         return jis_runs(&String::from_iter(ascii)).collect();
     }
-    // ASCII hardly occurs in text that was read as UTF-16, so much of it shows that only the runs between were.
+    // Text that was misread as UTF-16 has almost no ASCII. If the line has much ASCII, or two such characters in a row,
+    // then only the non-ASCII runs can have been misread.
     let has_much_ascii = chars.iter().filter(|it| it.c.is_ascii()).count() * 4 > chars.len();
     let has_ascii_word = chars.windows(2).any(|pair| pair.iter().all(|it| it.c.is_ascii()));
     let splits = |it: &DraftChar| {
@@ -71,6 +73,7 @@ fn regions(chars: &[DraftChar], layer: Layer) -> Vec<Range<usize>> {
     parts.filter(|part| part.len() > 1).collect()
 }
 
+/// Maps a region of `chars` back to the bytes that were decoded as `read`. Returns `None` if `read` lacks a character.
 fn bytes_of(chars: &[DraftChar], region: Range<usize>, read: Encoding) -> Option<SourceBytes> {
     let mut source = SourceBytes::default();
     let misreader = Misreader::of(read);
@@ -101,7 +104,7 @@ pub(in crate::analysis::mojibake) fn jis_runs(text: &str) -> impl Iterator<Item 
     })
 }
 
-/// Decodes one such run.
+/// Puts the two ESC bytes back into a run that `jis_runs` found, and decodes it as ISO-2022-JP.
 pub(in crate::analysis::mojibake) fn with_escapes(run: &str) -> Option<String> {
     let (text, last_escape) = run.split_at(run.len() - 2);
     Encoding::ISO_2022_JP.decode(format!("\x1B{text}\x1B{last_escape}").as_bytes()).ok()

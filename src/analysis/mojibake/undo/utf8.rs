@@ -10,6 +10,8 @@ use crate::codec::encoding::Encoding;
 /// The length of a surrogate pair in CESU-8, which is the longest sequence.
 pub(super) const MAX_SEQUENCE_LEN: usize = 6;
 
+/// Decodes each sequence of UTF-8 that `reader` misread, whether intact or altered, and keeps all other characters. Also
+/// returns the layer, with the alterations that had to be assumed.
 pub(super) fn undo(chars: &[DraftChar], reader: &'static Misreader, context: UndoContext) -> (Vec<DraftChar>, Layer) {
     let mut layer = Layer::new(Encoding::UTF_8, reader.encoding);
     let mut altered = None;
@@ -60,7 +62,7 @@ pub(super) fn sequence_len(bytes: &[u8]) -> Option<usize> {
         [0xC2..=0xDF, ..] => Some(2),
         [0xED, 0xA0..=0xAF, ..] => Some(MAX_SEQUENCE_LEN),
         [0xE0..=0xEF, ..] => Some(3),
-        // The planes from F1 to F2 have no characters.
+        // The lead bytes F1 and F2 encode planes 4 to 11, which have no characters.
         [0xF0 | 0xF3 | 0xF4, ..] => Some(4),
         _ => None,
     }
