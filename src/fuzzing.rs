@@ -71,6 +71,7 @@ fn plain(lines: Vec<Line>) -> Vec<String> {
     lines.iter().map(|line| line.spans().iter().map(|span| span.text.as_str()).collect()).collect()
 }
 
+/// Runs `query` forwards and backwards over the text that it was parsed from. Returns its advice and its description.
 fn search_itself(query: &search::Query, typed: &str, encoding: Encoding) -> Vec<String> {
     let bytes = encoding.encode(typed).unwrap_or_else(|_| typed.into());
     let text = Text::new(Source::from_bytes(bytes), encoding, 0);
@@ -151,7 +152,7 @@ impl Driver {
         Self { app: Inspector::new(document, Settings::parse(settings).unwrap(), None, Arc::new(|| {})), screen: None }
     }
 
-    /// Draws once the background has nothing more to tell, and returns the symbols of all cells.
+    /// Waits for the background jobs to finish, draws a frame, and returns the symbols of all cells.
     pub fn draw(&mut self, width: u16, height: u16) -> String {
         self.app.prepare(width, height);
         while self.app.is_busy() {
@@ -167,7 +168,7 @@ impl Driver {
     pub fn press(&mut self, name: &str) {
         let question = self.app.prompt.as_ref().map(|prompt| &prompt.question);
         let is_saving = matches!(question, Some(Question::SaveAs(_) | Question::Overwrite(..)));
-        // Nor does `:w`.
+        // The go-to prompt also takes commands such as `:w` and `:x`, which save, so Enter is withheld from those too.
         let is_command = matches!(question, Some(Question::GoTo));
         let typed = self.app.prompt.as_ref().map_or("", |prompt| prompt.editor.text().trim());
         let is_saving = is_saving || is_command && typed.starts_with(['w', 'x']);

@@ -48,7 +48,7 @@ pub(crate) use languages::{Languages, can_spell};
 pub(crate) use pattern::pattern_bits;
 pub(crate) use scorer::{Scorer, WordCounts};
 
-/// The cost of one bit. Costs are stored as whole numbers of eighths of a bit.
+/// One bit in the unit of stored costs, which are whole numbers of eighths of a bit.
 const BIT: i16 = 8;
 
 /// The result of scoring a text.

@@ -12,7 +12,8 @@ const LONGEST_STEP: u32 = 3;
 const ASCENDING: f32 = 1.0 / 24.0;
 /// The probability of one box-drawing character after a similar one.
 const DRAWING: f32 = 1.0 / 32.0;
-/// The probability of repeating an earlier character, and of continuing as after the last occurrence of the previous one.
+/// The probability of repeating an earlier character. `SEQUEL` is that of repeating a pair: `b` comes after `a` because it
+/// did so the last time that `a` occurred.
 const REPEAT: f32 = 0.4;
 const SEQUEL: f32 = 0.4;
 /// How many earlier characters are remembered.

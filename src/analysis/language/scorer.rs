@@ -218,6 +218,8 @@ impl Scorer {
         }
     }
 
+    /// Ends the current word, if any, and starts one with `letter`. It adds the cost of the boundary or the change of
+    /// script.
     fn start_word(&mut self, letter: CharacterStats) {
         let is_spaced = |script: u8| SCRIPTS.get(usize::from(script)).is_none_or(|script| script.spaced);
         let cost = if self.script == NO_SCRIPT {
@@ -242,6 +244,7 @@ impl Scorer {
         }
     }
 
+    /// Adds the cost of a letter's case inside a word, given the case of the word so far.
     #[inline]
     fn follow_case(&mut self, upper: bool, is_ascii: bool) {
         // Identifiers change case in mid-word, and they are nearly always ASCII.
@@ -295,6 +298,7 @@ impl Scorer {
         self.word.iter_mut().for_each(|cost| *cost = cost.wrapping_sub(saving));
     }
 
+    /// Adds the pending costs of the current word to the total, and updates the expected languages.
     fn flush_word_costs(&mut self) {
         let weight = if self.word_is_ascii { 1 } else { NON_ASCII_WEIGHT };
         let cost = self.languages.add_word(&SCRIPTS[usize::from(self.script)], &self.word, &mut self.savings, weight);
@@ -346,10 +350,12 @@ fn is_greek(c: char) -> bool {
     matches!(c, '\u{370}'..='\u{3FF}' | '\u{1F00}'..='\u{1FFF}')
 }
 
+/// Returns whether `c` is a Greek letter that often stands alone as a scientific symbol.
 fn is_greek_symbol(c: char) -> bool {
     matches!(c, 'α'..='ε' | 'θ' | 'κ'..='μ' | 'π' | 'σ' | 'τ' | 'φ' | 'χ' | 'ω' | 'Δ' | 'Ω')
 }
 
+/// Returns whether `c` is a common accent or a kana voicing mark, which is composed with the letter before it.
 fn combines(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{328}' | '\u{3099}' | '\u{309A}' | '\u{FF9E}' | '\u{FF9F}')
 }

@@ -36,6 +36,7 @@ pub(super) struct ScriptModel {
     trigrams: bool,
     /// The symbol for the start and end of a word, and the first of the script's symbols.
     pub edge: u16,
+    /// The offset in `COSTS` of the script's first row for a single letter.
     unigrams: usize,
     /// An empty name stands for all the script's other languages.
     pub languages: &'static [&'static str],
@@ -68,6 +69,7 @@ impl CharacterStats {
         }
     }
 
+    /// Returns the approximate cost of the character without context, in the language where it is cheapest.
     pub(super) fn rough_cost(self) -> i16 {
         let own = i16::from(self.cost) + if self.shape == UPPER { 2 * super::BIT } else { 0 };
         own + match SCRIPTS.get(usize::from(self.script)) {
@@ -115,25 +117,26 @@ impl ScriptModel {
         let bigram = find(pair.into());
         let trigram =
             if self.trigrams { find(u64::from(context.symbols) << SYMBOL_BITS | u64::from(symbol)) } else { EMPTY_ROW };
+        // The cost is that of the longest n-gram that is found, plus a back-off cost for each longer one that is missing.
         // A branch on whether the model has an n-gram would often be mispredicted. So three rows are always added, and
         // the ones that do not apply are the empty row.
         let unless = |found: usize, row: usize| select_unpredictable(found == EMPTY_ROW, row, EMPTY_ROW);
         let or = |found: usize, row: usize| select_unpredictable(found == EMPTY_ROW, row, found);
-        let leaving_bigram = select_unpredictable(
+        let bigram_backoff = select_unpredictable(
             self.trigrams && context.bigram != EMPTY_ROW,
             context.bigram + language_count,
             EMPTY_ROW,
         );
-        let leaving_unigram = unless(trigram, unless(bigram, unigram(last as u16) + language_count));
+        let unigram_backoff = unless(trigram, unless(bigram, unigram(last as u16) + language_count));
         let row = |offset: usize| COSTS[offset..].first_chunk::<ROW>().unwrap_or(&[0; ROW]);
-        let a = row(unless(trigram, leaving_bigram));
-        let b = row(leaving_unigram);
-        let c = row(or(trigram, or(bigram, unigram(symbol))));
+        let first_backoff = row(unless(trigram, bigram_backoff));
+        let second_backoff = row(unigram_backoff);
+        let longest = row(or(trigram, or(bigram, unigram(symbol))));
         // Only the Latin script has many languages.
         if language_count <= SHORT_ROW {
-            add_rows::<SHORT_ROW>(costs, [a, b, c]);
+            add_rows::<SHORT_ROW>(costs, [first_backoff, second_backoff, longest]);
         } else {
-            add_rows::<ROW>(costs, [a, b, c]);
+            add_rows::<ROW>(costs, [first_backoff, second_backoff, longest]);
         }
         *context = NgramContext { symbols: pair, bigram };
     }

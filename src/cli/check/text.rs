@@ -26,7 +26,8 @@ pub(super) struct ScanTarget<'a> {
 }
 
 impl CheckRun<'_> {
-    /// Reports the findings in a file or a part. Returns the encoding that it was read in, and how that is known.
+    /// Reports the findings in a file or a part, except those that are already `known`. Returns the encoding that it was
+    /// read in, and the detection if the encoding was detected.
     pub(super) fn check_text(
         &self,
         text: TextInput,

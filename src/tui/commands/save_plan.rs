@@ -23,9 +23,10 @@ use crate::tui::state::watch::FileWatch;
 pub(crate) struct SavePlan {
     pub path: PathBuf,
     pub revision: u64,
+    /// Whether the document itself is saved, as opposed to an export that is made from it.
     pub is_document: bool,
     is_forced: bool,
-    /// If `path` is the input: the version of it that the document has read.
+    /// If the save replaces the input file, this identifies the version of that file that the document has read.
     replaced: Option<Stamp>,
     input_path: Option<PathBuf>,
     stored: Source,
@@ -100,6 +101,7 @@ impl SavePlan {
         is_input && !self.path.is_file() && self.stored.as_bytes().is_none() && self.stored.spool_status().is_none()
     }
 
+    /// Writes the changed bytes straight to the device, and returns their number. It fails if an edit changes the length.
     fn patch_device(&self, new: &Source) -> io::Result<u64> {
         let changes = new.changes();
         let keeps_offsets = changes.iter().all(|(old, bytes)| old.end - old.start == bytes.len() as u64);

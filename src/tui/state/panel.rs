@@ -9,7 +9,7 @@ const SAMPLE_REACH: u64 = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum PanelMode {
-    /// One line in plain ASCII, and otherwise full.
+    /// The panel is one line if space is short and the text around the cursor is plain ASCII. Otherwise it is full.
     #[default]
     Automatic,
     OneLine,
@@ -20,7 +20,8 @@ pub(crate) enum PanelMode {
 pub(crate) struct LowerPanel {
     pub mode: PanelMode,
     is_in_plain_ascii: bool,
-    /// The count of jumps, the encoding and whether a pipe had sent enough, when `is_in_plain_ascii` was decided.
+    /// The state when `is_in_plain_ascii` was last computed: the number of jumps, the encoding, and whether the document
+    /// was longer than `SAMPLE_REACH`. The last of these changes as a pipe delivers more bytes.
     decided_for: Option<(u64, Encoding, bool)>,
 }
 

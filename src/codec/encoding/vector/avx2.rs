@@ -42,7 +42,8 @@ static SWAPPED_PAIRS: ShuffleTable = {
 const KEPT: usize = 0;
 const DROPPED: usize = usize::MAX;
 
-/// Builds a shuffle table. `lane` has, for each byte of a lane, the mask bit that drops it.
+/// Builds a shuffle table. Each lane owns `bits_per_lane` bits of the mask. `lane` gives, for each of its bytes, the value
+/// (1 or 2) of the bit that drops it, or `KEPT` or `DROPPED` if the mask does not matter.
 const fn shuffle_table(lane: &[usize], bits_per_lane: usize) -> ShuffleTable {
     let mut table = [[0; 16]; 256];
     let mut mask = 0;
@@ -109,6 +110,7 @@ fn write_utf8(order: ByteOrder, bytes: &[u8], out: &mut Vec<u8>) -> usize {
     let mut two_byte_streak = Streak::default();
     while let Some(block) = bytes.get(done..done + 32) {
         let units = Lanes16(_mm256_set_m128i(load(&block[16..]), load(block))).in_order(order);
+        // Each lane has three slots: lead, middle and last. ASCII uses only the last, and a two-byte character the last two.
         let no_middle = units.matches(0xFF80, 0);
         if ascii_streak.is_long(!no_middle.bits()) {
             out.push(units.narrowed(), 16);
@@ -237,7 +239,8 @@ fn write_looked_up(high_half: &HighHalf, bytes: &[u8], units: &mut [[u8; 2]]) ->
     done
 }
 
-/// The UTF-8 of those of a code page's bytes 80 to FF that take two bytes, last byte first. The others have FF FF.
+/// Maps a code page's bytes 80 to FF to two bytes of UTF-8, stored last byte first. The entry is FF FF if the byte is
+/// unassigned, or if its UTF-8 has another length.
 #[derive(Debug)]
 pub(crate) struct Utf8Pairs(HighHalf);
 

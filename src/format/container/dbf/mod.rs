@@ -27,6 +27,7 @@ const DELETED: u8 = b'*';
 
 fn open(opening: &Opening<'_>) -> Result<Option<Box<dyn Container>>> {
     let Some(header) = TableHeader::read(opening.source)? else { return Ok(None) };
+    // Byte 15 of the header is the encryption flag. The lowest bit of byte 28 says that the table has an index.
     if header.bytes[15] != 0 {
         return Err(ContainerError::Unchecked(Unchecked::Encrypted));
     }
@@ -68,7 +69,8 @@ impl Dbf {
         Ok(())
     }
 
-    /// Lists the columns of text, each with the number that its value has in this record. The names are record 0.
+    /// Lists the text columns, each with the id of its cell in `record`. Ids count the cells row by row, and the column
+    /// names count as record 0.
     fn text_columns(&self, record: u64) -> impl Iterator<Item = (u64, &TableColumn)> {
         let first_id = record * self.header.columns.len() as u64;
         (first_id..).zip(&self.header.columns).filter(|(_, column)| column.holds_text())
