@@ -9,6 +9,7 @@ use crate::analysis::strings::{FoundString, StringFinder, StringOptions};
 use crate::analysis::{diff, search};
 use crate::codec::encoding::{Encoding, Unit};
 use crate::codec::source::Source;
+use crate::codec::text::typed::{parse_bits, parse_size};
 use crate::codec::text::{Chunks, Text, notation, unescape::unescape};
 use crate::pipeline::folder::{self, Project};
 use crate::teach::drill;
@@ -42,12 +43,11 @@ pub type Shown = Result<Vec<String>, String>;
 /// Each parser. It is given what was typed, and an encoding for those that need one.
 pub const PARSERS: [fn(&str, Encoding) -> Shown; 13] = [
     |typed, _| {
-        shown(
-            crate::codec::text::hex_dump::parse_hex_or_dump(typed).or_else(|_| notation::parse_bits(typed)),
-            |bytes| vec![notation::hex(&bytes[..bytes.len().min(4096)])],
-        )
+        shown(crate::codec::text::hex_dump::parse_hex_or_dump(typed).or_else(|_| parse_bits(typed)), |bytes| {
+            vec![notation::hex(&bytes[..bytes.len().min(4096)])]
+        })
     },
-    |typed, _| shown(notation::parse_size(typed), |size| vec![notation::size(size)]),
+    |typed, _| shown(parse_size(typed), |size| vec![notation::size(size)]),
     |typed, encoding| shown(unescape(typed, encoding), |bytes| vec![notation::hex(&bytes)]),
     |typed, _| shown(typed.parse::<Encoding>(), |encoding| vec![encoding.to_string()]),
     |typed, _| shown(Settings::parse(typed), |_| Vec::new()),
