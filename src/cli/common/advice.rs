@@ -22,7 +22,10 @@ impl Refusal {
             Self::NarrowTable(_) => "change the table's charset to utf8mb4 first, or use --force".into(),
             Self::WeakGuess(_) => format!("choose with {flag}"),
             Self::WeakGuessAtLines(_) => "see --diff, and accept that with --unsure".into(),
-            Self::Mixed(_) => format!("convert each part separately, or name one encoding for all with {flag}"),
+            Self::Mixed(_) => {
+                "see `mojiscope fix --diff --also not-utf8`, and accept that with `fix -w --also not-utf8 --force`"
+                    .into()
+            }
             Self::NeedsRepair(_) => "`mojiscope fix -w --also not-utf8` reads each part as it needs".into(),
             Self::AlreadyUtf8(_) => format!("leave out {flag}, or use --force"),
             Self::Lossy(_) => "accept that with --lossy".into(),

@@ -22,7 +22,9 @@ pub(super) fn lines(outcome: &RepairOutcome, args: &FixArgs) -> Vec<String> {
 /// Returns the line for a text that stays in another encoding than UTF-8.
 pub(super) fn kept_encoding(report: &Report, args: &FixArgs, origin: Origin<'_>) -> String {
     let encoding = report.encoding();
-    match origin.argument().filter(|_| args.output.is_for_files() && matches!(origin, Origin::Path(_))) {
+    // `convert` refuses a file that still needs repairs.
+    let can_convert = args.output.is_for_files() && matches!(origin, Origin::Path(_)) && report.unwritable == 0;
+    match origin.argument().filter(|_| can_convert) {
         Some(path) => format!("it stays in {encoding}; `mojiscope convert -t utf-8 -w {path}` converts it"),
         None => format!("it stays in {encoding}; --also not-utf8 converts it"),
     }
@@ -34,10 +36,11 @@ fn changes(RepairOutcome { report, detection, .. }: &RepairOutcome, is_preview: 
     if report.is_converted {
         let doubt = match detection {
             Some(found) if let Some(doubt) = found.doubt() => format!(", but {doubt}; choose with -e"),
-            Some(found) if found.basis == Basis::Statistics => " (a guess)".into(),
             _ => String::new(),
         };
-        lines.push(format!("{} from {} to UTF-8{doubt}", did("converted", "convert"), report.encoding()));
+        let is_guess = doubt.is_empty() && detection.as_ref().is_some_and(|found| found.basis == Basis::Statistics);
+        let guess = if is_guess { " (a guess)" } else { "" };
+        lines.push(format!("{} from {}{guess} to UTF-8{doubt}", did("converted", "convert"), report.encoding()));
     }
     if report.has_new_declaration && report.mended(Kind::Declaration) == 0 {
         lines.push(format!("it {} UTF-8", did("now declares", "declare")));
