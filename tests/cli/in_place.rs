@@ -250,3 +250,13 @@ fn a_label_is_a_better_reason_than_aligned_columns() {
     let message = refusal_to_convert("de.aff", &encoded(rules, "latin1")).unwrap();
     assert!(message.contains("SET line"), "{message}");
 }
+
+#[test]
+fn no_encoding_is_guessed_for_a_few_among_very_many_lines_with_binary_flags() {
+    let scratch = Scratch::new();
+    let flagged = ["üzletág/Um".as_bytes(), b"\xD2yi\x81\xC7\n"].concat().repeat(500);
+    let bytes = [&flagged[..], b"ctg-os/\xD2\xD9mAFUKQ)\n", "ömlik/".as_bytes(), b"\xAAP\xADX\n"].concat();
+    scratch.file("words.dic", &bytes);
+    let ran = scratch.run(&["check", "words.dic", "--only", "mixed-encoding"]);
+    assert_eq!(ran.code, 0, "{}", ran.text());
+}

@@ -49,6 +49,9 @@ pub(super) struct RepairingDecoder {
     languages: Languages,
     /// For a UTF-8 input, the guesser for its invalid lines.
     legacy: LegacyGuesser,
+    /// How many of its invalid lines were text in some encoding, and how many were not.
+    readable_lines: u64,
+    unreadable_lines: u64,
     /// For an input in a legacy encoding, the encodings of its lines, and how often more have been looked for.
     segmenter: Segmenter,
     discoveries: u32,
@@ -66,6 +69,8 @@ impl RepairingDecoder {
             has_seen_narrow: false,
             languages: scope.languages,
             legacy: LegacyGuesser::new(scope.languages),
+            readable_lines: 0,
+            unreadable_lines: 0,
             segmenter: Segmenter::default(),
             discoveries: 0,
         }

@@ -23,6 +23,9 @@ const VALID_BY_CHANCE: usize = 8;
 /// How many bits better a line that looks like UTF-8 must read in the encoding of the line before.
 const NEIGHBOUR_MARGIN: f64 = 2.0;
 
+/// If there are this many invalid lines that are not text for each one that is, no encoding is guessed for any.
+const UNREADABLE_PER_READABLE: u64 = 64;
+
 impl RepairingDecoder {
     /// Reads an input that is mainly UTF-8, up to `end`.
     pub(super) fn read_utf8(&mut self, decoded: &mut DecodedWindow<'_>, end: usize) {
@@ -162,6 +165,10 @@ impl RepairingDecoder {
     ) -> Option<Encoding> {
         let line = &decoded.window.bytes[range.clone()];
         let likely = self.likely_encoding(line, &diagnosis, guess);
+        // Among very many invalid lines that are not text, such as words with binary flags, a few read as text by chance.
+        let is_chance = self.unreadable_lines > UNREADABLE_PER_READABLE * (self.readable_lines + 1);
+        *if likely.is_some() { &mut self.readable_lines } else { &mut self.unreadable_lines } += 1;
+        let likely = likely.filter(|_| !is_chance);
         if let Some(encoding) = likely.filter(|_| self.finds_regions()) {
             // If the user named UTF-8 and no line confirms it, the whole input is in another encoding, not just this line.
             let is_host_credible = self.has_seen_utf8 || !self.is_named;

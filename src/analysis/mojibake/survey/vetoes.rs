@@ -22,7 +22,7 @@ pub(super) fn may_list_letters(line: &str) -> bool {
 
 /// Returns whether the damage in `line` may be what a programmer meant to write.
 pub(super) fn may_be_code(line: &str, damage: &[Damage]) -> bool {
-    [is_operator, is_quoted_character, is_quoted_pair, is_byte_string].iter().any(|test| test(line, damage))
+    [is_operator, is_quoted_constant, is_byte_string].iter().any(|test| test(line, damage))
 }
 
 /// Returns whether the only replaced character is one mathematical operator. Proof assistants use those inside names, such
@@ -32,27 +32,20 @@ fn is_operator(line: &str, damage: &[Damage]) -> bool {
     replaced.next().is_some_and(|first| matches!(first, '\u{2200}'..'\u{2300}') && replaced.all(|c| c == first))
 }
 
-/// Returns whether each replaced character stands alone between quotes.
-fn is_quoted_character(line: &str, damage: &[Damage]) -> bool {
-    let is_quoted = |(at, c): (usize, char)| {
-        let quote = line[..at].chars().next_back().filter(|quote| matches!(quote, '"' | '\'' | '`'));
-        quote.is_some_and(|quote| line[at + c.len_utf8()..].starts_with(quote))
+/// Returns whether each replaced run is one or two characters alone between quotes, other than the typical pairs that start
+/// with `Ã` or `Â`. Code has all sorts of such constants, as in `"ÿØ"`, and some of them are UTF-8 by chance.
+fn is_quoted_constant(line: &str, damage: &[Damage]) -> bool {
+    let is_constant = |start: usize| {
+        let (run, after) = line[start..].split_at(line[start..].find(|c: char| c.is_ascii()).unwrap_or(0));
+        let quote = line[..start].chars().next_back().filter(|quote| matches!(quote, '"' | '\'' | '`'));
+        let is_short = run.chars().count() == 1 || run.chars().count() == 2 && !run.starts_with(['Ã', 'Â']);
+        is_short && quote.is_some_and(|quote| after.starts_with(quote))
     };
-    let spans = damage.iter().map(|damage| damage.span.clone());
-    let chars = spans.flat_map(|span| line[span.clone()].char_indices().map(move |(at, c)| (span.start + at, c)));
-    let mut replaced = chars.filter(|(_, c)| !c.is_ascii()).peekable();
-    replaced.peek().is_some() && replaced.all(is_quoted)
-}
-
-/// Returns whether the damage is two characters alone between quotes, other than the typical ones that start with `Ã` or `Â`.
-/// Tests and tables have all sorts of pairs, and some of those are UTF-8 by chance.
-fn is_quoted_pair(line: &str, damage: &[Damage]) -> bool {
-    let [Damage { span, .. }] = damage else { return false };
-    let quote = line[..span.start].chars().next_back().filter(|quote| matches!(quote, '"' | '\'' | '`'));
-    let old = &line[span.clone()];
-    quote.is_some_and(|quote| line[span.end..].starts_with(quote))
-        && old.chars().count() == 2
-        && !old.starts_with(['Ã', 'Â'])
+    let bytes = line.as_bytes();
+    let starts_run = |at: usize, first: usize| !bytes[at].is_ascii() && (at == first || bytes[at - 1].is_ascii());
+    let spans = damage.iter().map(|damage| &damage.span);
+    let mut starts = spans.flat_map(|span| span.clone().filter(|at| starts_run(*at, span.start))).peekable();
+    starts.peek().is_some() && starts.all(is_constant)
 }
 
 /// Returns whether `line` may be source code that keeps UTF-8 in a string on purpose, one byte to a character, as JavaScript

@@ -341,3 +341,9 @@ fn undoes_shift_jis_whose_half_width_kana_were_widened() {
     let repaired = fixed(&super::alteration::Alteration::Simplified.apply(&garbled));
     assert!(repaired.starts_with("ログイン"), "{garbled} {repaired}");
 }
+
+#[test]
+fn short_constants_in_code_are_left() {
+    let code = r#"while ("ÿà" <= head && head <= "ÿï") { if (next != "ÿÚ") skip("ÿÛ"); }"#;
+    assert_eq!(fixed(code), code);
+}
