@@ -14,6 +14,8 @@ import corpus
 MIB = 1 << 20
 MAN_PAGES_USED = 6
 """For each language of the mixed text, so that the languages with man pages do not drown the rest."""
+MOJIBAKE = re.compile("Ã[\x80-\xbf]|acþiun|fiºier")
+"""Matches the few lines of the man pages that are garbled already."""
 
 
 def _lines(code: str, pages: int | None = None) -> list[str]:
@@ -25,7 +27,7 @@ def _lines(code: str, pages: int | None = None) -> list[str]:
 def mixed() -> str:
     """Every language of the corpus, one after another, less the odd line of a man page that is mojibake already."""
     lines = (line for language in corpus.LANGUAGES for line in _lines(language.code, MAN_PAGES_USED))
-    return "".join(line for line in lines if not re.search("Ã[\x80-\xbf]", line))
+    return "".join(line for line in lines if not MOJIBAKE.search(line))
 
 
 @cache
@@ -39,7 +41,7 @@ def fitting(encoding: str, *codes: str) -> str:
 def prose() -> str:
     """All of the corpus, with no line twice."""
     lines = dict.fromkeys(line for language in corpus.LANGUAGES for line in _lines(language.code))
-    return "".join(line for line in lines if not re.search("Ã[\x80-\xbf]", line))
+    return "".join(line for line in lines if not MOJIBAKE.search(line))
 
 
 @cache
@@ -53,7 +55,7 @@ def worth_garbling() -> str:
 def short_lines(*codes: str) -> str:
     """The prose of these languages, wrapped at 60 characters, with no line twice."""
     lines = dict.fromkeys(part + "\n" for code in codes for line in _lines(code) for part in textwrap.wrap(line, 60))
-    return "".join(line for line in lines if not re.search("Ã[\x80-\xbf]", line))
+    return "".join(line for line in lines if not MOJIBAKE.search(line))
 
 
 def write_small_files(folder: Path, count: int) -> None:

@@ -101,6 +101,11 @@ def prose() -> bytes:
     return inputs.prose().encode()
 
 
+def prose_with_one_fault() -> bytes:
+    """Once a chain is proved, every line that it could have produced must be examined."""
+    return "Plik nie został zapisany, ponieważ wystąpił błąd.\n".encode("cp1250").decode("cp1252").encode() + prose()
+
+
 def keeps_the_text(_: Row, trial: Trial) -> bool:
     """But for the few lines that came damaged from their source."""
     lines = trial.piece.split(b"\n")
@@ -184,6 +189,15 @@ ROWS = [
     conversion("to-1250", "UTF-8", "windows-1250", central_european),
     conversion("to-sjis", "UTF-8", "Shift_JIS", japanese),
     Row("fix-sound", "`fix`, undamaged prose", "mojiscope fix {}", PLSFIX, prose, 0, keeps_the_text),
+    Row(
+        "fix-one",
+        "`fix`, the same with one garbled line",
+        "mojiscope fix {}",
+        PLSFIX,
+        prose_with_one_fault,
+        0,
+        keeps_the_text,
+    ),
     Row("fix", "`fix`, all mojibake", "mojiscope fix {}", PLSFIX, garbled, 0, restores_the_text),
     Row("fix-ftfy", "`fix`, all mojibake", "mojiscope fix {}", "ftfy {}", garbled, 0, restores_the_text),
     Row("check-short", "`check`, short lines", "mojiscope check {}", ICONV, six_languages, 0, finds_a_planted_fault),
